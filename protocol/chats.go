@@ -1,0 +1,122 @@
+package protocol
+
+import "time"
+
+// Methods that list and find chats.
+const (
+	// ListChats answers at once, with what is known so far.
+	ListChats Request[ListParams, ListResult] = "chats/list"
+	// ListBranches gives the repository's branches that have chats, most recently used first.
+	ListBranches Request[FolderParams, BranchesResult] = "branches/list"
+	// ListUnplaced gives the chats that are on no branch, and in this repository or in none.
+	ListUnplaced Request[FolderParams, ChatsResult] = "chats/unplaced"
+	// SearchChats gives the best matches first.
+	SearchChats Request[SearchParams, SearchResult] = "chats/search"
+	// ForgetChats erases the local copy of chats, and keeps them out.
+	ForgetChats Request[ChatsParams, None] = "chats/forget"
+	// ChatsChanged is sent to the editor when an answer to chats/list may have changed.
+	ChatsChanged Notification[None] = "chats/changed"
+)
+
+// Summary is one row of a list of chats.
+type Summary struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Source is ide, cli or transcript.
+	Source    string     `json:"source"`
+	CreatedAt *time.Time `json:"createdAt"`
+	UpdatedAt *time.Time `json:"updatedAt"`
+	TurnCount int        `json:"turnCount"`
+	Repo      *string    `json:"repo"`
+	// Removed means that Cursor no longer has the chat and Backstory still does.
+	Removed bool `json:"removed"`
+	// Running is known only for a chat of the Cursor CLI.
+	Running      *bool        `json:"running"`
+	Branches     []BranchLink `json:"branches"`
+	Archived     bool         `json:"archived"`
+	LinesAdded   int          `json:"linesAdded"`
+	LinesRemoved int          `json:"linesRemoved"`
+	// Attached is set in a branch's list, when the chat is on that branch's pull request.
+	Attached *Attached `json:"attached"`
+	// Sync is null for a chat that was never sent to Opik, queued or excluded.
+	Sync *SyncStatus `json:"sync"`
+}
+
+// BranchLink puts a chat on a branch.
+type BranchLink struct {
+	Name string `json:"name"`
+	Repo string `json:"repo"`
+	// Evidence holds checkout, cursor, edits or manual.
+	Evidence []string `json:"evidence"`
+	// Explanation is the evidence in words.
+	Explanation string `json:"explanation"`
+}
+
+// ChatParams names a chat by its id, or by a unique prefix of it.
+type ChatParams struct {
+	ID string `json:"id"`
+}
+
+// ChatsParams names chats.
+type ChatsParams struct {
+	IDs []string `json:"ids"`
+}
+
+// ListParams names a branch: by default, the one checked out in Folder.
+type ListParams struct {
+	Folder string `json:"folder"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// ListResult is a branch's chats, newest first.
+type ListResult struct {
+	Branch *string   `json:"branch"`
+	Chats  []Summary `json:"chats"`
+	// Indexing is true while more of this folder's chats may come.
+	Indexing bool    `json:"indexing"`
+	Repo     *string `json:"repo"`
+	// PullRequest is the one last found for the branch. Listing never asks a forge.
+	PullRequest *PullRequest `json:"pullRequest"`
+	LocalOnly   bool         `json:"localOnly"`
+	AutoSync    bool         `json:"autoSync"`
+	// Problems say why the list may be empty or short.
+	Problems []Problem `json:"problems"`
+}
+
+// ChatsResult is a list of chats, newest first.
+type ChatsResult struct {
+	Chats []Summary `json:"chats"`
+}
+
+// BranchesResult lists branches.
+type BranchesResult struct {
+	Branches []BranchSummary `json:"branches"`
+}
+
+// BranchSummary is a branch that has chats.
+type BranchSummary struct {
+	Name      string     `json:"name"`
+	ChatCount int        `json:"chatCount"`
+	UpdatedAt *time.Time `json:"updatedAt"`
+}
+
+// SearchParams looks for chats that hold all the words of Query.
+type SearchParams struct {
+	// Folder confines the search to its repository. Without it, every chat is searched.
+	Folder string `json:"folder,omitempty"`
+	Query  string `json:"query"`
+	Limit  int    `json:"limit,omitempty"`
+}
+
+// SearchResult lists matches, best first.
+type SearchResult struct {
+	Hits []SearchHit `json:"hits"`
+}
+
+// SearchHit is a chat, and where it matched best.
+type SearchHit struct {
+	Summary
+	// TurnID is null when only the title matched.
+	TurnID  *string `json:"turnId"`
+	Snippet string  `json:"snippet"`
+}

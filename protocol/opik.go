@@ -1,0 +1,120 @@
+package protocol
+
+// Methods that send chats to Opik.
+const (
+	// DetectOpik tells which connection the settings, the environment and ~/.opik.config describe. It sends nothing.
+	DetectOpik Request[None, OpikConnection] = "opik/detect"
+	// VerifyOpik tries a connection, and answers with it as it should be saved.
+	VerifyOpik Request[VerifyOpikParams, OpikConnection] = "opik/verify"
+	// PlanSync counts what a sync would send. It sends nothing.
+	PlanSync Request[SyncParams, SyncPlan] = "opik/plan"
+	// Sync answers when the chats have arrived. It reports progress, and can be cancelled.
+	Sync Request[SyncParams, SyncResult] = "opik/sync"
+	// SetAutoSync turns the sending of each finished turn on or off for a repository.
+	SetAutoSync Request[AutoSyncParams, None] = "opik/setAutoSync"
+	// ExcludeFromOpik keeps chats from being sent, or lets them be sent again.
+	ExcludeFromOpik Request[ExcludeParams, None] = "opik/exclude"
+	// RemoveFromOpik deletes the chats' threads, and excludes them.
+	RemoveFromOpik Request[ChatsParams, None] = "opik/remove"
+	// GetOpikThread gives the address of a chat's thread.
+	GetOpikThread Request[ChatParams, ThreadResult] = "opik/thread"
+)
+
+// OpikSettings names a destination. The key is a secret, and is kept apart.
+type OpikSettings struct {
+	URL       string `json:"url,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	Project   string `json:"project,omitempty"`
+}
+
+// VerifyOpikParams is a connection to try. The URL may be as people paste it.
+type VerifyOpikParams struct {
+	OpikSettings
+	// Key may be left out to use one that is already known for that host.
+	Key string `json:"key,omitempty"`
+}
+
+// OpikConnection describes a destination.
+type OpikConnection struct {
+	// Configured is false when there is neither a URL nor a key.
+	Configured bool   `json:"configured"`
+	URL        string `json:"url"`
+	// Host is what the key is saved under.
+	Host      string `json:"host"`
+	Workspace string `json:"workspace"`
+	Project   string `json:"project"`
+	Cloud     bool   `json:"cloud"`
+	HasKey    bool   `json:"hasKey"`
+}
+
+// SyncParams names chats: those of IDs, every one on the machine, or else those of a branch in Folder.
+type SyncParams struct {
+	Folder string `json:"folder,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Repository takes every chat of Folder's repository.
+	Repository bool     `json:"repository,omitempty"`
+	IDs        []string `json:"ids,omitempty"`
+	All        bool     `json:"all,omitempty"`
+	Project    string   `json:"project,omitempty"`
+}
+
+// SyncPlan counts what is not in Opik yet.
+type SyncPlan struct {
+	Connection OpikConnection `json:"connection"`
+	Chats      int            `json:"chats"`
+	Turns      int            `json:"turns"`
+}
+
+// SyncResult counts what a sync did.
+type SyncResult struct {
+	Project string `json:"project"`
+	Chats   int    `json:"chats"`
+	// Sent, Updated and Unchanged count turns.
+	Sent      int           `json:"sent"`
+	Updated   int           `json:"updated"`
+	Unchanged int           `json:"unchanged"`
+	Refused   []RefusedTurn `json:"refused"`
+	// Skipped counts chats that are excluded, local-only or removed.
+	Skipped int `json:"skipped"`
+}
+
+// RefusedTurn is a turn that the server would not take.
+type RefusedTurn struct {
+	ChatID string `json:"chatId"`
+	TurnID string `json:"turnId"`
+	Reason string `json:"reason"`
+}
+
+// SyncState is where a chat stands with Opik.
+type SyncState string
+
+// The states.
+const (
+	SyncSynced   SyncState = "synced"
+	SyncWaiting  SyncState = "waiting"
+	SyncFailed   SyncState = "failed"
+	SyncExcluded SyncState = "excluded"
+)
+
+// SyncStatus is a chat's state, and the reason for a failure.
+type SyncStatus struct {
+	State  SyncState `json:"state"`
+	Reason *string   `json:"reason"`
+}
+
+// AutoSyncParams is the user's consent for one repository.
+type AutoSyncParams struct {
+	Folder  string `json:"folder"`
+	Enabled bool   `json:"enabled"`
+}
+
+// ExcludeParams excludes chats, or takes that back.
+type ExcludeParams struct {
+	IDs      []string `json:"ids"`
+	Excluded bool     `json:"excluded"`
+}
+
+// ThreadResult is a page in Opik.
+type ThreadResult struct {
+	URL string `json:"url"`
+}

@@ -1,0 +1,103 @@
+// Package chat is the model that every layer shares: a Chat is made of Turns, and a Turn of Steps.
+//
+// A zero time, an empty string and a nil pointer all mean that Cursor recorded nothing. The JSON names are the
+// archive's storage format: add fields freely, but never rename one.
+package chat
+
+import (
+	"strings"
+	"time"
+)
+
+// Source is the kind of store that a chat was read from.
+type Source string
+
+// The sources, richest first.
+const (
+	SourceIDE        Source = "ide"
+	SourceCLI        Source = "cli"
+	SourceTranscript Source = "transcript"
+)
+
+// Chat is one conversation with Cursor's AI.
+type Chat struct {
+	ID        string    `json:"id"`
+	Title     string    `json:"title,omitempty"`
+	Source    Source    `json:"source"`
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+	UpdatedAt time.Time `json:"updatedAt,omitzero"`
+	// Model and Mode are the chat's latest choice. Each turn has its own.
+	Model    string `json:"model,omitempty"`
+	Mode     string `json:"mode,omitempty"`
+	Archived bool   `json:"archived,omitempty"`
+	// Degraded means that the message list was lost, and the order was rebuilt from message times.
+	Degraded bool `json:"degraded,omitempty"`
+
+	// Parent is set on a subagent's chat.
+	Parent    *Parent  `json:"parent,omitempty"`
+	Subagents []string `json:"subagents,omitempty"`
+	// Attempts are the chats of a best-of-N run that this chat started.
+	Attempts      []string `json:"attempts,omitempty"`
+	ChosenAttempt string   `json:"chosenAttempt,omitempty"`
+
+	Place   Place         `json:"place,omitzero"`
+	Costs   []Cost        `json:"costs,omitempty"`
+	Context *ContextUsage `json:"context,omitempty"`
+
+	Turns []Turn `json:"-"`
+	// Removed means that Cursor no longer has the chat and the archive still does.
+	Removed bool `json:"-"`
+	// Links are worked out from git, not read from Cursor.
+	Links Links `json:"-"`
+}
+
+// Parent names what started a subagent. Early versions of Cursor recorded neither field.
+type Parent struct {
+	ChatID string `json:"chatId,omitempty"`
+	CallID string `json:"callId,omitempty"`
+}
+
+// Richness ranks reads of one chat. A poorer read never replaces a richer one.
+func (c *Chat) Richness() int {
+	switch {
+	case c.Source == SourceTranscript:
+		return 1
+	case c.Source == SourceCLI:
+		return 2
+	case c.Degraded:
+		return 3
+	default:
+		return 4
+	}
+}
+
+const titleLength = 80
+
+// DisplayTitle is Cursor's title, or else the start of the first prompt.
+// Call it after redaction for text that leaves the machine, since a cut secret is no longer recognised.
+func (c *Chat) DisplayTitle() string {
+	if c.Title != "" {
+		return c.Title
+	}
+	for _, turn := range c.Turns {
+		if title := Excerpt(turn.Prompt, titleLength); title != "" {
+			return title
+		}
+	}
+	return "Untitled chat"
+}
+
+// Excerpt puts text on one line of at most limit characters.
+func Excerpt(text string, limit int) string {
+	var line []rune
+	for word := range strings.FieldsSeq(text) {
+		if len(line) > 0 {
+			line = append(line, ' ')
+		}
+		line = append(line, []rune(word)...)
+		if len(line) > limit {
+			return strings.TrimSpace(string(line[:limit-1])) + "…"
+		}
+	}
+	return string(line)
+}

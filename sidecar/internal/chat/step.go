@@ -1,0 +1,106 @@
+package chat
+
+import (
+	"strings"
+	"time"
+)
+
+// StepKind says what a step holds.
+type StepKind string
+
+// The kinds of step.
+const (
+	StepText     StepKind = "text"
+	StepThinking StepKind = "thinking"
+	StepTool     StepKind = "tool"
+	StepError    StepKind = "error"
+)
+
+// Step is one piece of an answer.
+type Step struct {
+	// ID is unique in its turn, and the same on every read.
+	ID        string    `json:"id"`
+	Kind      StepKind  `json:"kind"`
+	Text      string    `json:"text,omitempty"`
+	Tool      *Tool     `json:"tool,omitempty"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	EndedAt   time.Time `json:"endedAt,omitzero"`
+	// Placeholder marks an error step of ours that stands for a message that could not be read.
+	Placeholder bool `json:"placeholder,omitempty"`
+}
+
+// ToolKind groups tools, whose names drift between versions of Cursor.
+type ToolKind string
+
+// The kinds of tool.
+const (
+	ToolRead   ToolKind = "read"
+	ToolEdit   ToolKind = "edit"
+	ToolDelete ToolKind = "delete"
+	ToolShell  ToolKind = "shell"
+	ToolSearch ToolKind = "search"
+	ToolWeb    ToolKind = "web"
+	ToolTask   ToolKind = "task"
+	ToolMCP    ToolKind = "mcp"
+	ToolOther  ToolKind = "other"
+)
+
+// The statuses of a tool call, in Cursor's words.
+const (
+	StatusCompleted = "completed"
+	StatusError     = "error"
+	StatusCancelled = "cancelled"
+	StatusLoading   = "loading"
+)
+
+// The user's decisions on a tool call, in Cursor's words.
+const (
+	DecisionAccepted = "accepted"
+	DecisionRejected = "rejected"
+)
+
+// Tool is one tool call and its outcome.
+type Tool struct {
+	Name        string   `json:"name"`
+	Kind        ToolKind `json:"kind"`
+	Number      int      `json:"number,omitempty"`
+	CallID      string   `json:"callId,omitempty"`
+	ModelCallID string   `json:"modelCallId,omitempty"`
+	Status      string   `json:"status,omitempty"`
+	Decision    string   `json:"decision,omitempty"`
+	// Path is as Cursor recorded it: absolute, or relative to the chat's folder.
+	Path    string `json:"path,omitempty"`
+	Command string `json:"command,omitempty"`
+	// Arguments is a JSON object, less the file content that Diff holds.
+	Arguments string `json:"arguments,omitempty"`
+	// Output may be cut to its head and tail, at line ends. OutputLength is then its size in bytes before the cut.
+	Output       string `json:"output,omitempty"`
+	OutputLength int    `json:"outputLength,omitempty"`
+	Error        string `json:"error,omitempty"`
+	ExitCode     *int   `json:"exitCode,omitempty"`
+	// Diff is a unified diff of the one file at Path.
+	Diff       string `json:"diff,omitempty"`
+	SubagentID string `json:"subagentId,omitempty"`
+}
+
+// Applied reports whether the call changed a file, as far as Cursor's record shows.
+func (t *Tool) Applied() bool {
+	return (t.Kind == ToolEdit || t.Kind == ToolDelete) &&
+		t.Decision != DecisionRejected && t.Status != StatusError && t.Status != StatusCancelled
+}
+
+// ChangedLines returns the lines that Diff adds and removes, without their markers.
+func (t *Tool) ChangedLines() (added, removed []string) {
+	inHunk := false
+	for line := range strings.SplitSeq(t.Diff, "\n") {
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			inHunk = true
+		case inHunk && strings.HasPrefix(line, "+"):
+			added = append(added, line[1:])
+		case inHunk && strings.HasPrefix(line, "-"):
+			removed = append(removed, line[1:])
+		}
+	}
+	return added, removed
+}

@@ -1,0 +1,41 @@
+package chat
+
+// Tokens is what one turn used.
+type Tokens struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// Cost is what Cursor charged a chat for one model.
+type Cost struct {
+	Model    string  `json:"model"`
+	Cents    float64 `json:"cents"`
+	Requests int     `json:"requests,omitempty"`
+}
+
+// ContextUsage is the latest picture of a chat's context window.
+type ContextUsage struct {
+	Model      string            `json:"model,omitempty"`
+	Used       int               `json:"used"`
+	Window     int               `json:"window"`
+	Categories []ContextCategory `json:"categories,omitempty"`
+}
+
+// ContextCategory is one share of the context, such as rules or tools.
+type ContextCategory struct {
+	ID     string `json:"id"`
+	Label  string `json:"label,omitempty"`
+	Tokens int    `json:"tokens"`
+}
+
+// CostCents is the chat's whole cost, or nil where Cursor recorded none.
+func (c *Chat) CostCents() *float64 {
+	var total float64
+	for _, cost := range c.Costs {
+		total += cost.Cents
+	}
+	if total == 0 {
+		return nil
+	}
+	return &total
+}
