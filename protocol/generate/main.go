@@ -26,5 +26,5 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(targetFile, []byte(text), 0o644) //nolint:gosec // a source file, readable like the others
+	return os.WriteFile(targetFile, []byte(text), 0o644)
 }
