@@ -101,3 +101,11 @@ func Excerpt(text string, limit int) string {
 	}
 	return string(line)
 }
+
+// LastActivity is when the chat was last updated, or else created.
+func (c *Chat) LastActivity() time.Time {
+	if c.UpdatedAt.IsZero() {
+		return c.CreatedAt
+	}
+	return c.UpdatedAt
+}

@@ -1,0 +1,143 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+)
+
+// Row is a chat as a list shows it.
+type Row struct {
+	ID, Title            string
+	Source               chat.Source
+	Store                string
+	CreatedAt, UpdatedAt time.Time
+	TurnCount            int
+	LinesAdded           int
+	LinesRemoved         int
+	Archived, Removed    bool
+	// Subagent chats are reached through their parent, and are not listed.
+	Subagent bool
+	// Revision rises with each change to the chat or its notes.
+	Revision int64
+}
+
+const (
+	isSubagent  = `(subagent OR EXISTS (SELECT 1 FROM subagents WHERE child_id = chats.id))`
+	newestFirst = ` ORDER BY coalesce(updated_at, created_at, 0) DESC, id`
+)
+
+// Rows returns those of the chats that exist, newest first.
+func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
+	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (r Row, err error) {
+		err = rows.Scan(&r.ID, &r.Title, &r.Source, &r.Store, fromMillis{&r.CreatedAt}, fromMillis{&r.UpdatedAt},
+			&r.TurnCount, &r.LinesAdded, &r.LinesRemoved, &r.Archived, &r.Removed, &r.Subagent, &r.Revision)
+		return r, err
+	}, `SELECT id, title, source, store, created_at, updated_at, turn_count, lines_added, lines_removed, archived, removed, `+
+		isSubagent+`, revision FROM chats WHERE id IN (SELECT value FROM json_each(?))`+newestFirst, asJSON(ids))
+}
+
+// Listed returns those of the chats that exist and are not subagents, newest first.
+func (x *Index) Listed(ctx context.Context, ids []string) ([]string, error) {
+	return column[string](ctx, x.archive.pool,
+		`SELECT id FROM chats WHERE id IN (SELECT value FROM json_each(?)) AND NOT `+isSubagent+newestFirst, asJSON(ids))
+}
+
+// AllChats returns every chat that is not a subagent, newest first.
+func (x *Index) AllChats(ctx context.Context) ([]string, error) {
+	return column[string](ctx, x.archive.pool, `SELECT id FROM chats WHERE NOT `+isSubagent+newestFirst)
+}
+
+// Head returns a chat without its turns and links. Notes from other stores are merged into its Place.
+func (x *Index) Head(ctx context.Context, id string) (*chat.Chat, error) {
+	return loadHead(ctx, x.archive.pool, id)
+}
+
+// Chat returns a whole chat, without its links.
+func (x *Index) Chat(ctx context.Context, id string) (c *chat.Chat, err error) {
+	err = x.archive.read(ctx, func(tx *sql.Tx) error {
+		if c, err = loadHead(ctx, tx, id); err == nil {
+			c.Turns, err = loadTurns(ctx, tx, `t.chat_id = ?`, id)
+		}
+		return err
+	})
+	return c, err
+}
+
+func loadHead(ctx context.Context, q querier, id string) (*chat.Chat, error) {
+	var head chat.Chat
+	ok, err := found(q.QueryRowContext(ctx, `SELECT head, removed FROM chats WHERE id = ?`, id).Scan(fromJSON{&head}, &head.Removed))
+	if err != nil {
+		return nil, err
+	}
+	if !ok {
+		return nil, notFound(id)
+	}
+	if head.Place, err = withNotes(ctx, q, id, head.Place); err != nil {
+		return nil, err
+	}
+	children, err := column[string](ctx, q, `SELECT child_id FROM subagents WHERE parent_id = ?`, id)
+	head.Subagents = union(head.Subagents, children)
+	return &head, err
+}
+
+func withNotes(ctx context.Context, q querier, id string, place chat.Place) (chat.Place, error) {
+	notes, err := collect(ctx, q, func(rows *sql.Rows) (note chat.Place, err error) {
+		err = rows.Scan(fromJSON{&note})
+		return note, err
+	}, `SELECT place FROM notes WHERE chat_id = ? ORDER BY store`, id)
+	for _, note := range notes {
+		place = place.Merge(note)
+	}
+	return place, err
+}
+
+func union(first, second []string) []string {
+	all := slices.Clip(first)
+	for _, item := range second {
+		if !slices.Contains(all, item) {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+// Family returns the chats with their subagents, at any depth.
+func (x *Index) Family(ctx context.Context, ids []string) ([]string, error) {
+	return column[string](ctx, x.archive.pool, `
+		WITH RECURSIVE family (id) AS (
+			SELECT value FROM json_each(?) UNION SELECT child_id FROM subagents JOIN family ON parent_id = family.id)
+		SELECT id FROM family`, asJSON(ids))
+}
+
+const shownCandidates = 5
+
+// Resolve returns the id of the one chat, read or still pending, whose id is or starts with prefix.
+func (x *Index) Resolve(ctx context.Context, prefix string) (string, error) {
+	if prefix == "" {
+		return "", protocol.NewProblem(protocol.ProblemInvalid, "the chat id is empty; `backstory list` shows the ids")
+	}
+	ids, err := column[string](ctx, x.archive.pool, `
+		SELECT id FROM chats WHERE id >= ?1 AND id < ?2
+		UNION SELECT chat_id FROM entries WHERE chat_id >= ?1 AND chat_id < ?2 AND changes > changes_read
+		ORDER BY 1 LIMIT ?3`, prefix, prefix+"\U0010FFFF", shownCandidates)
+	switch {
+	case err != nil:
+		return "", err
+	case len(ids) == 0:
+		return "", notFound(prefix)
+	case len(ids) == 1 || ids[0] == prefix:
+		return ids[0], nil
+	}
+	return "", protocol.NewProblem(protocol.ProblemInvalid,
+		"several chats have an id that starts with %q (%s); give more of it", prefix, strings.Join(ids, ", "))
+}
+
+func notFound(id string) error {
+	return protocol.NewProblem(protocol.ProblemNotFound, "no chat has the id %q; `backstory list --all` shows the ids", id)
+}

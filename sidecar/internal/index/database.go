@@ -1,0 +1,153 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+// database is one of the two files.
+type database struct {
+	kind   fileKind
+	path   string
+	opened os.FileInfo
+	pool   *sql.DB
+
+	writing sync.Mutex
+
+	watching sync.Mutex
+	watcher  *sql.Conn // data_version means something only on one connection
+}
+
+const (
+	busyTimeoutMillis = 30_000
+	idleConnections   = 3
+	walLimitBytes     = 4 << 20
+)
+
+// connect opens a file that exists. It changes nothing in it.
+func connect(path string, kind fileKind) (*database, error) {
+	opened, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	query := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
+		fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis),
+		fmt.Sprintf("journal_size_limit(%d)", walLimitBytes),
+		"foreign_keys(1)",
+		"secure_delete(1)",
+		"temp_store(memory)",
+		"synchronous(" + kind.synchronous + ")",
+	}}
+	address := url.URL{Scheme: "file", Path: uriPath(path), RawQuery: query.Encode()}
+	pool, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxIdleConns(idleConnections)
+	return &database{kind: kind, path: path, opened: opened, pool: pool}, nil
+}
+
+func uriPath(path string) string {
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") {
+		return "/" + path
+	}
+	return path
+}
+
+// write runs change in one transaction. Do not call another write on the same file from inside it.
+func (d *database) write(ctx context.Context, change func(*sql.Tx) error) error {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	return d.explain(d.transact(ctx, nil, func(tx *sql.Tx) error {
+		if err := d.checkStillOurs(ctx, tx); err != nil {
+			return err
+		}
+		return change(tx)
+	}))
+}
+
+// read runs several queries on one snapshot.
+func (d *database) read(ctx context.Context, look func(*sql.Tx) error) error {
+	return d.transact(ctx, &sql.TxOptions{ReadOnly: true}, look)
+}
+
+func (d *database) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// The statements carry ctx. The transaction does not, so that it is never rolled back behind our back.
+	tx, err := d.pool.BeginTx(context.WithoutCancel(ctx), options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (d *database) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return d.pool.QueryContext(ctx, query, args...)
+}
+
+func (d *database) queryRow(ctx context.Context, query string, args ...any) *sql.Row {
+	return d.pool.QueryRowContext(ctx, query, args...)
+}
+
+// exec is a write of one statement.
+func (d *database) exec(ctx context.Context, statement string, args ...any) error {
+	return d.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement, args...)
+		return err
+	})
+}
+
+// checkStillOurs fails once another process has replaced the file or moved it to a newer format.
+func (d *database) checkStillOurs(ctx context.Context, q querier) error {
+	now, err := os.Stat(d.path)
+	if err != nil || !os.SameFile(d.opened, now) || exists(d.kind.successor(d.path)) {
+		return ErrReplaced
+	}
+	_, err = d.format(ctx, q)
+	return err
+}
+
+func (d *database) dataVersion(ctx context.Context) (version int64, err error) {
+	d.watching.Lock()
+	defer d.watching.Unlock()
+	ctx = context.WithoutCancel(ctx) // an interrupted connection is discarded, and its count with it
+	if d.watcher == nil {
+		if d.watcher, err = d.pool.Conn(ctx); err != nil {
+			return 0, err
+		}
+	}
+	if err := d.checkStillOurs(ctx, d.watcher); err != nil {
+		return 0, err
+	}
+	err = d.watcher.QueryRowContext(ctx, `PRAGMA data_version`).Scan(&version)
+	return version, err
+}
+
+func (d *database) close() error {
+	if d == nil {
+		return nil
+	}
+	d.watching.Lock()
+	defer d.watching.Unlock()
+	var err error
+	if d.watcher != nil {
+		err, d.watcher = d.watcher.Close(), nil
+	}
+	return errors.Join(err, d.pool.Close())
+}

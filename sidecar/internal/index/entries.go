@@ -1,0 +1,104 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// Entry is a chat as one store lists it.
+type Entry struct {
+	Store, ChatID      string
+	Stamp, Fingerprint string
+	// Changes counts the changes seen. Hand it back in a Read.
+	Changes  int64
+	ActiveAt time.Time
+	// Place is set on a pending entry that has been peeked at.
+	Place *chat.Place
+}
+
+func (x *Index) entries(ctx context.Context, clause string, args ...any) ([]Entry, error) {
+	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (e Entry, err error) {
+		err = rows.Scan(&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, fromMillis{&e.ActiveAt}, fromJSON{&e.Place})
+		return e, err
+	}, `SELECT store, chat_id, stamp, fingerprint, changes, active_at, place FROM entries `+clause, args...)
+}
+
+// PendingEntries returns those that have changed since they were read, most recently active first.
+func (x *Index) PendingEntries(ctx context.Context) ([]Entry, error) {
+	return x.entries(ctx, `WHERE changes > changes_read ORDER BY active_at DESC`)
+}
+
+// RecentEntries returns a store's most recently active entries, latest first.
+func (x *Index) RecentEntries(ctx context.Context, store string, limit int) ([]Entry, error) {
+	return x.entries(ctx, `WHERE store = ? AND active_at > 0 ORDER BY active_at DESC LIMIT ?`, store, limit)
+}
+
+// EntriesOf returns the entries of some chats, in every store.
+func (x *Index) EntriesOf(ctx context.Context, chatIDs []string) ([]Entry, error) {
+	return x.entries(ctx, `WHERE chat_id IN (SELECT value FROM json_each(?)) ORDER BY active_at DESC`, asJSON(chatIDs))
+}
+
+// UnauditedEntries returns those that have had no full read since a time, longest waiting first.
+// A negative limit is none.
+func (x *Index) UnauditedEntries(ctx context.Context, since time.Time, limit int) ([]Entry, error) {
+	return x.entries(ctx, `WHERE audited_at < ? ORDER BY audited_at LIMIT ?`, since.UnixMilli(), limit)
+}
+
+// Stamps maps the chats of a store to their stamps.
+func (x *Index) Stamps(ctx context.Context, store string) (map[string]string, error) {
+	stamps := map[string]string{}
+	_, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (none struct{}, err error) {
+		var id, stamp string
+		err = rows.Scan(&id, &stamp)
+		stamps[id] = stamp
+		return none, err
+	}, `SELECT chat_id, stamp FROM entries WHERE store = ?`, store)
+	return stamps, err
+}
+
+// SavePeeks keeps the Place and ActiveAt of pending entries, with notes merged into each Place.
+func (x *Index) SavePeeks(ctx context.Context, entries []Entry) error {
+	return x.archive.write(ctx, func(tx *sql.Tx) error {
+		forgotten, err := column[string](ctx, x.state.pool, `SELECT chat_id FROM forgotten`)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if slices.Contains(forgotten, entry.ChatID) {
+				continue
+			}
+			if *entry.Place, err = withNotes(ctx, tx, entry.ChatID, *entry.Place); err != nil {
+				return err
+			}
+			if _, err := tx.ExecContext(ctx, `UPDATE entries SET place = ?, active_at = max(active_at, coalesce(?, 0))
+				WHERE store = ? AND chat_id = ? AND changes = ? AND changes > changes_read`,
+				asJSON(entry.Place), asMillis(entry.ActiveAt), entry.Store, entry.ChatID, entry.Changes); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// settleEntry records that an entry was read. Only a full read knows all of a chat's findings, and audits it.
+func settleEntry(ctx context.Context, tx *sql.Tx, read Read, changed bool) error {
+	var activeAt time.Time
+	whole := true
+	if read.Chat != nil {
+		activeAt = read.Chat.LastActivity()
+		whole = !slices.ContainsFunc(read.Chat.Turns, func(turn chat.Turn) bool { return turn.Skipped })
+	}
+	_, err := tx.ExecContext(ctx, `
+		UPDATE entries SET changes_read = max(changes_read, ?1), active_at = max(active_at, coalesce(?2, 0)), place = NULL,
+			unreadable = ?3,
+			audited_at = CASE WHEN ?4 THEN ?5 WHEN ?6 THEN 0 ELSE audited_at END,
+			findings = CASE WHEN ?4 THEN nullif(?7, '{}') ELSE coalesce(findings, nullif(?7, '{}')) END
+		WHERE store = ?8 AND chat_id = ?9`,
+		read.Changes, asMillis(activeAt), read.Unreadable, whole, read.At.UnixMilli(), changed, asJSON(read.Findings),
+		read.Store, read.ChatID)
+	return err
+}

@@ -1,0 +1,59 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// ErrReplaced means that a file was deleted or rebuilt by another process. Open the index again.
+var ErrReplaced = errors.New("the index was replaced by another process; try again")
+
+var errDamaged = errors.New("the index is damaged")
+
+// IsDamaged reports whether err calls for opening the index again with Options.Verify.
+func IsDamaged(err error) bool {
+	code := sqliteCode(err)
+	return errors.Is(err, errDamaged) || code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+}
+
+// IsFull reports whether a write failed for lack of room. What was stored before is intact.
+func IsFull(err error) bool {
+	var failure *sqlite.Error
+	return errors.As(err, &failure) &&
+		(failure.Code() == sqlite3.SQLITE_FULL || failure.Code() == sqlite3.SQLITE_IOERR_WRITE)
+}
+
+func damaged(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", errDamaged, err)
+}
+
+func sqliteCode(err error) int {
+	var failure *sqlite.Error
+	if !errors.As(err, &failure) {
+		return sqlite3.SQLITE_OK
+	}
+	return failure.Code() & 0xff
+}
+
+func (d *database) explain(err error) error {
+	switch {
+	case IsFull(err):
+		return fmt.Errorf("cannot write %s: %w; free some disk space, and nothing will be lost", d.path, err)
+	case sqliteCode(err) == sqlite3.SQLITE_BUSY:
+		return fmt.Errorf("another process is holding %s: %w; try again", d.path, err)
+	default:
+		return err
+	}
+}
+
+// isBadRow reports whether an insert failed because of its values.
+func isBadRow(err error) bool {
+	code := sqliteCode(err)
+	return code == sqlite3.SQLITE_MISMATCH || code == sqlite3.SQLITE_CONSTRAINT
+}

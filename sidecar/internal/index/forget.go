@@ -1,0 +1,70 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// Forget erases chats and their subagents from the archive's bytes, and keeps them out.
+func (x *Index) Forget(ctx context.Context, ids []string) error {
+	family, err := x.Family(ctx, ids)
+	if err != nil {
+		return err
+	}
+	// Recorded first, so that after a crash the next Open finishes the erasure.
+	if err := x.state.exec(ctx, `INSERT OR REPLACE INTO forgotten SELECT value, 0 FROM json_each(?)`, asJSON(family)); err != nil {
+		return err
+	}
+	return x.erase(ctx)
+}
+
+func (x *Index) isForgotten(ctx context.Context, read Read) (forgotten bool, err error) {
+	parent := ""
+	if read.Chat != nil && read.Chat.Parent != nil {
+		parent = read.Chat.Parent.ChatID
+	}
+	err = x.state.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM forgotten WHERE chat_id IN (?, ?))`, read.ChatID, parent).Scan(&forgotten)
+	return forgotten, err
+}
+
+func (x *Index) erase(ctx context.Context) error {
+	ids, err := column[string](ctx, x.state.pool, `SELECT chat_id FROM forgotten WHERE NOT erased`)
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	// Deleting from the search index only hides words; merging its segments drops them.
+	if err := x.archive.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `
+			DELETE FROM search WHERE rowid IN (
+				SELECT number FROM turns WHERE chat_id IN (SELECT value FROM json_each(?1))
+				UNION ALL SELECT -number FROM chats WHERE id IN (SELECT value FROM json_each(?1)));
+			DELETE FROM chats WHERE id IN (SELECT value FROM json_each(?1));
+			DELETE FROM notes WHERE chat_id IN (SELECT value FROM json_each(?1));
+			UPDATE entries SET place = NULL, findings = NULL, unreadable = 0, changes_read = changes
+				WHERE chat_id IN (SELECT value FROM json_each(?1));
+			UPDATE meta SET revision = revision + 1;
+			INSERT INTO search (search) VALUES ('optimize')`, asJSON(ids))
+		return err
+	}); err != nil {
+		return err
+	}
+	// A damaged archive that was set aside holds the same text.
+	if err := errors.Join(x.archive.emptyLog(ctx), archiveFile.removeOthers(x.archive.path)); err != nil {
+		return fmt.Errorf("the chat is hidden, but not yet erased from the disk, which the next start will do: %w", err)
+	}
+	return x.state.exec(ctx, `UPDATE forgotten SET erased = 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+}
+
+// emptyLog moves the write-ahead log, with its old pages, out of existence.
+func (d *database) emptyLog(ctx context.Context) error {
+	var busy, pages, moved int
+	if err := d.queryRow(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved); err != nil {
+		return d.explain(err)
+	}
+	if busy != 0 {
+		return errors.New("another process is reading the index")
+	}
+	return nil
+}

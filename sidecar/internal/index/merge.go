@@ -1,0 +1,126 @@
+package index
+
+import (
+	"context"
+	"slices"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// merge works out what a read makes of the stored chat. It returns nil when the read has nothing to add.
+func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdate, error) {
+	update := &chatUpdate{head: chat.MergeHead(s.head, read.Chat), store: read.Store, readAt: read.At.UnixNano()}
+	turns := read.Chat.Turns
+	if !s.yieldsTo(read) {
+		update = &chatUpdate{head: s.head, store: s.store, readAt: s.readAt, removed: s.removed && s.store != read.Store}
+		turns = s.extendedBy(read.Chat)
+	}
+	rows := s.match(read.Chat.Source, turns)
+
+	var fresh []turnUpdate
+	for i := range turns {
+		row, turn := rows[i], &turns[i]
+		if turn.Skipped {
+			if row.number != 0 {
+				fresh = append(fresh, turnUpdate{row: row})
+			}
+			continue
+		}
+		rewound := i+1 < len(turns) && !rows[i+1].live()
+		merged, err := mergeTurn(ctx, q, row, *turn, read.Chat.Richness(), rewound)
+		if err != nil {
+			return nil, err
+		}
+		fresh = append(fresh, merged)
+	}
+	var held []turnUpdate
+	for _, row := range s.liveTurns() {
+		held = append(held, turnUpdate{row: row})
+	}
+	update.turns = chat.Weave(held, fresh, func(turn turnUpdate) string { return turn.row.id })
+	if len(update.turns) == 0 {
+		return nil, nil
+	}
+	return update, nil
+}
+
+// yieldsTo reports whether a read becomes the chat's source. Between equal stores, the later copy wins.
+func (s storedChat) yieldsTo(read Read) bool {
+	switch {
+	case s.head == nil:
+		return true
+	case read.Chat.Richness() != s.head.Richness():
+		return read.Chat.Richness() > s.head.Richness()
+	case read.Store == s.store || s.removed || s.store == "":
+		return true
+	case read.Chat.UpdatedAt.Equal(s.head.UpdatedAt):
+		return len(read.Chat.Turns) > len(s.liveTurns())
+	default:
+		return read.Chat.UpdatedAt.After(s.head.UpdatedAt)
+	}
+}
+
+// extendedBy keeps the stored turns, and takes from a poorer read only those that come after them,
+// as a transcript's do while the CLI keeps its database shut.
+func (s storedChat) extendedBy(poorer *chat.Chat) []chat.Turn {
+	var turns []chat.Turn
+	for _, row := range s.liveTurns() {
+		if row.richness >= s.head.Richness() {
+			turns = append(turns, chat.Turn{ID: row.sourceID, Skipped: true})
+		}
+	}
+	if len(turns) == 0 {
+		return nil
+	}
+	last := turns[len(turns)-1].ID
+	if at := slices.IndexFunc(poorer.Turns, func(turn chat.Turn) bool { return turn.ID == last }); at >= 0 {
+		turns = append(turns, poorer.Turns[at+1:]...)
+	}
+	return turns
+}
+
+// match finds the stored row of each turn, or makes a new one. A turn that was first read from a store without ids
+// is recognised by its prompt, and keeps the id that it was given then.
+func (s storedChat) match(source chat.Source, turns []chat.Turn) []turnRow {
+	bySource := make(map[string]turnRow, len(s.turns))
+	for _, row := range s.turns {
+		bySource[row.sourceID] = row
+	}
+	upgrade := s.head != nil && s.head.Source != source
+	occurrences := map[string]int{}
+	rows := make([]turnRow, len(turns))
+	for i, turn := range turns {
+		row, ok := bySource[turn.ID]
+		if upgrade && !turn.Skipped {
+			if !ok {
+				row, ok = bySource[chat.PromptID(turn.Prompt, occurrences[turn.Prompt])]
+			}
+			occurrences[turn.Prompt]++
+		}
+		if !ok {
+			row = turnRow{id: turn.ID}
+		}
+		row.sourceID = turn.ID
+		rows[i] = row
+	}
+	return rows
+}
+
+func mergeTurn(ctx context.Context, q querier, row turnRow, turn chat.Turn, richness int, rewound bool) (turnUpdate, error) {
+	turn.ID = row.id
+	if row.richness > richness {
+		return turnUpdate{row: row}, nil
+	}
+	update := newTurnUpdate(row, &turn, richness)
+	if row.number != 0 && update.row.hash != row.hash && row.richness == richness {
+		old, err := loadTurn(ctx, q, row)
+		if err != nil {
+			return update, err
+		}
+		update = newTurnUpdate(row, chat.MergeTurn(old, &turn, rewound), richness)
+	}
+	if update.row.hash == row.hash {
+		update.turn, update.encoded = nil, nil
+	}
+	return update, nil
+}

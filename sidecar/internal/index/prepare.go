@@ -1,0 +1,159 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+// Repair tells what became of a damaged file.
+type Repair struct {
+	// SetAside is where the damaged file now is.
+	SetAside string
+	// Archive is true for the file of chats, and false for the file of links and choices.
+	Archive bool
+}
+
+const draftSuffix = ".new"
+
+// openUnderLock creates, migrates and repairs the files, one process at a time.
+func (x *Index) openUnderLock(ctx context.Context, options Options) error {
+	unlock, err := x.Lock(ctx, "migrate")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	// Both are looked at before either is changed, so that a newer index is left as it is.
+	var stateDamaged, archiveDamaged bool
+	if x.state, stateDamaged, err = inspect(ctx, x.dir, stateFile, options.Verify); err != nil {
+		return err
+	}
+	if x.archive, archiveDamaged, err = inspect(ctx, x.dir, archiveFile, options.Verify); err != nil {
+		return err
+	}
+	for _, sound := range []*database{onlyIf(!stateDamaged, x.state), onlyIf(!archiveDamaged, x.archive)} {
+		if sound != nil {
+			if err := sound.migrate(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if x.state == nil || stateDamaged {
+		if err := x.replace(ctx, &x.state, stateFile, stateDamaged, options, salvageState); err != nil {
+			return err
+		}
+	}
+	if x.archive != nil && !archiveDamaged {
+		paired, err := x.paired(ctx)
+		if paired && err == nil {
+			return nil
+		}
+		archiveDamaged = err != nil
+	}
+	return x.replace(ctx, &x.archive, archiveFile, archiveDamaged, options, x.salvageArchive)
+}
+
+func onlyIf(condition bool, d *database) *database {
+	if condition {
+		return d
+	}
+	return nil
+}
+
+// inspect opens the file in use, if there is one, and reports whether it is damaged.
+func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *database, isDamaged bool, err error) {
+	d, err = connect(kind.current(dir), kind)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	format, err := d.format(ctx, d.pool)
+	if err == nil && format == 0 {
+		return d, true, nil // a file gets its name only when it is complete, so this one was emptied
+	}
+	if err == nil && (thorough || kind == stateFile) {
+		err = d.verify(ctx)
+	}
+	if IsDamaged(err) {
+		return d, true, nil
+	}
+	return d, false, err
+}
+
+func (d *database) verify(ctx context.Context) error {
+	var verdict string
+	if err := d.queryRow(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict); err != nil {
+		return err
+	}
+	if verdict != "ok" {
+		return damaged(errors.New(verdict))
+	}
+	if d.kind == archiveFile {
+		return verifyChats(ctx, d.pool)
+	}
+	return nil
+}
+
+// filler puts into a new file what can be saved of the old one, which may be nil.
+type filler func(ctx context.Context, tx *sql.Tx, old *database) error
+
+// replace builds the next generation of a file beside the old one, so that a crash on the way loses nothing.
+func (x *Index) replace(ctx context.Context, slot **database, kind fileKind, isDamaged bool, options Options, fill filler) error {
+	old, path := *slot, kind.current(x.dir)
+	if old != nil {
+		path = kind.successor(path)
+	}
+	if err := build(ctx, path, kind, func(tx *sql.Tx) error { return fill(ctx, tx, old) }); err != nil {
+		return fmt.Errorf("cannot create %s: %w", path, err)
+	}
+	_ = old.close()
+	switch {
+	case isDamaged:
+		repair := Repair{SetAside: setAside(old.path), Archive: kind == archiveFile}
+		if options.Repaired != nil {
+			options.Repaired(repair)
+		}
+	case old != nil:
+		_ = removeDatabase(old.path)
+	}
+	var err error
+	*slot, err = connect(path, kind)
+	return err
+}
+
+func build(ctx context.Context, path string, kind fileKind, fill func(*sql.Tx) error) error {
+	draft := path + draftSuffix
+	if err := errors.Join(removeDatabase(draft), removeDatabase(path), os.WriteFile(draft, nil, 0o600)); err != nil {
+		return err
+	}
+	d, err := connect(draft, kind)
+	if err != nil {
+		return err
+	}
+	d.pool.SetMaxOpenConns(1)
+	if err = errors.Join(d.fillDraft(ctx, fill), d.close()); err != nil {
+		return errors.Join(err, removeDatabase(draft))
+	}
+	return os.Rename(draft, path)
+}
+
+func (d *database) fillDraft(ctx context.Context, fill func(*sql.Tx) error) error {
+	// A draft that fails is thrown away, so it needs no journal on disk. Salvaged rows come in any order.
+	if _, err := d.pool.ExecContext(ctx, `PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = 0`); err != nil {
+		return err
+	}
+	if err := d.migrate(ctx); err != nil {
+		return err
+	}
+	if err := d.write(ctx, fill); err != nil {
+		return err
+	}
+	_, err := d.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+	return err
+}

@@ -1,0 +1,129 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// Read is the outcome of reading one chat from one store.
+type Read struct {
+	Store, ChatID string
+	// At is when the read began. A read that is older than the stored one is dropped.
+	At time.Time
+	// Changes is the entry's count when the read was decided on. A later change leaves the entry pending.
+	Changes int64
+	// Chat is nil for a draft, and for a chat that is gone or unreadable.
+	Chat       *chat.Chat
+	Gone       bool
+	Unreadable bool
+	Findings   Findings
+}
+
+// SaveReads merges reads into the archive, in one transaction. Saving a read twice changes nothing.
+func (x *Index) SaveReads(ctx context.Context, reads []Read) error {
+	return x.archive.write(ctx, func(tx *sql.Tx) error {
+		for _, read := range reads {
+			// Asked while holding the archive, so that a concurrent Forget either is seen here or erases this afterwards.
+			forgotten, err := x.isForgotten(ctx, read)
+			if err != nil {
+				return err
+			}
+			if forgotten {
+				read = Read{Store: read.Store, ChatID: read.ChatID, At: read.At, Changes: read.Changes}
+			}
+			if err := saveRead(ctx, tx, read); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func saveRead(ctx context.Context, tx *sql.Tx, read Read) error {
+	stored, err := loadStoredChat(ctx, tx, read.ChatID)
+	if err != nil {
+		return err
+	}
+	changed := false
+	switch {
+	case stored.isNewerThan(read):
+	case read.Gone:
+		err = markRemoved(ctx, tx, read.Store, []string{read.ChatID}, read.At)
+	case read.Chat != nil:
+		var update *chatUpdate
+		if update, err = stored.merge(ctx, tx, read); update != nil && err == nil {
+			changed = update.changes(stored)
+			err = update.apply(ctx, tx, stored)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return settleEntry(ctx, tx, read, changed)
+}
+
+// storedChat is the archive's side of a merge. Its head is nil for a new chat.
+type storedChat struct {
+	head     *chat.Chat
+	headJSON string
+	title    string
+	store    string
+	removed  bool
+	readAt   int64
+	turns    []turnRow
+}
+
+func loadStoredChat(ctx context.Context, q querier, id string) (s storedChat, err error) {
+	_, err = found(q.QueryRowContext(ctx, `SELECT head, head, title, store, removed, read_at FROM chats WHERE id = ?`, id).
+		Scan(fromJSON{&s.head}, &s.headJSON, &s.title, &s.store, &s.removed, &s.readAt))
+	if err == nil && s.head != nil {
+		s.turns, err = loadTurnRows(ctx, q, id)
+	}
+	return s, err
+}
+
+// isNewerThan does not believe a stored time in the future, or a clock set back would stop all updates.
+func (s storedChat) isNewerThan(read Read) bool {
+	return s.store == read.Store && s.readAt > read.At.UnixNano() && s.readAt <= time.Now().UnixNano()
+}
+
+func (s storedChat) liveTurns() []turnRow {
+	var live []turnRow
+	for _, row := range s.turns {
+		if row.live() {
+			live = append(live, row)
+		}
+	}
+	return live
+}
+
+// recentSteps are always read again, since Cursor rewrites messages after it has listed them.
+const recentSteps = 64
+
+// SettledTurns maps the ids of a chat's older turns to their shapes, so that a reader can skip them.
+func (x *Index) SettledTurns(ctx context.Context, chatID string) (map[string]string, error) {
+	rows, err := loadTurnRows(ctx, x.archive.pool, chatID)
+	settled := map[string]string{}
+	for i, steps := len(rows)-1, 0; i >= 0 && rows[i].live(); i-- {
+		if steps >= recentSteps && rows[i].shape != "" {
+			settled[rows[i].sourceID] = rows[i].shape
+		}
+		steps += 1 + rows[i].stepCount
+	}
+	return settled, err
+}
+
+// markRemoved notes that a store no longer has these chats, if it is their own.
+func markRemoved(ctx context.Context, tx *sql.Tx, store string, ids []string, at time.Time) error {
+	_, err := tx.ExecContext(ctx, `UPDATE chats SET removed = 1, read_at = max(read_at, ?)
+		WHERE id IN (SELECT value FROM json_each(?)) AND store = ? AND NOT removed`, at.UnixNano(), asJSON(ids), store)
+	return err
+}
+
+func nextRevision(ctx context.Context, tx *sql.Tx) (revision int64, err error) {
+	err = tx.QueryRowContext(ctx, `UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&revision)
+	return revision, err
+}

@@ -1,0 +1,200 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// Hit is a chat that holds every word of a query.
+type Hit struct {
+	ChatID string
+	// TurnID is the turn that matches best. It is empty when only the title matches.
+	TurnID string
+	score  float64
+}
+
+// match is one row of the search index that holds one word.
+type match struct {
+	chatID, turnID string
+	score          float64
+}
+
+const titleWeight = 3
+
+// Search returns the chats that hold all the words of query, best first. A word may end in the middle of a longer one.
+// With within nil, every listed chat is searched.
+func (x *Index) Search(ctx context.Context, query string, within []string) ([]Hit, error) {
+	words := queryWords(query)
+	if len(words) == 0 {
+		return nil, nil
+	}
+	if within == nil {
+		var err error
+		if within, err = x.AllChats(ctx); err != nil {
+			return nil, err
+		}
+	}
+	matches := make(map[string][]match, len(within))
+	for _, id := range within {
+		matches[id] = nil
+	}
+	for _, word := range words {
+		ofWord, err := x.matchWord(ctx, word, matches)
+		if err != nil {
+			return nil, err
+		}
+		for id := range matches {
+			if matches[id] = append(matches[id], ofWord[id]...); len(ofWord[id]) == 0 {
+				delete(matches, id)
+			}
+		}
+	}
+	var hits []Hit
+	for _, id := range within {
+		if len(matches[id]) > 0 {
+			hits = append(hits, bestHit(id, matches[id]))
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
+	return hits, nil
+}
+
+// queryWords puts those that the index can answer first, since they narrow down what must be unpacked for the others.
+func queryWords(query string) []string {
+	var plain, punctuated []string
+	for word := range strings.FieldsSeq(fold(query)) {
+		if hasPunctuation(word) {
+			punctuated = append(punctuated, word)
+		} else {
+			plain = append(plain, word)
+		}
+	}
+	return append(plain, punctuated...)
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+
+func hasPunctuation(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return !isWordRune(r) })
+}
+
+// matchWord returns where each of the candidate chats holds a word.
+func (x *Index) matchWord(ctx context.Context, word string, candidates map[string][]match) (map[string][]match, error) {
+	rows, err := x.rowsWith(ctx, word)
+	if err != nil {
+		return nil, err
+	}
+	// The index drops punctuation, so for such a word the text itself decides, and one row for each chat is enough.
+	literal := hasPunctuation(word)
+	byChat := map[string][]match{}
+	for _, row := range rows {
+		if _, wanted := candidates[row.chatID]; !wanted || (literal && len(byChat[row.chatID]) > 0) {
+			continue
+		}
+		if literal {
+			text, err := x.textOf(ctx, row.chatID, row.turnID)
+			if err != nil {
+				return nil, err
+			}
+			if !strings.Contains(fold(text), word) {
+				continue
+			}
+		}
+		byChat[row.chatID] = append(byChat[row.chatID], row)
+	}
+	return byChat, nil
+}
+
+func (x *Index) rowsWith(ctx context.Context, word string) ([]match, error) {
+	scan := func(rows *sql.Rows) (m match, err error) {
+		err = rows.Scan(&m.chatID, &m.turnID, &m.score)
+		return m, err
+	}
+	tokens := strings.FieldsFunc(spaceOut(word), func(r rune) bool { return !isWordRune(r) })
+	if len(tokens) == 0 {
+		return collect(ctx, x.archive.pool, scan,
+			`SELECT id, '', 0 FROM chats UNION ALL SELECT chat_id, id, 0 FROM turns WHERE position IS NOT NULL`)
+	}
+	phrase := `"` + strings.Join(tokens, " ") + `"`
+	if last, _ := utf8.DecodeLastRuneInString(word); isWordRune(last) && utf8.RuneCountInString(word) > 1 {
+		phrase += "*"
+	}
+	return collect(ctx, x.archive.pool, scan, `
+		SELECT coalesce(turns.chat_id, chats.id), coalesce(turns.id, ''), -bm25(search) FROM search
+		LEFT JOIN turns ON turns.number = search.rowid
+		LEFT JOIN chats ON chats.number = -search.rowid
+		WHERE search MATCH ? AND (turns.position IS NOT NULL OR chats.id IS NOT NULL)`, phrase)
+}
+
+func bestHit(chatID string, matches []match) Hit {
+	hit := Hit{ChatID: chatID}
+	byTurn, best := map[string]float64{}, -1.0
+	for _, m := range matches {
+		if m.turnID == "" {
+			hit.score += titleWeight * (1 + m.score)
+			continue
+		}
+		// The 1 makes a turn with more of the words win, however common they are.
+		if byTurn[m.turnID] += 1 + m.score; byTurn[m.turnID] > best {
+			hit.TurnID, best = m.turnID, byTurn[m.turnID]
+		}
+	}
+	hit.score += max(best, 0)
+	return hit
+}
+
+// textOf returns the searchable text of a turn, or with no turn the chat's title.
+func (x *Index) textOf(ctx context.Context, chatID, turnID string) (text string, err error) {
+	if turnID == "" {
+		_, err = found(x.archive.queryRow(ctx, `SELECT title FROM chats WHERE id = ?`, chatID).Scan(&text))
+		return text, err
+	}
+	turn, err := x.Turn(ctx, chatID, turnID)
+	if turn == nil {
+		return "", err
+	}
+	return searchableText(turn), err
+}
+
+// HitText returns the text in which a hit was found.
+func (x *Index) HitText(ctx context.Context, hit Hit) (string, error) {
+	return x.textOf(ctx, hit.ChatID, hit.TurnID)
+}
+
+const (
+	snippetLength = 160
+	wordsBefore   = 5
+	runesBefore   = 30
+)
+
+// Snippet is one line of text around the first word of query in it.
+// For text that leaves the machine, redact first: a cut secret is no longer recognised.
+func Snippet(text, query string) string {
+	wanted, words := queryWords(query), strings.Fields(text)
+	holds := func(text string) bool {
+		folded := fold(text)
+		return slices.ContainsFunc(wanted, func(word string) bool { return strings.Contains(folded, word) })
+	}
+	at := max(slices.IndexFunc(words, holds), 0)
+	start := max(at-wordsBefore, 0)
+	// Unspaced text is one long word, so it is entered by characters.
+	rest := []rune(strings.Join(words[start:min(at+snippetLength, len(words))], " "))
+	skipped := 0
+	for len(rest) > snippetLength && !holds(string(rest[:snippetLength*2/3])) && skipped < maxSnippetSkips {
+		rest, skipped = rest[runesBefore:], skipped+1
+	}
+	snippet := chat.Excerpt(string(rest), snippetLength)
+	if start > 0 || skipped > 0 {
+		return "…" + snippet
+	}
+	return snippet
+}
+
+const maxSnippetSkips = 200

@@ -1,0 +1,88 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// searchableText is a turn's prompt, replies, commands and paths. Tool output would make the index several times larger.
+func searchableText(turn *chat.Turn) string {
+	parts := []string{turn.Prompt, turn.Plan}
+	for _, attachment := range turn.Attachments {
+		parts = append(parts, attachment.Path)
+	}
+	seen := map[string]bool{}
+	for _, step := range turn.Steps {
+		if step.Kind == chat.StepText {
+			parts = append(parts, step.Text)
+		}
+		if step.Tool == nil {
+			continue
+		}
+		for _, text := range []string{step.Tool.Command, step.Tool.Path} {
+			if !seen[text] {
+				seen[text] = true
+				parts = append(parts, text)
+			}
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func saveSearchText(ctx context.Context, tx *sql.Tx, rowid int64, text string) error {
+	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO search (rowid, text) VALUES (?, ?)`, rowid, spaceOut(fold(text)))
+	return err
+}
+
+// fold makes text comparable whatever its case, accents and width. Stored rows depend on it: a change needs a migration.
+func fold(text string) string {
+	if isASCII(text) {
+		return strings.ToLower(text)
+	}
+	const firstAccent, lastAccent = '\u0300', '\u036f' // other marks, such as Japanese voicing, make another letter
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if r >= firstAccent && r <= lastAccent {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(cases.Fold().String(norm.NFKC.String(text)))))
+}
+
+// spaceOut makes a word of each character of the scripts that are written without spaces.
+func spaceOut(text string) string {
+	if isASCII(text) {
+		return text
+	}
+	var spaced strings.Builder
+	for _, r := range text {
+		if isUnspaced(r) {
+			spaced.WriteString(" " + string(r) + " ")
+		} else {
+			spaced.WriteRune(r)
+		}
+	}
+	return spaced.String()
+}
+
+func isUnspaced(r rune) bool {
+	const longVowel = 'ー' // belongs to no script
+	return r >= utf8.RuneSelf && (r == longVowel || unicode.In(r,
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

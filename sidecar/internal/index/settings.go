@@ -1,0 +1,37 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+)
+
+// Setting reads a saved choice into value, which it leaves alone if there is none.
+func (x *Index) Setting(ctx context.Context, name string, value any) error {
+	return readSetting(ctx, x.state.pool, name, value)
+}
+
+// SetSetting saves a choice as JSON.
+func (x *Index) SetSetting(ctx context.Context, name string, value any) error {
+	return x.state.exec(ctx, saveSetting, name, asJSON(value))
+}
+
+// ChangeSetting reads a choice into value, calls change, and saves value, with no other process in between.
+func (x *Index) ChangeSetting(ctx context.Context, name string, value any, change func() error) error {
+	return x.state.write(ctx, func(tx *sql.Tx) error {
+		if err := readSetting(ctx, tx, name, value); err != nil {
+			return err
+		}
+		if err := change(); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, saveSetting, name, asJSON(value))
+		return err
+	})
+}
+
+const saveSetting = `INSERT INTO settings VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2`
+
+func readSetting(ctx context.Context, q querier, name string, value any) error {
+	_, err := found(q.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = ?`, name).Scan(fromJSON{value}))
+	return err
+}

@@ -1,0 +1,157 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// StoreProgress is how far one of Cursor's stores has been followed.
+type StoreProgress struct {
+	Kind string `json:"-"`
+	// Version is the state of the store's files at the last survey, and Since is when it was first seen.
+	Version string    `json:"version"`
+	Since   time.Time `json:"since"`
+	// Settled means that a complete survey found this version again some time later, so it has nothing more to show.
+	Settled bool `json:"settled,omitempty"`
+	// Mark is the reader's place among the store's rows.
+	Mark          string `json:"mark,omitempty"`
+	ReaderVersion int    `json:"readerVersion"`
+}
+
+// Stores maps the id of every store that was ever surveyed to its progress.
+func (x *Index) Stores(ctx context.Context) (map[string]StoreProgress, error) {
+	stores := map[string]StoreProgress{}
+	_, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (none struct{}, err error) {
+		var id string
+		var progress StoreProgress
+		err = rows.Scan(&id, &progress.Kind, fromJSON{&progress})
+		stores[id] = progress
+		return none, err
+	}, `SELECT id, kind, progress FROM stores`)
+	return stores, err
+}
+
+// Survey is what one look at a store found.
+type Survey struct {
+	Store    string
+	At       time.Time
+	Progress StoreProgress
+	// Changed entries become pending. An empty Stamp or Fingerprint, or a zero ActiveAt, leaves the stored one.
+	Changed []Entry
+	// Gone chats are missing from a complete listing.
+	Gone  []string
+	Notes map[string]chat.Place
+}
+
+// SaveSurvey records a survey in one transaction, so that no change is passed over without being pending.
+func (x *Index) SaveSurvey(ctx context.Context, survey Survey) error {
+	return x.archive.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO stores VALUES (?, ?, ?)`,
+			survey.Store, survey.Progress.Kind, asJSON(survey.Progress)); err != nil {
+			return err
+		}
+		if err := markChanged(ctx, tx, survey); err != nil {
+			return err
+		}
+		if err := markGone(ctx, tx, survey.Store, survey.Gone, survey.At); err != nil {
+			return err
+		}
+		return x.saveNotes(ctx, tx, survey)
+	})
+}
+
+// DropStore forgets a store that Cursor has deleted, and marks its chats as removed.
+func (x *Index) DropStore(ctx context.Context, store string) error {
+	return x.archive.write(ctx, func(tx *sql.Tx) error {
+		ids, err := column[string](ctx, tx, `SELECT chat_id FROM entries WHERE store = ?`, store)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM stores WHERE id = ?`, store); err != nil {
+			return err
+		}
+		return markGone(ctx, tx, store, ids, time.Now())
+	})
+}
+
+func markChanged(ctx context.Context, tx *sql.Tx, survey Survey) error {
+	if len(survey.Changed) == 0 {
+		return nil
+	}
+	upsert, err := tx.PrepareContext(ctx, `
+		INSERT INTO entries (store, chat_id, stamp, fingerprint, active_at) VALUES (?1, ?2, ?3, ?4, coalesce(?5, 0))
+		ON CONFLICT DO UPDATE SET changes = changes + 1, place = NULL, active_at = max(active_at, coalesce(?5, 0)),
+			stamp = coalesce(nullif(?3, ''), stamp), fingerprint = coalesce(nullif(?4, ''), fingerprint)`)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = upsert.Close() }()
+	for _, entry := range survey.Changed {
+		if _, err := upsert.ExecContext(ctx, survey.Store, entry.ChatID, entry.Stamp, entry.Fingerprint, asMillis(entry.ActiveAt)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markGone leaves alone a chat that another process has read from the store since the listing.
+func markGone(ctx context.Context, tx *sql.Tx, store string, ids []string, at time.Time) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	ids, err := column[string](ctx, tx, `SELECT value FROM json_each(?) WHERE NOT EXISTS (
+		SELECT 1 FROM chats WHERE chats.id = value AND store = ? AND read_at > ? AND read_at <= ?)`,
+		asJSON(ids), store, at.UnixNano(), time.Now().UnixNano())
+	if err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `DELETE FROM entries WHERE store = ? AND chat_id IN (SELECT value FROM json_each(?))`,
+		store, asJSON(ids)); err != nil {
+		return err
+	}
+	if err := markRemoved(ctx, tx, store, ids, at); err != nil {
+		return err
+	}
+	// Another store may hold as good a copy, which then becomes the chat's own.
+	_, err = tx.ExecContext(ctx, `UPDATE entries SET changes = changes + 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+	return err
+}
+
+// saveNotes only adds: Cursor drops a workspace's list of chats when it upgrades.
+func (x *Index) saveNotes(ctx context.Context, tx *sql.Tx, survey Survey) error {
+	for id, note := range survey.Notes {
+		var old chat.Place
+		had, err := found(tx.QueryRowContext(ctx, `SELECT place FROM notes WHERE chat_id = ? AND store = ?`, id, survey.Store).Scan(fromJSON{&old}))
+		if err != nil {
+			return err
+		}
+		merged := asJSON(note.Merge(old))
+		if had && merged == asJSON(old) {
+			continue
+		}
+		if forgotten, err := x.isForgotten(ctx, Read{ChatID: id}); err != nil {
+			return err
+		} else if forgotten {
+			continue
+		}
+		if err := saveNote(ctx, tx, id, survey.Store, merged); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func saveNote(ctx context.Context, tx *sql.Tx, chatID, store, place string) error {
+	revision, err := nextRevision(ctx, tx)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
+		INSERT OR REPLACE INTO notes VALUES (?1, ?2, ?3);
+		UPDATE chats SET revision = ?4 WHERE id = ?1;
+		UPDATE entries SET place = NULL WHERE chat_id = ?1`, chatID, store, place, revision)
+	return err
+}

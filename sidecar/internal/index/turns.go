@@ -1,0 +1,142 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/s2"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// TurnRow is what the archive knows of a turn without unpacking it.
+type TurnRow struct {
+	ID string
+	// Hash changes with the turn's content.
+	Hash      string
+	Excerpt   string
+	StartedAt time.Time
+	StepCount int
+	Files     []EditedFile
+}
+
+// EditedFile counts a turn's changes to one file.
+type EditedFile struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+// turnRow is what a save needs to know of a stored turn.
+type turnRow struct {
+	number       int64
+	id, sourceID string
+	position     sql.NullInt64
+	richness     int
+	shape, hash  string
+	stepCount    int
+}
+
+func (r turnRow) live() bool { return r.position.Valid }
+
+func loadTurnRows(ctx context.Context, q querier, chatID string) ([]turnRow, error) {
+	return collect(ctx, q, func(rows *sql.Rows) (r turnRow, err error) {
+		err = rows.Scan(&r.number, &r.id, &r.sourceID, &r.position, &r.richness, &r.shape, &r.hash, &r.stepCount)
+		return r, err
+	}, `SELECT number, id, source_id, position, richness, shape, hash, step_count FROM turns WHERE chat_id = ? ORDER BY position`, chatID)
+}
+
+// TurnRows lists a chat's turns in order, less the superseded ones.
+func (x *Index) TurnRows(ctx context.Context, chatID string) ([]TurnRow, error) {
+	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (r TurnRow, err error) {
+		err = rows.Scan(&r.ID, &r.Hash, &r.Excerpt, fromMillis{&r.StartedAt}, &r.StepCount, fromJSON{&r.Files})
+		return r, err
+	}, `SELECT id, hash, excerpt, started_at, step_count, files FROM turns
+		WHERE chat_id = ? AND position IS NOT NULL ORDER BY position`, chatID)
+}
+
+// Turn returns one turn without its links, or nil if it is gone or superseded.
+func (x *Index) Turn(ctx context.Context, chatID, turnID string) (*chat.Turn, error) {
+	turns, err := loadTurns(ctx, x.archive.pool, `t.chat_id = ? AND t.id = ?`, chatID, turnID)
+	if len(turns) == 0 {
+		return nil, err
+	}
+	return &turns[0], err
+}
+
+// loadTurns unpacks live turns. Of the chats that share a request, the oldest owns it and the others hold copies.
+func loadTurns(ctx context.Context, q querier, condition string, args ...any) ([]chat.Turn, error) {
+	return collect(ctx, q, func(rows *sql.Rows) (chat.Turn, error) {
+		var hash string
+		var body []byte
+		var copied bool
+		if err := rows.Scan(&hash, &body, &copied); err != nil {
+			return chat.Turn{}, err
+		}
+		turn, err := decodeTurn(body, hash)
+		turn.Copied = copied
+		return turn, err
+	}, `SELECT t.hash, b.body, EXISTS (
+			SELECT 1 FROM turns other JOIN chats older ON older.id = other.chat_id
+			WHERE other.request_id = t.request_id AND other.position IS NOT NULL AND NOT older.subagent AND NOT c.subagent
+				AND (coalesce(older.created_at, 0), older.id) < (coalesce(c.created_at, 0), c.id))
+		FROM turns t JOIN turn_bodies b USING (number) JOIN chats c ON c.id = t.chat_id
+		WHERE t.position IS NOT NULL AND `+condition+` ORDER BY t.position`, args...)
+}
+
+func loadTurn(ctx context.Context, q querier, row turnRow) (*chat.Turn, error) {
+	var body []byte
+	if _, err := found(q.QueryRowContext(ctx, `SELECT body FROM turn_bodies WHERE number = ?`, row.number).Scan(&body)); err != nil {
+		return nil, err
+	}
+	turn, err := decodeTurn(body, row.hash)
+	turn.Shape = row.shape
+	return &turn, err
+}
+
+func hashOf(encoded []byte) string { return strconv.FormatUint(xxhash.Sum64(encoded), 36) }
+
+// maxTurnBytes keeps a damaged length from being allocated.
+const maxTurnBytes = 1 << 30
+
+func unpackTurn(body []byte, hash string) ([]byte, error) {
+	if size, err := s2.DecodedLen(body); err != nil || size > maxTurnBytes {
+		return nil, damaged(errors.New("a turn has no valid length"))
+	}
+	encoded, err := s2.Decode(nil, body)
+	if err == nil && hashOf(encoded) != hash {
+		err = errors.New("a turn does not match its checksum")
+	}
+	return encoded, damaged(err)
+}
+
+func decodeTurn(body []byte, hash string) (turn chat.Turn, err error) {
+	encoded, err := unpackTurn(body, hash)
+	if err == nil {
+		err = damaged(json.Unmarshal(encoded, &turn))
+	}
+	return turn, err
+}
+
+func editedFiles(turn *chat.Turn) []EditedFile {
+	files := []EditedFile{}
+	for _, edit := range turn.Edits() {
+		if edit.Path == "" {
+			continue
+		}
+		at := slices.IndexFunc(files, func(file EditedFile) bool { return file.Path == edit.Path })
+		if at < 0 {
+			at, files = len(files), append(files, EditedFile{Path: edit.Path})
+		}
+		added, removed := edit.ChangedLines()
+		files[at].Added += len(added)
+		files[at].Removed += len(removed)
+	}
+	return files
+}

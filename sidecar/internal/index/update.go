@@ -1,0 +1,184 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// chatUpdate is a chat as it should be stored.
+type chatUpdate struct {
+	head    *chat.Chat
+	store   string
+	removed bool
+	readAt  int64
+	turns   []turnUpdate // the live turns, in order
+}
+
+// turnUpdate is a turn as it should be stored. Its turn is nil when the content stays as it is.
+type turnUpdate struct {
+	row     turnRow
+	turn    *chat.Turn
+	encoded []byte
+}
+
+const excerptLength = 200
+
+func newTurnUpdate(row turnRow, turn *chat.Turn, richness int) turnUpdate {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(turn); err != nil {
+		// Only a time outside years 0 to 9999 fails to encode.
+		encoded.Reset()
+		turn = turn.WithValidTimes()
+		_ = encoder.Encode(turn)
+	}
+	row.richness, row.shape, row.hash, row.stepCount = richness, turn.Shape, hashOf(encoded.Bytes()), len(turn.Steps)
+	return turnUpdate{row: row, turn: turn, encoded: encoded.Bytes()}
+}
+
+// changes reports whether anything that a reader of the archive sees would change.
+func (u *chatUpdate) changes(stored storedChat) bool {
+	return asJSON(u.head) != stored.headJSON || !slices.EqualFunc(u.turns, stored.liveTurns(),
+		func(update turnUpdate, row turnRow) bool { return update.turn == nil && update.row.number == row.number })
+}
+
+func (u *chatUpdate) apply(ctx context.Context, tx *sql.Tx, stored storedChat) error {
+	changed := u.changes(stored)
+	if err := u.writeHead(ctx, tx, changed); err != nil {
+		return err
+	}
+	written, err := u.writeTurns(ctx, tx, stored)
+	if err != nil || !changed {
+		return err
+	}
+	if err := u.writeTotals(ctx, tx, stored); err != nil {
+		return err
+	}
+	if err := u.writeSubagents(ctx, tx); err != nil {
+		return err
+	}
+	return saveLinkFacts(ctx, tx, u.head, written)
+}
+
+func (u *chatUpdate) writeHead(ctx context.Context, tx *sql.Tx, changed bool) error {
+	head := u.head
+	if !changed {
+		_, err := tx.ExecContext(ctx, `UPDATE chats SET store = ?, removed = ?, read_at = ? WHERE id = ?`,
+			u.store, u.removed, u.readAt, head.ID)
+		return err
+	}
+	revision, err := nextRevision(ctx, tx)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
+		INSERT INTO chats (id, source, store, created_at, updated_at, archived, subagent, removed, revision, read_at, head,
+			title, turn_count, lines_added, lines_removed)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, '', 0, 0, 0)
+		ON CONFLICT (id) DO UPDATE SET (source, store, created_at, updated_at, archived, subagent, removed, revision, read_at, head) =
+			(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)`,
+		head.ID, head.Source, u.store, asMillis(head.CreatedAt), asMillis(head.UpdatedAt), head.Archived, head.Parent != nil,
+		u.removed, revision, u.readAt, asJSON(head))
+	return err
+}
+
+// writeTurns stores what differs, and returns the turns whose content did.
+func (u *chatUpdate) writeTurns(ctx context.Context, tx *sql.Tx, stored storedChat) (written []*chat.Turn, err error) {
+	before := make(map[int64]turnRow, len(stored.turns))
+	for _, row := range stored.turns {
+		before[row.number] = row
+	}
+	for position, update := range u.turns {
+		row := update.row
+		row.position = sql.NullInt64{Int64: int64(position), Valid: true}
+		switch {
+		case update.turn != nil:
+			err = writeTurn(ctx, tx, u.head.ID, row, update)
+			written = append(written, update.turn)
+		case row != before[row.number]:
+			_, err = tx.ExecContext(ctx, `UPDATE turns SET source_id = ?, position = ?, richness = ?, shape = ? WHERE number = ?`,
+				row.sourceID, row.position, row.richness, row.shape, row.number)
+		}
+		if err != nil {
+			return nil, err
+		}
+		delete(before, row.number)
+	}
+	for _, row := range before {
+		if row.live() {
+			if _, err := tx.ExecContext(ctx, `UPDATE turns SET position = NULL WHERE number = ?`, row.number); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return written, nil
+}
+
+func writeTurn(ctx context.Context, tx *sql.Tx, chatID string, row turnRow, update turnUpdate) error {
+	turn, files := update.turn, editedFiles(update.turn)
+	var added, removed int
+	for _, file := range files {
+		added, removed = added+file.Added, removed+file.Removed
+	}
+	err := tx.QueryRowContext(ctx, `
+		INSERT INTO turns (chat_id, id, source_id, position, richness, shape, hash, request_id, started_at, step_count,
+			lines_added, lines_removed, excerpt, files)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)
+		ON CONFLICT (chat_id, id) DO UPDATE SET (source_id, position, richness, shape, hash, request_id, started_at, step_count,
+			lines_added, lines_removed, excerpt, files) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)
+		RETURNING number`,
+		chatID, row.id, row.sourceID, row.position, row.richness, row.shape, row.hash, turn.RequestID, asMillis(turn.StartedAt),
+		row.stepCount, added, removed, chat.Excerpt(turn.Prompt, excerptLength), asJSON(files)).Scan(&row.number)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO turn_bodies VALUES (?, ?)`, row.number, s2.Encode(nil, update.encoded)); err != nil {
+		return err
+	}
+	return saveSearchText(ctx, tx, row.number, searchableText(turn))
+}
+
+func (u *chatUpdate) writeTotals(ctx context.Context, tx *sql.Tx, stored storedChat) error {
+	titled := chat.Chat{Title: u.head.Title, Turns: make([]chat.Turn, 1)}
+	if titled.Title == "" {
+		if _, err := found(tx.QueryRowContext(ctx, `SELECT excerpt FROM turns
+			WHERE chat_id = ? AND position IS NOT NULL AND excerpt != '' ORDER BY position LIMIT 1`, u.head.ID).
+			Scan(&titled.Turns[0].Prompt)); err != nil {
+			return err
+		}
+	}
+	var number int64
+	err := tx.QueryRowContext(ctx, `
+		UPDATE chats SET title = ?2, (turn_count, lines_added, lines_removed) = (
+			SELECT count(*), coalesce(sum(lines_added), 0), coalesce(sum(lines_removed), 0) FROM turns
+			WHERE chat_id = ?1 AND position IS NOT NULL)
+		WHERE id = ?1 RETURNING number`, u.head.ID, titled.DisplayTitle()).Scan(&number)
+	if err != nil || titled.DisplayTitle() == stored.title {
+		return err
+	}
+	return saveSearchText(ctx, tx, -number, u.head.Title)
+}
+
+func (u *chatUpdate) writeSubagents(ctx context.Context, tx *sql.Tx) error {
+	var pairs [][2]string
+	for _, child := range u.head.Subagents {
+		pairs = append(pairs, [2]string{u.head.ID, child})
+	}
+	if parent := u.head.Parent; parent != nil && parent.ChatID != "" {
+		pairs = append(pairs, [2]string{parent.ChatID, u.head.ID})
+	}
+	for _, pair := range pairs {
+		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO subagents SELECT ?1, ?2 WHERE ?1 != ?2`, pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
