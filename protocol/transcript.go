@@ -37,6 +37,8 @@ type Turn struct {
 	Steps       []Step       `json:"steps"`
 	Attachments []Attachment `json:"attachments"`
 	Plan        *string      `json:"plan"`
+	// PlanHTML is Plan rendered, as a step's HTML is. Only chats/turns sets it.
+	PlanHTML string `json:"planHtml,omitempty"`
 }
 
 // Tokens is what a turn used.

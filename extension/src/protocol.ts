@@ -614,6 +614,8 @@ export interface Turn {
   steps: Step[];
   attachments: Attachment[];
   plan: string | null;
+  /** PlanHTML is Plan rendered, as a step's HTML is. Only chats/turns sets it. */
+  planHtml?: string;
 }
 
 /** Tokens is what a turn used. */

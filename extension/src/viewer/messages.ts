@@ -1,0 +1,33 @@
+import type { Problem, Requests } from '../protocol';
+
+/** All that the page may ask of the sidecar. */
+export const pageMethods = ['chats/outline', 'chats/turns'] as const;
+export type PageMethod = (typeof pageMethods)[number];
+
+/** A file as a chat names it. Lines count from 1. */
+export interface FileReference {
+  path: string;
+  line?: number;
+  endLine?: number;
+}
+
+export interface PageRequest {
+  kind: 'request';
+  id: number;
+  method: PageMethod;
+  params: Requests[PageMethod]['params'];
+}
+
+export type FromPage = { kind: 'ready' } | PageRequest | { kind: 'openFile'; file: FileReference };
+
+export type ToPage =
+  | { kind: 'show'; chatId: string; turnId?: string }
+  | { kind: 'changed' }
+  | { kind: 'result'; id: number; result: unknown }
+  | { kind: 'problem'; id: number; problem: Problem };
+
+/** What the editor keeps of a page, to bring it back after a reload. */
+export interface PageState {
+  chatId: string;
+  turnId?: string;
+}

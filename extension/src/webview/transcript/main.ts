@@ -1,0 +1,51 @@
+import { host } from './host';
+import { Page } from './page';
+import { linkedFile } from './parts';
+import './page.css';
+import './steps.css';
+import './prose.css';
+
+let page: Page | undefined;
+
+host.connect({
+  show(chatId, turnId) {
+    if (!page) {
+      page = new Page(chatId);
+      const savedTurn = host.savedState()?.turnId;
+      host.saveState({ chatId, turnId: savedTurn });
+      if (savedTurn) {
+        page.showTurn(savedTurn, false);
+      }
+    }
+    if (turnId) {
+      page.showTurn(turnId);
+    }
+    page.chat.refresh();
+  },
+  changed: () => page?.chat.refresh(),
+});
+
+const keys: Partial<Record<string, (event: Event) => void>> = {
+  Enter: openLinkedFile,
+  j: () => page?.move(1),
+  k: () => page?.move(-1),
+  End: (event) => {
+    event.preventDefault();
+    page?.showLatest();
+  },
+};
+
+document.addEventListener('click', openLinkedFile);
+document.addEventListener('keydown', (event) => {
+  if (!event.ctrlKey && !event.metaKey && !event.altKey && !event.shiftKey) {
+    keys[event.key]?.(event);
+  }
+});
+
+function openLinkedFile(event: Event): void {
+  const file = linkedFile(event.target);
+  if (file) {
+    event.preventDefault(); // The link may be on a fold's line.
+    host.openFile(file);
+  }
+}

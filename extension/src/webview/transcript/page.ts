@@ -1,0 +1,108 @@
+import type { Outline } from '../../protocol';
+import { element } from '../dom';
+import { ChatView, type ChatListener } from './chatView';
+import { drawHeader } from './header';
+import { host } from './host';
+import { icon, type IconName } from './icons';
+import { redraw } from './parts';
+import { Scroller } from './scroller';
+import type { TurnView } from './turn';
+
+/** A turn is the one being read once its end is this far below the top of the page. */
+const readingLine = 40;
+
+/** The whole transcript: the header, the turns, and the ways to move among them. */
+export class Page implements ChatListener {
+  readonly chat: ChatView;
+  private readonly scroller: Scroller;
+  private readonly announcer = element('div', { className: 'unseen', role: 'status' });
+  private readonly latest = navigationButton('latest', 'Latest', 'End', () => this.showLatest());
+  private header = element('header');
+  private headerJson = '';
+  private last?: { id: string; revision: string };
+  private goal?: { turnId: string; marked: boolean };
+
+  constructor(chatId: string) {
+    this.chat = new ChatView(chatId, chatId, this);
+    const main = element('main', {}, this.header, this.chat.element);
+    const previous = navigationButton('up', 'Previous turn', 'K', () => this.move(-1));
+    const next = navigationButton('down', 'Next turn', 'J', () => this.move(1));
+    document.body.append(element('nav', { ariaLabel: 'Turns' }, previous, next, this.latest), main, this.announcer);
+    this.scroller = new Scroller(main);
+    window.addEventListener('scrollend', () => this.scrolled());
+  }
+
+  /** Goes to a turn, now or when the outline has it. A marked turn is highlighted, and takes the focus. */
+  showTurn(turnId: string, marked = true): void {
+    const turn = this.chat.turnViews.get(turnId);
+    this.goal = turn ? undefined : { turnId, marked };
+    if (turn) {
+      this.scroller.hold(turn.element);
+    }
+    if (turn && marked) {
+      document.querySelector('.turn.marked')?.classList.remove('marked');
+      turn.element.classList.add('marked');
+      turn.element.focus({ preventScroll: true });
+    }
+  }
+
+  showLatest(): void {
+    this.scroller.hold('end');
+  }
+
+  move(by: 1 | -1): void {
+    const turns = [...this.chat.turnViews.values()];
+    // The last turns cannot be scrolled to the top, so a focused turn on the screen counts before the topmost.
+    const focused = turns.findIndex((turn) => turn.element.contains(document.activeElement) && onScreen(turn));
+    const from = focused >= 0 ? focused : turns.findIndex(onScreen);
+    const top = turns[from]?.element.getBoundingClientRect().top ?? 0;
+    const passedOver = focused < 0 && (by > 0 ? top > readingLine : top < -readingLine);
+    const turn = turns[passedOver ? from : from + by];
+    if (turn) {
+      this.showTurn(turn.outline.id);
+    }
+  }
+
+  willUpdate(outline: Outline | null): void {
+    const last = outline?.turns.at(-1);
+    if (last && this.last && (last.id !== this.last.id || last.revision !== this.last.revision)) {
+      if (this.scroller.atEnd) {
+        this.showLatest();
+      } else {
+        this.latest.classList.add('fresh');
+      }
+      if (last.id !== this.last.id) {
+        this.announcer.textContent = `New turn: ${last.prompt}`;
+      }
+    }
+    this.last = last;
+    const json = JSON.stringify({ ...outline, turns: null, updatedAt: null });
+    if (json !== this.headerJson) {
+      this.headerJson = json;
+      this.header = redraw(this.header, outline ? drawHeader(outline, this.chat, (id) => this.showTurn(id)) : element('header'));
+    }
+  }
+
+  didUpdate(): void {
+    if (this.goal) {
+      this.showTurn(this.goal.turnId, this.goal.marked);
+    }
+  }
+
+  private scrolled(): void {
+    if (this.scroller.atEnd) {
+      this.latest.classList.remove('fresh');
+    }
+    const turn = this.header.getBoundingClientRect().bottom > 0 ? undefined : [...this.chat.turnViews.values()].find(onScreen);
+    host.saveState({ chatId: this.chat.chatId, turnId: turn?.outline.id });
+  }
+}
+
+function onScreen(turn: TurnView): boolean {
+  const { top, bottom } = turn.element.getBoundingClientRect();
+  return bottom > readingLine && top < window.innerHeight;
+}
+
+function navigationButton(name: IconName, label: string, key: string, onclick: () => void): HTMLButtonElement {
+  return element('button', { ariaLabel: label, ariaKeyShortcuts: key, title: `${label} (${key})`, onclick }, icon(name));
+}

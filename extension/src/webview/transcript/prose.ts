@@ -1,0 +1,21 @@
+import { element } from '../dom';
+import { diffBlock, diffLines } from './code';
+
+/** Shows text that the sidecar rendered from Markdown. This is the only place where the page takes markup. */
+export function prose(html: string | undefined, text: string | null): HTMLElement {
+  if (!html) {
+    return element('div', { className: 'prose plain' }, text);
+  }
+  const block = element('div', { className: 'prose', innerHTML: html });
+  for (const code of block.querySelectorAll('pre > .language-diff')) {
+    code.parentElement?.replaceWith(diffBlock(diffLines(code.textContent)));
+  }
+  // A screen reader moves from turn to turn by the second level of headings.
+  for (const heading of block.querySelectorAll('h1, h2, h3, h4, h5, h6')) {
+    heading.ariaLevel = String(Number(heading.tagName.slice(1)) + 2);
+  }
+  for (const scroller of block.querySelectorAll<HTMLElement>('pre, table')) {
+    scroller.tabIndex = 0;
+  }
+  return block;
+}

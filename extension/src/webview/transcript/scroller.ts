@@ -1,0 +1,49 @@
+const slack = 8;
+
+/**
+ * Holds the page at a turn, or at its end, while content is built around it, until the reader does something.
+ * The rest of the time the browser's scroll anchoring keeps the reader's place.
+ */
+export class Scroller {
+  private pin?: HTMLElement | 'end';
+  private pinnedAt = 0;
+
+  constructor(content: HTMLElement) {
+    new ResizeObserver(() => this.settle()).observe(content);
+    window.addEventListener('scroll', () => this.scrolled());
+    // A fold that the reader opens must stay where it is.
+    for (const type of ['pointerdown', 'click']) {
+      window.addEventListener(type, () => this.hold(undefined), { capture: true });
+    }
+  }
+
+  get atEnd(): boolean {
+    return this.pin === 'end' || window.scrollY + window.innerHeight >= document.documentElement.scrollHeight - slack;
+  }
+
+  hold(pin: HTMLElement | 'end' | undefined): void {
+    this.pin = pin;
+    document.documentElement.classList.toggle('pinned', pin !== undefined);
+    this.settle();
+  }
+
+  private settle(): void {
+    if (this.pin === 'end') {
+      window.scrollTo(window.scrollX, document.documentElement.scrollHeight);
+    } else {
+      this.pin?.scrollIntoView();
+    }
+    this.pinnedAt = window.scrollY;
+  }
+
+  private scrolled(): void {
+    if (this.pin && Math.abs(window.scrollY - this.pinnedAt) <= 1) {
+      return;
+    }
+    const { pin, pinnedAt } = this;
+    this.pin = undefined;
+    // Content that shrinks pushes the page up against its end, which is not the reader's doing.
+    const room = document.documentElement.scrollHeight - window.innerHeight - window.scrollY;
+    this.hold(room > 1 ? undefined : pin && window.scrollY < pinnedAt ? pin : 'end');
+  }
+}

@@ -1,0 +1,110 @@
+import type { Attachment, Tokens, Turn, TurnOutline } from '../../protocol';
+import { element, type Child } from '../dom';
+import { counted, rounded } from './format';
+import { reserveSteps } from './lazy';
+import { button, facts, fileLink, fold, iconFact, redraw, timeOf } from './parts';
+import { prose } from './prose';
+import { verb, type ChatContext } from './step';
+import { StepList } from './stepList';
+
+const longPrompt = { lines: 14, letters: 1500 };
+
+/** One turn. Until it is loaded, it shows the start of its prompt and keeps room for the rest. */
+export class TurnView {
+  readonly element = element('article', { className: 'turn unbuilt', tabIndex: -1 });
+  /** The revision that was last asked for. */
+  requested?: string;
+  private readonly heading = element('h2');
+  private head = element('div');
+  private headJson = '';
+  private steps?: StepList;
+  private wholePrompt = false;
+
+  constructor(
+    public outline: TurnOutline,
+    private readonly key: string,
+    private readonly chat: ChatContext,
+  ) {
+    this.head.append(element('div', { className: 'turn-facts' }, this.heading), element('div', { className: 'prompt' }, outline.prompt));
+    this.element.append(this.head);
+    reserveSteps(this.element, outline.stepCount);
+  }
+
+  /** Counts from 1. A rewind may move a turn. */
+  set position(position: number) {
+    const label = `Turn ${position}`;
+    if (this.element.ariaLabel !== label) {
+      this.element.ariaLabel = this.heading.textContent = label;
+    }
+  }
+
+  show({ steps, ...head }: Turn): void {
+    const json = JSON.stringify(head);
+    if (json !== this.headJson) {
+      this.headJson = json;
+      this.head = redraw(this.head, this.drawHead(head));
+    }
+    if (!this.steps) {
+      this.steps = new StepList(this.key, this.chat);
+      this.element.append(this.steps.element);
+      this.element.classList.remove('unbuilt');
+    }
+    this.steps.update(steps);
+  }
+
+  private drawHead(turn: Omit<Turn, 'steps'>): HTMLDivElement {
+    const known = facts(
+      timeOf(turn.startedAt),
+      turn.branch && iconFact('branch', 'Branch', turn.branch),
+      ...turn.commits.map((hash) => iconFact('commit', 'Commit', hash.slice(0, 7), `Commit ${hash} holds lines that this turn wrote`)),
+      turn.model,
+      turn.mode,
+      turn.tokens && drawTokens(turn.tokens),
+    );
+    return element(
+      'div',
+      {},
+      element('div', { className: 'turn-facts' }, this.heading, known),
+      this.drawPrompt(turn.prompt, turn.attachments),
+      turn.plan && fold(`${this.key}/plan`, 'plan', [verb('Plan')], () => [element('div', { className: 'aside' }, prose(turn.planHtml, turn.plan))]),
+    );
+  }
+
+  private drawPrompt(prompt: string, attachments: Attachment[]): HTMLElement {
+    const text = element('div', { className: prompt ? 'prompt-text' : 'quiet' }, prompt.trim() || 'Cursor kept no text of this prompt.');
+    const long = prompt.length > longPrompt.letters || prompt.split('\n').length > longPrompt.lines;
+    const attached = attachments.map((attachment) => element('li', {}, this.drawAttachment(attachment)));
+    return element(
+      'div',
+      { className: 'prompt' },
+      text,
+      long && this.clamp(text),
+      attached.length > 0 && element('ul', { className: 'attachments', ariaLabel: 'Attachments' }, ...attached),
+    );
+  }
+
+  /** Cuts a long prompt short, and returns the button that shows all of it. */
+  private clamp(text: HTMLElement): HTMLElement {
+    const settle = () => {
+      text.classList.toggle('clamped', !this.wholePrompt);
+      toggle.textContent = this.wholePrompt ? 'Show less' : 'Show all';
+      toggle.ariaExpanded = String(this.wholePrompt);
+    };
+    const toggle = button('', () => {
+      this.wholePrompt = !this.wholePrompt;
+      settle();
+      toggle.scrollIntoView({ block: 'nearest' });
+    });
+    settle();
+    return toggle;
+  }
+
+  private drawAttachment({ kind, path, name, startLine, endLine }: Attachment): Child {
+    return path ? fileLink({ path, line: startLine ?? undefined, endLine: endLine ?? undefined }, this.chat.repo) : (name ?? kind);
+  }
+}
+
+function drawTokens({ input, output }: Tokens): HTMLElement {
+  const title = `${counted(input, 'input token')}, ${counted(output, 'output token')}`;
+  return element('span', { title }, `${rounded(input)} in, ${rounded(output)} out`);
+}
