@@ -1,0 +1,159 @@
+package gitlink
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+// A treeEntry points into its tree's data, so that a folder of 50,000 files costs one allocation.
+// The zero value means that there is none.
+type treeEntry struct{ mode, name, id []byte }
+
+func (e treeEntry) isFolder() bool {
+	return string(bytes.TrimLeft(e.mode, "0")) == "40000"
+}
+
+// isRegular is false for a symbolic link and a submodule.
+func (e treeEntry) isRegular() bool {
+	return bytes.HasPrefix(e.mode, []byte("100"))
+}
+
+func (e treeEntry) hash() string {
+	return hex.EncodeToString(e.id)
+}
+
+// compareEntries is git's order, in which a folder's name ends in a slash.
+func compareEntries(a, b treeEntry) int {
+	n := min(len(a.name), len(b.name))
+	if order := bytes.Compare(a.name[:n], b.name[:n]); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.byteAt(n), b.byteAt(n))
+}
+
+func (e treeEntry) byteAt(i int) byte {
+	switch {
+	case i < len(e.name):
+		return e.name[i]
+	case e.isFolder():
+		return '/'
+	}
+	return 0
+}
+
+// tree returns a tree's entries. The hash "" is the empty tree.
+func (r *Repo) tree(ctx context.Context, hash string) ([]treeEntry, error) {
+	if hash == "" || hash == emptyTreeSHA1 {
+		return nil, nil
+	}
+	data, err := r.objects.readAs(ctx, plumbing.TreeObject, hash)
+	if err != nil {
+		return nil, err
+	}
+	idSize := len(hash) / 2
+	entries := make([]treeEntry, 0, len(data)/(idSize+16))
+	for len(data) > 0 {
+		mode, rest, _ := bytes.Cut(data, []byte{' '})
+		name, rest, _ := bytes.Cut(rest, []byte{0})
+		if len(rest) < idSize {
+			return nil, fmt.Errorf("tree %s is damaged", hash)
+		}
+		entries, data = append(entries, treeEntry{mode, name, rest[:idSize]}), rest[idSize:]
+	}
+	return entries, nil
+}
+
+// emptyTreeSHA1 is known to git without being stored.
+const emptyTreeSHA1 = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+// diffTrees appends the files that differ between two trees. It opens only folders that differ.
+func (r *Repo) diffTrees(ctx context.Context, pairs []filePair, prefix, oldTree, newTree string) ([]filePair, error) {
+	olds, err := r.tree(ctx, oldTree)
+	if err != nil {
+		return nil, err
+	}
+	news, err := r.tree(ctx, newTree)
+	for err == nil && len(olds)+len(news) > 0 {
+		var before, after treeEntry
+		switch order := compareFirst(olds, news); {
+		case order < 0:
+			before, olds = olds[0], olds[1:]
+		case order > 0:
+			after, news = news[0], news[1:]
+		default:
+			before, after, olds, news = olds[0], news[0], olds[1:], news[1:]
+		}
+		if bytes.Equal(before.id, after.id) && bytes.Equal(before.mode, after.mode) {
+			continue
+		}
+		path := prefix + cmp.Or(string(before.name), string(after.name))
+		if before.isFolder() || after.isFolder() {
+			pairs, err = r.diffTrees(ctx, pairs, path+"/", before.hash(), after.hash())
+		} else {
+			pairs = append(pairs, filePair{versionOf(path, before), versionOf(path, after)})
+		}
+	}
+	return pairs, err
+}
+
+// compareFirst orders two lists by their first entries, with an empty list last.
+func compareFirst(a, b []treeEntry) int {
+	if len(a) == 0 || len(b) == 0 {
+		return len(b) - len(a)
+	}
+	return compareEntries(a[0], b[0])
+}
+
+// A snapshot looks up files in one commit, and reads each folder once.
+type snapshot struct {
+	repo  *Repo
+	root  string
+	trees map[string][]treeEntry
+}
+
+func (r *Repo) headSnapshot(ctx context.Context) (*snapshot, error) {
+	if err := r.local(ctx); err != nil {
+		return nil, err
+	}
+	s := &snapshot{repo: r, trees: map[string][]treeEntry{}}
+	head, err := r.readHead(ctx)
+	if err != nil || head.Unborn {
+		return s, err
+	}
+	commit, err := r.Commit(ctx, head.Commit)
+	s.root = commit.tree
+	return s, err
+}
+
+// file returns the version of a file, or the zero version.
+func (s *snapshot) file(ctx context.Context, path string) (_ version, err error) {
+	for tree, rest := s.root, path; ; {
+		entries, ok := s.trees[tree]
+		if !ok {
+			if entries, err = s.repo.tree(ctx, tree); err != nil {
+				return version{}, err
+			}
+			s.trees[tree] = entries
+		}
+		name, below, inFolder := strings.Cut(rest, "/")
+		wanted := treeEntry{name: []byte(name)}
+		if inFolder {
+			wanted.mode = []byte("40000")
+		}
+		i, found := slices.BinarySearchFunc(entries, wanted, compareEntries)
+		if !found {
+			return version{}, nil
+		}
+		if !inFolder {
+			return versionOf(path, entries[i]), nil
+		}
+		tree, rest = entries[i].hash(), below
+	}
+}
