@@ -1,0 +1,163 @@
+package redact
+
+import "strings"
+
+const maxValueLength = 4096
+
+var (
+	afterName  = classOf(blankChars + quoteChars + "]*")
+	separators = classOf("=:>")
+	// valueEnds stop a value without quotes. A backslash does because the decoded view reads past it.
+	valueEnds = classOf(blankChars + quoteChars + "\r\n\\,;")
+)
+
+// assignment is a name, a separator and a value, in any language.
+type assignment struct {
+	name, value string
+	quoted      bool
+	// literal means that the value cannot be code, as in NAME=value or --name=value.
+	literal bool
+}
+
+// assignedSecrets finds values that their names give away.
+func assignedSecrets(text string) []span {
+	var found []span
+	for i := 0; i < len(text); i++ {
+		if text[i] != '=' && text[i] != ':' {
+			continue
+		}
+		separator := span{i, separators.skip(text, i)}
+		i = separator.end - 1
+		nameEnd := afterName.skipBack(text, separator.start)
+		name := span{nameBytes.skipBack(text, nameEnd), nameEnd}
+		if name.length() < 2 || name.length() > 80 || separator.of(text) == "::" {
+			continue
+		}
+		secrecy := secrecyOf(name.of(text))
+		if secrecy == notSecret {
+			continue
+		}
+		value, quoted := valueAt(text, separator.end, inQuery(text, name))
+		tight := separator.of(text) == "=" && name.end == separator.start && value.start == separator.end
+		literal := tight && (!lowers.any(name.of(text)) || text[name.start] == '-' || inQuery(text, name) || strings.HasSuffix(text[:name.start], ";"))
+		if (assignment{name.of(text), value.of(text), quoted, literal}).isSecret(secrecy) {
+			found = append(found, value)
+			i = value.end - 1
+		}
+	}
+	return found
+}
+
+func inQuery(text string, name span) bool { return hasAnySuffix(text[:name.start], "?", "&") }
+
+// valueAt reads the value that starts at or after from, less its quotes and any type or scheme before it.
+func valueAt(text string, from int, inQuery bool) (value span, quoted bool) {
+	text = text[:min(len(text), from+maxValueLength)]
+	start := skipType(text, blanks.skip(text, from))
+	if quotes.at(text, start) {
+		if size := strings.IndexAny(text[start+1:], text[start:start+1]+"\n"); size >= 0 && text[start+1+size] != '\n' {
+			return span{skipScheme(text, start+1), start + 1 + size}, true
+		}
+		start++
+	}
+	start = skipScheme(text, start)
+	end := start
+	for end < len(text) && !valueEnds[text[end]] && (!inQuery || text[end] != '&') {
+		end++
+	}
+	return span{start, start + len(strings.TrimRight(text[start:end], ".)]}:"))}, false
+}
+
+// skipType passes over the type in `password: string = "…"`, and the bold that ends a label in Markdown.
+func skipType(text string, start int) int {
+	if strings.HasPrefix(text[start:], "** ") {
+		return start + 3
+	}
+	for _, typed := range []string{"string = ", "str = ", "String = ", "&str = "} {
+		if strings.HasPrefix(text[start:], typed) {
+			return start + len(typed)
+		}
+	}
+	return start
+}
+
+func skipScheme(text string, start int) int {
+	if hasAnyPrefix(lowerASCII(text[start:min(len(text), start+7)]), "bearer ", "basic ", "token ", "bot ", "apikey ") {
+		return start + strings.IndexByte(text[start:], ' ') + 1
+	}
+	return start
+}
+
+func (a assignment) isSecret(secrecy secrecy) bool {
+	if isStandIn(a.value) || isLocation(a.value) || !a.quoted && isExpression(a.value) && !isTokenLike(a.value) {
+		return false
+	}
+	switch secrecy {
+	case passwordName:
+		return a.isPassword()
+	case tokenName:
+		return isTokenLike(a.value) || a.isHandMadeToken()
+	default:
+		return len(a.value) >= 20 && !isHex(a.value) && isRandom(a.value) && isTokenLike(a.value) ||
+			inLongHex(a.value) && a.literal
+	}
+}
+
+func inLongHex(value string) bool { return len(value) >= 32 && hexDigits.all(value) && isVaried(value) }
+
+func (a assignment) isPassword() bool {
+	switch {
+	case strings.Contains(a.value, " "):
+		return isPassphrase(a.value)
+	case describesSecret(a.value):
+		return false
+	case isPasswordLike(a.value) || isTokenLike(a.value):
+		return true
+	case digits.all(a.value):
+		return len(a.value) >= 6
+	case a.quoted || a.literal:
+		// "pass" and "secret" also name test outcomes, compiler passes and objects in a vault.
+		return a.literal || containsAny(lowerASCII(a.name), "passw", "passp", "pwd") && alnums.any(a.value) || isHyphenated(a.value)
+	default:
+		return isHyphenated(a.value)
+	}
+}
+
+// isHandMadeToken is true for a value such as staging-token-2024 that is assigned as data.
+func (a assignment) isHandMadeToken() bool {
+	if len(a.value) < minEmbeddedLength || strings.ContainsAny(a.value, " /") || describesSecret(a.value) {
+		return false
+	}
+	return a.literal && !digits.all(a.value) || a.quoted && len(a.value) >= 12 && isPasswordLike(a.value)
+}
+
+// isHyphenated is true for words-like-these, which cannot be a name in code.
+func isHyphenated(value string) bool {
+	return len(value) >= 12 && strings.Count(value, "-") >= 2 && wordBytes.all(value)
+}
+
+var grammarWords = vocabularyOf(`a an the is are was be not no must should to of for in at or and your you enter please
+	password secret invalid required wrong too de la le du mot`)
+
+// isPassphrase tells a few unrelated words from a message about passwords.
+func isPassphrase(value string) bool {
+	words := strings.Fields(value)
+	return len(words) >= 3 && len(words) <= 24 && lowers.all(strings.Join(words, "")) && !grammarWords.any(words)
+}
+
+var describingWords = vocabularyOf("new current old confirm reset forgot user db api access refresh auth x id client jwt github app")
+
+// describesSecret is true for the name of a field, a header or a variable, such as new-password or API_KEY.
+func describesSecret(value string) bool {
+	if !nameBytes.all(value) || digits.any(value) || secrecyOf(value) == notSecret {
+		return false
+	}
+	words := splitWords(value)
+	return !lowers.any(value) || describingWords[words[0]] && len(words) <= 3
+}
+
+// isLocation is true for a path or a URL, which says where a secret is kept.
+func isLocation(value string) bool {
+	return hasAnyPrefix(value, "./", "../", "~/", "http://", "https://", "file:") ||
+		hasAnySuffix(value, ".pem", ".json", ".key", ".txt") || value[0] == '/' && !isRandom(value)
+}

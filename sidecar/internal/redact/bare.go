@@ -1,0 +1,116 @@
+package redact
+
+import "strings"
+
+const (
+	minBareLength   = 24
+	minBase64Length = 32
+)
+
+var (
+	// publicPrefixes start ids and digests, which are random and open nothing.
+	publicPrefixes = vocabularyOf(`sha toolu call fc msg req resp chatcmpl run thread asst file user org cus pi ch sub price prod
+		evt acct pm in pk pr dpl prj`)
+	// publicLabels, when just before a random value, say that it is no secret.
+	publicLabels = vocabularyOf(`id ids uuid sha h hash digest checksum integrity etag nonce cursor fingerprint base revision
+		rsa ed nistp public pub publickey address cid`)
+)
+
+// bareTokens finds long random values that nothing labels. Hex is left alone: it is nearly always a hash or an id.
+func bareTokens(text string) []span {
+	var found []span
+	public := publicBlocks(text)
+	for run := range runs(text, bareBytes, minBareLength) {
+		for len(public) > 0 && public[0].end <= run.start {
+			public = public[1:]
+		}
+		if len(public) > 0 && public[0].start <= run.start {
+			continue
+		}
+		if secret, ok := randomPart(run.of(text)); ok && !isPublic(text, run, secret.shift(run.start)) {
+			secret = secret.shift(run.start)
+			found = append(found, span{secret.start, padding.skip(text, secret.end)})
+		}
+	}
+	return found
+}
+
+var bareBytes = classOf(alnumChars + "_-+/")
+
+// randomPart takes a run whole if it is base64, and otherwise looks between its slashes.
+func randomPart(run string) (span, bool) {
+	start := 0
+	if run[0] == '+' || run[0] == '-' {
+		start = 1 // a diff's marker
+	}
+	if whole := run[start:]; len(whole) >= minBase64Length && base64Bytes.all(whole) && isBareToken(whole) && !isPath(whole) {
+		return span{start, len(run)}, true
+	}
+	found := span{len(run), 0}
+	for word := range runs(run, wordBytes, minBareLength) {
+		if isBareToken(word.of(run)) {
+			found = span{max(start, min(found.start, word.start)), word.end}
+		}
+	}
+	return found, found.end > 0
+}
+
+// isPath is true for a run with several ordinary words between its slashes.
+func isPath(run string) bool {
+	words := 0
+	for part := range strings.SplitSeq(run, "/") {
+		if len(part) >= 3 && lowers.all(part[1:]) && naturalness(part) > 0.7 {
+			words++
+		}
+	}
+	return words >= 2
+}
+
+func isBareToken(word string) bool {
+	for part := range runs(word, alnums, minBareLength) {
+		if isMixedAndRandom(part.of(word)) {
+			return true
+		}
+	}
+	// Names hold UUIDs and short hashes, so a value with punctuation must be random throughout.
+	return isMixedAndRandom(word) && naturalness(word) < 0.42 && changesCaseOften(word)
+}
+
+func isMixedAndRandom(word string) bool {
+	if !uppers.any(word) || !lowers.any(word) || isHex(strings.TrimPrefix(word, "0x")) || !isRandom(word) {
+		return false
+	}
+	_, encodesText := decodeBase64(word)
+	return !encodesText && (digits.any(word) || len(word) >= minBase64Length) && !isAlphabet(word)
+}
+
+func changesCaseOften(word string) bool {
+	changes := 0
+	for i := 1; i < len(word); i++ {
+		if lowers[word[i-1]] && uppers[word[i]] || uppers[word[i-1]] && lowers[word[i]] {
+			changes++
+		}
+	}
+	return changes*7 >= len(word)
+}
+
+// isAlphabet is true for the constants that encoders and id generators draw from.
+func isAlphabet(word string) bool {
+	return strings.Contains(word, "ABCDEFGH") && strings.Contains(word, "abcdefgh") && !strings.Contains(word, "_")
+}
+
+func isPublic(text string, run, secret span) bool {
+	if value := secret.of(text); isStandIn(value) {
+		return true
+	} else if end := strings.IndexAny(value, "_-"); end > 0 && publicPrefixes[lowerASCII(strings.TrimRight(value[:end], digitChars))] {
+		return true
+	}
+	if hasAnyPrefix(run.of(text), "sha256-", "sha384-", "sha512-", "sha1-") {
+		return true
+	}
+	labelEnd := labelGap.skipBack(text, run.start)
+	label := splitWords(text[max(labelEnd-40, wordBytes.skipBack(text, labelEnd)):labelEnd])
+	return len(label) > 0 && publicLabels[label[len(label)-1]]
+}
+
+var labelGap = classOf(blankChars + quoteChars + `=:,\`)

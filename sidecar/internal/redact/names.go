@@ -1,0 +1,55 @@
+package redact
+
+import "slices"
+
+// secrecy is what a name says about its value.
+type secrecy int
+
+const (
+	notSecret secrecy = iota
+	// maybeSecret is a key of some kind. Most keys open nothing.
+	maybeSecret
+	// tokenName holds what a machine made up.
+	tokenName
+	// passwordName may hold what a person made up.
+	passwordName
+)
+
+var (
+	passwordWords = vocabularyOf("pass pwd pw psw")
+	tokenWords    = vocabularyOf("auth authorization credential credentials creds bearer jwt pat cookie sessionid sessid salt pepper")
+	// keyKinds make a key one that opens something.
+	keyKinds = vocabularyOf(`api access secret private priv signing sign encryption encrypt crypto master license licence auth app
+		application client consumer account service role subscription admin deploy session shared hmac aes jwt ssh write server webhook`)
+	// harmlessKinds make a key or token one that opens nothing.
+	harmlessKinds = vocabularyOf(`public pub publishable primary foreign sort partition cache idempotency object row page next
+		continuation cancellation cancel storage translation max eos bos pad lookup dedupe routing`)
+	// qualifiers may follow the word that matters.
+	qualifiers = vocabularyOf("value base prod production dev development staging test live old new hex b v raw plain data confirmation")
+)
+
+// secrecyOf judges a name by its last word: DB_PASSWORD holds a password, and PASSWORD_FILE does not.
+func secrecyOf(name string) secrecy {
+	words := splitWords(name)
+	for len(words) > 1 && qualifiers[words[len(words)-1]] {
+		words = words[:len(words)-1]
+	}
+	if len(words) == 0 {
+		return notSecret
+	}
+	last, kinds := words[len(words)-1], words[:len(words)-1]
+	switch {
+	case passwordWords[last] || hasAnySuffix(last, "password", "passwd", "passphrase", "passcode", "secret"):
+		return passwordName
+	case len(kinds) > 0 && harmlessKinds[kinds[len(kinds)-1]]:
+		return notSecret
+	case tokenWords[last] || hasAnySuffix(last, "token", "apikey", "secretkey", "accesskey", "privatekey", "sessid"):
+		return tokenName
+	case last == "key" && (keyKinds.any(kinds) || len(kinds) > 0 && !lowers.any(name)):
+		return tokenName
+	case slices.Contains([]string{"key", "keys", "sig", "signature", "session", "sid"}, last):
+		return maybeSecret
+	default:
+		return notSecret
+	}
+}

@@ -1,0 +1,114 @@
+package redact
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxLayers is how deep escapes and base64 are followed. JSON inside JSON inside a tool's arguments has three.
+const maxLayers = 6
+
+// search finds the secrets of one chat or text.
+type search struct {
+	*Redactor
+	scanner *scanner
+	// scanned holds the scanner's answers, since most lines are the same in every view.
+	scanned map[string][]string
+	seen    map[string]bool
+}
+
+func newSearch(r *Redactor, scanner *scanner) *search {
+	return &search{Redactor: r, scanner: scanner, scanned: map[string][]string{}, seen: map[string]bool{}}
+}
+
+func (s *search) field(f field) []span {
+	text := *f.value
+	if f.role != roleLabel {
+		return s.layers(text, maxLayers)
+	}
+	if isHex(text) || lowers.all(text) {
+		return nil
+	}
+	return append(s.exact(text), s.scan(text)...)
+}
+
+// layers searches a text, and each other spelling of it.
+func (s *search) layers(text string, depth int) []span {
+	found := s.plain(text)
+	found = append(found, s.wrapped(text)...)
+	if depth == 0 {
+		return found
+	}
+	if decoded := unescape(text); decoded.changes != nil {
+		for _, secret := range s.layers(decoded.text, depth-1) {
+			found = append(found, decoded.source(secret))
+		}
+	}
+	for run := range runs(text, base64Bytes, 16) {
+		if plain, ok := decodeBase64(run.of(text)); ok && len(s.layers(plain, depth-1)) > 0 {
+			found = append(found, span{run.start, padding.skip(text, run.end)})
+		}
+	}
+	return found
+}
+
+func (s *search) plain(text string) []span {
+	lower := lowerASCII(text)
+	found := slices.Concat(s.scan(text), assignedSecrets(text), urlPasswords(text), phrasedSecrets(text, lower))
+	for _, secret := range found {
+		if value := secret.of(text); isDistinctive(value) {
+			s.seen[value] = true
+		}
+	}
+	found = slices.Concat(found, s.exact(text), keyBlocks(text, lower), bareTokens(text))
+	for _, pattern := range s.patterns {
+		for _, match := range pattern.FindAllStringIndex(text, -1) {
+			if match[1] > match[0] {
+				found = append(found, span{match[0], match[1]})
+			}
+		}
+	}
+	return found
+}
+
+// wrapped finds secrets that run over the end of a line.
+func (s *search) wrapped(text string) []span {
+	var found []span
+	collect := func(accept func(tail, head string) bool, find func(string) []span) {
+		if joined := unwrap(text, accept); joined.changes != nil {
+			for _, secret := range find(joined.text) {
+				found = append(found, joined.source(secret))
+			}
+		}
+	}
+	collect(func(tail, head string) bool { return len(tail) >= 4 && continuesToken(head) }, s.scan)
+	if s.holdsHalfASecret(text) {
+		collect(func(string, string) bool { return true }, s.exact)
+	}
+	return found
+}
+
+func continuesToken(head string) bool {
+	return len(head) >= 6 && (isHex(head) || isRandom(head)) && !digits.all(head)
+}
+
+// learned returns the secrets found so far that are worth hiding wherever else they turn up.
+func (s *search) learned() *literals {
+	return newLiterals(slices.Collect(maps.Keys(s.seen)))
+}
+
+var padding = classOf("=")
+
+// decodeBase64 succeeds only for what encodes text.
+func decodeBase64(encoded string) (string, bool) {
+	decoded, err := base64.RawStdEncoding.DecodeString(encoded)
+	if err != nil || !utf8.Valid(decoded) {
+		return "", false
+	}
+	plain := string(decoded)
+	return plain, !strings.ContainsFunc(plain, func(char rune) bool { return !unicode.IsPrint(char) && !unicode.IsSpace(char) })
+}
