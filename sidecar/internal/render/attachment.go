@@ -1,0 +1,104 @@
+// Package render writes chats as Markdown and HTML: plainly for local views, and as comments for a pull request,
+// where chat text must stay text.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/redact"
+)
+
+// DefaultMaxBytes is a size that every forge accepts for a comment.
+const DefaultMaxBytes = 65000
+
+// minBytes leaves room for a comment's own structure and some text.
+const minBytes = 2000
+
+// Attachment is all that a pull request's comments are made of.
+type Attachment struct {
+	// Mode is brief by default.
+	Mode protocol.AttachMode
+	// Chats are shown in the order given. Oldest first reads best.
+	Chats []AttachedChat
+	// Files are all that the pull request changes, whoever wrote them. Without any, the chats' own edits are listed.
+	Files []ChangedFile
+	// AIShare is nil where Cursor recorded none.
+	AIShare *AIShare
+	// MaxBytes limits each comment. It is DefaultMaxBytes by default.
+	MaxBytes int
+}
+
+// AttachedChat is a chat with only the chosen turns. Every diff left in it is posted in full mode.
+type AttachedChat struct {
+	Chat redact.Chat
+	// TurnNumbers gives each turn's place in the whole chat, counting from 1. Without it, turns are numbered in order.
+	TurnNumbers []int
+	// Subagents are those that the chosen turns started.
+	Subagents []redact.Chat
+	// OpikURL is the chat's thread, or empty for no link.
+	OpikURL string
+}
+
+// ChangedFile is a file of the pull request's diff.
+type ChangedFile struct {
+	Path           redact.Text
+	Added, Removed int
+	// Writers may name turns that are not attached. Those are never shown.
+	Writers []Writer
+}
+
+// Writer is a turn that wrote in a file, itself or through a subagent.
+type Writer struct{ ChatID, TurnID string }
+
+// AIShare is Cursor's own estimate of how much of the commits its AI wrote.
+type AIShare struct {
+	// Percent is from 0 to 100.
+	Percent float64
+	// Commits is how many commits the figure covers, out of the branch's TotalCommits.
+	Commits, TotalCommits int
+}
+
+// Comment is a body that is safe to post. Only Comments makes one.
+type Comment struct{ body string }
+
+func (c Comment) String() string { return c.body }
+
+// Redactions counts the places where the comment shows that a secret was taken out.
+func (c Comment) Redactions() int {
+	return strings.Count(c.body, strings.Trim(redact.Placeholder, "[]")+"]")
+}
+
+// Comments renders an attachment, the same way every time. Only full mode gives more than one comment.
+func Comments(a Attachment) ([]Comment, error) {
+	a.Mode, a.MaxBytes = cmp.Or(a.Mode, protocol.ModeBrief), cmp.Or(a.MaxBytes, DefaultMaxBytes)
+	if len(a.Chats) == 0 {
+		return nil, protocol.NewProblem(protocol.ProblemNoChats, "There is no chat to attach. Choose at least one.")
+	}
+	s := newStory(a)
+	if a.MaxBytes-len(s.marker(1)) < minBytes {
+		return nil, protocol.NewProblem(protocol.ProblemInvalid,
+			"%s cannot be listed in a comment of %d bytes. Attach fewer chats.", count(len(a.Chats), "chat"), a.MaxBytes)
+	}
+	var bodies []string
+	switch a.Mode {
+	case protocol.ModeBrief:
+		bodies = []string{s.brief()}
+	case protocol.ModeFull:
+		bodies = s.full()
+	case protocol.ModeLink:
+		bodies = []string{s.links()}
+	default:
+		return nil, protocol.NewProblem(protocol.ProblemInvalid, "%q is not a mode. Use brief, full or link.", a.Mode)
+	}
+	comments := make([]Comment, len(bodies))
+	for i, body := range bodies {
+		if len(body) > a.MaxBytes {
+			return nil, fmt.Errorf("comment %d came to %d bytes, over the limit of %d; please report this", i+1, len(body), a.MaxBytes)
+		}
+		comments[i] = Comment{body}
+	}
+	return comments, nil
+}

@@ -1,0 +1,169 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// pager fills comments one after another. Each closes the chat that it is in, and the next opens it again.
+type pager struct {
+	*story
+	withModel bool
+	// room is the size of a comment, less its heading and footer.
+	room  int
+	pages []string
+	page  strings.Builder
+	// summary is the current chat's, and open says whether this page has its <details> yet.
+	summary string
+	open    bool
+	// turn is the heading of the turn being written, to repeat after a break.
+	turn string
+}
+
+const closeDetails = "\n\n</details>"
+
+func (s *story) full() []string {
+	const roomForHeading = 160
+	p := pager{story: s, withModel: len(s.models()) > 1, room: s.MaxBytes - roomForHeading - len(footer)}
+	o := s.overview()
+	opening := o.write(0, 0)
+	for listed, rows := 8, 200; rows > 0; listed, rows = min(listed, rows/2), rows/2 {
+		if whole := o.write(listed, rows); len(whole) <= (p.room-len(s.marker(1)))/2 {
+			opening = whole
+			break
+		}
+	}
+	p.page.WriteString(opening)
+	for _, c := range s.chats {
+		p.chat(c)
+	}
+	p.turnPage()
+	for i, page := range p.pages {
+		heading := title
+		if len(p.pages) > 1 {
+			heading += fmt.Sprintf(" (part %d of %d)", i+1, len(p.pages))
+		}
+		p.pages[i] = paragraphs(s.marker(i+1)+"\n"+heading, strings.TrimSpace(page), footer) + "\n"
+	}
+	return p.pages
+}
+
+func (p *pager) chat(c storyChat) {
+	p.summary, p.turn = p.story.summary(c), ""
+	p.add(c.opikLink())
+	for _, turn := range c.turns {
+		p.writeTurn(turn.heading(p.withModel), turn.Turn)
+	}
+	for _, subagent := range c.subagents {
+		for i := range subagent.Turns {
+			p.writeTurn("**Subagent** · "+excerpt(subagent.DisplayTitle(), 60), &subagent.Turns[i])
+		}
+	}
+	p.closeChat()
+}
+
+func (p *pager) writeTurn(heading string, turn *chat.Turn) {
+	// A piece has to fit on a page of its own, under the headings that are repeated there.
+	limit := p.room - len(details(p.summary, heading)) - 100
+	pieces := prosePieces(turn.Prompt, limit, quote)
+	if len(pieces) == 0 {
+		pieces = []string{""}
+	}
+	p.turn = ""
+	p.add(paragraphs(heading, pieces[0]))
+	p.turn = heading
+	p.add(pieces[1:]...)
+	p.add(prosePieces(turn.Plan, limit, func(plan string) string { return details("Plan", plan) })...)
+	for _, step := range turn.Steps {
+		p.add(stepPieces(step, limit)...)
+	}
+}
+
+func stepPieces(step chat.Step, limit int) []string {
+	switch tool := step.Tool; {
+	case step.Kind == chat.StepText:
+		return prosePieces(step.Text, limit, func(reply string) string { return reply })
+	case step.Kind == chat.StepError:
+		return []string{"⚠️ " + excerpt(step.Text, 60)}
+	case tool == nil:
+		return nil
+	case strings.TrimSpace(tool.Command) != "":
+		sign, words := outcome(tool)
+		return split(printable(tool.Command), limit, func(part string) string {
+			return paragraphs(sign+" Command · "+words, codeBlock("sh", part))
+		})
+	case tool.Kind == chat.ToolEdit || tool.Kind == chat.ToolDelete:
+		return editPieces(tool, limit)
+	default:
+		return nil
+	}
+}
+
+func editPieces(tool *chat.Tool, limit int) []string {
+	verb := editVerb(tool)
+	if tool.Diff == "" {
+		return []string{verb + " " + codeSpan(oneLine(tool.Path, pathLimit))}
+	}
+	added, removed := tool.ChangedLines()
+	summary := strings.TrimSpace(fmt.Sprintf("%s <code>%s</code> %s", verb, summaryText(tool.Path, pathLimit), lineCounts(len(added), len(removed))))
+	return split(printable(tool.Diff), limit, func(part string) string { return details(summary, codeBlock("diff", part)) })
+}
+
+func editVerb(tool *chat.Tool) string {
+	switch {
+	case !tool.Applied():
+		_, words := outcome(tool)
+		return "Not applied (" + words + "):"
+	case tool.Kind == chat.ToolDelete:
+		return "Deleted"
+	default:
+		return "Edited"
+	}
+}
+
+func (p *pager) add(pieces ...string) {
+	for _, piece := range pieces {
+		if piece == "" {
+			continue
+		}
+		if p.page.Len() > 0 && p.page.Len()+len(p.opening())+len(piece)+len("\n\n"+closeDetails) > p.roomOnPage() {
+			continued := p.open
+			p.turnPage()
+			if continued && p.turn != "" {
+				piece = paragraphs(p.turn+" · continued", piece)
+			}
+		}
+		p.page.WriteString(p.opening() + "\n\n" + piece)
+		p.open = true
+	}
+}
+
+// roomOnPage allows for the first comment's marker, which lists the chats.
+func (p *pager) roomOnPage() int {
+	if len(p.pages) == 0 {
+		return p.room - len(p.marker(1))
+	}
+	return p.room
+}
+
+func (p *pager) opening() string {
+	if p.open {
+		return ""
+	}
+	return "\n\n" + strings.TrimSuffix(details(p.summary, ""), closeDetails)
+}
+
+func (p *pager) closeChat() {
+	if p.open {
+		p.page.WriteString(closeDetails)
+		p.open = false
+	}
+}
+
+func (p *pager) turnPage() {
+	p.closeChat()
+	p.pages = append(p.pages, p.page.String())
+	p.page.Reset()
+}

@@ -1,0 +1,63 @@
+package render
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"backstory/protocol"
+)
+
+const (
+	markerOpening = "<!-- backstory:v1 "
+	markerClosing = " -->"
+)
+
+// Marker is the hidden first line of a comment. Anyone can copy one, so check the comment's author too.
+type Marker struct {
+	// Part counts from 1.
+	Part int
+	// ChatIDs are those of all the parts. Only the first part lists them.
+	ChatIDs []string
+	Mode    protocol.AttachMode
+}
+
+func (m Marker) line() string {
+	line := fmt.Sprintf("%spart=%d mode=%s", markerOpening, m.Part, m.Mode)
+	if len(m.ChatIDs) > 0 {
+		ids := make([]string, len(m.ChatIDs))
+		for i, id := range m.ChatIDs {
+			// Two dashes in a row end an HTML comment for some parsers.
+			ids[i] = strings.ReplaceAll(url.QueryEscape(id), "--", "%2D%2D")
+		}
+		line += " chats=" + strings.Join(ids, ",")
+	}
+	return line + markerClosing
+}
+
+// ParseMarker reads the marker that a comment starts with. One that is quoted further down does not count.
+func ParseMarker(body string) (Marker, bool) {
+	line, _, _ := strings.Cut(strings.TrimSpace(body), "\n")
+	fields, opened := strings.CutPrefix(line, markerOpening)
+	fields, _, closed := strings.Cut(fields, markerClosing)
+	var marker Marker
+	for field := range strings.FieldsSeq(fields) {
+		switch name, value, _ := strings.Cut(field, "="); name {
+		case "part":
+			marker.Part, _ = strconv.Atoi(value)
+		case "mode":
+			marker.Mode = protocol.AttachMode(value)
+		case "chats":
+			for escaped := range strings.SplitSeq(value, ",") {
+				if id, err := url.QueryUnescape(escaped); err == nil && id != "" {
+					marker.ChatIDs = append(marker.ChatIDs, id)
+				}
+			}
+		}
+	}
+	if !opened || !closed || marker.Part < 1 {
+		return Marker{}, false
+	}
+	return marker, true
+}

@@ -1,0 +1,187 @@
+package render
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// Limits in characters, for text that has to fit on one line.
+const (
+	titleLimit = 100
+	pathLimit  = 160
+	modelLimit = 48
+)
+
+// story is an attachment with its chats and turns numbered.
+type story struct {
+	Attachment
+	chats []storyChat
+	turns map[Writer]*storyTurn
+}
+
+type storyChat struct {
+	*chat.Chat
+	number    int
+	turns     []*storyTurn
+	subagents []*chat.Chat
+	opikURL   string
+}
+
+type storyTurn struct {
+	*chat.Turn
+	// label is how the comment refers to the turn: 3, or 2.3 among several chats.
+	label string
+	// tools are the turn's own calls, and those of its subagents.
+	tools []*chat.Tool
+}
+
+func newStory(a Attachment) *story {
+	s := &story{Attachment: a, turns: map[Writer]*storyTurn{}}
+	for i, attached := range a.Chats {
+		c := storyChat{Chat: attached.Chat.Get(), number: i + 1, opikURL: linkTarget(attached.OpikURL)}
+		for _, subagent := range attached.Subagents {
+			c.subagents = append(c.subagents, subagent.Get())
+		}
+		unclaimed := slices.Clone(c.subagents)
+		for j := range c.Turns {
+			turn := &storyTurn{Turn: &c.Turns[j], label: strconv.Itoa(j + 1), tools: toolsOf(&c.Turns[j], &unclaimed)}
+			if j < len(attached.TurnNumbers) {
+				turn.label = strconv.Itoa(attached.TurnNumbers[j])
+			}
+			if len(a.Chats) > 1 {
+				turn.label = fmt.Sprintf("%d.%s", c.number, turn.label)
+			}
+			c.turns = append(c.turns, turn)
+			s.turns[Writer{c.ID, turn.ID}] = turn
+		}
+		s.chats = append(s.chats, c)
+	}
+	return s
+}
+
+// toolsOf lists a turn's calls, with those of each subagent after the call that started it.
+func toolsOf(turn *chat.Turn, unclaimed *[]*chat.Chat) []*chat.Tool {
+	var tools []*chat.Tool
+	for _, step := range turn.Steps {
+		if step.Tool == nil {
+			continue
+		}
+		tools = append(tools, step.Tool)
+		i := slices.IndexFunc(*unclaimed, func(c *chat.Chat) bool {
+			return c.ID == step.Tool.SubagentID || c.Parent != nil && c.Parent.CallID != "" && c.Parent.CallID == step.Tool.CallID
+		})
+		if i < 0 {
+			continue
+		}
+		subagent := (*unclaimed)[i]
+		*unclaimed = slices.Delete(*unclaimed, i, i+1)
+		for j := range subagent.Turns {
+			tools = append(tools, toolsOf(&subagent.Turns[j], unclaimed)...)
+		}
+	}
+	return tools
+}
+
+const maxURLBytes = 500
+
+// linkTarget is a web address that cannot end its Markdown link early, or empty for anything else.
+func linkTarget(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || len(address) > maxURLBytes {
+		return ""
+	}
+	parsed.User = nil
+	var target strings.Builder
+	for _, char := range []byte(parsed.String()) {
+		if char <= ' ' || strings.IndexByte("()<>\\`\"|@", char) >= 0 {
+			fmt.Fprintf(&target, "%%%02X", char)
+		} else {
+			target.WriteByte(char)
+		}
+	}
+	return target.String()
+}
+
+func (s *story) marker(part int) string {
+	marker := Marker{Part: part, Mode: s.Mode}
+	if part == 1 {
+		for _, c := range s.chats {
+			marker.ChatIDs = append(marker.ChatIDs, c.ID)
+		}
+	}
+	return marker.line()
+}
+
+// summary is the line that a chat is folded under.
+func (s *story) summary(c storyChat) string {
+	title := summaryText(c.DisplayTitle(), titleLimit)
+	if len(s.chats) > 1 {
+		title = fmt.Sprintf("Chat %d: %s", c.number, title)
+	}
+	facts := []string{"<b>" + title + "</b>", count(len(c.turns), "prompt")}
+	files, commands := map[string]bool{}, 0
+	for _, turn := range c.turns {
+		for _, tool := range turn.tools {
+			if tool.Applied() && tool.Path != "" {
+				files[tool.Path] = true
+			}
+		}
+		commands += len(turn.commands())
+	}
+	if len(files) > 0 {
+		facts = append(facts, count(len(files), "file")+" edited")
+	}
+	if commands > 0 {
+		facts = append(facts, count(commands, "command"))
+	}
+	return strings.Join(facts, " · ")
+}
+
+func (c storyChat) opikLink() string {
+	if c.opikURL == "" {
+		return ""
+	}
+	return "[Open in Opik](" + c.opikURL + ")"
+}
+
+// heading opens a turn. It names the model only where the attachment has several.
+func (t *storyTurn) heading(withModel bool) string {
+	facts := []string{"**Prompt " + t.label + "**"}
+	if t.Simulated {
+		facts = append(facts, "sent by Cursor")
+	}
+	if withModel && t.Model != "" {
+		facts = append(facts, codeSpan(oneLine(t.Model, modelLimit)))
+	}
+	return strings.Join(facts, " · ")
+}
+
+func (t *storyTurn) commands() []*chat.Tool {
+	var commands []*chat.Tool
+	for _, tool := range t.tools {
+		if strings.TrimSpace(tool.Command) != "" {
+			commands = append(commands, tool)
+		}
+	}
+	return commands
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// sentence joins items as in "a, b and c".
+func sentence(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
