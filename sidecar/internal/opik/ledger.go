@@ -1,0 +1,95 @@
+package opik
+
+import "context"
+
+// Ledger remembers what was sent to one destination. It holds no chat text.
+// Whoever uses it holds a lock on the destination's server during each call to a Sender.
+type Ledger interface {
+	// Record returns the zero Record for a chat that it does not know.
+	Record(ctx context.Context, chatID string) (Record, error)
+	// SaveRecord returns once the record would outlive a crash.
+	SaveRecord(ctx context.Context, chatID string, record Record) error
+	Pace(ctx context.Context) (Pace, error)
+	SavePace(ctx context.Context, pace Pace) error
+}
+
+// Record is what is known of one thread. The JSON names here are a storage format.
+type Record struct {
+	// Generation rises when the thread is deleted, so that it never gets the ids of rows that are still being purged.
+	Generation int `json:"generation,omitempty"`
+	// Turns are by turn id.
+	Turns map[string]Entry `json:"turns,omitempty"`
+}
+
+// Entry is what is known of one turn.
+type Entry struct {
+	State State `json:"state"`
+	// TraceID and SpanTime settle the ids of the trace and of any span that the server lacks.
+	// They are saved before anything is sent.
+	TraceID  string `json:"traceId,omitempty"`
+	SpanTime int64  `json:"spanTime,omitempty"`
+	// Fingerprint is that of the turn as it was sent, or refused.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Pinned marks a trace that stays where it is, even out of order.
+	Pinned bool `json:"pinned,omitempty"`
+}
+
+// State is how far a turn has come.
+type State string
+
+// The states.
+const (
+	// Pending is a turn of which anything from nothing to all may have arrived.
+	Pending    State = "pending"
+	Sent       State = "sent"
+	Refused    State = "refused"
+	Superseded State = "superseded"
+)
+
+// Count returns the number of turns in a state.
+func (r Record) Count(state State) int {
+	count := 0
+	for _, entry := range r.Turns {
+		if entry.State == state {
+			count++
+		}
+	}
+	return count
+}
+
+// Due lists the positions of the turns that the server may lack, in whole or in part.
+func (r Record) Due(thread Thread) []int {
+	var due []int
+	lastID := ""
+	for position, turn := range thread.Turns {
+		entry := r.Turns[turn.ID]
+		misplaced := entry.State == Sent && entry.TraceID < lastID && !entry.Pinned
+		if !turn.Hold && (entry.State != Sent || entry.Fingerprint != turn.Fingerprint || misplaced) {
+			due = append(due, position)
+		}
+		if entry.State == Sent {
+			lastID = max(lastID, entry.TraceID)
+		}
+	}
+	return due
+}
+
+// gone lists the turns that have left the chat, and whose traces may not say so yet.
+func (r Record) gone(thread Thread) []string {
+	live := thread.turnIDs()
+	var gone []string
+	for id, entry := range r.Turns {
+		if !live[id] && entry.State != Superseded {
+			gone = append(gone, id)
+		}
+	}
+	return gone
+}
+
+func (t Thread) turnIDs() map[string]bool {
+	ids := make(map[string]bool, len(t.Turns))
+	for _, turn := range t.Turns {
+		ids[turn.ID] = true
+	}
+	return ids
+}

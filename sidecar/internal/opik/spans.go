@@ -1,0 +1,180 @@
+package opik
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+)
+
+const (
+	requestError = "cursor-request-error"
+	// maxCallChars bounds the arguments that a model call repeats from a tool's own span.
+	maxCallChars = 1000
+)
+
+// spanBuilder makes the spans below a turn's root.
+type spanBuilder struct {
+	spans []*row
+	// at is when the last span started, and end when the work so far ended.
+	at, end time.Time
+	tokens  chat.Tokens
+	keys    map[string]int
+}
+
+// addTurn adds the steps of c's one turn under a parent.
+func (b *spanBuilder) addTurn(parentKey string, c *chat.Chat, subagents []Subagent) {
+	turn := &c.Turns[0]
+	if turn.Tokens != nil {
+		b.tokens.Input += turn.Tokens.Input
+		b.tokens.Output += turn.Tokens.Output
+	}
+	callEnd := 0
+	for i, step := range turn.Steps {
+		switch {
+		case step.Placeholder:
+		case step.Kind == chat.StepError:
+			b.addError(parentKey, step)
+		default:
+			if i >= callEnd {
+				callEnd = i + modelCallLength(turn.Steps[i:])
+				b.addModelCall(parentKey, turn.Model, turn.Steps[i:callEnd])
+			}
+			if step.Tool != nil {
+				b.addSubagents(b.addTool(parentKey, step).key, subagents, i)
+			}
+		}
+	}
+	b.addSubagents(parentKey, subagents, -1)
+}
+
+// modelCallLength counts the steps of one answer of the model: its thinking and text, then the tools that it called.
+func modelCallLength(steps []chat.Step) int {
+	var last *chat.Tool
+	for i, step := range steps {
+		switch {
+		case step.Kind == chat.StepError:
+			return i
+		case last != nil && (step.Tool == nil || step.Tool.ModelCallID != last.ModelCallID):
+			return i
+		}
+		last = step.Tool
+	}
+	return len(steps)
+}
+
+// add starts a span. Its key holds its parent's, so that no span ever changes parent.
+func (b *spanBuilder) add(parentKey, name, kind, id string, start, end time.Time) *row {
+	key := shortHash(parentKey, kind, name, id)
+	if b.keys[key]++; b.keys[key] > 1 {
+		key = fmt.Sprintf("%s-%d", key, b.keys[key])
+	}
+	span := &row{key: key, parentKey: parentKey, Name: name, Type: kind, Metadata: object{fieldSpanKey: key}}
+	if start.IsZero() {
+		// Opik orders spans by their start, so undated ones are a millisecond apart.
+		start = b.at.Add(time.Millisecond)
+		span.Metadata["time_estimated"] = true
+	}
+	end = latest(start, end)
+	b.at, b.end = start, latest(b.end, end)
+	span.StartTime, span.EndTime = timestamp(start), timestamp(end)
+	b.spans = append(b.spans, span)
+	return span
+}
+
+func (b *spanBuilder) addModelCall(parentKey, model string, steps []chat.Step) {
+	var thinking, text []string
+	var calls []any
+	var end time.Time
+	var thought time.Duration
+	for _, step := range steps {
+		end = latest(end, step.StartedAt)
+		switch {
+		case step.Tool != nil:
+			call := cutter{limit: maxCallChars}
+			calls = append(calls, object{"name": toolName(step.Tool), "arguments": call.walk(arguments(step.Tool))})
+			continue
+		case step.Kind == chat.StepThinking:
+			thinking = append(thinking, step.Text)
+			if !step.StartedAt.IsZero() && step.EndedAt.After(step.StartedAt) {
+				thought += step.EndedAt.Sub(step.StartedAt)
+			}
+		default:
+			text = append(text, step.Text)
+		}
+		end = latest(end, step.EndedAt)
+	}
+	span := b.add(parentKey, "assistant", "llm", steps[0].ID, steps[0].StartedAt, end)
+	span.Tags, span.Model, span.Provider = []string{"assistant"}, model, provider
+	output := known(object{"thinking": strings.Join(thinking, "\n\n"), "text": strings.Join(text, "\n\n")})
+	if calls != nil {
+		output["tool_calls"] = calls
+	}
+	span.Output = span.fit("output", output, maxStepChars)
+	span.note(object{"thinking_duration_ms": thought.Milliseconds()})
+	span.Metadata["tool_call_count"] = len(calls)
+}
+
+func (b *spanBuilder) addTool(parentKey string, step chat.Step) *row {
+	tool := step.Tool
+	span := b.add(parentKey, toolName(tool), "tool", step.ID, step.StartedAt, step.EndedAt)
+	span.Tags = validTags("tool", span.Name, tool.Status)
+	span.Input = span.fit("input", arguments(tool), maxStepChars)
+	span.Output = span.fit("output", known(object{"output": tool.Output, "diff": tool.Diff, "error": tool.Error}), maxStepChars)
+	if tool.OutputLength > 0 {
+		span.markCut("output", tool.OutputLength)
+	}
+	span.note(object{
+		"status": tool.Status, "tool_id": tool.Number, "tool_kind": string(tool.Kind), "tool_call_id": tool.CallID,
+		"model_call_id": tool.ModelCallID, "user_decision": tool.Decision, "exit_code": tool.ExitCode,
+	})
+	switch tool.Status {
+	case chat.StatusError:
+		span.ErrorInfo = failure("cursor-tool-error", tool.Error)
+	case chat.StatusCancelled:
+		span.ErrorInfo = failure("cursor-tool-cancelled", tool.Error)
+	}
+	return span
+}
+
+func (b *spanBuilder) addError(parentKey string, step chat.Step) {
+	span := b.add(parentKey, "cursor-error", "general", step.ID, step.StartedAt, step.EndedAt)
+	span.Tags, span.ErrorInfo = []string{"error"}, failure(requestError, step.Text)
+	span.Output = span.fit("output", known(object{"error": step.Text}), maxStepChars)
+}
+
+// addSubagents adds those that the step at a position started.
+func (b *spanBuilder) addSubagents(parentKey string, subagents []Subagent, step int) {
+	for _, subagent := range subagents {
+		if subagent.Step != step {
+			continue
+		}
+		c := subagent.Chat.Get()
+		turn := &c.Turns[0]
+		span := b.add(parentKey, "subagent", "general", c.ID+" "+turn.ID, turn.StartedAt, turn.EndedAt)
+		span.Tags = []string{"subagent"}
+		span.exchange(turn)
+		span.note(object{"composerId": c.ID, "conversationTitle": headAndTail(c.Title, maxStepChars), "model": turn.Model})
+		b.addTurn(span.key, c, subagent.Subagents)
+	}
+}
+
+func toolName(tool *chat.Tool) string {
+	return cmp.Or(prefix(strings.TrimSpace(tool.Name), maxTagLength), "tool")
+}
+
+// arguments falls back on the command and the path, where Cursor kept nothing else.
+func arguments(tool *chat.Tool) object {
+	if parsed := parseArguments(tool.Arguments); len(parsed) > 0 {
+		return parsed
+	}
+	return known(object{"command": tool.Command, "path": tool.Path})
+}
+
+// failure fills in the traceback too, which the server wants and Cursor does not have.
+func failure(kind, message string) *errorInfo {
+	message = cmp.Or(strings.TrimSpace(headAndTail(dropBase64(message), maxStepChars)), kind)
+	return &errorInfo{ExceptionType: kind, Message: message, Traceback: message}
+}

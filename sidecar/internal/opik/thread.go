@@ -1,0 +1,57 @@
+package opik
+
+import (
+	"context"
+	"time"
+
+	"backstory/sidecar/internal/redact"
+)
+
+// Thread is the outline of a chat. It holds no text, so that turns that need no sending need no redacting.
+type Thread struct {
+	ID    string
+	Turns []Turn
+	// Load gives the content of the turn at a position.
+	Load func(ctx context.Context, position int) (Content, error)
+}
+
+// Turn is the outline of one turn.
+type Turn struct {
+	ID string
+	// FormerID is the id that the turn had if its chat was first read from a store that gives turns no ids.
+	FormerID  string
+	RequestID string
+	// Start is the turn's time, or for an undated turn the last known time in its chat.
+	Start time.Time
+	// Fingerprint changes whenever the turn's Content would, apart from what it says of the whole chat.
+	Fingerprint string
+	// Hold keeps the turn back this time.
+	Hold bool
+}
+
+// Content is all that one turn's trace is made of.
+type Content struct {
+	// Chat holds the one turn.
+	Chat      redact.Chat
+	Subagents []Subagent
+	// Repo is the name of the checkout's folder, and Remote its URL.
+	Repo, Remote redact.Text
+	// PullRequestNumber and PullRequestURL are those of the turn's branch, if known.
+	PullRequestNumber int
+	PullRequestURL    redact.Text
+	Totals            Totals
+}
+
+// Subagent is the work that one tool call handed to another agent.
+type Subagent struct {
+	// Step is the call's position in the turn, or -1 where Cursor did not record which call it was.
+	Step int
+	// Chat holds one turn, as in Content.
+	Chat      redact.Chat
+	Subagents []Subagent
+}
+
+// Totals describe the whole chat at the time of sending.
+type Totals struct {
+	Messages, FilesChanged, LinesAdded, LinesRemoved int
+}

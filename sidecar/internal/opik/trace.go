@@ -1,0 +1,165 @@
+package opik
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// The names below are those of Opik's own Cursor extension, on which dashboards are built.
+const (
+	traceName = "cursor-chat"
+	provider  = "cursor"
+	rootKey   = "root"
+	// recentFor is how long after its end a turn is still tagged `recent`.
+	recentFor = 10 * time.Minute
+)
+
+// shape makes a turn's trace and its spans, parents first. None has an id yet.
+func shape(outline Turn, content Content) (trace *row, spans []*row) {
+	c := content.Chat.Get()
+	turn := &c.Turns[0]
+	b := spanBuilder{at: outline.Start, end: latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
+	b.addTurn(rootKey, c, content.Subagents)
+
+	trace = &row{Name: traceName, StartTime: timestamp(outline.Start), EndTime: timestamp(b.end), Metadata: object{}}
+	trace.exchange(turn)
+	trace.Tags = turnTags(turn, content)
+	trace.note(turnMetadata(outline, c, content))
+	trace.Metadata["cost_owner"] = !turn.Copied
+
+	root := *trace
+	root.Metadata = maps.Clone(trace.Metadata)
+	root.key, root.Name, root.Type, root.Provider, root.Model = rootKey, "llm_turn", "llm", provider, turn.Model
+	root.Metadata[fieldSpanKey] = rootKey
+	if !turn.Copied {
+		root.Usage = usage(b.tokens)
+	}
+	if last := len(turn.Steps) - 1; last >= 0 && turn.Steps[last].Kind == chat.StepError && !turn.Steps[last].Placeholder {
+		trace.ErrorInfo = failure(requestError, turn.Steps[last].Text)
+	}
+
+	spans = append([]*row{&root}, b.spans...)
+	for _, r := range append([]*row{trace}, spans...) {
+		r.seal()
+	}
+	// These change with every new turn, which is no reason to send the earlier ones again.
+	trace.note(chatMetadata(c, content.Totals))
+	root.note(chatMetadata(c, content.Totals))
+	return trace, spans
+}
+
+// exchange sets the prompt and the answer, in the form that Opik's thread view shows as two messages.
+func (r *row) exchange(turn *chat.Turn) {
+	var parts []string
+	for _, step := range turn.Steps {
+		switch {
+		case step.Kind == chat.StepText && step.Text != "":
+			parts = append(parts, step.Text)
+		case step.Tool != nil:
+			parts = append(parts, "["+toolName(step.Tool)+"]")
+		}
+	}
+	r.Input = r.fit("input", object{"input": turn.Prompt}, maxTurnChars)
+	r.Output = r.fit("output", object{"output": strings.Join(parts, "\n\n")}, maxTurnChars)
+}
+
+func turnTags(turn *chat.Turn, content Content) []string {
+	const maxCommitTags = 20
+	tags := []string{turn.Links.Branch}
+	if repo := content.Repo.String(); repo != "" {
+		tags = append(tags, "repo:"+repo)
+	}
+	if turn.Copied {
+		tags = append(tags, "cursor:fork-copy", "cursor:cost-excluded")
+	} else {
+		tags = append(tags, "cursor:canonical")
+	}
+	for _, commit := range turn.Links.Commits[:min(len(turn.Links.Commits), maxCommitTags)] {
+		tags = append(tags, "commit:"+prefix(commit, 7))
+	}
+	return validTags(tags...)
+}
+
+// ageTag says whether a turn is sent as it happens or back-filled.
+func ageTag(trace *row, now time.Time) string {
+	if trace.EndTime >= timestamp(now.Add(-recentFor)) {
+		return "recent"
+	}
+	return "historical"
+}
+
+func turnMetadata(outline Turn, c *chat.Chat, content Content) object {
+	turn := &c.Turns[0]
+	uploadKind, commit := "canonical", ""
+	if turn.Copied {
+		uploadKind = "fork_copy"
+	}
+	if commits := turn.Links.Commits; len(commits) > 0 {
+		commit = commits[0]
+	}
+	fields := object{
+		fieldTurnID: outline.ID, "created_from": "cursor-extension", "uploaded_by": "backstory", "composerId": c.ID,
+		"chat_source": string(c.Source), "mode": turn.Mode, "model": turn.Model, "request_id": turn.RequestID,
+		"upload_kind": uploadKind, "revision": 1, "time_estimated": turn.StartedAt.IsZero(),
+		"original_turn_start_ms": millis(turn.StartedAt), "revision_turn_start_ms": millis(turn.StartedAt),
+		"gitInfo": known(object{"branch": turn.Links.Branch, "commit": commit, "remote": content.Remote.String(), "repoName": content.Repo.String()}),
+		"commits": turn.Links.Commits, "attached_files": attachments(turn), "simulated": turn.Simulated,
+		"pull_request":        known(object{"number": content.PullRequestNumber, "url": content.PullRequestURL.String()}),
+		"plan":                headAndTail(dropBase64(turn.Plan), maxStepChars),
+		"unreadable_messages": len(turn.Steps) - len(slices.DeleteFunc(slices.Clone(turn.Steps), func(s chat.Step) bool { return s.Placeholder })),
+	}
+	return fields
+}
+
+func chatMetadata(c *chat.Chat, totals Totals) object {
+	fields := object{
+		"conversationTitle": headAndTail(c.Title, maxStepChars), "conversationCreatedAt": millis(c.CreatedAt),
+		"totalBubbles": totals.Messages, "filesChangedCount": totals.FilesChanged,
+		"totalLinesAdded": totals.LinesAdded, "totalLinesRemoved": totals.LinesRemoved,
+		"isAgentic": cmp.Or(c.Turns[0].Mode, c.Mode) == "agent",
+	}
+	if len(c.Place.Branches) > 0 {
+		fields["createdOnBranch"] = c.Place.Branches[0].Name
+	}
+	if c.Context != nil {
+		fields["contextTokensUsed"], fields["contextTokenLimit"] = c.Context.Used, c.Context.Window
+	}
+	if cents := c.CostCents(); cents != nil && !math.IsInf(*cents, 0) && !math.IsNaN(*cents) {
+		fields["conversationCostCents"] = *cents
+	}
+	return fields
+}
+
+func attachments(turn *chat.Turn) []object {
+	const maxListed, maxNameChars = 200, 500
+	var listed []object
+	for _, a := range turn.Attachments[:min(len(turn.Attachments), maxListed)] {
+		listed = append(listed, known(object{
+			"kind": string(a.Kind), "path": prefix(dropBase64(a.Path), maxNameChars), "name": prefix(dropBase64(a.Name), maxNameChars),
+			"start_line": a.StartLine, "end_line": a.EndLine,
+		}))
+	}
+	return listed
+}
+
+// usage is nil where Cursor recorded none. The server takes 32-bit numbers.
+func usage(tokens chat.Tokens) map[string]int {
+	if tokens.Input <= 0 && tokens.Output <= 0 {
+		return nil
+	}
+	fit := func(n int) int { return min(max(n, 0), math.MaxInt32) }
+	return map[string]int{"prompt_tokens": fit(tokens.Input), "completion_tokens": fit(tokens.Output), "total_tokens": fit(tokens.Input + tokens.Output)}
+}
+
+func millis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
