@@ -1,0 +1,78 @@
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { promisify } from 'node:util';
+import { endGroup, requiredPath } from './process';
+
+const quietSettings = {
+  'chat.disableAIFeatures': true,
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'git.openRepositoryInParentFolders': 'never',
+  'telemetry.telemetryLevel': 'off',
+  // The screenshots change the theme by way of the browser's colour scheme.
+  'window.autoDetectColorScheme': true,
+  'workbench.enableExperiments': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+};
+
+/** A real editor with the packaged extension installed, and nothing else of the user's. */
+export class CodeServer {
+  private readonly prefix = requiredPath('BACKSTORY_CODE_SERVER', 'the conda prefix that holds code-server');
+  private readonly vsix = requiredPath('BACKSTORY_VSIX', 'the package to test');
+  private settings: Record<string, unknown> = quietSettings;
+  private server?: ChildProcess;
+
+  constructor(
+    private readonly folder: string,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  /** The id of the server's process group, to which the sidecar belongs too. */
+  get group(): number | undefined {
+    return this.server?.pid;
+  }
+
+  /** Adds to the user's settings, before the start or while running. Undefined takes a setting away. */
+  configure(settings: Record<string, unknown>): void {
+    this.settings = { ...this.settings, ...settings };
+    mkdirSync(join(this.folder, 'data/User'), { recursive: true });
+    writeFileSync(join(this.folder, 'data/User/settings.json'), JSON.stringify(this.settings));
+  }
+
+  /** Resolves with the server's address. */
+  async start(): Promise<string> {
+    // Not the bin/code-server wrapper, which splits arguments at spaces and takes whichever node is on the PATH.
+    const node = join(this.prefix, 'bin/node');
+    const entry = join(this.prefix, 'share/code-server/out/node/entry.js');
+    const common = [entry, '--user-data-dir', join(this.folder, 'data'), '--extensions-dir', join(this.folder, 'extensions')];
+    const env = { ...this.env, EXTENSIONS_GALLERY: '{}' };
+    await promisify(execFile)(node, [...common, '--install-extension', this.vsix], { env });
+
+    const offline = ['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--disable-workspace-trust'];
+    const server = spawn(node, [...common, '--auth', 'none', '--bind-addr', '127.0.0.1:0', ...offline], {
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    this.server = server;
+    return new Promise((resolve, reject) => {
+      server.on('exit', () => reject(new Error('code-server ended before it listened.')));
+      createInterface({ input: server.stdout }).on('line', (line) => {
+        const address = /listening on (http:\/\/\S+)/.exec(line)?.[1];
+        if (address) {
+          resolve(address);
+        }
+      });
+    });
+  }
+
+  async stop(): Promise<void> {
+    if (this.server) {
+      await endGroup(this.server);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { chromium, type Browser, type FrameLocator, type Locator, type Page } from 'playwright-core';
+import { CodeServer } from './codeServer';
+import { findChromium, patienceMs } from './process';
+import type { World } from './world';
+
+export interface EditorOptions {
+  folder: string;
+  settings?: Record<string, unknown>;
+  /** Added to the world's environment. Undefined takes a variable away. */
+  env?: NodeJS.ProcessEnv;
+}
+
+const loopbackOnly = ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+
+/** The editor as a user sees it, in Chromium. */
+export class Editor {
+  private constructor(
+    readonly page: Page,
+    readonly server: CodeServer,
+    private readonly address: string,
+  ) {}
+
+  /** Installs the package in a fresh editor and opens a folder. The editor ends with the world. */
+  static async start(world: World, { folder, settings = {}, env }: EditorOptions): Promise<Editor> {
+    const server = new CodeServer(world.scratchFolder('editor'), { ...world.env, ...env });
+    world.onClose(() => server.stop());
+    server.configure(settings);
+    const address = await server.start();
+    const browser = await chromium.launch({ executablePath: findChromium(), args: loopbackOnly });
+    world.onClose(() => browser.close());
+    const editor = new Editor(await newPage(browser), server, address);
+    await editor.openFolder(folder);
+    return editor;
+  }
+
+  async openFolder(folder: string): Promise<void> {
+    await this.page.goto(`${this.address}?folder=${encodeURIComponent(folder)}`);
+    await this.page.locator('.monaco-workbench .activitybar').waitFor();
+  }
+
+  /** Shows Backstory's sidebar. */
+  async openView(): Promise<void> {
+    const tab = this.page.locator('.activitybar .action-item', { has: this.page.locator('[aria-label^="Backstory"]') });
+    if ((await tab.getAttribute('aria-selected')) !== 'true') {
+      await tab.click();
+    }
+  }
+
+  get sidebar(): Locator {
+    return this.page.locator('.part.sidebar');
+  }
+
+  row(name: string | RegExp): Locator {
+    return this.sidebar.getByRole('treeitem', { name });
+  }
+
+  /** Runs a command from the palette, by its title there, such as "Backstory: Sync to Opik". */
+  async run(title: string): Promise<void> {
+    await this.page.locator('.command-center').click();
+    await this.quickInput.fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  get quickInput(): Locator {
+    return this.page.locator('.quick-input-box input');
+  }
+
+  async pick(text: string | RegExp): Promise<void> {
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first().click();
+  }
+
+  /** A message in the corner. */
+  toast(text: string | RegExp): Locator {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  /** A modal question. */
+  get dialog(): Locator {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
+  tab(name: string | RegExp): Locator {
+    return this.page.locator('.part.editor').getByRole('tab', { name });
+  }
+
+  /** The page of the one webview that is showing. */
+  get webview(): FrameLocator {
+    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+  }
+
+  /** Saves dist/screenshots/<name>-dark.png and <name>-light.png. */
+  async screenshot(name: string): Promise<void> {
+    for (const colorScheme of ['dark', 'light'] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(`.monaco-workbench.${colorScheme === 'dark' ? 'vs-dark' : 'vs'}`).waitFor();
+      await this.capture(`${name}-${colorScheme}`, `vscode-${colorScheme}`);
+    }
+  }
+
+  /** Saves one picture, once every webview has taken the theme with that class. */
+  async capture(name: string, themeClass: string): Promise<void> {
+    for (const frame of await this.page.locator('iframe.webview.ready:visible').all()) {
+      await frame.contentFrame().frameLocator('#active-frame').locator(`body.${themeClass}`).waitFor({ state: 'attached' });
+    }
+    await this.page.screenshot({ path: join('dist/screenshots', `${name}.png`), animations: 'disabled' });
+  }
+
+  /** The ids of the sidecars that this editor started. */
+  sidecarPids(): number[] {
+    const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,pgid=,args='], { encoding: 'utf8' });
+    const sidecars = [...table.matchAll(/^\s*(\d+)\s+(\d+)\s.*backstory serve/gm)];
+    return sidecars.filter(([, , group]) => Number(group) === this.server.group).map(([, pid]) => Number(pid));
+  }
+}
+
+async function newPage(browser: Browser): Promise<Page> {
+  const page = await browser.newPage({
+    viewport: { width: 1360, height: 860 },
+    locale: 'en-US',
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  page.setDefaultTimeout(patienceMs);
+  return page;
+}

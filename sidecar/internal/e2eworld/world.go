@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"backstory/gitlink/gittest"
+	"backstory/sidecar/internal/cursor/cursortest"
+)
+
+const startedAgo = 3 * time.Hour
+
+// params holds the parameters of every method. Each reads those that it needs.
+type params struct {
+	Name, Folder, Branch string
+	Args                 []string
+	PullRequest          int
+
+	Chat, Parent, Title, Text string
+	Record                    cursortest.Object
+	Turns                     []turn
+	Keep                      int
+}
+
+// world stands in for a test, too, towards the helpers that want one.
+type world struct {
+	sandbox  *gittest.Sandbox
+	cursor   *cursortest.Cursor
+	chats    map[string]*cursortest.Chat
+	present  bool
+	cleanups []func()
+}
+
+func newWorld(home string) *world {
+	w := &world{chats: map[string]*cursortest.Chat{}}
+	w.sandbox = gittest.NewIn(home, func(err error) { panic(err) })
+	w.sandbox.Now = time.Now().Add(-startedAgo).Truncate(time.Second)
+	w.cursor = cursortest.ForTest(w, w.sandbox.Home)
+	w.cursor.Now = func() time.Time { return w.sandbox.Now }
+	return w
+}
+
+func (w *world) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+
+func (w *world) Cleanup(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
+
+func (w *world) close() {
+	for _, cleanup := range slices.Backward(w.cleanups) {
+		cleanup()
+	}
+}
+
+func (w *world) env(params) any {
+	return map[string]string{"HOME": w.sandbox.Home}
+}
+
+// reachPresent leaves a second between events, since a reflog can tell nothing shorter apart.
+func (w *world) reachPresent(params) any {
+	w.present, w.sandbox.Step = true, time.Second
+	return nil
+}
+
+// catchUp makes sure, in the present, that the clock's next step does not end in the past.
+func (w *world) catchUp() {
+	if floor := time.Now().Add(-w.sandbox.Step); w.present && w.sandbox.Now.Before(floor) {
+		w.sandbox.Now = floor
+	}
+}
+
+func (w *world) repo(p params) any {
+	w.catchUp()
+	return w.sandbox.Init(p.Name).Root
+}
+
+func (w *world) git(p params) any {
+	w.catchUp()
+	return w.sandbox.At(p.Folder).Git(p.Args...)
+}
