@@ -36,7 +36,7 @@ export class CodeServer {
     return this.server?.pid;
   }
 
-  /** Adds to the user's settings, before the start or while running. Undefined takes a setting away. */
+  /** Adds to the user's settings, which the editor reads when its page next loads. */
   configure(settings: Record<string, unknown>): void {
     this.settings = { ...this.settings, ...settings };
     mkdirSync(join(this.folder, 'data/User'), { recursive: true });

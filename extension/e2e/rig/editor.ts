@@ -12,6 +12,15 @@ export interface EditorOptions {
   env?: NodeJS.ProcessEnv;
 }
 
+const themes = {
+  dark: { workbenchClass: 'vs-dark', colorScheme: 'dark', forcedColors: 'none' },
+  light: { workbenchClass: 'vs', colorScheme: 'light', forcedColors: 'none' },
+  'high-contrast': { workbenchClass: 'hc-black', colorScheme: 'dark', forcedColors: 'active' },
+  'high-contrast-light': { workbenchClass: 'hc-light', colorScheme: 'light', forcedColors: 'active' },
+} as const;
+type Theme = keyof typeof themes;
+
+const shownWebviews = 'iframe.webview.ready:visible';
 const loopbackOnly = ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
 
 /** The editor as a user sees it, in Chromium. */
@@ -87,24 +96,26 @@ export class Editor {
 
   /** The page of the one webview that is showing. */
   get webview(): FrameLocator {
-    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+    return this.page.frameLocator(shownWebviews).frameLocator('#active-frame');
   }
 
-  /** Saves dist/screenshots/<name>-dark.png and <name>-light.png. */
-  async screenshot(name: string): Promise<void> {
-    for (const colorScheme of ['dark', 'light'] as const) {
-      await this.page.emulateMedia({ colorScheme });
-      await this.page.locator(`.monaco-workbench.${colorScheme === 'dark' ? 'vs-dark' : 'vs'}`).waitFor();
-      await this.capture(`${name}-${colorScheme}`, `vscode-${colorScheme}`);
+  /** Saves dist/screenshots/<name>-<theme>.png in each theme. */
+  async screenshot(name: string, inThemes: Theme[] = ['dark', 'light']): Promise<void> {
+    for (const theme of inThemes) {
+      await this.useTheme(theme);
+      await this.page.screenshot({ path: join('dist/screenshots', `${name}-${theme}.png`), animations: 'disabled' });
     }
   }
 
-  /** Saves one picture, once every webview has taken the theme with that class. */
-  async capture(name: string, themeClass: string): Promise<void> {
-    for (const frame of await this.page.locator('iframe.webview.ready:visible').all()) {
-      await frame.contentFrame().frameLocator('#active-frame').locator(`body.${themeClass}`).waitFor({ state: 'attached' });
+  /** Resolves when the workbench and its webviews have taken the theme. */
+  async useTheme(theme: Theme): Promise<void> {
+    const { workbenchClass, ...media } = themes[theme];
+    await this.page.emulateMedia(media);
+    await this.page.locator(`.monaco-workbench.${workbenchClass}`).waitFor();
+    for (const frame of await this.page.locator(shownWebviews).all()) {
+      const body = frame.contentFrame().frameLocator('#active-frame').locator(`body[data-vscode-theme-kind="vscode-${theme}"]`);
+      await body.waitFor({ state: 'attached' });
     }
-    await this.page.screenshot({ path: join('dist/screenshots', `${name}.png`), animations: 'disabled' });
   }
 
   /** The ids of the sidecars that this editor started. */
