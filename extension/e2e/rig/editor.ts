@@ -49,6 +49,15 @@ export class Editor {
     await this.page.locator('.monaco-workbench .activitybar').waitFor();
   }
 
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.run('Developer: Reload Window')]);
+  }
+
+  async closeTabs(): Promise<void> {
+    await this.run('View: Close All Editor Groups');
+    await this.tab(/./).first().waitFor({ state: 'detached' });
+  }
+
   /** Shows Backstory's sidebar. */
   async openView(): Promise<void> {
     const tab = this.page.locator('.activitybar .action-item', { has: this.page.locator('[aria-label^="Backstory"]') });
