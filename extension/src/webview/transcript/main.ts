@@ -1,6 +1,7 @@
 import { host } from './host';
 import { Page } from './page';
 import { linkedFile } from './parts';
+import '../base.css';
 import './page.css';
 import './steps.css';
 import './prose.css';
