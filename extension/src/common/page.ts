@@ -3,7 +3,12 @@ import * as vscode from 'vscode';
 
 /** Lets a webview run our bundles and nothing else: no other file, no form and no command link. */
 export function webviewOptions(extensionUri: vscode.Uri): vscode.WebviewOptions {
-  return { enableScripts: true, enableForms: false, enableCommandUris: false, localResourceRoots: [bundles(extensionUri)] };
+  return {
+    enableScripts: true,
+    enableForms: false,
+    enableCommandUris: false,
+    localResourceRoots: [bundles(extensionUri)],
+  };
 }
 
 /**

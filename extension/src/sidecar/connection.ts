@@ -32,7 +32,7 @@ export class Connection {
     this.process = spawn(program.path, program.args, { cwd: homedir(), windowsHide: true });
     createInterface({ input: this.process.stderr }).on('line', onLogLine);
     this.rpc = rpc.createMessageConnection(this.process.stdout, this.process.stdin);
-    for (const [method, handler] of Object.entries(handlers)) {
+    for (const [method, handler] of Object.entries<rpc.GenericRequestHandler<unknown, unknown>>(handlers)) {
       this.rpc.onRequest(method, handler);
     }
     this.ended = new Promise<string>((resolve) => {
@@ -42,7 +42,11 @@ export class Connection {
     this.rpc.listen();
   }
 
-  async request<M extends SidecarMethod>(method: M, params: Params<M>, token?: rpc.CancellationToken): Promise<Result<M>> {
+  async request<M extends SidecarMethod>(
+    method: M,
+    params: Params<M>,
+    token?: rpc.CancellationToken,
+  ): Promise<Result<M>> {
     try {
       const type = new rpc.RequestType<object, Result<M>, unknown>(method);
       return await this.rpc.sendRequest(type, params, token);

@@ -1,12 +1,18 @@
 import { Emitter, type CancellationToken } from 'vscode-jsonrpc/node';
 import type { InitializeParams, InitializeResult, Problem, Progress } from '../protocol';
-import { Connection, Interrupted, type EditorHandlers, type Params, type Program, type Result, type SidecarMethod } from './connection';
+import {
+  Connection,
+  Interrupted,
+  type EditorHandlers,
+  type Params,
+  type Program,
+  type Result,
+  type SidecarMethod,
+} from './connection';
 import { Cancelled, ProblemError, problemOf } from './errors';
 
 export type SidecarState =
-  | { kind: 'starting' }
-  | ({ kind: 'running' } & InitializeResult)
-  | { kind: 'stopped'; problem: Problem };
+  { kind: 'starting' } | ({ kind: 'running' } & InitializeResult) | { kind: 'stopped'; problem: Problem };
 
 export interface SidecarOptions {
   /** Finds the program, or fails with the reason why it cannot run. */
@@ -20,7 +26,10 @@ export interface SidecarOptions {
 
 const maxCrashes = 5;
 const crashMemoryMs = 3 * 60_000;
-const notRunning: Problem = { kind: 'other', message: 'Backstory is not running. Run “Backstory: Restart” to start it.' };
+const notRunning: Problem = {
+  kind: 'other',
+  message: 'Backstory is not running. Run “Backstory: Restart” to start it.',
+};
 
 /** The client of `backstory serve`. It restarts a process that crashes, until it has done so too often. */
 export class Sidecar {
@@ -45,16 +54,25 @@ export class Sidecar {
     return this.current;
   }
 
-  /** Waits for a sidecar that is starting. Fails with a ProblemError, or with Cancelled. */
-  async request<M extends SidecarMethod>(method: M, params: Params<M>, token?: CancellationToken): Promise<Result<M>> {
+  /** Waits for a sidecar that is starting, and fails for one that is stopped. */
+  async started(): Promise<InitializeResult> {
     while (this.current.kind === 'starting') {
       await this.nextState();
     }
+    if (this.current.kind === 'stopped') {
+      throw new ProblemError(this.current.problem);
+    }
+    return this.current;
+  }
+
+  /** Fails with a ProblemError, or with Cancelled. */
+  async request<M extends SidecarMethod>(method: M, params: Params<M>, token?: CancellationToken): Promise<Result<M>> {
+    await this.started();
     if (token?.isCancellationRequested) {
       throw new Cancelled();
     }
-    if (this.current.kind === 'stopped' || !this.connection) {
-      throw new ProblemError(this.current.kind === 'stopped' ? this.current.problem : notRunning);
+    if (!this.connection) {
+      throw new Interrupted();
     }
     try {
       return await this.connection.request(method, params, token);

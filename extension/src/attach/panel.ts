@@ -1,0 +1,131 @@
+import * as vscode from 'vscode';
+import { inform, openPage } from '../common/dialogs';
+import { Owner } from '../common/lifecycle';
+import { webviewOptions, webviewPage } from '../common/page';
+import { count } from '../common/text';
+import type { AttachParams, AttachResult } from '../protocol';
+import { remediesFor, withRemedies, type Remedy } from '../remedies';
+import type { Services } from '../services';
+import { Draft } from './draft';
+import type { FromPage, ToPage } from './messages';
+
+/** The tab in which a comment is previewed, shaped and confirmed. */
+export class AttachPanel extends Owner {
+  private static current?: AttachPanel;
+  private readonly panel = vscode.window.createWebviewPanel(
+    'backstory.attach',
+    'Attach to PR',
+    vscode.ViewColumn.Active,
+    {
+      enableFindWidget: true,
+      retainContextWhenHidden: true,
+    },
+  );
+  private readonly closing = new vscode.CancellationTokenSource();
+  private readonly draft: Draft;
+
+  /** Takes the place of any earlier preview. The sidecar remembers that one's ticks. */
+  static show(services: Services, params: AttachParams): void {
+    const earlier = AttachPanel.current;
+    AttachPanel.current = new AttachPanel(services, params);
+    earlier?.panel.dispose();
+  }
+
+  private constructor(
+    private readonly services: Services,
+    params: AttachParams,
+  ) {
+    super();
+    const { sidecar, context } = services;
+    const { webview } = this.panel;
+    this.draft = new Draft(
+      params,
+      {
+        preview: (latest) => sidecar.request('attach/preview', latest, this.closing.token),
+        // Closing the tab does not cancel this: a comment in several parts must not stop half way.
+        post: (previewId) => sidecar.request('attach/post', { previewId }),
+      },
+      () => this.draw(),
+    );
+    this.own(
+      webview.onDidReceiveMessage((message: FromPage) => withRemedies(services, () => this.receive(message))),
+      // The user is likely to be back from creating the pull request.
+      vscode.window.onDidChangeWindowState(
+        ({ focused }) => focused && this.draft.state.problem?.kind === 'noPullRequest' && this.draft.change(),
+      ),
+      this.panel.onDidDispose(() => {
+        this.closing.cancel();
+        this.dispose();
+      }),
+    );
+    this.panel.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
+    webview.options = webviewOptions(context.extensionUri);
+    webview.html = webviewPage(webview, context.extensionUri, 'attach');
+    void this.draft.change();
+  }
+
+  private receive(message: FromPage): unknown {
+    switch (message.kind) {
+      case 'ready':
+        return this.draw();
+      case 'refresh':
+        return this.draft.change();
+      case 'change':
+        return this.draft.change(message.change);
+      case 'post':
+        return this.post(message.previewId);
+      case 'remedy':
+        return this.remedy(message.title);
+      case 'openChat':
+        return this.services.viewer.open(message.chatId);
+      case 'copy':
+        return this.copy();
+      case 'close':
+        return this.panel.dispose();
+    }
+  }
+
+  private async post(previewId: string): Promise<void> {
+    await this.draft.post(previewId);
+    const { posted, problem, preview } = this.draft.state;
+    if (posted) {
+      this.panel.dispose();
+      announce(posted, preview?.update ?? false);
+    } else if (problem && this.closing.token.isCancellationRequested) {
+      throw new Error(problem.message); // With the tab closed, nothing else would say so.
+    }
+  }
+
+  private async remedy(title: string): Promise<void> {
+    const remedy = this.remedies().find((offered) => offered.title === title);
+    await remedy?.run();
+    if (remedy?.retries) {
+      await this.draft.change();
+    }
+  }
+
+  private async copy(): Promise<void> {
+    const comments = this.draft.state.preview?.comments ?? [];
+    await vscode.env.clipboard.writeText(comments.map(({ markdown }) => markdown).join('\n\n'));
+    inform('Copied the comment as Markdown.');
+  }
+
+  private remedies(): Remedy[] {
+    const { problem } = this.draft.state;
+    return problem ? remediesFor(this.services, problem) : [];
+  }
+
+  private draw(): void {
+    if (!this.closing.token.isCancellationRequested) {
+      const message: ToPage = { ...this.draft.state, remedies: this.remedies().map(({ title }) => title) };
+      void this.panel.webview.postMessage(message);
+    }
+  }
+}
+
+function announce({ pullRequest, chatIds, url }: AttachResult, updated: boolean): void {
+  const target = `${pullRequest.repo}#${pullRequest.number}`;
+  const chats = count(chatIds.length, 'chat');
+  const open = { title: 'Open Comment', run: () => openPage(url ?? pullRequest.url) };
+  inform(updated ? `Updated the comment on ${target}, which has ${chats}.` : `Attached ${chats} to ${target}.`, open);
+}

@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import { AttachPanel } from '../attach/panel';
+import { answered, inform, whileBusy } from '../common/dialogs';
+import { count, dotted, titleOf, withoutIcons } from '../common/text';
+import { addressOf, fitsInMessage } from '../host/files';
+import type { Writer } from '../protocol';
+import type { Services } from '../services';
+import { failure } from '../sidecar/errors';
+
+/** Opens the chat at the turn that wrote the line under the cursor. */
+export async function why(services: Services): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || !['file', 'vscode-remote'].includes(editor.document.uri.scheme)) {
+    throw failure('Put the cursor on a line of a file in the repository, and ask again.', 'invalid');
+  }
+  const { document } = editor;
+  const line = editor.selection.active.line + 1;
+  // The sidecar can read neither unsaved text nor a file on another machine.
+  const text = document.isDirty || document.uri.scheme !== 'file' ? document.getText() : undefined;
+  if (!fitsInMessage(text ?? null)) {
+    throw failure(
+      'This file is larger than the limit of 16 MiB for unsaved or remote text. Save it, and ask again.',
+      'invalid',
+    );
+  }
+  const request = services.sidecar.request('links/why', { file: addressOf(document.uri), line, text });
+  const [latest, ...earlier] = (await whileBusy('Looking for the chat', request)).writers;
+  if (!latest) {
+    inform(`No chat that Backstory knows wrote line ${line}.`);
+    return;
+  }
+  const writer = earlier.length === 0 ? latest : await pickWriter([latest, ...earlier], line);
+  await services.viewer.open(writer.chatId, writer.turnId);
+
+  const listing = services.listings.holding(document.uri);
+  const choices = [{ chatId: writer.chatId, turnId: writer.turnId, selected: true }];
+  const attach =
+    listing && !listing.localOnly
+      ? [{ title: 'Attach This Turn', run: () => AttachPanel.show(services, { folder: listing.folder, choices }) }]
+      : [];
+  inform(`Line ${line} was written in turn ${writer.turn + 1} of “${titleOf(writer)}”.`, ...attach);
+}
+
+async function pickWriter(writers: Writer[], line: number): Promise<Writer> {
+  const items = writers.map((writer, index) => ({
+    label: withoutIcons(titleOf(writer)),
+    description: dotted(`turn ${writer.turn + 1}`, index === 0 && 'latest'),
+    detail: withoutIcons(writer.prompt.replace(/\s+/g, ' ').slice(0, 300)),
+    writer,
+  }));
+  const options = {
+    title: `${count(writers.length, 'turn')} wrote line ${line}`,
+    placeHolder: 'Choose one to open',
+    matchOnDetail: true,
+  };
+  return (await answered(vscode.window.showQuickPick(items, options))).writer;
+}

@@ -1,0 +1,48 @@
+/** The commands of package.json, less their `backstory.` prefix. */
+export const commandNames = [
+  'attach',
+  'attachChats',
+  'connectOpik',
+  'copyMarkdown',
+  'detach',
+  'detachChats',
+  'disableAutoSync',
+  'editRedactionPatterns',
+  'enableAutoSync',
+  'excludeFromOpik',
+  'export',
+  'forget',
+  'forgetSecrets',
+  'includeInOpik',
+  'installCommand',
+  'link',
+  'openChat',
+  'openComment',
+  'openFile',
+  'openInCursor',
+  'openInOpik',
+  'openSettings',
+  'openWalkthrough',
+  'refresh',
+  'removeAllData',
+  'removeFromOpik',
+  'reportProblem',
+  'restart',
+  'search',
+  'setLocalOnly',
+  'setUpMcp',
+  'showLog',
+  'sync',
+  'syncChats',
+  'syncHistory',
+  'unlink',
+  'why',
+] as const;
+
+export type CommandName = (typeof commandNames)[number];
+
+export const viewId = 'backstory.chats';
+
+export function commandId(name: CommandName): string {
+  return `backstory.${name}`;
+}

@@ -1,0 +1,37 @@
+import { homedir } from 'node:os';
+
+/** "1 chat", "2 chats". */
+export function count(n: number, noun: string): string {
+  return `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
+}
+
+/** Keeps text from becoming a link in a notification, where the editor would run `[text](command:…)`. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll('](', ']\u200b(');
+}
+
+/** Keeps `$(name)`, common in shell commands, from becoming an icon in a quick pick. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '$\u200b(');
+}
+
+/** Writes the home folder as ~. */
+export function withoutHome(text: string, home = homedir()): string {
+  const literal = home.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return home.length > 1 ? text.replace(new RegExp(`${literal}(?![\\w-])`, 'g'), '~') : text;
+}
+
+/** Joins the parts that are known. */
+export function dotted(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}
+
+export function titleOf(chat: { title: string }): string {
+  return chat.title || 'Untitled chat';
+}
+
+/** One chat by its title, and several by their number. */
+export function nameChats(chats: readonly { title: string }[]): string {
+  const [first] = chats;
+  return first && chats.length === 1 ? `“${titleOf(first)}”` : count(chats.length, 'chat');
+}

@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { Summary } from '../protocol';
+
+// A narrow sidebar cuts off a row's description, but never its badge. The row's URI says which badge it has.
+const scheme = 'backstory-chat';
+
+export function badgeUri(chat: Summary): vscode.Uri {
+  const attached = chat.attached?.stale ? 'stale' : 'attached';
+  return vscode.Uri.from({
+    scheme,
+    path: `/${chat.id}`,
+    query: chat.attached ? attached : '',
+    fragment: chat.sync?.state,
+  });
+}
+
+const warning = new vscode.ThemeColor('list.warningForeground');
+
+const attachedBadges: Record<string, vscode.FileDecoration> = {
+  attached: { badge: 'PR' },
+  stale: { badge: 'PR', color: new vscode.ThemeColor('gitDecoration.modifiedResourceForeground') },
+};
+
+const syncBadges: Record<string, vscode.FileDecoration> = {
+  synced: { badge: '✓' },
+  waiting: { badge: '↑' },
+  failed: { badge: '!', color: warning },
+};
+
+export function registerBadges(): vscode.Disposable {
+  const register = (badgeOf: (uri: vscode.Uri) => vscode.FileDecoration | undefined) =>
+    vscode.window.registerFileDecorationProvider({
+      provideFileDecoration: (uri) => (uri.scheme === scheme ? badgeOf(uri) : undefined),
+    });
+  return vscode.Disposable.from(
+    register((uri) => syncBadges[uri.fragment]),
+    register((uri) => attachedBadges[uri.query]),
+  );
+}

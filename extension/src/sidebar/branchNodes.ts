@@ -1,0 +1,133 @@
+import { commandId } from '../common/commandNames';
+import { count, dotted } from '../common/text';
+import type { BranchSummary, ListResult, PullRequest } from '../protocol';
+import { age } from './ages';
+import { chatNodes } from './chatNodes';
+import type { Listing } from './listings';
+import { Collapsed, Expanded, GroupNode, Node, NoteNode, type Parent } from './node';
+import type { Sidecar } from '../sidecar/sidecar';
+import { has } from './state';
+
+/** A folder of a multi-root window. */
+export function folderNode(listing: Listing): Node {
+  const node = new GroupNode({ id: listing.folder, listing }, listing.name, 'repo', (group) =>
+    sections(group, listing),
+  );
+  node.collapsibleState = listing.repo ? Expanded : Collapsed;
+  node.description = dotted(has(listing, 'noRepository') && 'no repository', listing.localOnly && 'local-only');
+  return node;
+}
+
+/** This branch, the other branches, and the chats that are on none. */
+export function sections(parent: Parent, listing: Listing): Node[] {
+  if (has(listing, 'noRepository')) {
+    return [new NoteNode(parent, 'This folder is not in a git repository', 'info')];
+  }
+  if (!listing.repo && listing.problems.length > 0) {
+    return [new NoteNode(parent, 'Try Again', 'refresh', commandId('refresh'))];
+  }
+  const current =
+    listing.branch === null ? detachedNode(parent) : new CurrentBranchNode(parent, listing, listing.branch);
+  return [current, otherBranchesNode(parent, listing), unplacedNode(parent, listing)];
+}
+
+/** A branch. Commands that are run on its row take its chats. */
+export abstract class BranchNode extends Node {
+  constructor(
+    parent: Parent,
+    readonly branch: string,
+  ) {
+    super(parent, `branch ${branch}`, branch, 'git-branch');
+  }
+
+  protected rows(list: ListResult): Node[] {
+    const pullRequest = list.pullRequest ? [new PullRequestNode(this, list.pullRequest)] : [];
+    return [...pullRequest, ...chatNodes(this, list.chats, list)];
+  }
+}
+
+class CurrentBranchNode extends BranchNode {
+  constructor(
+    parent: Parent,
+    private readonly list: Listing,
+    branch: string,
+  ) {
+    super(parent, branch);
+    const chats = count(list.chats.length, 'chat');
+    const attached = list.chats.some((chat) => chat.attached);
+    this.collapsibleState = Expanded;
+    this.description = dotted(chats, list.autoSync && !list.localOnly && 'auto-sync');
+    this.tooltip = `${branch} is checked out, and has ${chats}`;
+    this.accessibilityInformation = { label: `Current branch ${branch}, ${chats}` };
+    this.contextValue = ['branch current', list.localOnly ? '' : 'sendable', attached ? 'attached' : ''].join(' ');
+  }
+
+  override children(): Node[] {
+    const rows = this.rows(this.list);
+    if (this.list.indexing) {
+      return [...rows, new NoteNode(this, 'Reading Cursor’s chats…', 'loading~spin')];
+    }
+    if (this.list.chats.length > 0) {
+      return rows;
+    }
+    const empty = new NoteNode(this, 'No chats on this branch yet', 'info');
+    empty.tooltip =
+      'A chat appears here when you send a prompt with this branch checked out, or when lines that it wrote reach the branch.';
+    return [...rows, empty, new NoteNode(this, 'Link an Earlier Chat…', 'link', commandId('link'), empty)];
+  }
+}
+
+class OtherBranchNode extends BranchNode {
+  constructor(
+    parent: Parent,
+    private readonly list: Listing,
+    { name, chatCount, updatedAt }: BranchSummary,
+  ) {
+    super(parent, name);
+    const chats = count(chatCount, 'chat');
+    this.collapsibleState = Collapsed;
+    this.description = dotted(chats, updatedAt && age(updatedAt, new Date()).short);
+    this.accessibilityInformation = { label: `Branch ${name}, ${chats}` };
+    this.contextValue = list.localOnly ? 'branch' : 'branch sendable';
+  }
+
+  override async children(sidecar: Sidecar): Promise<Node[]> {
+    return this.rows(await sidecar.request('chats/list', { folder: this.list.folder, branch: this.branch }));
+  }
+}
+
+class PullRequestNode extends Node {
+  constructor(parent: Parent, { number, title, repo, url }: PullRequest) {
+    super(parent, 'pull request', title, 'git-pull-request');
+    this.description = `#${number}`;
+    this.tooltip = `Open ${repo}#${number} in the browser`;
+    this.accessibilityInformation = { label: `Pull request ${number}: ${title}` };
+    this.command = { title: 'Open Pull Request', command: commandId('openComment'), arguments: [url] };
+  }
+}
+
+function detachedNode(parent: Parent): Node {
+  const node = new NoteNode(parent, 'No branch is checked out', 'git-commit', 'git.checkout');
+  node.description = 'choose one…';
+  return node;
+}
+
+function otherBranchesNode(parent: Parent, listing: Listing): Node {
+  return new GroupNode(parent, 'Other Branches', 'list-tree', async (group, sidecar) => {
+    const { branches } = await sidecar.request('branches/list', { folder: listing.folder });
+    const rows = branches
+      .filter(({ name }) => name !== listing.branch)
+      .map((branch) => new OtherBranchNode(group, listing, branch));
+    return rows.length > 0 ? rows : [new NoteNode(group, 'No other branch has chats', 'info')];
+  });
+}
+
+function unplacedNode(parent: Parent, listing: Listing): Node {
+  const node = new GroupNode(parent, 'Not on a Branch', 'inbox', async (group, sidecar) => {
+    const { chats } = await sidecar.request('chats/unplaced', { folder: listing.folder });
+    const rows = chatNodes(group, chats, { branch: null, pullRequest: null });
+    return rows.length > 0 ? rows : [new NoteNode(group, 'Every chat has a branch', 'check')];
+  });
+  node.tooltip = 'Chats that nothing ties to a branch. Link one to put it where it belongs.';
+  return node;
+}

@@ -1,0 +1,113 @@
+import * as vscode from 'vscode';
+import { commandId, viewId } from '../common/commandNames';
+import { Owner } from '../common/lifecycle';
+import { withoutLinks } from '../common/text';
+import { problemOf } from '../sidecar/errors';
+import type { Sidecar } from '../sidecar/sidecar';
+import { registerBadges } from './badges';
+import { folderNode, sections } from './branchNodes';
+import type { Listings } from './listings';
+import { NoteNode, type Node } from './node';
+
+const root = { id: 'root' };
+const ageTickMs = 60_000;
+
+/** The tree of branches and chats. */
+export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view: vscode.TreeView<Node>;
+  private endProgress?: () => void;
+
+  constructor(
+    private readonly sidecar: Sidecar,
+    private readonly listings: Listings,
+  ) {
+    super();
+    this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this, canSelectMany: true });
+    const ageTick = setInterval(() => this.changed.fire(), ageTickMs);
+    this.own(
+      this.changed,
+      this.view,
+      registerBadges(),
+      listings.onDidChange(() => this.update()),
+      sidecar.onDidProgress(() => this.showProgress()),
+      new vscode.Disposable(() => {
+        clearInterval(ageTick);
+        this.endProgress?.();
+      }),
+    );
+    this.update();
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    return node;
+  }
+
+  async getChildren(node?: Node): Promise<Node[]> {
+    if (!node) {
+      return this.topRows();
+    }
+    try {
+      return (await node.children?.(this.sidecar)) ?? [];
+    } catch (error) {
+      return [
+        new NoteNode(node, problemOf(error).message, 'warning'),
+        new NoteNode(node, 'Try Again', 'refresh', commandId('refresh')),
+      ];
+    }
+  }
+
+  /** With no rows, the editor shows the welcome view of the present state. */
+  private topRows(): Node[] {
+    const { state, all, problems } = this.listings;
+    const report =
+      problems.length > 0 ? [new NoteNode(root, 'Report a Problem', 'report', commandId('reportProblem'))] : [];
+    if (state === 'failed') {
+      return [
+        new NoteNode(root, 'Restart Backstory', 'debug-restart', commandId('restart')),
+        new NoteNode(root, 'Show Log', 'output', commandId('showLog')),
+        ...report,
+      ];
+    }
+    if (state !== 'ready') {
+      return [];
+    }
+    const rows = all.flatMap((listing) =>
+      all.length > 1 ? folderNode(listing) : sections({ id: listing.folder, listing }, listing),
+    );
+    return [...rows, ...report];
+  }
+
+  private update(): void {
+    const { state, repositories, problems } = this.listings;
+    const sendable = repositories.filter((listing) => !listing.localOnly);
+    const context = {
+      state,
+      canSend: state === 'ready' && sendable.length > 0,
+      localOnly: repositories.length > 0 && sendable.length === 0,
+      autoSyncOn: repositories.some((listing) => listing.autoSync),
+      autoSyncOff: sendable.some((listing) => !listing.autoSync),
+    };
+    for (const [key, value] of Object.entries(context)) {
+      void vscode.commands.executeCommand('setContext', `backstory.${key}`, value);
+    }
+    this.view.message = withoutLinks(problems.map(({ message }) => message).join('\n'));
+    this.view.title = context.localOnly ? 'Local-Only' : 'Chats';
+    this.showProgress();
+    this.changed.fire();
+  }
+
+  private showProgress(): void {
+    const { state, all, progress } = this.listings;
+    const busy = state === 'starting' || (state === 'ready' && all.some((listing) => listing.indexing));
+    this.view.description = progress ? `reading ${progress.done} of ${progress.total}` : '';
+    if (!busy) {
+      this.endProgress?.();
+      this.endProgress = undefined;
+    } else if (!this.endProgress) {
+      const ended = new Promise<void>((resolve) => (this.endProgress = resolve));
+      void vscode.window.withProgress({ location: { viewId } }, () => ended);
+    }
+  }
+}

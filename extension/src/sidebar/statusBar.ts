@@ -1,0 +1,46 @@
+import * as vscode from 'vscode';
+import { viewId } from '../common/commandNames';
+import { Owner } from '../common/lifecycle';
+import { count, dotted } from '../common/text';
+import type { Sidecar } from '../sidecar/sidecar';
+import type { Listings } from './listings';
+
+/** Counts the chats of the branch that is being worked on. */
+export class StatusBar extends Owner {
+  private readonly item = vscode.window.createStatusBarItem('backstory.status', vscode.StatusBarAlignment.Left);
+
+  constructor(
+    sidecar: Sidecar,
+    private readonly listings: Listings,
+  ) {
+    super();
+    this.item.name = 'Backstory';
+    this.item.command = `${viewId}.focus`;
+    const update = () => this.update();
+    this.own(
+      this.item,
+      listings.onDidChange(update),
+      sidecar.onDidProgress(update),
+      vscode.window.onDidChangeActiveTextEditor(update),
+    );
+  }
+
+  private update(): void {
+    const { state, active, progress } = this.listings;
+    if (state === 'failed' || state === 'newerIndex') {
+      this.show('$(warning) Backstory', 'Backstory has stopped. Click to see why.');
+    } else if (state === 'ready' && active?.branch) {
+      const chats = count(active.chats.length, 'chat');
+      const reading = progress && `reading Cursor’s chats, ${progress.done} of ${progress.total}`;
+      const icon = active.indexing ? 'loading~spin' : 'comment-discussion';
+      this.show(`$(${icon}) ${chats}`, dotted(`Backstory: ${chats} on ${active.branch}`, reading));
+    } else {
+      this.item.hide();
+    }
+  }
+
+  private show(text: string, words: string): void {
+    Object.assign(this.item, { text, tooltip: words, accessibilityInformation: { label: words, role: 'button' } });
+    this.item.show();
+  }
+}

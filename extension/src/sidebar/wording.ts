@@ -1,0 +1,87 @@
+import { count, dotted } from '../common/text';
+import type { Summary, SyncStatus } from '../protocol';
+import { age } from './ages';
+
+export interface LineCounts {
+  linesAdded: number;
+  linesRemoved: number;
+}
+
+export function linesChanged({ linesAdded, linesRemoved }: LineCounts): string {
+  return [linesAdded > 0 && `+${linesAdded}`, linesRemoved > 0 && `−${linesRemoved}`].filter(Boolean).join(' ');
+}
+
+export function linesInWords({ linesAdded, linesRemoved }: LineCounts): string {
+  const parts = [
+    linesAdded > 0 && `${count(linesAdded, 'line')} added`,
+    linesRemoved > 0 && `${count(linesRemoved, 'line')} removed`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+/** What follows a chat's title in its row. */
+export function rowDescription(chat: Summary, now: Date): string {
+  const { attached, sync } = chat;
+  return dotted(
+    chat.updatedAt && age(chat.updatedAt, now).short,
+    count(chat.turnCount, 'turn'),
+    linesChanged(chat),
+    attached && `#${attached.number}${attached.stale ? ' outdated' : ''}`,
+    sync?.state,
+  );
+}
+
+/** A chat's age and size, spelt out. */
+export function sizeInWords(chat: Summary, now: Date): string[] {
+  return [
+    chat.updatedAt ? age(chat.updatedAt, now).long : '',
+    count(chat.turnCount, 'turn'),
+    linesInWords(chat),
+  ].filter(Boolean);
+}
+
+export interface Fact {
+  icon: string;
+  text: string;
+}
+
+/** Where a chat stands, one fact a line. */
+export function standing(chat: Summary): Fact[] {
+  const { attached, sync } = chat;
+  const newer = attached?.stale ? ', and has newer turns than the comment' : '';
+  const facts = [
+    chat.running && { icon: 'pulse', text: 'Running now' },
+    chat.source === 'cli' && { icon: 'terminal', text: 'From the Cursor CLI' },
+    chat.archived && { icon: 'archive', text: 'Archived in Cursor' },
+    chat.removed && { icon: 'history', text: 'Cursor no longer has this chat; this is Backstory’s copy' },
+    attached && { icon: 'git-pull-request', text: `Attached to #${attached.number}${newer}` },
+    sync && syncFact(sync),
+  ];
+  return facts.filter((fact) => !!fact);
+}
+
+function syncFact({ state, reason }: SyncStatus): Fact {
+  const facts = {
+    synced: { icon: 'check', text: 'Synced to Opik' },
+    waiting: { icon: 'clock', text: 'Waiting to be sent to Opik' },
+    failed: { icon: 'warning', text: 'Sync to Opik failed' },
+    excluded: { icon: 'circle-slash', text: 'Excluded from Opik' },
+  };
+  const { icon, text } = facts[state];
+  return { icon, text: reason ? `${text}: ${reason}` : text };
+}
+
+/** The words that the menus of package.json look for in a chat's row. */
+export function menuFlags(chat: Summary, place: { onBranch: boolean; localOnly: boolean }): string {
+  const state = chat.sync?.state;
+  const flags = [
+    'chat',
+    place.onBranch ? 'linked' : 'unplaced',
+    !place.localOnly && 'sendable',
+    chat.attached && 'attached',
+    state === 'excluded' ? 'excluded' : 'included',
+    state && state !== 'excluded' && 'inOpik',
+    chat.source === 'ide' && !chat.removed && 'inCursor',
+  ];
+  return flags.filter(Boolean).join(' ');
+}
