@@ -87,7 +87,7 @@ export async function sampleProject(world: World): Promise<Sample> {
   );
   await repo.commit('Document webhook retries');
 
-  const pullRequest = await repo.openPullRequest(branch, 'Retry failed webhooks');
+  const pullRequest = await repo.openPullRequest(branch);
   await world.reachPresent();
   return { repo, pullRequest, chats: { rounding, cause, retries, docs } };
 }

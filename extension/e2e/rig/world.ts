@@ -24,16 +24,10 @@ export interface Turn {
   steps: Step[];
 }
 
-export interface Comment {
-  id: number;
-  body: string;
-}
-
 export interface Trace {
   id: string;
   threadId: string;
-  /** The trace's input, as JSON. */
-  input: string;
+  prompt: string;
 }
 
 /**
@@ -85,6 +79,11 @@ export class World {
     return new Chat(this, await this.call('chat', { title, folder, record }));
   }
 
+  /** The text of every comment that the GitHub stand-in holds, oldest first. */
+  comments(): Promise<string[]> {
+    return this.call('comments');
+  }
+
   /** Every trace that the Opik stand-in holds. */
   traces(): Promise<Trace[]> {
     return this.call('traces');
@@ -131,12 +130,8 @@ export class Repo {
   }
 
   /** Opens a pull request from a branch into main, and resolves with its number. */
-  openPullRequest(branch: string, title: string): Promise<number> {
-    return this.world.call('openPullRequest', { folder: this.root, branch, title });
-  }
-
-  comments(pullRequest: number): Promise<Comment[]> {
-    return this.world.call('comments', { folder: this.root, pullRequest });
+  openPullRequest(branch: string): Promise<number> {
+    return this.world.call('openPullRequest', { folder: this.root, branch });
   }
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"backstory/gitlink/gittest"
 	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/opik/opiktest"
 )
 
 const startedAgo = 3 * time.Hour
@@ -15,7 +17,6 @@ const startedAgo = 3 * time.Hour
 type params struct {
 	Name, Folder, Branch string
 	Args                 []string
-	PullRequest          int
 
 	Chat, Parent, Title, Text string
 	Record                    cursortest.Object
@@ -28,6 +29,8 @@ type world struct {
 	sandbox  *gittest.Sandbox
 	cursor   *cursortest.Cursor
 	chats    map[string]*cursortest.Chat
+	github   *forgetest.Forge
+	opik     *opiktest.Server
 	present  bool
 	cleanups []func()
 }
@@ -38,6 +41,7 @@ func newWorld(home string) *world {
 	w.sandbox.Now = time.Now().Add(-startedAgo).Truncate(time.Second)
 	w.cursor = cursortest.ForTest(w, w.sandbox.Home)
 	w.cursor.Now = func() time.Time { return w.sandbox.Now }
+	w.startServers()
 	return w
 }
 
@@ -49,10 +53,6 @@ func (w *world) close() {
 	for _, cleanup := range slices.Backward(w.cleanups) {
 		cleanup()
 	}
-}
-
-func (w *world) env(params) any {
-	return map[string]string{"HOME": w.sandbox.Home}
 }
 
 // reachPresent leaves a second between events, since a reflog can tell nothing shorter apart.
@@ -70,7 +70,9 @@ func (w *world) catchUp() {
 
 func (w *world) repo(p params) any {
 	w.catchUp()
-	return w.sandbox.Init(p.Name).Root
+	repo := w.sandbox.Init(p.Name)
+	repo.Git("remote", "add", "origin", w.github.AddRepo(forgetest.Repo{Name: fullName(repo.Root)}))
+	return repo.Root
 }
 
 func (w *world) git(p params) any {

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"maps"
+	"net/http/httptest"
+	"path/filepath"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/opik/opiktest"
+)
+
+const owner = "example"
+
+func (w *world) startServers() {
+	w.github = forgetest.New(protocol.ForgeGitHub, "")
+	server := httptest.NewServer(w.github)
+	w.Cleanup(server.Close)
+	w.github.Host = server.Listener.Addr().String()
+
+	w.opik = opiktest.Start(opiktest.Cloud())
+	w.Cleanup(w.opik.Close)
+}
+
+func (w *world) env(params) any {
+	cloud := opiktest.Cloud()
+	env := map[string]string{
+		"HOME": w.sandbox.Home, "OPIK_URL_OVERRIDE": w.opik.URL, "OPIK_API_KEY": cloud.Key, "OPIK_WORKSPACE": cloud.Workspace,
+	}
+	maps.Copy(env, w.github.Env())
+	return env
+}
+
+func fullName(folder string) string { return owner + "/" + filepath.Base(folder) }
+
+func (w *world) openPullRequest(p params) any {
+	return w.github.AddPull(forgetest.Pull{Repo: fullName(p.Folder), Head: p.Branch})
+}
+
+func (w *world) comments(params) any {
+	return append([]string{}, w.github.Bodies(forgetest.Me)...)
+}
+
+func (w *world) traces(params) any {
+	traces := []map[string]string{}
+	for _, row := range w.opik.Traces() {
+		traces = append(traces, map[string]string{"id": row.ID, "threadId": row.ThreadID, "prompt": row.Prompt()})
+	}
+	return traces
+}
