@@ -23,12 +23,10 @@ func (r *row) fit(side string, payload object, limit int) object {
 	}
 	c := cutter{limit: limit}
 	c.walk(payload)
-	if whole := string(encode(payload)); len(payload) > 1 || c.texts != 1 {
-		// Many texts can each be short enough, and too long together.
-		if utf8.RuneCountInString(whole) > 4*limit {
-			payload, c.cut = object{side: headAndTail(whole, limit)}, true
-			c.length = max(c.length, utf8.RuneCountInString(whole))
-		}
+	// Many values can each be short enough, and too long together. No character takes more than six bytes.
+	if whole := encode(payload); len(whole) > 7*limit {
+		payload, c.cut = object{side: headAndTail(string(whole), limit)}, true
+		c.length = max(c.length, utf8.RuneCount(whole))
 	}
 	if c.cut {
 		r.markCut(side, c.length)
@@ -43,14 +41,13 @@ func (r *row) markCut(side string, originalLength int) {
 
 // cutter shortens every text in a JSON value, in place.
 type cutter struct {
-	limit, length, texts int
-	cut                  bool
+	limit, length int
+	cut           bool
 }
 
 func (c *cutter) walk(value any) any {
 	switch value := value.(type) {
 	case string:
-		c.texts++
 		c.length += utf8.RuneCountInString(value)
 		text := dropBase64(value)
 		short := headAndTail(text, c.limit)

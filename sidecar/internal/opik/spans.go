@@ -17,6 +17,7 @@ const (
 
 // spanBuilder makes the spans below a turn's root.
 type spanBuilder struct {
+	turns []chat.Turn
 	spans []*row
 	// at is when the last span started, and end when the work so far ended.
 	at, end time.Time
@@ -24,9 +25,8 @@ type spanBuilder struct {
 	keys    map[string]int
 }
 
-// addTurn adds the steps of c's one turn under a parent.
-func (b *spanBuilder) addTurn(parentKey string, c *chat.Chat, subagents []Subagent) {
-	turn := &c.Turns[0]
+// addTurn adds a turn's steps under a parent.
+func (b *spanBuilder) addTurn(parentKey string, turn *chat.Turn, subagents []Subagent) {
 	if turn.Tokens != nil {
 		b.tokens.Input += turn.Tokens.Input
 		b.tokens.Output += turn.Tokens.Output
@@ -129,6 +129,7 @@ func (b *spanBuilder) addTool(parentKey string, step chat.Step) *row {
 	span.note(object{
 		"status": tool.Status, "tool_id": tool.Number, "tool_kind": string(tool.Kind), "tool_call_id": tool.CallID,
 		"model_call_id": tool.ModelCallID, "user_decision": tool.Decision, "exit_code": tool.ExitCode,
+		"subagent_id": tool.SubagentID,
 	})
 	switch tool.Status {
 	case chat.StatusError:
@@ -151,13 +152,12 @@ func (b *spanBuilder) addSubagents(parentKey string, subagents []Subagent, step 
 		if subagent.Step != step {
 			continue
 		}
-		c := subagent.Chat.Get()
-		turn := &c.Turns[0]
-		span := b.add(parentKey, "subagent", "general", c.ID+" "+turn.ID, turn.StartedAt, turn.EndedAt)
+		turn := &b.turns[subagent.Turn]
+		span := b.add(parentKey, "subagent", "general", turn.ID, turn.StartedAt, turn.EndedAt)
 		span.Tags = []string{"subagent"}
 		span.exchange(turn)
-		span.note(object{"composerId": c.ID, "conversationTitle": headAndTail(c.Title, maxStepChars), "model": turn.Model})
-		b.addTurn(span.key, c, subagent.Subagents)
+		span.note(object{"model": turn.Model})
+		b.addTurn(span.key, turn, subagent.Subagents)
 	}
 }
 

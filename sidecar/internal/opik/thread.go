@@ -31,8 +31,10 @@ type Turn struct {
 
 // Content is all that one turn's trace is made of.
 type Content struct {
-	// Chat holds the one turn.
-	Chat      redact.Chat
+	// Chat holds its subagents' turns after its own, so that a secret that one turn gives away is hidden in all.
+	Chat redact.Chat
+	// Turn is a position in Chat.
+	Turn      int
 	Subagents []Subagent
 	// Repo is the name of the checkout's folder, and Remote its URL.
 	Repo, Remote redact.Text
@@ -42,12 +44,12 @@ type Content struct {
 	Totals            Totals
 }
 
-// Subagent is the work that one tool call handed to another agent.
+// Subagent is the work that a tool call handed to another agent: one turn of that agent's chat.
 type Subagent struct {
 	// Step is the call's position in the turn, or -1 where Cursor did not record which call it was.
 	Step int
-	// Chat holds one turn, as in Content.
-	Chat      redact.Chat
+	// Turn is a position in the Content's Chat.
+	Turn      int
 	Subagents []Subagent
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,9 +22,9 @@ const (
 // shape makes a turn's trace and its spans, parents first. None has an id yet.
 func shape(outline Turn, content Content) (trace *row, spans []*row) {
 	c := content.Chat.Get()
-	turn := &c.Turns[0]
-	b := spanBuilder{at: outline.Start, end: latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
-	b.addTurn(rootKey, c, content.Subagents)
+	turn := &c.Turns[content.Turn]
+	b := spanBuilder{turns: c.Turns, at: outline.Start, end: latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
+	b.addTurn(rootKey, turn, content.Subagents)
 
 	trace = &row{Name: traceName, StartTime: timestamp(outline.Start), EndTime: timestamp(b.end), Metadata: object{}}
 	trace.exchange(turn)
@@ -49,8 +48,8 @@ func shape(outline Turn, content Content) (trace *row, spans []*row) {
 		r.seal()
 	}
 	// These change with every new turn, which is no reason to send the earlier ones again.
-	trace.note(chatMetadata(c, content.Totals))
-	root.note(chatMetadata(c, content.Totals))
+	trace.note(chatMetadata(c, content))
+	root.note(chatMetadata(c, content))
 	return trace, spans
 }
 
@@ -95,7 +94,7 @@ func ageTag(trace *row, now time.Time) string {
 }
 
 func turnMetadata(outline Turn, c *chat.Chat, content Content) object {
-	turn := &c.Turns[0]
+	turn := &c.Turns[content.Turn]
 	uploadKind, commit := "canonical", ""
 	if turn.Copied {
 		uploadKind = "fork_copy"
@@ -103,7 +102,13 @@ func turnMetadata(outline Turn, c *chat.Chat, content Content) object {
 	if commits := turn.Links.Commits; len(commits) > 0 {
 		commit = commits[0]
 	}
-	fields := object{
+	unreadable := 0
+	for _, step := range turn.Steps {
+		if step.Placeholder {
+			unreadable++
+		}
+	}
+	return object{
 		fieldTurnID: outline.ID, "created_from": "cursor-extension", "uploaded_by": "backstory", "composerId": c.ID,
 		"chat_source": string(c.Source), "mode": turn.Mode, "model": turn.Model, "request_id": turn.RequestID,
 		"upload_kind": uploadKind, "revision": 1, "time_estimated": turn.StartedAt.IsZero(),
@@ -112,17 +117,17 @@ func turnMetadata(outline Turn, c *chat.Chat, content Content) object {
 		"commits": turn.Links.Commits, "attached_files": attachments(turn), "simulated": turn.Simulated,
 		"pull_request":        known(object{"number": content.PullRequestNumber, "url": content.PullRequestURL.String()}),
 		"plan":                headAndTail(dropBase64(turn.Plan), maxStepChars),
-		"unreadable_messages": len(turn.Steps) - len(slices.DeleteFunc(slices.Clone(turn.Steps), func(s chat.Step) bool { return s.Placeholder })),
+		"unreadable_messages": unreadable,
 	}
-	return fields
 }
 
-func chatMetadata(c *chat.Chat, totals Totals) object {
+func chatMetadata(c *chat.Chat, content Content) object {
+	totals := content.Totals
 	fields := object{
 		"conversationTitle": headAndTail(c.Title, maxStepChars), "conversationCreatedAt": millis(c.CreatedAt),
 		"totalBubbles": totals.Messages, "filesChangedCount": totals.FilesChanged,
 		"totalLinesAdded": totals.LinesAdded, "totalLinesRemoved": totals.LinesRemoved,
-		"isAgentic": cmp.Or(c.Turns[0].Mode, c.Mode) == "agent",
+		"isAgentic": cmp.Or(c.Turns[content.Turn].Mode, c.Mode) == "agent",
 	}
 	if len(c.Place.Branches) > 0 {
 		fields["createdOnBranch"] = c.Place.Branches[0].Name

@@ -1,0 +1,96 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+
+	"backstory/protocol"
+)
+
+// ThreadStatus is how the last sync of a chat ended. The JSON names are a storage format.
+type ThreadStatus struct {
+	State  protocol.SyncState `json:"state"`
+	Reason string             `json:"reason,omitempty"`
+	// Arrived means that at least one turn is in Opik.
+	Arrived bool `json:"arrived,omitempty"`
+	// Content is the chat's ContentHashes entry at the time.
+	Content string `json:"content,omitempty"`
+	// Seen stands for the chat and its links, when nothing was left to try again.
+	Seen string `json:"seen,omitempty"`
+}
+
+// ThreadRecord reads what was sent of a chat into record, which it leaves alone if nothing was.
+func (x *Index) ThreadRecord(ctx context.Context, destination, chatID string, record any) error {
+	_, err := found(x.state.queryRow(ctx, `SELECT record FROM opik_threads WHERE destination = ? AND chat_id = ?`,
+		destination, chatID).Scan(fromJSON{record}))
+	return err
+}
+
+// SaveThreadRecord stores what was sent of a chat, as JSON.
+func (x *Index) SaveThreadRecord(ctx context.Context, destination, chatID string, record any) error {
+	return x.state.exec(ctx, `
+		INSERT INTO opik_threads (destination, chat_id, record) VALUES (?1, ?2, ?3)
+		ON CONFLICT DO UPDATE SET record = ?3 WHERE record IS NOT ?3`, destination, chatID, asJSON(record))
+}
+
+// SaveThreadStatus stores how a sync ended.
+func (x *Index) SaveThreadStatus(ctx context.Context, destination, chatID string, status ThreadStatus) error {
+	return x.state.exec(ctx, `
+		INSERT INTO opik_threads (destination, chat_id, status) VALUES (?1, ?2, ?3)
+		ON CONFLICT DO UPDATE SET status = ?3 WHERE status IS NOT ?3`, destination, chatID, asJSON(status))
+}
+
+// ThreadStatuses returns the status of those of the chats that have one.
+func (x *Index) ThreadStatuses(ctx context.Context, destination string, ids []string) (map[string]ThreadStatus, error) {
+	statuses := map[string]ThreadStatus{}
+	_, err := collect(ctx, x.state.pool, func(rows *sql.Rows) (id string, err error) {
+		var status ThreadStatus
+		err = rows.Scan(&id, fromJSON{&status})
+		statuses[id] = status
+		return id, err
+	}, `SELECT chat_id, status FROM opik_threads
+		WHERE destination = ? AND chat_id IN (SELECT value FROM json_each(?)) AND status IS NOT NULL`, destination, asJSON(ids))
+	return statuses, err
+}
+
+// UsesOpik reports whether any chat was ever sent, queued or excluded.
+func (x *Index) UsesOpik(ctx context.Context) (used bool, err error) {
+	err = x.state.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM opik_threads) OR EXISTS (SELECT 1 FROM opik_excluded)`).Scan(&used)
+	return used, err
+}
+
+// SetExcluded keeps chats from every Opik destination, or lets them be sent again.
+func (x *Index) SetExcluded(ctx context.Context, ids []string, excluded bool) error {
+	if excluded {
+		return x.state.exec(ctx, `INSERT OR IGNORE INTO opik_excluded SELECT value FROM json_each(?)`, asJSON(ids))
+	}
+	return x.state.exec(ctx, `DELETE FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+}
+
+// Excluded returns those of the chats that are kept from Opik.
+func (x *Index) Excluded(ctx context.Context, ids []string) ([]string, error) {
+	return column[string](ctx, x.state.pool, `SELECT chat_id FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+}
+
+// ContentHashes gives each chat a hash that changes with its turns, or with those of its subagents.
+func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]string, error) {
+	hashes := map[string]string{}
+	_, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (id string, err error) {
+		var joined []byte
+		err = rows.Scan(&id, &joined)
+		hashes[id] = hashOf(joined)
+		return id, err
+	}, `WITH RECURSIVE family (root, id) AS (
+			SELECT value, value FROM json_each(?) UNION SELECT root, child_id FROM subagents JOIN family ON parent_id = family.id)
+		SELECT root, group_concat(hash, ' ' ORDER BY chat_id, position)
+		FROM family JOIN turns ON chat_id = family.id WHERE position IS NOT NULL GROUP BY root`, asJSON(ids))
+	return hashes, err
+}
+
+// Ancestors returns the chats that started a subagent, at any depth.
+func (x *Index) Ancestors(ctx context.Context, id string) ([]string, error) {
+	return column[string](ctx, x.archive.pool, `
+		WITH RECURSIVE ancestors (id) AS (
+			SELECT parent_id FROM subagents WHERE child_id = ? UNION SELECT parent_id FROM subagents JOIN ancestors ON child_id = ancestors.id)
+		SELECT id FROM ancestors`, id)
+}
