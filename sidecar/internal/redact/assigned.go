@@ -34,7 +34,8 @@ func assignedSecrets(text string) []span {
 			continue
 		}
 		secrecy := secrecyOf(name.of(text))
-		if secrecy == notSecret {
+		// "PASS: name" is a line of a test report.
+		if secrecy == notSecret || text[name.start:separator.end] == "PASS:" {
 			continue
 		}
 		value, quoted := valueAt(text, separator.end, inQuery(text, name))
@@ -89,7 +90,7 @@ func skipScheme(text string, start int) int {
 }
 
 func (a assignment) isSecret(secrecy secrecy) bool {
-	if isStandIn(a.value) || isLocation(a.value) || !a.quoted && isExpression(a.value) && !isTokenLike(a.value) {
+	if a.value == a.name || isStandIn(a.value) || isLocation(a.value) || !a.quoted && isExpression(a.value) && !isTokenLike(a.value) {
 		return false
 	}
 	switch secrecy {

@@ -108,9 +108,15 @@ func isPublic(text string, run, secret span) bool {
 	if hasAnyPrefix(run.of(text), "sha256-", "sha384-", "sha512-", "sha1-") {
 		return true
 	}
-	labelEnd := labelGap.skipBack(text, run.start)
-	label := splitWords(text[max(labelEnd-40, wordBytes.skipBack(text, labelEnd)):labelEnd])
-	return len(label) > 0 && publicLabels[label[len(label)-1]]
+	label := labelBefore(text, run.start)
+	return len(label) > 0 && publicLabels[label[len(label)-1]] || isHarmless(label)
+}
+
+// labelBefore returns the words of the name just before a value.
+func labelBefore(text string, value int) []string {
+	text = text[max(0, value-80):value]
+	end := labelGap.skipBack(text, len(text))
+	return splitWords(text[wordBytes.skipBack(text, end):end])
 }
 
 var labelGap = classOf(blankChars + quoteChars + `=:,\`)

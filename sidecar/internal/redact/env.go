@@ -70,10 +70,16 @@ func envValues(text string) []string {
 		}
 		return []string{strings.TrimSpace(value), strings.TrimSpace(beforeHash)}
 	}
+	if whole := strings.TrimSpace(line); len(whole) > 2 && whole[len(whole)-1] == text[0] && !strings.Contains(whole, " #") {
+		return []string{whole[1 : len(whole)-1], unescape(whole[1 : len(whole)-1]).text}
+	}
 	for i := 1; i < min(len(text), maxKeyLength); i++ {
 		if text[i] == '\\' && text[0] == '"' {
 			i++
-		} else if text[i] == text[0] && (i < len(line) || endsLine(text, i)) {
+		} else if text[i] == text[0] {
+			if i > len(line) && !endsLine(text, i) {
+				break
+			}
 			return []string{text[1:i], unescape(text[1:i]).text}
 		}
 	}
@@ -84,7 +90,7 @@ var (
 	// In an environment file the telling word may be anywhere in a key, unless the last word says what else it is.
 	envDescriptors = vocabularyOf(`file path dir name id url uri host port domain endpoint region user username email provider type
 		algorithm alg length size ttl expiry expires expiration in timeout lifetime header prefix enabled mode method issuer audience version`)
-	envSecretWords = vocabularyOf("dsn webhook mnemonic seed pin private secrets passwords tokens")
+	envSecretWords = vocabularyOf("dsn webhook mnemonic seed private secrets passwords tokens")
 	// commonWords are the defaults of development set-ups. Hiding them would blank out ordinary prose.
 	commonWords = vocabularyOf(`postgres postgresql mysql mariadb redis mongo mongodb root admin guest user local localhost
 		development production staging testing docker minio minioadmin rabbitmq elastic`)
@@ -102,10 +108,10 @@ func isEnvSecret(name, value string) bool {
 		return false
 	case strings.Contains(value, "://"):
 		return containsAny(lowerASCII(name), "webhook", "dsn", "secret") && holdsToken(value)
+	case secrecyOf(name) == passwordName, words[len(words)-1] == "pin":
+		return true
 	case isLocation(value), envDescriptors[words[len(words)-1]]:
 		return false
-	case secrecyOf(name) == passwordName:
-		return true
 	case digits.all(value) && len(value) < minEmbeddedLength:
 		return false
 	}
@@ -120,7 +126,8 @@ func isEnvSecret(name, value string) bool {
 // isEnvStandIn is narrower than isStandIn: what a real file holds is secret even if it reads like an example.
 func isEnvStandIn(value string) bool {
 	lower := lowerASCII(value)
-	return standIns[lower] || isReference(value) || hasAnyPrefix(lower, "your-", "your_", "your ", "xxx", "changeme", "...")
+	isVariable := isReference(value) && (hasAnyPrefix(value, "${", "$(", "<", "op://") || !lowers.any(value))
+	return standIns[lower] || isVariable || hasAnyPrefix(lower, "your-", "your_", "your ", "xxx", "changeme", "...")
 }
 
 func holdsToken(address string) bool {

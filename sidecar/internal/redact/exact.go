@@ -34,53 +34,61 @@ func spellings(values []string) []string {
 
 // exact finds the values that are known to be secret.
 func (s *search) exact(text string) []span {
-	var found []span
-	for _, secret := range s.secrets {
-		for at := range occurrences(text, secret) {
-			if len(secret) >= minEmbeddedLength || !alnums.at(text, at.start-1) && !alnums.at(text, at.end) {
-				found = append(found, at)
-			}
-		}
-	}
-	return found
-}
-
-func (s *search) holdsHalfASecret(text string) bool {
-	return slices.ContainsFunc(s.secrets, func(secret string) bool {
-		half := len(secret) / 2
-		return len(secret) >= minEmbeddedLength && (strings.Contains(text, secret[:half]) || strings.Contains(text, secret[half:]))
+	return slices.DeleteFunc(s.secrets.find(text), func(at span) bool {
+		return at.length() < minEmbeddedLength && (alnums.at(text, at.start-1) || alnums.at(text, at.end))
 	})
 }
 
-// literals finds any number of values, each of at least minEmbeddedLength bytes, in one pass.
+// halves lists the two halves of each value. One of them is whole wherever a line break parts the value.
+func halves(values []string) []string {
+	var all []string
+	for _, value := range values {
+		if len(value) >= minEmbeddedLength {
+			all = append(all, value[:len(value)/2], value[len(value)/2:])
+		}
+	}
+	return all
+}
+
+// literals finds any number of values, each of at least three bytes, in one pass.
 type literals struct {
-	// starts is a sieve on the first two bytes, which spares most positions the map.
-	starts   [1 << 12]bool
-	byPrefix map[string][]string
+	// starts is a sieve on the first three bytes, which spares most positions the map.
+	starts     [1 << 13]bool
+	prefixSize int
+	byPrefix   map[string][]string
 }
 
 func newLiterals(values []string) *literals {
 	if len(values) == 0 {
 		return nil
 	}
-	l := &literals{byPrefix: map[string][]string{}}
+	l := &literals{prefixSize: minEmbeddedLength, byPrefix: map[string][]string{}}
 	for _, value := range values {
-		prefix := value[:minEmbeddedLength]
+		l.prefixSize = min(l.prefixSize, len(value))
+	}
+	for _, value := range values {
+		prefix := value[:l.prefixSize]
 		l.starts[sieveSlot(prefix)] = true
 		l.byPrefix[prefix] = append(l.byPrefix[prefix], value)
 	}
 	return l
 }
 
-func sieveSlot(text string) int { return int(text[0]&63)<<6 | int(text[1]&63) }
+func sieveSlot(text string) int {
+	return (int(text[2]) ^ int(text[1])<<4 ^ int(text[0])<<8) & (1<<13 - 1)
+}
 
+// find lists the places in order.
 func (l *literals) find(text string) []span {
+	if l == nil {
+		return nil
+	}
 	var found []span
-	for i := 0; l != nil && i+minEmbeddedLength <= len(text); i++ {
+	for i := 0; i+l.prefixSize <= len(text); i++ {
 		if !l.starts[sieveSlot(text[i:])] {
 			continue
 		}
-		for _, value := range l.byPrefix[text[i:i+minEmbeddedLength]] {
+		for _, value := range l.byPrefix[text[i:i+l.prefixSize]] {
 			if strings.HasPrefix(text[i:], value) {
 				found = append(found, span{i, i + len(value)})
 			}

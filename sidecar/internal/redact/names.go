@@ -41,7 +41,7 @@ func secrecyOf(name string) secrecy {
 	switch {
 	case passwordWords[last] || hasAnySuffix(last, "password", "passwd", "passphrase", "passcode", "secret"):
 		return passwordName
-	case len(kinds) > 0 && harmlessKinds[kinds[len(kinds)-1]]:
+	case isHarmless(words):
 		return notSecret
 	case tokenWords[last] || hasAnySuffix(last, "token", "apikey", "secretkey", "accesskey", "privatekey", "sessid"):
 		return tokenName
@@ -52,4 +52,10 @@ func secrecyOf(name string) secrecy {
 	default:
 		return notSecret
 	}
+}
+
+// isHarmless is true for the words of a name such as cacheKey or next_page_token.
+func isHarmless(words []string) bool {
+	last := len(words) - 1
+	return last > 0 && (words[last] == "key" || words[last] == "token") && harmlessKinds[words[last-1]]
 }

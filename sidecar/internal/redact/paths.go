@@ -80,7 +80,12 @@ func relative(text string, end int) (with string, until int) {
 
 // isEscape is true for the \n that ends a path inside a JSON string.
 func isEscape(text string, start, end int) bool {
-	return text[start] == '\\' && strings.ContainsRune("nrt", rune(text[end])) && strings.HasSuffix(text[:start], "/"+text[nameBytes.skipBack(text, start):start])
+	if text[end-1] != '\\' || !strings.Contains("nrt", text[end:end+1]) {
+		return false
+	}
+	// A separator would be spelled like the one before it.
+	previous := strings.LastIndexAny(text[:start], `/\`) + 1
+	return previous-backslashes.skipBack(text, previous) != end-start
 }
 
 func (f folder) replace(text string, shorten func(text string, end int) (with string, until int)) string {
@@ -101,7 +106,7 @@ func (f folder) replace(text string, shorten func(text string, end int) (with st
 			continue
 		}
 		with, until := shorten(text, end)
-		if !whole {
+		if !whole && !strings.HasSuffix(text[:i], "/") {
 			start = separatorEnd(text, i)
 		}
 		edit.replace(span{start, until}, with)
@@ -188,7 +193,8 @@ func (f folder) pathStart(text string, start int) (from int, whole bool) {
 		before = before[:at]
 	}
 	before = strings.TrimSuffix(strings.TrimSuffix(before, "file://"), "file%3a%2f%2f")
-	inPath := nameBytes.at(before, len(before)-1) || hasAnySuffix(before, "/", "~", "}", "*")
+	inPath := nameBytes.at(before, len(before)-1) || hasAnySuffix(before, "/", "~", "}", "*") ||
+		text[start] == '\\' && strings.HasSuffix(before, ":")
 	return reach + len(before), !inPath || hasAnySuffix(before, `\n`, `\t`, `\r`, "\n-", " -i", " -l", " -c") || before == "-"
 }
 

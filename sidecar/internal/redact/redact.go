@@ -26,15 +26,16 @@ type Options struct {
 
 // Redactor is cheap to make, and safe for concurrent use.
 type Redactor struct {
-	secrets  []string
-	patterns []*regexp.Regexp
-	home     string
-	roots    []string
+	secrets, halves *literals
+	patterns        []*regexp.Regexp
+	home            string
+	roots           []string
 }
 
 // New fails only for a pattern that CheckPattern refuses.
 func New(options Options) (*Redactor, error) {
-	r := &Redactor{secrets: spellings(options.Secrets), home: options.Home, roots: options.Roots}
+	secrets := spellings(options.Secrets)
+	r := &Redactor{secrets: newLiterals(secrets), halves: newLiterals(halves(secrets)), home: options.Home, roots: options.Roots}
 	for _, pattern := range options.Patterns {
 		if err := CheckPattern(pattern); err != nil {
 			return nil, err

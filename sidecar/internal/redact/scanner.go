@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/betterleaks/betterleaks/config"
@@ -17,7 +18,9 @@ type scanner struct{ detector *detect.Detector }
 
 // loadScanner is lazy because most commands redact nothing. It keeps Go's regexp engine: the RE2 one runs in
 // WebAssembly, whose start-up and memory cost more than it saves on the few lines that reach the scanner.
-var loadScanner = sync.OnceValues(func() (*scanner, error) {
+var loadScanner = sync.OnceValues(newScanner)
+
+func newScanner() (*scanner, error) {
 	logging.Logger = logging.Logger.Output(io.Discard)
 	rules, err := config.Default()
 	if err != nil {
@@ -39,21 +42,23 @@ var loadScanner = sync.OnceValues(func() (*scanner, error) {
 	detector := detect.NewDetectorContext(context.Background(), rules, detect.ValidationOptions{})
 	detector.IgnoreGitleaksAllow = true
 	return &scanner{detector}, nil
-})
+}
 
 func (s *scanner) secrets(text string) []string {
 	var secrets []string
 	for _, finding := range s.detector.DetectString(text) {
 		secrets = append(secrets, finding.Secret)
 	}
-	return secrets
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
 }
 
 const (
 	// Rules look this far from a token for the name of its service.
 	scanReach = 120
 	// The scanner copies the line for each match, so one long line would cost the square of its length.
-	maxScanWindow = 4096
+	maxScanWindow = 8192
+	scanOverlap   = 2048
 )
 
 // scan gives the scanner only the surroundings of what could be a token, which is a small part of most text.
@@ -81,14 +86,16 @@ func scanWindows(text string) []span {
 		if !couldBeToken(run.of(text)) {
 			continue
 		}
-		window := span{max(0, run.start-scanReach), lineAround(text, run, scanReach).end}
-		if last := len(windows) - 1; last >= 0 && window.start <= windows[last].end && windows[last].length() < maxScanWindow {
-			windows[last].end = window.end
-		} else {
-			windows = append(windows, window)
-		}
+		windows = append(windows, span{max(0, run.start-scanReach), lineAround(text, run, scanReach).end})
 	}
-	return windows
+	var bounded []span
+	for _, window := range merge(windows) {
+		for ; window.length() > maxScanWindow; window.start += maxScanWindow - scanOverlap {
+			bounded = append(bounded, span{window.start, window.start + maxScanWindow})
+		}
+		bounded = append(bounded, window)
+	}
+	return bounded
 }
 
 // couldBeToken rules out names and paths that are made of words.

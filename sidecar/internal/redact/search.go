@@ -44,9 +44,7 @@ func (s *search) layers(text string, depth int) []span {
 		return found
 	}
 	if decoded := unescape(text); decoded.changes != nil {
-		for _, secret := range s.layers(decoded.text, depth-1) {
-			found = append(found, decoded.source(secret))
-		}
+		found = withDecoded(found, decoded, s.layers(decoded.text, depth-1))
 	}
 	for run := range runs(text, base64Bytes, 16) {
 		if plain, ok := decodeBase64(run.of(text)); ok && len(s.layers(plain, depth-1)) > 0 {
@@ -54,6 +52,26 @@ func (s *search) layers(text string, depth int) []span {
 		}
 	}
 	return found
+}
+
+// withDecoded adds the secrets of a decoded view to those of its source, and leaves no escape cut in two.
+func withDecoded(found []span, decoded view, inView []span) []span {
+	starts := map[int]bool{}
+	for i, secret := range inView {
+		inView[i] = decoded.source(secret)
+		starts[inView[i].start] = true
+	}
+	for i, secret := range found {
+		if escape, ok := decoded.changeAround(secret.start); ok && starts[escape.end] {
+			found[i].start = min(escape.end, secret.end)
+		} else if ok {
+			found[i].start = escape.start
+		}
+		if escape, ok := decoded.changeAround(secret.end); ok {
+			found[i].end = escape.end
+		}
+	}
+	return append(found, inView...)
 }
 
 func (s *search) plain(text string) []span {
@@ -86,7 +104,7 @@ func (s *search) wrapped(text string) []span {
 		}
 	}
 	collect(func(tail, head string) bool { return len(tail) >= 4 && continuesToken(head) }, s.scan)
-	if s.holdsHalfASecret(text) {
+	if len(s.halves.find(text)) > 0 {
 		collect(func(string, string) bool { return true }, s.exact)
 	}
 	return found

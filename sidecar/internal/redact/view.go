@@ -37,6 +37,15 @@ func (v view) origin(at int) span {
 	return span{at, at + 1}
 }
 
+// changeAround returns the replaced piece of the source that an offset would cut in two.
+func (v view) changeAround(at int) (span, bool) {
+	i := sort.Search(len(v.changes), func(i int) bool { return v.changes[i].source.end > at })
+	if i == len(v.changes) || v.changes[i].source.start >= at {
+		return span{}, false
+	}
+	return v.changes[i].source, true
+}
+
 // editor builds a view from replacements, given in order.
 type editor struct {
 	source  string
@@ -92,9 +101,7 @@ func decodeEscape(text string) (plain string, size int) {
 	case '\\':
 		return decodeBackslash(text)
 	case '%':
-		if code, ok := hexAt(text, 1, 2); ok {
-			return string([]byte{byte(code & 0xff)}), 3
-		}
+		return decodePercent(text)
 	case '&':
 		if end := strings.IndexByte(text[:min(len(text), 10)], ';') + 1; end > 0 {
 			if plain = html.UnescapeString(text[:end]); utf8.RuneCountInString(plain) == 1 {
@@ -111,6 +118,19 @@ func decodeEscape(text string) (plain string, size int) {
 		}
 	}
 	return "", 0
+}
+
+// decodePercent reads one whole character, so that %DB_HOST% is no escape.
+func decodePercent(text string) (plain string, size int) {
+	var char []byte
+	for !utf8.FullRune(char) {
+		code, ok := hexAt(text, size+1, 2)
+		if !ok || text[size] != '%' {
+			return "", 0
+		}
+		char, size = append(char, byte(code&0xff)), size+3
+	}
+	return string(char), size
 }
 
 func decodeBackslash(text string) (plain string, size int) {
