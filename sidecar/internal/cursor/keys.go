@@ -1,8 +1,10 @@
 package cursor
 
 import (
-	"crypto/md5" //nolint:gosec // Cursor names folders by it
+	"crypto/md5"
 	"encoding/hex"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,7 +26,7 @@ func FolderKeys(folder string) []string {
 
 // folderHash names the folder that holds a working folder's CLI chats.
 func folderHash(folder string) string {
-	sum := md5.Sum([]byte(folder)) //nolint:gosec // see the import
+	sum := md5.Sum([]byte(folder))
 	return hex.EncodeToString(sum[:])
 }
 
@@ -43,4 +45,39 @@ func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(
 
 func hasDrive(path string) bool {
 	return len(path) >= 2 && path[1] == ':' && unicode.IsLetter(rune(path[0])) && (len(path) == 2 || path[2] == '/' || path[2] == '\\')
+}
+
+// foldersWithKey lists the folders on this machine that a project key could stand for.
+func foldersWithKey(key string) []string {
+	root, rest := string(filepath.Separator), projectKey(key)
+	if runtime.GOOS == "windows" {
+		drive, below, _ := strings.Cut(rest, "-")
+		if len(drive) != 1 {
+			return nil
+		}
+		root, rest = strings.ToUpper(drive)+`:\`, below
+	}
+	const maxListings = 200 // links can make the search endless
+	budget := maxListings
+	return matchFolders(root, rest, &budget)
+}
+
+// matchFolders descends only into the folders whose names spell the start of the key.
+func matchFolders(dir, key string, budget *int) []string {
+	if *budget--; *budget < 0 || key == "" {
+		return nil
+	}
+	var matches []string
+	for _, child := range subfolders([]string{dir}, "") {
+		for _, words := range projectKeys(filepath.Base(child)) {
+			if rest, ok := strings.CutPrefix(key, words+"-"); ok {
+				matches = append(matches, matchFolders(child, rest, budget)...)
+			} else if words == "" { // no letter of its name survives
+				matches = append(matches, matchFolders(child, key, budget)...)
+			} else if words == key {
+				matches = append(matches, child)
+			}
+		}
+	}
+	return matches
 }

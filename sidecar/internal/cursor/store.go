@@ -27,7 +27,7 @@ type Store interface {
 	ID() string
 	Kind() StoreKind
 	// Version changes when the store may have. It comes from the sizes, times and identity of the store's files,
-	// without opening them. It changes once more just after a write, which may not have been readable at first.
+	// without opening them.
 	Version() string
 	// Open starts a pass. Its errors, and those of the pass, name the file and the cause.
 	Open(ctx context.Context) (Pass, error)

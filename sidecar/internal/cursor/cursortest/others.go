@@ -1,7 +1,7 @@
 package cursortest
 
 import (
-	"crypto/md5" //nolint:gosec // Cursor names folders by it
+	"crypto/md5"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -132,5 +132,5 @@ func (c *Cursor) CLI(chat CLIChat) string {
 }
 
 func folderHash(folder string) string {
-	return fmt.Sprintf("%x", md5.Sum([]byte(folder))) //nolint:gosec // see the import
+	return fmt.Sprintf("%x", md5.Sum([]byte(folder)))
 }

@@ -1,0 +1,109 @@
+package guestdb
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// MaxValueBytes is the size of the largest value that is read.
+const MaxValueBytes = 64 << 20
+
+const (
+	batchKeys  = 256
+	batchBytes = 2 << 20
+)
+
+// The reasons for a row to have no text.
+var (
+	ErrMissing  = errors.New("missing")
+	ErrEmpty    = errors.New("empty value")
+	ErrTooLarge = errors.New("larger than 64 MiB")
+)
+
+// Table is a table of keys and values. One that the database lacks is empty, and so is the zero Table.
+type Table struct {
+	db               *DB
+	name, key, value string
+	maxBytes         int
+}
+
+// Table names a table and its two columns.
+func (db *DB) Table(name, key, value string) Table {
+	return Table{db: db, name: name, key: key, value: value, maxBytes: MaxValueBytes}
+}
+
+func (t Table) isAbsent() bool { return t.db == nil || !t.db.HasTable(t.name) }
+
+// UpTo returns the table with a lower limit on the values that are fetched.
+func (t Table) UpTo(maxBytes int) Table {
+	t.maxBytes = maxBytes
+	return t
+}
+
+// Row is one row, or the lack of one.
+type Row struct {
+	ID   int64
+	Key  string
+	Size int
+	// Text holds the value's bytes, unless Err says why not.
+	Text string
+	Err  error
+}
+
+// Get fetches one row.
+func (t Table) Get(ctx context.Context, key string) (found Row, err error) {
+	err = t.Each(ctx, []string{key}, func(_ int, row Row) { found = row })
+	return found, err
+}
+
+// Each visits the row of every key, in order. No statement is open during a visit.
+func (t Table) Each(ctx context.Context, keys []string, visit func(i int, row Row)) error {
+	for next := 0; next < len(keys); {
+		rows, err := t.fetchSome(ctx, keys[next:min(next+batchKeys, len(keys))])
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			visit(next, row)
+			next++
+		}
+	}
+	return nil
+}
+
+// fetchSome fetches the first few keys: at least one.
+func (t Table) fetchSome(ctx context.Context, keys []string) ([]Row, error) {
+	if t.isAbsent() {
+		return []Row{{Key: keys[0], Err: ErrMissing}}, nil
+	}
+	list, err := json.Marshal(keys)
+	if err != nil {
+		return nil, err
+	}
+	// octet_length reads only the row's header, so an oversized value is never loaded.
+	query := fmt.Sprintf(`SELECT t.rowid, octet_length(t.%[3]s),
+		CASE WHEN octet_length(t.%[3]s) <= ?2 THEN CAST(t.%[3]s AS TEXT) END
+		FROM json_each(?1) AS wanted LEFT JOIN %[1]s AS t ON t.%[2]s = wanted.value`, t.name, t.key, t.value)
+	fetched, bytes := make([]Row, 0, len(keys)), 0
+	var id, size sql.NullInt64
+	var text sql.NullString
+	_, err = t.db.run(ctx, query, []any{string(list), t.maxBytes}, func(rows *sql.Rows, deadline time.Time) (bool, error) {
+		err := rows.Scan(&id, &size, &text)
+		row := Row{ID: id.Int64, Key: keys[len(fetched)], Size: int(size.Int64), Text: text.String}
+		switch {
+		case !id.Valid:
+			row.Err = ErrMissing
+		case row.Size == 0:
+			row.Err = ErrEmpty
+		case !text.Valid:
+			row.Err = ErrTooLarge
+		}
+		fetched, bytes = append(fetched, row), bytes+len(row.Text)
+		return len(fetched) < len(keys) && bytes < batchBytes && time.Now().Before(deadline), err
+	})
+	return fetched, err
+}
