@@ -1,0 +1,132 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+
+	"backstory/sidecar/internal/link"
+)
+
+// mostFailures is how often a commit that cannot be read is tried.
+const mostFailures = 3
+
+// BranchCommit is a commit that a branch made or held.
+type BranchCommit struct {
+	link.Claim
+	Hash string      `json:"hash"`
+	At   link.Moment `json:"at"`
+}
+
+// AddBranchCommits records claims, which are never taken back, and queues the chats that a new one concerns.
+func (x *Index) AddBranchCommits(ctx context.Context, repoID int64, commits []BranchCommit) error {
+	if len(commits) == 0 {
+		return nil
+	}
+	return x.archive.write(ctx, func(tx *sql.Tx) error {
+		list := asJSON(commits)
+		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO link_commits (repo_id, hash, at)
+			SELECT ?, value ->> 'hash', value ->> 'at' FROM json_each(?)`, repoID, list); err != nil {
+			return err
+		}
+		claimed, err := column[int64](ctx, tx, `
+			INSERT INTO link_branch_commits SELECT number, value ->> 'branch', value ->> 'made'
+			FROM json_each(?2) CROSS JOIN link_commits WHERE repo_id = ?1 AND hash = value ->> 'hash'
+			ON CONFLICT DO UPDATE SET made = 1 WHERE excluded.made > made RETURNING number`, repoID, list)
+		if err != nil || len(claimed) == 0 {
+			return err
+		}
+		files := map[string]link.Lines{}
+		var path string
+		var lines []byte
+		if err := eachRow(ctx, tx, []any{&path, &lines}, func() { files[path] = files[path].Union(lines) }, `
+			SELECT f.path, lines FROM link_commits c CROSS JOIN json_each(c.paths) p
+			CROSS JOIN link_commit_files f ON (f.repo_id, f.path, f.at, f.number) = (c.repo_id, p.value, c.at, c.number)
+			WHERE c.number IN (SELECT value FROM json_each(?))`, asJSON(claimed)); err != nil {
+			return err
+		}
+		return markWriters(ctx, tx, repoID, files)
+	})
+}
+
+// FirstEdit returns the moment before which no commit can hold a chat's lines. Without any edits, ok is false.
+func (x *Index) FirstEdit(ctx context.Context, repoID int64) (at link.Moment, ok bool, err error) {
+	ok, err = found(x.archive.queryRow(ctx, `SELECT first_edit_at FROM link_seats
+		WHERE repo_id = ? AND first_edit_at IS NOT NULL ORDER BY first_edit_at LIMIT 1`, repoID).Scan(&at))
+	return at, ok, err
+}
+
+// Undiffed returns the branches' commits since a moment whose lines are not known, newest first.
+func (x *Index) Undiffed(ctx context.Context, repoID int64, since link.Moment) ([]string, error) {
+	return column[string](ctx, x.archive.pool, `SELECT hash FROM link_commits
+		WHERE repo_id = ? AND at >= ? AND paths IS NULL AND failures < ? ORDER BY at DESC`, repoID, since, mostFailures)
+}
+
+// CommitDiff is what a commit adds.
+type CommitDiff struct {
+	Hash string
+	At   link.Moment
+	// Files holds the lines added, by path. Renames maps new paths to old ones.
+	Files   map[string]link.Lines
+	Renames map[string]string
+	// Failed means that the commit could not be read whole.
+	Failed bool
+}
+
+// SaveDiffs stores what commits add, and queues the chats that wrote those lines.
+func (x *Index) SaveDiffs(ctx context.Context, repoID int64, diffs []CommitDiff) error {
+	return x.archive.write(ctx, func(tx *sql.Tx) error {
+		writes, touched, renames := newStatements(), map[string]link.Lines{}, map[string]string{}
+		for _, diff := range diffs {
+			var number int64
+			if err := tx.QueryRowContext(ctx, `
+				UPDATE link_commits SET at = coalesce(nullif(?1, 0), at), failures = iif(?2, failures + 1, 0), paths = iif(?2, NULL, ?3)
+				WHERE repo_id = ?4 AND hash = ?5 RETURNING number`,
+				diff.At, diff.Failed, asJSON(slices.AppendSeq([]string{}, maps.Keys(diff.Files))), repoID, diff.Hash).Scan(&number); err != nil {
+				return err
+			}
+			for path, lines := range diff.Files {
+				writes.add(`INSERT OR REPLACE INTO link_commit_files VALUES (?, ?, ?, ?, ?)`, repoID, path, diff.At, number, []byte(lines))
+				touched[path] = touched[path].Union(lines)
+			}
+			writes.addRenames(repoID, diff.Renames)
+			maps.Copy(renames, diff.Renames)
+		}
+		for path := range renames {
+			touched[path] = nil
+		}
+		if err := writes.run(ctx, tx); err != nil {
+			return err
+		}
+		return markWriters(ctx, tx, repoID, touched)
+	})
+}
+
+func (s *statements) addRenames(repoID int64, renames map[string]string) {
+	for path, old := range renames {
+		s.add(`INSERT OR IGNORE INTO link_renames VALUES (?1, ?2, ?3), (?1, ?3, ?2)`, repoID, path, old)
+	}
+}
+
+// BranchCommits returns the hashes of a branch's commits, newest first. It includes those since amended or rebased.
+func (x *Index) BranchCommits(ctx context.Context, branchID int64) ([]string, error) {
+	repoID, err := x.repoOfBranch(ctx, branchID)
+	if err != nil {
+		return nil, err
+	}
+	history, err := x.History(ctx, repoID)
+	if err != nil {
+		return nil, err
+	}
+	var hashes []string
+	var hash string
+	var claimed []link.Claim
+	err = eachRow(ctx, x.archive.pool, []any{&hash, fromJSON{&claimed}}, func() {
+		if slices.Contains(link.Owners(claimed, history.Default), branchID) {
+			hashes = append(hashes, hash)
+		}
+	}, `SELECT hash, `+claims+` FROM link_branch_commits b JOIN link_commits c USING (number)
+		WHERE b.branch_id = ? ORDER BY at DESC`, branchID)
+	return hashes, err
+}

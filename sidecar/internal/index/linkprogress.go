@@ -1,0 +1,53 @@
+package index
+
+import "context"
+
+// LinkProgress says how far a repository has been followed, so that what did not change is skipped.
+type LinkProgress struct {
+	// Branches is the version of the checkouts from which the history was made.
+	// For repository 0 it is that of the checkouts by which chats were placed.
+	Branches string `json:"branches,omitempty"`
+	// Commits is the version, and the first edit, for which the commits were diffed.
+	Commits string `json:"commits,omitempty"`
+	// Scans holds, for each checkout, what HEAD and the staging area were when all of its edited files were looked at.
+	Scans map[int64]Scan `json:"scans,omitempty"`
+	// Problem says why some branches' commits could not be listed.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Scan is the state of a checkout in which its files were compared with HEAD.
+type Scan struct {
+	Head   string `json:"head"`
+	Staged string `json:"staged"`
+}
+
+// LinkProgress returns how far a repository has been followed.
+func (x *Index) LinkProgress(ctx context.Context, repoID int64) (progress LinkProgress, err error) {
+	_, err = found(x.archive.queryRow(ctx, `SELECT progress FROM link_progress WHERE repo_id = ?`, repoID).Scan(fromJSON{&progress}))
+	return progress, err
+}
+
+// SaveLinkProgress stores how far a repository has been followed.
+func (x *Index) SaveLinkProgress(ctx context.Context, repoID int64, progress LinkProgress) error {
+	return x.archive.exec(ctx, `INSERT INTO link_progress VALUES (?1, ?2) ON CONFLICT DO UPDATE SET progress = ?2 WHERE progress != ?2`,
+		repoID, asJSON(progress))
+}
+
+// Walks records which tips have had their commits listed.
+type Walks struct {
+	// Bases are the tips of the default branch at that time.
+	Bases []string `json:"bases,omitempty"`
+	// Tips maps a branch's id to its tip.
+	Tips map[int64]string `json:"tips,omitempty"`
+}
+
+// Walks returns what was last saved by SaveWalks.
+func (x *Index) Walks(ctx context.Context, repoID int64) (walks Walks, err error) {
+	_, err = found(x.archive.queryRow(ctx, `SELECT walks FROM link_walks WHERE repo_id = ?`, repoID).Scan(fromJSON{&walks}))
+	return walks, err
+}
+
+// SaveWalks stores which tips have had their commits listed.
+func (x *Index) SaveWalks(ctx context.Context, repoID int64, walks Walks) error {
+	return x.archive.exec(ctx, `INSERT OR REPLACE INTO link_walks VALUES (?, ?)`, repoID, asJSON(walks))
+}

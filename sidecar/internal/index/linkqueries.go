@@ -1,0 +1,209 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+	"strings"
+
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/link"
+)
+
+// pairing is a chat on a branch.
+type pairing struct {
+	chat   string
+	branch int64
+}
+
+// ties returns the evidence that meets a condition on chat_id and branch_id, with the user's word laid over it.
+func (x *Index) ties(ctx context.Context, condition string, args ...any) (map[pairing]link.Tie, error) {
+	ties := map[pairing]link.Tie{}
+	var pair pairing
+	var tie link.Tie
+	if err := eachRow(ctx, x.archive.pool, []any{&pair.chat, &pair.branch, fromJSON{&tie}}, func() { ties[pair], tie = tie, link.Tie{} },
+		`SELECT chat_id, branch_id, tie FROM link_ties WHERE `+condition, args...); err != nil {
+		return nil, err
+	}
+	var linked bool
+	return ties, eachRow(ctx, x.state.pool, []any{&pair.chat, &pair.branch, &linked}, func() {
+		tie := ties[pair]
+		tie.Manual = true
+		if ties[pair] = tie; !linked {
+			delete(ties, pair)
+		}
+	}, `SELECT chat_id, branch_id, linked FROM manual_links WHERE `+condition, args...)
+}
+
+const (
+	ofChats    = `chat_id IN (SELECT value FROM json_each(?))`
+	ofBranches = `branch_id IN (SELECT value FROM json_each(?))`
+)
+
+// ChatsOnBranches returns the chats of each branch that has any, subagents among them, in no order.
+func (x *Index) ChatsOnBranches(ctx context.Context, branchIDs []int64) (map[int64][]string, error) {
+	ties, err := x.ties(ctx, ofBranches, asJSON(branchIDs))
+	chats := map[int64][]string{}
+	for pair := range ties {
+		chats[pair.branch] = append(chats[pair.branch], pair.chat)
+	}
+	return chats, err
+}
+
+// ChatsOnBranch returns a branch's chats, newest first and without subagents.
+func (x *Index) ChatsOnBranch(ctx context.Context, branchID int64) ([]string, error) {
+	chats, err := x.ChatsOnBranches(ctx, []int64{branchID})
+	if err != nil || len(chats) == 0 {
+		return nil, err
+	}
+	return x.Listed(ctx, chats[branchID])
+}
+
+// ChatsInRepo returns the chats that belong to a repository or are on one of its branches, newest first and without
+// subagents. Repository 0 has the chats that belong to none.
+func (x *Index) ChatsInRepo(ctx context.Context, repoID int64) ([]string, error) {
+	ids, err := column[string](ctx, x.archive.pool, `SELECT chat_id FROM link_seats WHERE repo_id = ?1 AND (checkout_id OR ?1 = 0)`, repoID)
+	if err != nil {
+		return nil, err
+	}
+	branches, err := column[int64](ctx, x.state.pool, `SELECT id FROM branches WHERE repo_id = ?`, repoID)
+	if err != nil {
+		return nil, err
+	}
+	chats, err := x.ChatsOnBranches(ctx, branches)
+	if err != nil {
+		return nil, err
+	}
+	return x.Listed(ctx, append(ids, slices.Concat(slices.Collect(maps.Values(chats))...)...))
+}
+
+// RepoOfChat returns the repository that a chat belongs to, or 0.
+func (x *Index) RepoOfChat(ctx context.Context, id string) (repoID int64, err error) {
+	_, err = found(x.archive.queryRow(ctx, `SELECT repo_id FROM link_seats WHERE chat_id = ? AND checkout_id`, id).Scan(&repoID))
+	return repoID, err
+}
+
+// SetManualLinks puts chats on a branch or takes them off it, whatever the evidence says now or later.
+// A subagent stands for the chat that started it.
+func (x *Index) SetManualLinks(ctx context.Context, branchID int64, ids []string, linked bool) error {
+	roots, err := column[string](ctx, x.archive.pool, `
+		WITH RECURSIVE line (id) AS (
+			SELECT value FROM json_each(?) UNION SELECT parent_id FROM subagents JOIN line ON child_id = id)
+		SELECT id FROM line`, asJSON(ids))
+	if err != nil {
+		return err
+	}
+	return x.state.exec(ctx, `INSERT OR REPLACE INTO manual_links SELECT ?, value, ? FROM json_each(?)`, branchID, linked, asJSON(roots))
+}
+
+type namedBranch struct {
+	name string
+	repo int64
+}
+
+// namedBranches leaves out those that proved to be another.
+func (x *Index) namedBranches(ctx context.Context, ids []int64) (map[int64]namedBranch, error) {
+	branches := map[int64]namedBranch{}
+	var id int64
+	var branch namedBranch
+	return branches, eachRow(ctx, x.state.pool, []any{&id, &branch.name, &branch.repo}, func() { branches[id] = branch },
+		`SELECT id, name, repo_id FROM branches WHERE id IN (SELECT value FROM json_each(?)) AND NOT merged_into`, asJSON(ids))
+}
+
+// ChatLinks returns the repository and the branches of each chat that has any.
+func (x *Index) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Links, error) {
+	checkouts, err := x.Checkouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	homes, err := x.homes(ctx, ids, checkouts)
+	if err != nil {
+		return nil, err
+	}
+	ties, err := x.ties(ctx, ofChats, asJSON(ids))
+	if err != nil {
+		return nil, err
+	}
+	var branchIDs []int64
+	for pair := range ties {
+		branchIDs = append(branchIDs, pair.branch)
+	}
+	branches, err := x.namedBranches(ctx, branchIDs)
+	if err != nil {
+		return nil, err
+	}
+	links := map[string]chat.Links{}
+	for id, home := range homes {
+		if shown := shownCheckout(checkouts, home.Repo, home); !shown.Displaced {
+			links[id] = chat.Links{Repo: shown.Root}
+		}
+	}
+	for pair, tie := range ties {
+		if branch, ok := branches[pair.branch]; ok {
+			l := links[pair.chat]
+			l.Branches = append(l.Branches, chat.BranchLink{BranchID: pair.branch, Name: branch.name,
+				Repo: shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root, Evidence: tie.Evidence(), Explanation: tie.Explanation()})
+			links[pair.chat] = l
+		}
+	}
+	for _, l := range links {
+		slices.SortFunc(l.Branches, func(a, b chat.BranchLink) int {
+			return cmp.Or(strings.Compare(a.Repo, b.Repo), strings.Compare(a.Name, b.Name), cmp.Compare(a.BranchID, b.BranchID))
+		})
+	}
+	return links, nil
+}
+
+func (x *Index) homes(ctx context.Context, ids []string, checkouts []*Checkout) (map[string]*Checkout, error) {
+	homes := map[string]*Checkout{}
+	var id string
+	var checkoutID int64
+	return homes, eachRow(ctx, x.archive.pool, []any{&id, &checkoutID}, func() {
+		if at := slices.IndexFunc(checkouts, func(c *Checkout) bool { return c.ID == checkoutID }); at >= 0 {
+			homes[id] = checkouts[at]
+		}
+	}, `SELECT chat_id, checkout_id FROM link_seats WHERE checkout_id AND `+ofChats, asJSON(ids))
+}
+
+// shownCheckout stands for a repository: the chat's own checkout, or else the first that is still there.
+func shownCheckout(checkouts []*Checkout, repoID int64, own *Checkout) *Checkout {
+	shown := &Checkout{Gone: true}
+	if own != nil && own.Repo == repoID {
+		shown = own
+	}
+	for _, c := range checkouts {
+		if c.Repo == repoID && (shown.ID == 0 || (shown.Gone && !c.Gone)) {
+			shown = c
+		}
+	}
+	return shown
+}
+
+// TurnLinks returns the links of a chat's turns, by id. A turn of which nothing is known is left out.
+func (x *Index) TurnLinks(ctx context.Context, chatID string) (map[string]chat.TurnLinks, error) {
+	verdicts, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (turns map[string]link.TurnVerdict, err error) {
+		err = rows.Scan(fromJSON{&turns})
+		return turns, err
+	}, `SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)
+	if err != nil {
+		return nil, err
+	}
+	links := map[string]chat.TurnLinks{}
+	var branchIDs []int64
+	for _, turns := range verdicts {
+		for id, turn := range turns {
+			l := links[id]
+			links[id] = chat.TurnLinks{Branch: cmp.Or(l.Branch, turn.Name), BranchID: cmp.Or(l.BranchID, turn.Branch),
+				Commits: union(l.Commits, turn.Commits), WroteIn: append(l.WroteIn, turn.WroteIn...)}
+			branchIDs = append(branchIDs, turn.Branch)
+		}
+	}
+	branches, err := x.namedBranches(ctx, branchIDs)
+	for id, l := range links {
+		l.Branch = cmp.Or(branches[l.BranchID].name, l.Branch)
+		links[id] = l
+	}
+	return links, err
+}

@@ -1,0 +1,70 @@
+package index
+
+import (
+	"context"
+	"fmt"
+)
+
+// LinkReport is the state of linking, for doctor.
+type LinkReport struct {
+	Repos int
+	// InRepo and OnBranch count the listed chats that have a repository, and a branch.
+	InRepo, OnBranch int
+	Problems         []LinkProblem
+}
+
+// LinkProblem is evidence that a checkout could not give.
+type LinkProblem struct {
+	// Root is an absolute path or a URI.
+	Root    string
+	Message string
+}
+
+// LinkReport counts the chats that are placed, and lists what git could not tell.
+func (x *Index) LinkReport(ctx context.Context) (report LinkReport, err error) {
+	if err := x.archive.queryRow(ctx, `SELECT
+			count(*) FILTER (WHERE EXISTS (SELECT 1 FROM link_seats WHERE chat_id = chats.id AND checkout_id)),
+			count(*) FILTER (WHERE EXISTS (SELECT 1 FROM link_ties WHERE chat_id = chats.id))
+		FROM chats WHERE NOT `+isSubagent).Scan(&report.InRepo, &report.OnBranch); err != nil {
+		return report, err
+	}
+	checkouts, err := x.Checkouts(ctx)
+	if err != nil {
+		return report, err
+	}
+	for _, c := range checkouts {
+		if c.Problem != "" && !c.Gone {
+			report.Problems = append(report.Problems, LinkProblem{c.Root, c.Problem})
+		}
+		if shownCheckout(checkouts, c.Repo, nil) != c {
+			continue
+		}
+		messages, err := x.repoProblems(ctx, c)
+		if err != nil {
+			return report, err
+		}
+		report.Repos++
+		for _, message := range messages {
+			report.Problems = append(report.Problems, LinkProblem{c.Root, message})
+		}
+	}
+	return report, nil
+}
+
+func (x *Index) repoProblems(ctx context.Context, c *Checkout) (messages []string, err error) {
+	if c.Gone {
+		return []string{"the repository is missing; its chats keep their links. If it has moved, run `backstory list` in its new place"}, nil
+	}
+	var unread int
+	if err := x.archive.queryRow(ctx, `SELECT count(*) FROM link_commits WHERE repo_id = ? AND paths IS NULL AND failures`, c.Repo).Scan(&unread); err != nil {
+		return nil, err
+	}
+	if unread > 0 {
+		messages = append(messages, fmt.Sprintf("commits with a missing or unreadable object: %d; their lines link no chat. `git fsck` names the objects", unread))
+	}
+	progress, err := x.LinkProgress(ctx, c.Repo)
+	if progress.Problem != "" {
+		messages = append(messages, progress.Problem)
+	}
+	return messages, err
+}

@@ -1,0 +1,145 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+
+	"backstory/sidecar/internal/link"
+)
+
+// Checkout is a working tree that Backstory has seen. Its id outlives a move.
+type Checkout struct {
+	ID   int64 `json:"-"`
+	Repo int64 `json:"-"`
+	// Root is a path, or a URI on another machine.
+	Root      string `json:"root"`
+	GitDir    string `json:"gitDir,omitempty"`
+	CommonDir string `json:"commonDir,omitempty"`
+	// Former are the paths that it has left, Root among them while it is Gone.
+	Former []FormerPath `json:"former,omitempty"`
+	// Gone means that it was not at Root when last looked for, and Displaced that another checkout was.
+	Gone      bool `json:"gone,omitempty"`
+	Displaced bool `json:"displaced,omitempty"`
+
+	// Version is that of git's files when the rest was read.
+	Version string     `json:"version,omitempty"`
+	Head    link.Watch `json:"head"`
+	// Mark is that of its log, and Witnesses are commits that its repository held. They tell it from other checkouts.
+	Mark      string   `json:"mark,omitempty"`
+	Witnesses []string `json:"witnesses,omitempty"`
+	// Origin is the URL of its first remote, without credentials.
+	Origin        string `json:"origin,omitempty"`
+	DefaultBranch string `json:"defaultBranch,omitempty"`
+	// Problem says what could not be read.
+	Problem string `json:"problem,omitempty"`
+}
+
+// FormerPath is where a checkout was for the chats that began before Until.
+type FormerPath struct {
+	Root  string      `json:"root"`
+	Until link.Moment `json:"until"`
+}
+
+// Checkouts returns every checkout ever seen, oldest first.
+func (x *Index) Checkouts(ctx context.Context) ([]*Checkout, error) {
+	return collect(ctx, x.state.pool, func(rows *sql.Rows) (*Checkout, error) {
+		c := &Checkout{}
+		return c, rows.Scan(&c.ID, &c.Repo, fromJSON{c})
+	}, `SELECT id, repo_id, facts FROM checkouts ORDER BY id`)
+}
+
+// CheckoutLog returns what was saved of a checkout's HEAD.
+func (x *Index) CheckoutLog(ctx context.Context, checkoutID int64) (log link.Log, err error) {
+	_, err = found(x.state.queryRow(ctx, `SELECT log FROM checkout_logs WHERE checkout_id = ?`, checkoutID).Scan(fromJSON{&log}))
+	return log, err
+}
+
+// SaveCheckout stores a checkout, and its log unless that is nil. It fills in the ids of a new checkout or repository.
+func (x *Index) SaveCheckout(ctx context.Context, c *Checkout, log link.Log) error {
+	return x.state.write(ctx, func(tx *sql.Tx) error {
+		if c.Repo == 0 {
+			// Ids in use elsewhere are skipped, in case this table lost rows to damage.
+			if err := tx.QueryRowContext(ctx, `INSERT INTO repos (id) SELECT coalesce(max(id), 0) + 1 FROM (
+				SELECT id FROM repos UNION ALL SELECT repo_id FROM checkouts UNION ALL SELECT repo_id FROM branches)
+				RETURNING id`).Scan(&c.Repo); err != nil {
+				return err
+			}
+		}
+		err := tx.QueryRowContext(ctx, `INSERT OR REPLACE INTO checkouts VALUES (nullif(?, 0), ?, ?) RETURNING id`,
+			c.ID, c.Repo, asJSON(c)).Scan(&c.ID)
+		if err == nil && log != nil {
+			_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO checkout_logs VALUES (?, ?)`, c.ID, asJSON(log))
+		}
+		return err
+	})
+}
+
+// Journal returns what was saved of a repository's reflogs.
+func (x *Index) Journal(ctx context.Context, repoID int64) (journal link.Journal, err error) {
+	_, err = found(x.state.queryRow(ctx, `SELECT journal FROM repos WHERE id = ?`, repoID).Scan(fromJSON{&journal}))
+	return journal, err
+}
+
+// IdentifyBranches saves a repository's journal, gives its branches their ids, and returns their history.
+func (x *Index) IdentifyBranches(ctx context.Context, repoID int64, past link.Past) (history *link.History, err error) {
+	err = x.state.write(ctx, func(tx *sql.Tx) (err error) {
+		if err = tx.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) + 1 FROM (
+			SELECT max(id) AS id FROM branches UNION ALL SELECT max(branch_id) FROM manual_links)`).Scan(&past.FreeID); err != nil {
+			return err
+		}
+		if past.Known, err = collect(ctx, tx, func(rows *sql.Rows) (b link.Branch, err error) {
+			err = rows.Scan(&b.ID, &b.Name, &b.Anchor.Name, &b.Anchor.At, &b.MergedInto)
+			return b, err
+		}, `SELECT id, name, anchor_name, anchor_at, merged_into FROM branches WHERE repo_id = ?`, repoID); err != nil {
+			return err
+		}
+		stored, writes := map[link.Branch]bool{}, newStatements()
+		for _, b := range past.Known {
+			stored[b] = true
+		}
+		var branches []link.Branch
+		history, branches = link.Identify(past)
+		for _, b := range branches {
+			if !stored[b] {
+				writes.addBranch(repoID, b)
+			}
+		}
+		writes.add(`INSERT INTO repos VALUES (?1, ?2) ON CONFLICT DO UPDATE SET journal = ?2 WHERE journal != ?2`, repoID, asJSON(past.Journal))
+		return writes.run(ctx, tx)
+	})
+	return history, err
+}
+
+func (s *statements) addBranch(repoID int64, b link.Branch) {
+	s.add(`INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?, ?)`, b.ID, repoID, b.Name, b.Anchor.Name, b.Anchor.At, b.MergedInto)
+	if b.MergedInto != 0 {
+		s.add(`UPDATE OR REPLACE manual_links SET branch_id = ? WHERE branch_id = ?`, b.MergedInto, b.ID)
+	}
+}
+
+func (x *Index) repoOfBranch(ctx context.Context, branchID int64) (repoID int64, err error) {
+	_, err = found(x.state.queryRow(ctx, `SELECT repo_id FROM branches WHERE id = ?`, branchID).Scan(&repoID))
+	return repoID, err
+}
+
+// History returns a repository's branch history, which is empty until one is saved.
+func (x *Index) History(ctx context.Context, repoID int64) (*link.History, error) {
+	history := &link.History{}
+	_, err := found(x.archive.queryRow(ctx, `SELECT history FROM link_histories WHERE repo_id = ?`, repoID).Scan(fromJSON{history}))
+	return history, err
+}
+
+// SaveHistory stores a repository's branch history, and queues the chats that were active since it differs.
+func (x *Index) SaveHistory(ctx context.Context, repoID int64, history *link.History) error {
+	older, err := x.History(ctx, repoID)
+	if err != nil || asJSON(older) == asJSON(history) {
+		return err
+	}
+	writes := newStatements()
+	writes.add(`INSERT OR REPLACE INTO link_histories VALUES (?, ?)`, repoID, asJSON(history))
+	if since, changed := history.FirstChange(older); changed {
+		writes.add(`INSERT OR IGNORE INTO link_stale (repo_id, chat_id)
+			SELECT repo_id, chat_id FROM link_seats WHERE repo_id = ? AND last_at >= ?`, repoID, since)
+	}
+	return writes.commit(ctx, x.archive)
+}

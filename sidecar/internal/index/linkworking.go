@@ -1,0 +1,90 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+
+	"backstory/sidecar/internal/link"
+)
+
+// WorkingFile is a file that a chat edited, as a checkout has it.
+type WorkingFile struct {
+	// Stamp changes with the file. It is "" for a file that does not exist.
+	Stamp string
+	// Lines are uncommitted, on the branch that the checkout has out.
+	Lines  link.Lines
+	Branch int64
+}
+
+// EditedPaths returns every name of every file in which a chat wrote lines.
+func (x *Index) EditedPaths(ctx context.Context, repoID int64) ([]string, error) {
+	return column[string](ctx, x.archive.pool, `
+		WITH RECURSIVE edited (path) AS (
+			SELECT path FROM link_files WHERE repo_id = ?1
+			UNION SELECT other FROM edited CROSS JOIN link_renames r ON r.repo_id = ?1 AND r.path = edited.path)
+		SELECT path FROM edited`, repoID)
+}
+
+// Aliases returns the paths with every other name that those files have had.
+func (x *Index) Aliases(ctx context.Context, repoID int64, paths []string) ([]string, error) {
+	return column[string](ctx, x.archive.pool, aliases+`SELECT DISTINCT path FROM alias`, repoID, asJSON(paths))
+}
+
+// WatchedPaths returns the files that hold uncommitted lines, and those that the latest chats edited last.
+func (x *Index) WatchedPaths(ctx context.Context, repoID int64, chats int) ([]string, error) {
+	return column[string](ctx, x.archive.pool, `
+		SELECT path FROM link_working_files WHERE repo_id = ?1 AND branch_id != 0
+		UNION SELECT value FROM (SELECT recent_paths FROM link_seats WHERE repo_id = ?1 ORDER BY last_at DESC LIMIT ?2),
+			json_each(recent_paths)`, repoID, chats)
+}
+
+// WorkingFiles returns what was last seen of these files in a checkout.
+func (x *Index) WorkingFiles(ctx context.Context, checkoutID int64, paths []string) (map[string]WorkingFile, error) {
+	files := map[string]WorkingFile{}
+	var path string
+	var file WorkingFile
+	return files, eachRow(ctx, x.archive.pool, []any{&path, &file.Stamp, (*[]byte)(&file.Lines), &file.Branch},
+		func() { files[path] = file }, `SELECT path, stamp, lines, branch_id FROM link_working_files
+		WHERE checkout_id = ? AND path IN (SELECT value FROM json_each(?))`, checkoutID, asJSON(paths))
+}
+
+// WorkingChange is a file before and after.
+type WorkingChange struct {
+	Path     string
+	Old, New WorkingFile
+	// RenamedFrom is set when the file's rename is not committed yet.
+	RenamedFrom string
+}
+
+// SaveWorkingChanges stores a checkout's files, and queues the chats whose lines came, went or changed branch.
+func (x *Index) SaveWorkingChanges(ctx context.Context, repoID, checkoutID int64, changes []WorkingChange) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	writes, touched := newStatements(), map[string]link.Lines{}
+	for _, c := range changes {
+		if c.New.Stamp == "" {
+			writes.add(`DELETE FROM link_working_files WHERE checkout_id = ? AND path = ?`, checkoutID, c.Path)
+		} else {
+			writes.add(`INSERT OR REPLACE INTO link_working_files VALUES (?, ?, ?, ?, ?, ?)`,
+				checkoutID, c.Path, repoID, c.New.Stamp, c.New.Branch, []byte(c.New.Lines))
+		}
+		lines := c.Old.Lines.Difference(c.New.Lines)
+		if c.Old.Branch != c.New.Branch {
+			lines = c.Old.Lines.Union(c.New.Lines)
+		}
+		if len(lines) > 0 {
+			touched[c.Path] = lines
+		}
+		if c.RenamedFrom != "" {
+			writes.addRenames(repoID, map[string]string{c.Path: c.RenamedFrom})
+			touched[c.Path] = nil
+		}
+	}
+	return x.archive.write(ctx, func(tx *sql.Tx) error {
+		if err := writes.run(ctx, tx); err != nil {
+			return err
+		}
+		return markWriters(ctx, tx, repoID, touched)
+	})
+}

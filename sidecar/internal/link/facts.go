@@ -1,0 +1,152 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// mostReads bounds the files kept of a turn that only read: enough for a vote.
+const mostReads = 32
+
+// Moment is a time in Unix milliseconds, or 0 where it is unknown.
+type Moment int64
+
+// MomentOf converts a time, and keeps the zero time unknown.
+func MomentOf(t time.Time) Moment {
+	if t.IsZero() {
+		return 0
+	}
+	return Moment(t.UnixMilli())
+}
+
+// WholeSecond drops what git's clock cannot tell apart.
+func (m Moment) WholeSecond() Moment { return m - m%1000 }
+
+// Turn is what linking needs of a turn. It holds no text of the conversation.
+type Turn struct {
+	ID             string `json:"id"`
+	Start          Moment `json:"start,omitempty"`
+	RecordedBranch string `json:"branch,omitempty"`
+	Edits          []Edit `json:"edits,omitempty"`
+	// Reads are the files that a turn without edits looked at.
+	Reads []string `json:"reads,omitempty"`
+	// Spawns are the ids of the subagents that the turn started, and of the calls that started them.
+	Spawns []string `json:"spawns,omitempty"`
+}
+
+// Edit is a file that was changed, and the meaningful lines that it gained.
+type Edit struct {
+	Path  string `json:"path"`
+	Lines Lines  `json:"lines,omitempty"`
+}
+
+// TurnOf reduces a turn to its facts. A rejected or failed edit names its file, and adds no lines.
+func TurnOf(turn *chat.Turn) Turn {
+	facts := Turn{ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch, Edits: editsOf(turn)}
+	var reads []string
+	for _, attachment := range turn.Attachments {
+		if attachment.Kind == chat.AttachedFile || attachment.Kind == chat.AttachedSelection {
+			reads = append(reads, attachment.Path)
+		}
+	}
+	for _, step := range turn.Steps {
+		switch tool := step.Tool; {
+		case tool == nil:
+		case tool.Kind == chat.ToolRead:
+			reads = append(reads, tool.Path)
+		case tool.Kind == chat.ToolTask || tool.SubagentID != "":
+			facts.Spawns = append(facts.Spawns, tool.SubagentID, tool.CallID)
+		}
+	}
+	facts.Spawns = distinct(facts.Spawns)
+	if len(facts.Edits) == 0 {
+		reads = distinct(reads)
+		facts.Reads = reads[:min(len(reads), mostReads)]
+	}
+	return facts
+}
+
+// editsOf nets a turn's edits file by file, so a line that it wrote and took back again does not count.
+func editsOf(turn *chat.Turn) []Edit {
+	var paths []string
+	added, removed := map[string][]string{}, map[string][]string{}
+	for _, step := range turn.Steps {
+		tool := step.Tool
+		if tool == nil || (tool.Kind != chat.ToolEdit && tool.Kind != chat.ToolDelete) {
+			continue
+		}
+		paths = append(paths, tool.Path)
+		if tool.Applied() {
+			plus, minus := tool.ChangedLines()
+			added[tool.Path] = append(added[tool.Path], plus...)
+			removed[tool.Path] = append(removed[tool.Path], minus...)
+		}
+	}
+	var edits []Edit
+	for _, path := range distinct(paths) {
+		edits = append(edits, Edit{Path: path, Lines: Written(added[path], removed[path])})
+	}
+	return edits
+}
+
+// Chat is what linking needs of a chat.
+type Chat struct {
+	ID               string
+	Created, Updated Moment
+	Place            chat.Place
+	// CallID names the parent's call that started a subagent.
+	CallID string
+	// Unchosen marks an attempt of a best-of-N run that the user did not pick.
+	Unchosen bool
+	Turns    []Turn
+}
+
+// Span returns the first and the last moment known of the chat.
+func (c *Chat) Span() (first, last Moment) {
+	known := []Moment{c.Created, c.Updated}
+	for _, turn := range c.Turns {
+		known = append(known, turn.Start)
+	}
+	if known = distinct(known); len(known) == 0 {
+		return 0, 0
+	}
+	return known[0], known[len(known)-1]
+}
+
+// Adopt counts a subagent's edits for the turn that started it.
+func (c *Chat) Adopt(subagent *Chat) {
+	if len(c.Turns) == 0 {
+		return
+	}
+	turn := &c.Turns[c.starterOf(subagent)]
+	for _, child := range subagent.Turns {
+		turn.Edits = slices.Concat(turn.Edits, child.Edits)
+		turn.Reads = slices.Concat(turn.Reads, child.Reads)
+	}
+}
+
+// starterOf falls back on the times where Cursor recorded no call.
+func (c *Chat) starterOf(subagent *Chat) int {
+	began, _ := subagent.Span()
+	starter := 0
+	for i, turn := range c.Turns {
+		if slices.Contains(turn.Spawns, subagent.ID) || slices.Contains(turn.Spawns, subagent.CallID) {
+			return i
+		}
+		if turn.Start != 0 && turn.Start <= began {
+			starter = i
+		}
+	}
+	return starter
+}
+
+// distinct sorts values, and drops repeats and the zero value.
+func distinct[T cmp.Ordered](values []T) []T {
+	var zero T
+	values = slices.DeleteFunc(values, func(value T) bool { return value == zero })
+	slices.Sort(values)
+	return slices.Compact(values)
+}

@@ -1,0 +1,92 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Seat is a chat as one repository sees it.
+type Seat struct {
+	Repo int64 `json:"repo,omitempty"`
+	// Checkout is set in the chat's own repository. Any other is reached only by edits or by Cursor's record.
+	Checkout int64 `json:"checkout,omitempty"`
+	// Away means that the chat ran in a worktree that is gone, so the timeline of Checkout is not its own.
+	Away  bool   `json:"away,omitempty"`
+	First Moment `json:"first,omitempty"`
+	Last  Moment `json:"last,omitempty"`
+	// Recorded are the branches of this repository that Cursor's chat-level fields name.
+	Recorded []Naming `json:"recorded,omitempty"`
+	// Turns hold only edits that added lines here, under paths relative to the root.
+	Turns []Turn `json:"turns"`
+}
+
+// Naming is a branch's name, and a moment at which it was in use.
+type Naming struct {
+	Name string `json:"name"`
+	At   Moment `json:"at,omitempty"`
+}
+
+// BranchNames returns the names that Cursor recorded, which the history must know before Decide is called.
+func (s *Seat) BranchNames() []string {
+	var names []string
+	for _, naming := range s.Recorded {
+		names = append(names, naming.Name)
+	}
+	for _, turn := range s.Turns {
+		names = append(names, turn.RecordedBranch)
+	}
+	return distinct(names)
+}
+
+// Starts returns the earliest moment at which each turn can have begun: an undated one, no sooner than the one before.
+func (s *Seat) Starts() []Moment {
+	starts, last := make([]Moment, len(s.Turns)), Moment(0)
+	if s.First != s.Last {
+		last = s.First
+	}
+	for i, turn := range s.Turns {
+		last = cmp.Or(turn.Start, last)
+		starts[i] = last.WholeSecond()
+	}
+	return starts
+}
+
+// Files returns the lines that the chat wrote in each file. A nil seat has none.
+func (s *Seat) Files() map[string]Lines {
+	if s == nil {
+		return nil
+	}
+	files := map[string]Lines{}
+	for _, turn := range s.Turns {
+		for _, edit := range turn.Edits {
+			files[edit.Path] = files[edit.Path].Union(edit.Lines)
+		}
+	}
+	return files
+}
+
+// FirstEdit returns the earliest moment at which the chat can have written lines here, if it wrote any.
+func (s *Seat) FirstEdit() (at Moment, edits bool) {
+	for i, start := range s.Starts() {
+		if len(s.Turns[i].Edits) > 0 && (!edits || start < at) {
+			at, edits = start, true
+		}
+	}
+	return at, edits
+}
+
+// RecentPaths returns the files that the chat edited last.
+func (s *Seat) RecentPaths(limit int) []string {
+	paths := []string{}
+	for _, turn := range slices.Backward(s.Turns) {
+		for _, edit := range turn.Edits {
+			if len(paths) == limit {
+				return paths
+			}
+			if !slices.Contains(paths, edit.Path) {
+				paths = append(paths, edit.Path)
+			}
+		}
+	}
+	return paths
+}
