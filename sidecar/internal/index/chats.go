@@ -86,17 +86,6 @@ func loadHead(ctx context.Context, q querier, id string) (*chat.Chat, error) {
 	return &head, err
 }
 
-func withNotes(ctx context.Context, q querier, id string, place chat.Place) (chat.Place, error) {
-	notes, err := collect(ctx, q, func(rows *sql.Rows) (note chat.Place, err error) {
-		err = rows.Scan(fromJSON{&note})
-		return note, err
-	}, `SELECT place FROM notes WHERE chat_id = ? ORDER BY store`, id)
-	for _, note := range notes {
-		place = place.Merge(note)
-	}
-	return place, err
-}
-
 func union(first, second []string) []string {
 	all := slices.Clip(first)
 	for _, item := range second {

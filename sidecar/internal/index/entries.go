@@ -15,6 +15,7 @@ type Entry struct {
 	Stamp, Fingerprint string
 	// Changes counts the changes seen. Hand it back in a Read.
 	Changes  int64
+	Pending  bool
 	ActiveAt time.Time
 	// Place is set on a pending entry that has been peeked at.
 	Place *chat.Place
@@ -22,9 +23,9 @@ type Entry struct {
 
 func (x *Index) entries(ctx context.Context, clause string, args ...any) ([]Entry, error) {
 	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (e Entry, err error) {
-		err = rows.Scan(&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, fromMillis{&e.ActiveAt}, fromJSON{&e.Place})
+		err = rows.Scan(&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, &e.Pending, fromMillis{&e.ActiveAt}, fromJSON{&e.Place})
 		return e, err
-	}, `SELECT store, chat_id, stamp, fingerprint, changes, active_at, place FROM entries `+clause, args...)
+	}, `SELECT store, chat_id, stamp, fingerprint, changes, changes > changes_read, active_at, place FROM entries `+clause, args...)
 }
 
 // PendingEntries returns those that have changed since they were read, most recently active first.
@@ -42,10 +43,11 @@ func (x *Index) EntriesOf(ctx context.Context, chatIDs []string) ([]Entry, error
 	return x.entries(ctx, `WHERE chat_id IN (SELECT value FROM json_each(?)) ORDER BY active_at DESC`, asJSON(chatIDs))
 }
 
-// UnauditedEntries returns those that have had no full read since a time, longest waiting first.
+// UnauditedEntries returns those of some stores that have had no full read since a time, longest waiting first.
 // A negative limit is none.
-func (x *Index) UnauditedEntries(ctx context.Context, since time.Time, limit int) ([]Entry, error) {
-	return x.entries(ctx, `WHERE audited_at < ? ORDER BY audited_at LIMIT ?`, since.UnixMilli(), limit)
+func (x *Index) UnauditedEntries(ctx context.Context, stores []string, since time.Time, limit int) ([]Entry, error) {
+	return x.entries(ctx, `INDEXED BY entries_by_audit WHERE audited_at < ? AND store IN (SELECT value FROM json_each(?))
+		ORDER BY audited_at LIMIT ?`, since.UnixMilli(), asJSON(stores), limit)
 }
 
 // Stamps maps the chats of a store to their stamps.

@@ -9,7 +9,14 @@ import (
 
 // merge works out what a read makes of the stored chat. It returns nil when the read has nothing to add.
 func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdate, error) {
+	notes, err := loadNotes(ctx, q, read.ChatID)
+	if err != nil {
+		return nil, err
+	}
 	update := &chatUpdate{head: chat.MergeHead(s.head, read.Chat), store: read.Store, readAt: read.At.UnixNano()}
+	for _, note := range notes {
+		note.fill(update.head)
+	}
 	turns := read.Chat.Turns
 	if !s.yieldsTo(read) {
 		update = &chatUpdate{head: s.head, store: s.store, readAt: s.readAt, removed: s.removed && s.store != read.Store}

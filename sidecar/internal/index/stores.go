@@ -4,18 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"time"
-
-	"backstory/sidecar/internal/chat"
 )
 
 // StoreProgress is how far one of Cursor's stores has been followed.
 type StoreProgress struct {
 	Kind string `json:"-"`
-	// Version is the state of the store's files at the last survey, and Since is when it was first seen.
-	Version string    `json:"version"`
-	Since   time.Time `json:"since"`
-	// Settled means that a complete survey found this version again some time later, so it has nothing more to show.
-	Settled bool `json:"settled,omitempty"`
+	// Version is the state of the store's files at the last survey, and Complete says whether that one listed it all.
+	Version  string `json:"version"`
+	Complete bool   `json:"complete,omitempty"`
 	// Mark is the reader's place among the store's rows.
 	Mark          string `json:"mark,omitempty"`
 	ReaderVersion int    `json:"readerVersion"`
@@ -43,7 +39,7 @@ type Survey struct {
 	Changed []Entry
 	// Gone chats are missing from a complete listing.
 	Gone  []string
-	Notes map[string]chat.Place
+	Notes map[string]Note
 }
 
 // SaveSurvey records a survey in one transaction, so that no change is passed over without being pending.
@@ -117,41 +113,5 @@ func markGone(ctx context.Context, tx *sql.Tx, store string, ids []string, at ti
 	}
 	// Another store may hold as good a copy, which then becomes the chat's own.
 	_, err = tx.ExecContext(ctx, `UPDATE entries SET changes = changes + 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
-	return err
-}
-
-// saveNotes only adds: Cursor drops a workspace's list of chats when it upgrades.
-func (x *Index) saveNotes(ctx context.Context, tx *sql.Tx, survey Survey) error {
-	for id, note := range survey.Notes {
-		var old chat.Place
-		had, err := found(tx.QueryRowContext(ctx, `SELECT place FROM notes WHERE chat_id = ? AND store = ?`, id, survey.Store).Scan(fromJSON{&old}))
-		if err != nil {
-			return err
-		}
-		merged := asJSON(note.Merge(old))
-		if had && merged == asJSON(old) {
-			continue
-		}
-		if forgotten, err := x.isForgotten(ctx, Read{ChatID: id}); err != nil {
-			return err
-		} else if forgotten {
-			continue
-		}
-		if err := saveNote(ctx, tx, id, survey.Store, merged); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func saveNote(ctx context.Context, tx *sql.Tx, chatID, store, place string) error {
-	revision, err := nextRevision(ctx, tx)
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `
-		INSERT OR REPLACE INTO notes VALUES (?1, ?2, ?3);
-		UPDATE chats SET revision = ?4 WHERE id = ?1;
-		UPDATE entries SET place = NULL WHERE chat_id = ?1`, chatID, store, place, revision)
 	return err
 }

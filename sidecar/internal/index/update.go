@@ -47,7 +47,9 @@ func newTurnUpdate(row turnRow, turn *chat.Turn, richness int) turnUpdate {
 // changes reports whether anything that a reader of the archive sees would change.
 func (u *chatUpdate) changes(stored storedChat) bool {
 	return asJSON(u.head) != stored.headJSON || !slices.EqualFunc(u.turns, stored.liveTurns(),
-		func(update turnUpdate, row turnRow) bool { return update.turn == nil && update.row.number == row.number })
+		func(update turnUpdate, row turnRow) bool {
+			return update.turn == nil && update.row.number == row.number
+		})
 }
 
 func (u *chatUpdate) apply(ctx context.Context, tx *sql.Tx, stored storedChat) error {

@@ -60,11 +60,11 @@ CREATE TABLE subagents (
 ) WITHOUT ROWID;
 CREATE INDEX subagents_by_child ON subagents (child_id);
 
--- What a store that holds none of a chat's messages knows of its place.
+-- What a store that holds none of a chat's messages knows of it.
 CREATE TABLE notes (
     chat_id TEXT NOT NULL,
     store   TEXT NOT NULL,
-    place   TEXT NOT NULL,
+    place   TEXT NOT NULL, -- Note as JSON, which reads as a chat.Place too
     UNIQUE (chat_id, store)
 );
 

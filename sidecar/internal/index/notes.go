@@ -1,0 +1,75 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// Note is what a store that holds none of a chat's messages knows of it.
+type Note struct {
+	chat.Place
+	Title    string `json:"title,omitempty"`
+	Model    string `json:"model,omitempty"`
+	Archived bool   `json:"archived,omitempty"`
+}
+
+// fill gives a chat what its own store left out. The place is merged on loading, so that the chat's own keeps its rank.
+func (n Note) fill(head *chat.Chat) {
+	head.Title, head.Model = cmp.Or(head.Title, n.Title), cmp.Or(head.Model, n.Model)
+	head.Archived = head.Archived || n.Archived
+}
+
+func loadNotes(ctx context.Context, q querier, chatID string) ([]Note, error) {
+	return collect(ctx, q, func(rows *sql.Rows) (note Note, err error) {
+		err = rows.Scan(fromJSON{&note})
+		return note, err
+	}, `SELECT place FROM notes WHERE chat_id = ? ORDER BY store`, chatID)
+}
+
+func withNotes(ctx context.Context, q querier, chatID string, place chat.Place) (chat.Place, error) {
+	notes, err := loadNotes(ctx, q, chatID)
+	for _, note := range notes {
+		place = place.Merge(note.Place)
+	}
+	return place, err
+}
+
+func (x *Index) saveNotes(ctx context.Context, tx *sql.Tx, survey Survey) error {
+	for id, note := range survey.Notes {
+		forgotten, err := x.isForgotten(ctx, Read{ChatID: id})
+		if err == nil && !forgotten {
+			err = saveNote(ctx, tx, id, survey.Store, note)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveNote only adds, since Cursor drops a workspace's list of chats when it upgrades.
+func saveNote(ctx context.Context, tx *sql.Tx, chatID, store string, note Note) error {
+	var old Note
+	if _, err := found(tx.QueryRowContext(ctx, `SELECT place FROM notes WHERE chat_id = ? AND store = ?`, chatID, store).
+		Scan(fromJSON{&old})); err != nil {
+		return err
+	}
+	note.Place = note.Merge(old.Place)
+	note.Title, note.Model = cmp.Or(note.Title, old.Title), cmp.Or(note.Model, old.Model)
+	if asJSON(note) == asJSON(old) {
+		return nil
+	}
+	revision, err := nextRevision(ctx, tx)
+	if err != nil {
+		return err
+	}
+	readAgain := note.Title != old.Title || note.Model != old.Model || note.Archived != old.Archived
+	_, err = tx.ExecContext(ctx, `
+		INSERT OR REPLACE INTO notes VALUES (?1, ?2, ?3);
+		UPDATE chats SET revision = ?4 WHERE id = ?1;
+		UPDATE entries SET place = NULL, changes = changes + ?5 WHERE chat_id = ?1`, chatID, store, asJSON(note), revision, readAgain)
+	return err
+}

@@ -1,0 +1,107 @@
+package ingest
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// Events wakes a watcher when a folder changes, and regularly in any case: events are lost in sleep, on network
+// drives, and when the system runs out of watches. It is not safe for concurrent use, apart from Wake.
+type Events struct {
+	watcher *fsnotify.Watcher // nil if the system gave none
+	wake    chan struct{}
+}
+
+const (
+	pollInterval = 500 * time.Millisecond
+	// settleTime gathers the events of one write, and caps the rate while a reply streams in.
+	settleTime = 100 * time.Millisecond
+)
+
+// NewEvents watches nothing yet. Close it when done.
+func NewEvents() *Events {
+	e := &Events{wake: make(chan struct{}, 1)}
+	if watcher, err := fsnotify.NewWatcher(); err == nil {
+		e.watcher = watcher
+		go e.forward()
+	}
+	return e
+}
+
+func (e *Events) forward() {
+	for open := true; open; e.Wake() {
+		select {
+		case _, open = <-e.watcher.Events:
+		case _, open = <-e.watcher.Errors:
+		}
+	}
+}
+
+// Watch replaces the watched folders.
+func (e *Events) Watch(storeDirs, gitDirs []string) {
+	if e.watcher == nil {
+		return
+	}
+	wanted := watchable(runtime.GOOS, storeDirs, gitDirs)
+	current := e.watcher.WatchList()
+	for _, dir := range current {
+		if !slices.Contains(wanted, dir) {
+			_ = e.watcher.Remove(dir)
+		}
+	}
+	for _, dir := range wanted {
+		if !slices.Contains(current, dir) {
+			_ = e.watcher.Add(dir) // the poll covers a folder that cannot be watched
+		}
+	}
+}
+
+// watchable leaves out Cursor's folders where fsnotify uses kqueue. There it opens and closes every file in a folder,
+// which would drop the locks that SQLite holds for us on the database.
+func watchable(system string, storeDirs, gitDirs []string) []string {
+	if system == "linux" || system == "windows" {
+		return slices.Concat(storeDirs, gitDirs)
+	}
+	return gitDirs
+}
+
+// Wake ends the current or next Wait.
+func (e *Events) Wake() {
+	select {
+	case e.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Wait returns when there may be something new.
+func (e *Events) Wait(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(pollInterval):
+	case <-e.wake:
+		Pause(ctx, settleTime)
+		select {
+		case <-e.wake:
+		default:
+		}
+	}
+}
+
+// Pause waits for a time, or until ctx ends.
+func Pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+// Close stops watching.
+func (e *Events) Close() {
+	if e.watcher != nil {
+		_ = e.watcher.Close()
+	}
+}

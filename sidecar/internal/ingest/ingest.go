@@ -1,0 +1,172 @@
+// Package ingest notices changes in Cursor's stores and in git, and moves them into the index.
+//
+// A survey finds which chats have changed and marks them as pending in the index. Any process then reads the pending
+// chats that its request needs, and the rest wait for background work.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"backstory/sidecar/internal/cursor"
+	"backstory/sidecar/internal/index"
+)
+
+// Ingester moves chats from Cursor's stores into the index. It is safe for concurrent use.
+type Ingester struct {
+	index  *index.Index
+	reader *cursor.Reader
+
+	// turn is held during each visit to Cursor's files, and guards the fields below it.
+	turn      chan struct{}
+	followed  map[string]*followedStore
+	discovery pacer
+
+	mu       sync.Mutex
+	stores   []cursor.Store
+	failures map[string]failure
+}
+
+// followedStore is what this process remembers of a store, to spare asking the index.
+type followedStore struct {
+	version   string
+	complete  bool
+	changedAt time.Time
+	listing   pacer
+}
+
+type failure struct {
+	err error
+	at  time.Time
+	// slow failures are waits for a lock. A quick one may concern a single chat, and costs nothing to meet again.
+	slow bool
+}
+
+// NewIngester opens nothing.
+func NewIngester(x *index.Index, reader *cursor.Reader) *Ingester {
+	return &Ingester{
+		index:    x,
+		reader:   reader,
+		turn:     make(chan struct{}, 1),
+		followed: map[string]*followedStore{},
+		failures: map[string]failure{},
+	}
+}
+
+// patience bounds the wait for another process, which may be suspended. Going on without it only repeats some work.
+const patience = time.Second
+
+// takeTurn waits for this process's other visits to end. Callers take turns in order, so a request waits for at most
+// one slice of background work.
+func (g *Ingester) takeTurn(ctx context.Context) (release func(), err error) {
+	select {
+	case g.turn <- struct{}{}:
+		return func() { <-g.turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// amongProcesses keeps windows from doing the same work at once, and from overlapping as readers of Cursor's files.
+func (g *Ingester) amongProcesses(ctx context.Context) (release func()) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if unlock, err := g.index.Lock(ctx, "cursor"); err == nil {
+		return unlock
+	}
+	return func() {}
+}
+
+// storeError is a failure of one of Cursor's stores, which costs only that store. Any other is a failure of ours.
+type storeError struct{ error }
+
+func ofStore(err error) error {
+	if err == nil {
+		return nil
+	}
+	return storeError{err}
+}
+
+// visit opens a store for one pass. A failure of the store is recorded rather than returned.
+func (g *Ingester) visit(ctx context.Context, store cursor.Store, work func(cursor.Pass) error) error {
+	start := time.Now()
+	pass, err := store.Open(ctx)
+	if err = ofStore(err); err == nil {
+		defer func() { _ = pass.Close() }()
+		err = work(pass)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var failed storeError
+	if errors.As(err, &failed) {
+		g.failures[store.ID()] = failure{err: failed.error, at: time.Now(), slow: time.Since(start) > slowFailure}
+		return nil
+	}
+	if err == nil {
+		delete(g.failures, store.ID())
+	}
+	return err
+}
+
+// retryDelay is how long a store that failed is left alone, except by a survey that the user asked for.
+const retryDelay = 2 * time.Second
+
+func (g *Ingester) failedLately(store string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	failed, ok := g.failures[store]
+	return ok && time.Since(failed.at) < retryDelay
+}
+
+// unreachable reports whether a visit now would only wait and fail again.
+func (g *Ingester) unreachable(store string) bool {
+	g.mu.Lock()
+	slow := g.failures[store].slow
+	g.mu.Unlock()
+	return slow && g.failedLately(store)
+}
+
+// Failures returns why each store that could not be read at its last visit failed.
+func (g *Ingester) Failures() []error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var errs []error
+	for _, id := range slices.Sorted(maps.Keys(g.failures)) {
+		errs = append(errs, g.failures[id].err)
+	}
+	return errs
+}
+
+// Failure returns why a store could not be read at its last visit, or nil.
+func (g *Ingester) Failure(store string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.failures[store].err
+}
+
+// Stores returns those that the last survey found, richest kind first.
+func (g *Ingester) Stores() []cursor.Store {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.stores
+}
+
+func (g *Ingester) discover() {
+	stores := g.reader.Stores()
+	present := make(map[string]bool, len(stores))
+	for _, store := range stores {
+		present[store.ID()] = true
+	}
+	maps.DeleteFunc(g.followed, func(id string, _ *followedStore) bool { return !present[id] })
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.stores = stores
+	maps.DeleteFunc(g.failures, func(id string, _ failure) bool { return !present[id] })
+}

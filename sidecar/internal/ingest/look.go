@@ -1,0 +1,126 @@
+package ingest
+
+import (
+	"context"
+	"time"
+
+	"backstory/sidecar/internal/cursor"
+	"backstory/sidecar/internal/index"
+)
+
+// A row that is rewritten in place moves no rowid, and may keep its length. So recent chats are hashed as well.
+const (
+	recentChatsWhenAsked = 20
+	recentChatsPerGlance = 4
+)
+
+// storeLook compares one store with what the index holds of it.
+type storeLook struct {
+	index    *index.Index
+	pass     cursor.Pass
+	store    cursor.Store
+	saved    index.StoreProgress
+	complete bool
+	asked    bool
+
+	survey  index.Survey
+	changed map[string]int // positions in survey.Changed
+}
+
+func (l *storeLook) run(ctx context.Context, version string) (index.Survey, error) {
+	l.survey, l.changed = index.Survey{Store: l.store.ID(), At: time.Now()}, map[string]int{}
+	touched, mark, markHolds, err := l.pass.Touched(ctx, l.saved.Mark)
+	if err != nil {
+		return l.survey, ofStore(err)
+	}
+	l.complete = l.complete || !markHolds
+	l.survey.Progress = index.StoreProgress{
+		Kind: string(l.store.Kind()), Version: version, Complete: l.complete, Mark: mark, ReaderVersion: cursor.ReaderVersion,
+	}
+	for _, entry := range touched {
+		changed := l.mark(entry.ID)
+		changed.Stamp = entry.Stamp
+		// Many at once are a backlog rather than activity, and are ordered by their own times.
+		if len(touched) <= recentChatsWhenAsked {
+			changed.ActiveAt = l.survey.At
+			if changed.Fingerprint, err = l.pass.Fingerprint(ctx, entry.ID); err != nil {
+				return l.survey, ofStore(err)
+			}
+		}
+	}
+	if err := l.compareRecent(ctx); err != nil || !l.complete {
+		return l.survey, err
+	}
+	return l.survey, l.compareListing(ctx)
+}
+
+func (l *storeLook) mark(id string) *index.Entry {
+	if _, ok := l.changed[id]; !ok {
+		l.changed[id] = len(l.survey.Changed)
+		l.survey.Changed = append(l.survey.Changed, index.Entry{ChatID: id})
+	}
+	return &l.survey.Changed[l.changed[id]]
+}
+
+func (l *storeLook) compareRecent(ctx context.Context) error {
+	limit := recentChatsPerGlance
+	if l.complete {
+		limit = recentChatsWhenAsked
+	}
+	recent, err := l.index.RecentEntries(ctx, l.store.ID(), limit)
+	if err != nil {
+		return err
+	}
+	for i, entry := range recent {
+		if !l.complete && i > 0 && time.Since(entry.ActiveAt) > activeFor {
+			break
+		}
+		if _, known := l.changed[entry.ChatID]; known {
+			continue
+		}
+		fingerprint, err := l.pass.Fingerprint(ctx, entry.ChatID)
+		if err != nil {
+			return ofStore(err)
+		}
+		if fingerprint == "" {
+			fingerprint = "gone"
+		}
+		if fingerprint != entry.Fingerprint {
+			changed := l.mark(entry.ChatID)
+			changed.Fingerprint = fingerprint
+			if entry.Fingerprint != "" {
+				changed.ActiveAt = l.survey.At
+			}
+		}
+	}
+	return nil
+}
+
+func (l *storeLook) compareListing(ctx context.Context) error {
+	stamps, err := l.index.Stamps(ctx, l.store.ID())
+	if err != nil {
+		return err
+	}
+	listed, err := l.pass.List(ctx)
+	if err != nil {
+		return ofStore(err)
+	}
+	l.survey.Notes = map[string]index.Note{}
+	present := make(map[string]bool, len(listed))
+	for _, entry := range listed {
+		if entry.Note != nil {
+			l.survey.Notes[entry.ID] = index.Note{Place: *entry.Note, Title: entry.Title, Model: entry.Model, Archived: entry.Archived}
+			continue
+		}
+		present[entry.ID] = true
+		if stamp, known := stamps[entry.ID]; !known || stamp != entry.Stamp || l.saved.ReaderVersion < cursor.ReaderVersion {
+			l.mark(entry.ID).Stamp = entry.Stamp
+		}
+	}
+	for id := range stamps {
+		if !present[id] {
+			l.survey.Gone = append(l.survey.Gone, id)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"backstory/sidecar/internal/cursor"
+	"backstory/sidecar/internal/index"
+)
+
+const (
+	shortestDiscoveryRest = time.Second
+	shortestListingRest   = 3 * time.Second
+	// activeFor is how long after its last change a chat or a store is looked at on every glance.
+	activeFor = 5 * time.Minute
+)
+
+// Survey lists every store that has changed, and marks its new and changed chats as pending.
+func (g *Ingester) Survey(ctx context.Context) error {
+	_, err := g.survey(ctx, true)
+	return err
+}
+
+// Glance is a Survey that is cheap enough to run on every event: it looks at new rows and active chats,
+// and at everything else only now and then. It returns the chats that it found changed.
+func (g *Ingester) Glance(ctx context.Context) (changed []string, err error) {
+	return g.survey(ctx, false)
+}
+
+func (g *Ingester) survey(ctx context.Context, asked bool) (changed []string, err error) {
+	release, err := g.takeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
+	due, someVanished := g.storesToSurvey(asked)
+	if len(due) == 0 && !someVanished {
+		return nil, nil
+	}
+	defer g.amongProcesses(ctx)()
+	saved, err := g.index.Stores(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, store := range due {
+		ids, err := g.surveyStore(ctx, store, saved[store.ID()], asked)
+		if err != nil {
+			return nil, err
+		}
+		changed = append(changed, ids...)
+	}
+	if someVanished {
+		err = g.dropDeletedStores(ctx, saved)
+	}
+	return changed, err
+}
+
+// storesToSurvey returns the stores whose files differ from when this process last looked.
+func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished bool) {
+	everyStore := asked || g.discovery.due()
+	if everyStore {
+		defer g.discovery.ran(time.Now(), shortestDiscoveryRest)
+		before := len(g.followed)
+		g.discover()
+		someVanished = asked || len(g.followed) < before || g.discovery.next.IsZero()
+	}
+	for _, store := range g.Stores() {
+		followed := g.followed[store.ID()]
+		if followed == nil {
+			followed = &followedStore{}
+			g.followed[store.ID()] = followed
+		}
+		failed := g.Failure(store.ID()) != nil
+		watched := everyStore || store.Kind() == cursor.KindGlobal || time.Since(followed.changedAt) < activeFor
+		if !asked && (!watched || g.failedLately(store.ID())) {
+			continue
+		}
+		if failed || store.Version() != followed.version || (!followed.complete && (asked || followed.listing.due())) {
+			due = append(due, store)
+		}
+	}
+	return due, someVanished
+}
+
+func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved index.StoreProgress, asked bool) (changed []string, err error) {
+	followed, version := g.followed[store.ID()], store.Version()
+	if followed.version != "" && followed.version != version {
+		followed.changedAt = time.Now()
+	}
+	sameReader := saved.ReaderVersion == cursor.ReaderVersion
+	complete := asked || followed.listing.due() || !sameReader
+	if saved.Version == version && sameReader && (saved.Complete || !complete) && g.Failure(store.ID()) == nil {
+		followed.version, followed.complete = version, saved.Complete
+		return nil, nil
+	}
+	if !complete && (store.Kind() == cursor.KindWorkspace || store.Kind() == cursor.KindTracking) {
+		// These change often, hold no running chat, and can only be listed whole.
+		followed.version, followed.complete = version, false
+		return nil, nil
+	}
+	err = g.visit(ctx, store, func(pass cursor.Pass) error {
+		start := time.Now()
+		look := storeLook{index: g.index, pass: pass, store: store, saved: saved, complete: complete, asked: asked}
+		survey, err := look.run(ctx, version)
+		if err != nil {
+			return err
+		}
+		if survey.Progress.Complete {
+			followed.listing.ran(start, shortestListingRest)
+		}
+		// A glance that found nothing writes nothing, so that other windows are not woken for it.
+		if asked || len(survey.Changed)+len(survey.Gone)+len(survey.Notes) > 0 || survey.Progress.Mark != saved.Mark || !sameReader {
+			if err := g.index.SaveSurvey(ctx, survey); err != nil {
+				return err
+			}
+		}
+		followed.version, followed.complete = version, survey.Progress.Complete
+		for _, entry := range survey.Changed {
+			changed = append(changed, entry.ChatID)
+		}
+		return nil
+	})
+	return changed, err
+}
+
+// dropDeletedStores handles stores whose files are the chats themselves. A missing database of the editor proves
+// nothing, since Cursor moves it while it restores a backup, and neither does a folder that is missing as a whole.
+func (g *Ingester) dropDeletedStores(ctx context.Context, saved map[string]index.StoreProgress) error {
+	for id, progress := range saved {
+		kind := cursor.StoreKind(progress.Kind)
+		if g.followed[id] != nil || (kind != cursor.KindCLI && kind != cursor.KindTranscripts) {
+			continue
+		}
+		_, missing := os.Stat(id)
+		_, rootMissing := os.Stat(filepath.Dir(filepath.Dir(filepath.Dir(id))))
+		if errors.Is(missing, fs.ErrNotExist) && rootMissing == nil {
+			if err := g.index.DropStore(ctx, id); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
