@@ -117,6 +117,14 @@ type SearchResult struct {
 type SearchHit struct {
 	Summary
 	// TurnID is null when only the title matched.
-	TurnID  *string `json:"turnId"`
-	Snippet string  `json:"snippet"`
+	TurnID *string `json:"turnId"`
+	// Snippet is the text around the match. Only the first 50 hits have one.
+	Snippet string `json:"snippet"`
+}
+
+// IndexResult counts the chats after everything was read.
+type IndexResult struct {
+	Chats int `json:"chats"`
+	// Unreadable counts those that are stored in a shape that cannot be read.
+	Unreadable int `json:"unreadable"`
 }

@@ -28,18 +28,12 @@ type match struct {
 
 const titleWeight = 3
 
-// Search returns the chats that hold all the words of query, best first. A word may end in the middle of a longer one.
-// With within nil, every listed chat is searched.
+// Search returns those of some chats that hold all the words of query, best first.
+// A word also matches the start of a longer one.
 func (x *Index) Search(ctx context.Context, query string, within []string) ([]Hit, error) {
 	words := queryWords(query)
 	if len(words) == 0 {
 		return nil, nil
-	}
-	if within == nil {
-		var err error
-		if within, err = x.AllChats(ctx); err != nil {
-			return nil, err
-		}
 	}
 	matches := make(map[string][]match, len(within))
 	for _, id := range within {

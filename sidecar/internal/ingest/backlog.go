@@ -2,100 +2,172 @@ package ingest
 
 import (
 	"context"
-	"slices"
+	"time"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/cursor"
-	"backstory/sidecar/internal/index"
 )
 
-// Backlog returns the pending chats whose place passes concerns, newest first. With concerns nil, it returns them all.
-func (g *Ingester) Backlog(ctx context.Context, concerns func(chat.Place) bool) ([]string, error) {
-	pending, err := g.index.PendingEntries(ctx)
-	if err != nil || len(pending) == 0 {
-		return nil, err
-	}
-	pending = g.readable(pending)
-	if concerns != nil {
-		if err := g.peek(ctx, pending); err != nil {
-			return nil, err
-		}
-		pending = slices.DeleteFunc(pending, func(entry index.Entry) bool { return entry.Place == nil || !concerns(*entry.Place) })
-		slices.SortStableFunc(pending, func(a, b index.Entry) int { return b.ActiveAt.Compare(a.ActiveAt) })
-	}
-	return chatIDs(pending), nil
+// Backlog orders a window's background reading: first what has just changed, then the newest chats of its own
+// repositories, then everyone else's, and last a slow audit. It is not safe for concurrent use.
+type Backlog struct {
+	ingester *Ingester
+	progress func(done, total int)
+
+	wanted, others []string
+	planned        bool
+	replan         pacer
+	done           int // of the present plan
+	// unlock is set while this process is the one that reads the others.
+	unlock    func()
+	nextAudit time.Time
 }
 
-// readable drops the entries of stores that are missing or failing.
-func (g *Ingester) readable(entries []index.Entry) []index.Entry {
-	usable := map[string]bool{}
-	for _, store := range g.Stores() {
-		usable[store.ID()] = !g.failedLately(store.ID())
-	}
-	return slices.DeleteFunc(entries, func(entry index.Entry) bool { return !usable[entry.Store] })
+// Step is the outcome of one slice of work.
+type Step struct {
+	// Wanted means that chats of the window's own repositories are still to be read.
+	Wanted bool
+	// More means that there is more to do, after Rest.
+	More bool
+	Rest time.Duration
+	// Drained means that this step read the last of the other repositories' chats.
+	Drained bool
 }
 
-func chatIDs(entries []index.Entry) []string {
-	var ids []string
-	seen := make(map[string]bool, len(entries))
-	for _, entry := range entries {
-		if !seen[entry.ChatID] {
-			seen[entry.ChatID] = true
-			ids = append(ids, entry.ChatID)
-		}
-	}
-	return ids
+const (
+	// The first slice is small, so that the first chats show early.
+	firstSlice, laterSlice = 8, 24
+	// fewChanges are read at once, wherever they belong.
+	fewChanges = 24
+	// replanRest paces the look for work that another process left behind.
+	replanRest = 2 * time.Second
+	// One chat is audited in each interval, if its last full read is older than auditAge or was followed by partial ones.
+	auditInterval, auditAge = 30 * time.Second, 6 * time.Hour
+)
+
+// NewBacklog reports the progress of long work to progress.
+func (g *Ingester) NewBacklog(progress func(done, total int)) *Backlog {
+	return &Backlog{ingester: g, progress: progress, nextAudit: time.Now().Add(auditInterval)}
 }
 
-// peek gives each entry a Place, from the chat's record alone.
-func (g *Ingester) peek(ctx context.Context, entries []index.Entry) error {
-	byStore := map[string][]*index.Entry{}
-	for i, entry := range entries {
-		if entry.Place == nil {
-			byStore[entry.Store] = append(byStore[entry.Store], &entries[i])
+// Rescope says that the window's repositories have changed.
+func (b *Backlog) Rescope() { b.planned = false }
+
+// Release lets another process take over the background work.
+func (b *Backlog) Release() {
+	if b.unlock != nil {
+		b.unlock()
+		b.unlock = nil
+	}
+}
+
+// Step looks for changes, and does one short slice of work. Concerns picks the window's own chats.
+func (b *Backlog) Step(ctx context.Context, concerns func(chat.Place) bool) (Step, error) {
+	changed, err := b.ingester.Glance(ctx)
+	if err != nil {
+		return Step{}, err
+	}
+	if len(changed) > fewChanges {
+		b.planned = false
+	} else if err := b.ingester.Read(ctx, changed, Changes, nil); err != nil {
+		return Step{}, err
+	}
+	if !b.planned || (len(b.wanted) == 0 && b.unlock == nil && b.replan.due()) {
+		if err := b.plan(ctx, concerns); err != nil {
+			return Step{}, err
 		}
 	}
-	if len(byStore) == 0 {
+	switch {
+	case len(b.wanted) > 0:
+		err = b.readSlice(ctx, &b.wanted)
+		// The rest lets another window have its turn.
+		return Step{Wanted: len(b.wanted) > 0, More: true, Rest: 20 * time.Millisecond}, err
+	case b.unlock != nil:
+		return b.readOthers(ctx)
+	default:
+		return Step{}, b.audit(ctx)
+	}
+}
+
+func (b *Backlog) plan(ctx context.Context, concerns func(chat.Place) bool) (err error) {
+	defer b.replan.ran(time.Now(), replanRest)
+	if b.unlock == nil {
+		if b.unlock, _, err = b.ingester.index.TryLock("background"); err != nil {
+			return err
+		}
+	}
+	if b.wanted, err = b.ingester.Pending(ctx, concerns); err != nil {
+		return err
+	}
+	if b.unlock != nil {
+		if b.others, err = b.ingester.Pending(ctx, nil); err != nil {
+			return err
+		}
+		b.others = without(b.others, b.wanted)
+	}
+	if len(b.others) == 0 {
+		b.Release()
+	}
+	b.planned, b.done = true, 0
+	return nil
+}
+
+func without(ids, unwanted []string) []string {
+	drop := make(map[string]bool, len(unwanted))
+	for _, id := range unwanted {
+		drop[id] = true
+	}
+	var kept []string
+	for _, id := range ids {
+		if !drop[id] {
+			kept = append(kept, id)
+		}
+	}
+	return kept
+}
+
+func (b *Backlog) readSlice(ctx context.Context, queue *[]string) error {
+	size := laterSlice
+	if b.done == 0 {
+		size = firstSlice
+	}
+	size = min(size, len(*queue))
+	if err := b.ingester.Read(ctx, (*queue)[:size], Changes, nil); err != nil {
+		return err
+	}
+	*queue, b.done = (*queue)[size:], b.done+size
+	if total := b.done + len(b.wanted) + len(b.others); total > fewChanges {
+		b.progress(b.done, total)
+	}
+	return nil
+}
+
+// readOthers rests as long as it worked, since nobody is waiting for it.
+func (b *Backlog) readOthers(ctx context.Context) (Step, error) {
+	start := time.Now()
+	if err := b.readSlice(ctx, &b.others); err != nil {
+		return Step{}, err
+	}
+	if len(b.others) == 0 {
+		b.Release()
+		return Step{Drained: true}, nil
+	}
+	return Step{More: true, Rest: min(time.Since(start), pollInterval)}, nil
+}
+
+// audit catches the changes that moved no rowid, length or recent hash.
+func (b *Backlog) audit(ctx context.Context) error {
+	if time.Now().Before(b.nextAudit) {
 		return nil
 	}
-	release, err := g.takeTurn(ctx)
+	b.nextAudit = time.Now().Add(auditInterval)
+	unlock, ours, err := b.ingester.index.TryLock("background")
+	if !ours {
+		return err
+	}
+	defer unlock()
+	ids, err := b.ingester.Unaudited(ctx, time.Now().Add(-auditAge), 1)
 	if err != nil {
 		return err
 	}
-	defer release()
-	defer g.amongProcesses(ctx)()
-
-	var peeked []index.Entry
-	for _, store := range g.Stores() {
-		if len(byStore[store.ID()]) == 0 {
-			continue
-		}
-		if err := g.visit(ctx, store, func(pass cursor.Pass) error { return peekAll(ctx, pass, byStore[store.ID()]) }); err != nil {
-			return err
-		}
-		for _, entry := range byStore[store.ID()] {
-			if entry.Place != nil {
-				peeked = append(peeked, *entry)
-			}
-		}
-	}
-	return g.index.SavePeeks(ctx, peeked)
-}
-
-func peekAll(ctx context.Context, pass cursor.Pass, entries []*index.Entry) error {
-	return ofStore(eachInParallel(ctx, entries, func(entry *index.Entry) error {
-		head, err := pass.Peek(ctx, entry.ChatID)
-		switch {
-		case err != nil:
-			return err
-		case head == nil:
-			entry.Place = &chat.Place{}
-		default:
-			entry.Place = &head.Place
-			if head.LastActivity().After(entry.ActiveAt) {
-				entry.ActiveAt = head.LastActivity()
-			}
-		}
-		return nil
-	}))
+	return b.ingester.Read(ctx, ids, Whole, nil)
 }

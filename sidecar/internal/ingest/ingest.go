@@ -26,9 +26,10 @@ type Ingester struct {
 	followed  map[string]*followedStore
 	discovery pacer
 
-	mu       sync.Mutex
-	stores   []cursor.Store
-	failures map[string]failure
+	mu         sync.Mutex
+	stores     []cursor.Store
+	discovered bool
+	failures   map[string]failure
 }
 
 // followedStore is what this process remembers of a store, to spare asking the index.
@@ -167,6 +168,13 @@ func (g *Ingester) discover() {
 	maps.DeleteFunc(g.followed, func(id string, _ *followedStore) bool { return !present[id] })
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.stores = stores
+	g.stores, g.discovered = stores, true
 	maps.DeleteFunc(g.failures, func(id string, _ failure) bool { return !present[id] })
+}
+
+// FoundNoStore reports whether a survey has looked, and found none.
+func (g *Ingester) FoundNoStore() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.discovered && len(g.stores) == 0
 }

@@ -1,0 +1,111 @@
+// Package app holds Backstory's use cases. It is the only package that the front ends call.
+//
+// Its methods take and return protocol types. A failure that a user can act on is a *protocol.Problem.
+package app
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/cursor"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/ingest"
+)
+
+// App is one opening of the index. It is safe for concurrent use.
+type App struct {
+	config   Config
+	session  *session
+	index    *index.Index
+	reader   *cursor.Reader
+	ingester *ingest.Ingester
+	linker   *ingest.Linker
+
+	warned sync.Map // messages
+}
+
+// Open opens the index. Front ends use a Service, which also reopens it when it must.
+func Open(ctx context.Context, config Config) (*App, error) {
+	config, err := config.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, config, newSession(), false)
+}
+
+func open(ctx context.Context, config Config, shared *session, verify bool) (*App, error) {
+	a := &App{config: config, session: shared}
+	var err error
+	if a.index, err = index.Open(ctx, config.DataDir, index.Options{Verify: verify, Repaired: a.reportRepair}); err != nil {
+		return nil, err
+	}
+	a.reader = cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir})
+	a.ingester = ingest.NewIngester(a.index, a.reader)
+	a.linker = ingest.NewLinker(a.index, ingest.LinkerOptions{
+		Git:        func() string { return a.settings().GitPath },
+		ReadRemote: a.readRemote,
+	})
+	return a, nil
+}
+
+// Close closes the index.
+func (a *App) Close() error {
+	return a.index.Close()
+}
+
+func (a *App) reportRepair(repair index.Repair) {
+	problem := protocol.NewProblem(protocol.ProblemDamagedIndex,
+		"Backstory's index was damaged and has been rebuilt. Manual links, the record of syncs and every chat that could still be read were kept. The damaged file is %s",
+		repair.SetAside)
+	if !repair.Archive {
+		problem.Message = "Backstory's file of links and choices was damaged and has been rebuilt from what could still be read. " +
+			"Check your manual links and `backstory privacy`. The damaged file is " + repair.SetAside
+	}
+	a.session.addNotice(*problem)
+	a.warn(*problem)
+}
+
+// warn tells the front end of a problem, once.
+func (a *App) warn(problem protocol.Problem) {
+	if _, told := a.warned.LoadOrStore(problem.Message, true); !told {
+		a.config.Warn(problem)
+	}
+}
+
+func (a *App) settings() protocol.Settings { return a.session.currentSettings() }
+
+// notify tells the editor, if there is one, that its lists may be out of date.
+func (a *App) notify() {
+	if a.config.Editor != nil {
+		a.config.Editor.ChatsChanged()
+	}
+}
+
+// secrets returns what the editor holds for a host. An editor that does not answer holds nothing.
+func (a *App) secrets(ctx context.Context, kind protocol.SecretKind, host string) []string {
+	if a.config.Editor == nil {
+		return nil
+	}
+	values, _ := a.config.Editor.Secrets(ctx, kind, host)
+	return values
+}
+
+func (a *App) readRemote(ctx context.Context, uri string) ([]byte, error) {
+	if a.config.Editor == nil {
+		return nil, errors.New("a folder on another machine can be read only through the editor")
+	}
+	return a.config.Editor.ReadFile(ctx, uri)
+}
+
+// AsProblem describes any failure for a user.
+func AsProblem(err error) *protocol.Problem {
+	problem := protocol.Problem{Kind: protocol.ProblemOther}
+	if known, ok := errors.AsType[*protocol.Problem](err); ok {
+		problem = *known
+	}
+	problem.Message = err.Error()
+	return &problem
+}

@@ -1,0 +1,105 @@
+package app
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"backstory/protocol"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	answerTimeout  = 30 * time.Second
+	requestTimeout = 2 * time.Minute
+	idleTimeout    = 15 * time.Second
+)
+
+// httpClient honours the user's proxy and certificate authorities. It follows no redirect to another origin,
+// since a request carries a token that was given for one host.
+func (a *App) httpClient() (*http.Client, error) {
+	authorities, err := a.certificateAuthorities()
+	if err != nil {
+		return nil, err
+	}
+	proxy := a.proxyConfig().ProxyFunc()
+	return &http.Client{
+		Timeout:       requestTimeout,
+		CheckRedirect: stayOnOrigin,
+		Transport: &http.Transport{
+			Proxy:                 func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
+			DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
+			TLSClientConfig:       &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12},
+			TLSHandshakeTimeout:   connectTimeout,
+			ResponseHeaderTimeout: answerTimeout,
+			IdleConnTimeout:       idleTimeout,
+			ForceAttemptHTTP2:     true,
+		},
+	}, nil
+}
+
+const maxRedirects = 5
+
+func stayOnOrigin(next *http.Request, earlier []*http.Request) error {
+	first := earlier[0]
+	if len(earlier) > maxRedirects || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+func (a *App) proxyConfig() *httpproxy.Config {
+	fromEnv := func(name string) string {
+		if value := a.config.Getenv(name); value != "" {
+			return value
+		}
+		return a.config.Getenv(strings.ToLower(name))
+	}
+	config := &httpproxy.Config{HTTPProxy: fromEnv("HTTP_PROXY"), HTTPSProxy: fromEnv("HTTPS_PROXY"), NoProxy: fromEnv("NO_PROXY")}
+	if proxy := a.settings().Proxy; proxy != "" {
+		config.HTTPProxy, config.HTTPSProxy = proxy, proxy
+	}
+	return config
+}
+
+// certificateAuthorities adds to the system's those that Go, Node and Python programs would each be told of.
+// It returns nil when there are none to add.
+func (a *App) certificateAuthorities() (*x509.CertPool, error) {
+	var pool *x509.CertPool
+	add := func(path string) error {
+		text, err := os.ReadFile(path) //nolint:gosec // the user names it
+		if err != nil {
+			return err
+		}
+		if pool == nil {
+			if pool, err = x509.SystemCertPool(); err != nil {
+				pool = x509.NewCertPool()
+			}
+		}
+		if !pool.AppendCertsFromPEM(text) {
+			return fmt.Errorf("%s holds no PEM certificate", path)
+		}
+		return nil
+	}
+	for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"} {
+		if path := a.config.Getenv(name); path != "" {
+			if err := add(path); err != nil {
+				a.warn(*protocol.NewProblem(protocol.ProblemInvalid, "%s was ignored: %v", name, err))
+			}
+		}
+	}
+	if path := a.settings().CertificateFile; path != "" {
+		if err := add(path); err != nil {
+			return nil, protocol.NewProblem(protocol.ProblemInvalid, "cannot use the certificate file: %v; correct the setting that names it", err)
+		}
+	}
+	return pool, nil
+}

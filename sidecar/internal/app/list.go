@@ -1,0 +1,133 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/ingest"
+)
+
+// ListChats gives a branch's chats. While a Service watches, it answers at once with what is known so far,
+// and a folder that is no checkout gets an empty list that says so.
+func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protocol.ListResult, error) {
+	// Asked before the chats are, so that a list that says it is whole is whole.
+	watched, indexing := a.session.follow(params.Folder)
+	result := protocol.ListResult{Chats: []protocol.Summary{}, Problems: []protocol.Problem{}, Indexing: indexing}
+	w, err := a.quickWorkspace(ctx, params.Folder)
+	if watched && err != nil && AsProblem(err).Kind == protocol.ProblemNoRepository {
+		result.Indexing, result.Problems = false, append(result.Problems, *AsProblem(err))
+		return result, nil
+	}
+	if err != nil {
+		return result, err
+	}
+	result.Repo, result.Branch = &w.Root, protocol.Known(w.Branch)
+	if params.Branch != "" {
+		result.Branch = &params.Branch
+	}
+	if result.Branch == nil {
+		result.Problems = append(result.Problems, *errNoBranch())
+	} else if err := a.listBranch(ctx, w, &result); err != nil {
+		return result, err
+	}
+	result.Problems = append(append(result.Problems, a.storeProblems(ctx)...), a.session.problems()...)
+	return result, nil
+}
+
+func (a *App) listBranch(ctx context.Context, w *ingest.Workspace, result *protocol.ListResult) error {
+	_, ids, err := a.branchChatIDs(ctx, w, *result.Branch)
+	if err != nil {
+		return err
+	}
+	result.Chats, err = a.summaries(ctx, ids)
+	return err
+}
+
+func errNoBranch() *protocol.Problem {
+	return protocol.NewProblem(protocol.ProblemNoBranch, "HEAD is detached, so there is no current branch. Switch to a branch, or name one.")
+}
+
+// quickWorkspace is workspace for requests that must not wait: a watcher, if there is one, does the catching up.
+func (a *App) quickWorkspace(ctx context.Context, folder string) (*ingest.Workspace, error) {
+	if watched, _ := a.session.follow(folder); watched {
+		return a.linker.Locate(ctx, folder)
+	}
+	return a.workspace(ctx, folder)
+}
+
+// ListAllChats gives every chat on the machine.
+func (a *App) ListAllChats(ctx context.Context, _ protocol.None) (protocol.ChatsResult, error) {
+	if err := a.catchUpAll(ctx); err != nil {
+		return protocol.ChatsResult{}, err
+	}
+	ids, err := a.index.AllChats(ctx)
+	if err != nil {
+		return protocol.ChatsResult{}, err
+	}
+	chats, err := a.summaries(ctx, ids)
+	return protocol.ChatsResult{Chats: chats}, err
+}
+
+// branchChatIDs lists a branch's chats, newest first. An empty name means the branch that is checked out.
+func (a *App) branchChatIDs(ctx context.Context, w *ingest.Workspace, name string) (branchID int64, ids []string, err error) {
+	if name == "" && w.Branch == "" {
+		return 0, nil, errNoBranch()
+	}
+	if branchID, err = a.linker.Branch(ctx, w, name); err != nil || branchID == 0 {
+		return 0, nil, err
+	}
+	if ids, err = a.index.ChatsOnBranch(ctx, branchID); err != nil {
+		return 0, nil, err
+	}
+	ids, err = a.index.Listed(ctx, ids)
+	return branchID, ids, err
+}
+
+// summaries describes chats, newest first.
+func (a *App) summaries(ctx context.Context, ids []string) ([]protocol.Summary, error) {
+	rows, err := a.index.Rows(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	links, err := a.index.ChatLinks(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	running := a.runningChats(ctx, rows)
+	summaries := make([]protocol.Summary, len(rows))
+	for i, row := range rows {
+		summaries[i] = summaryOf(row, links[row.ID])
+		if held, known := running[row.ID]; known {
+			summaries[i].Running = &held
+		}
+	}
+	return summaries, nil
+}
+
+// mayRunFor is how long after its last activity a CLI chat is worth searching the system's processes for.
+const mayRunFor = 7 * 24 * time.Hour
+
+// runningChats tells, where it can, which chats of the CLI are running.
+func (a *App) runningChats(ctx context.Context, rows []index.Row) map[string]bool {
+	var recent []string
+	anyCLI := false
+	for _, row := range rows {
+		anyCLI = anyCLI || row.Source == chat.SourceCLI
+		if row.Source == chat.SourceCLI && a.config.Now().Sub(row.UpdatedAt) < mayRunFor {
+			recent = append(recent, row.Store)
+		}
+	}
+	if !anyCLI {
+		return nil
+	}
+	held, running := a.reader.Running(ctx, recent), map[string]bool{}
+	for _, row := range rows {
+		if row.Source == chat.SourceCLI && held != nil {
+			running[row.ID] = held[row.Store]
+		}
+	}
+	return running
+}

@@ -1,0 +1,121 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/index"
+)
+
+// Service runs use cases on an App that it opens when first needed, and again when the index turns out to be damaged
+// or another process has replaced it. It is safe for concurrent use.
+type Service struct {
+	config  Config
+	session *session
+
+	mu     sync.Mutex
+	app    *App
+	verify bool  // the next opening looks for damage
+	ended  error // why no further work is done
+}
+
+// NewService opens nothing.
+func NewService(config Config) (*Service, error) {
+	config, err := config.withDefaults()
+	return &Service{config: config, session: newSession()}, err
+}
+
+// DataDir is where the local copy of chats is kept.
+func (s *Service) DataDir() string { return s.config.DataDir }
+
+// SetFolders names the folders that Watch follows.
+func (s *Service) SetFolders(folders []string) { s.session.setFolders(folders) }
+
+// Configure replaces the editor's settings.
+func (s *Service) Configure(settings protocol.Settings) { s.session.setSettings(settings) }
+
+const maxOpenings = 3
+
+// Call runs a use case such as (*App).ListChats.
+func Call[P, R any](ctx context.Context, s *Service, useCase func(*App, context.Context, P) (R, error), params P) (result R, err error) {
+	err = s.Do(ctx, func(a *App) (err error) {
+		result, err = useCase(a, ctx, params)
+		return err
+	})
+	return result, err
+}
+
+// Do runs work, and runs it again if the index had to be reopened under it.
+func (s *Service) Do(ctx context.Context, work func(*App) error) (err error) {
+	for range maxOpenings {
+		var a *App
+		if a, err = s.current(ctx); err != nil {
+			return err
+		}
+		if _, err = a.index.Version(ctx); err == nil {
+			err = work(a)
+		}
+		if err == nil || !s.retire(a, err) {
+			return err
+		}
+	}
+	return err
+}
+
+func (s *Service) current(ctx context.Context) (*App, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended != nil {
+		return nil, s.ended
+	}
+	if s.app == nil {
+		a, err := open(ctx, s.config, s.session, s.verify)
+		if err != nil {
+			return nil, err
+		}
+		s.app, s.verify = a, false
+	}
+	return s.app, nil
+}
+
+// retire closes an App that a failure shows to be of no more use, and reports whether a new one is worth a try.
+func (s *Service) retire(a *App, failure error) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.app != a {
+		return true
+	}
+	if !mustReopen(failure) {
+		return false
+	}
+	_ = a.Close()
+	s.app, s.verify = nil, index.IsDamaged(failure)
+	return true
+}
+
+func mustReopen(err error) bool {
+	return index.IsDamaged(err) || errors.Is(err, index.ErrReplaced) || AsProblem(err).Kind == protocol.ProblemNewerIndex
+}
+
+// RemoveAllData deletes Backstory's own files. The service does no more work afterwards.
+func (s *Service) RemoveAllData() error {
+	err := s.end(protocol.NewProblem(protocol.ProblemOther, "Backstory's data was removed; reload the window to start again"))
+	return errors.Join(err, index.Remove(s.config.DataDir))
+}
+
+// Close closes the index.
+func (s *Service) Close() error {
+	return s.end(errors.New("the sidecar is shutting down"))
+}
+
+func (s *Service) end(reason error) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.app != nil {
+		err = s.app.Close()
+	}
+	s.app, s.ended = nil, reason
+	return err
+}

@@ -1,0 +1,115 @@
+package app
+
+import (
+	"slices"
+	"sync"
+
+	"backstory/protocol"
+)
+
+// session is what a window has told us, and what it has yet to be told. It outlives a reopening of the index.
+type session struct {
+	mu       sync.Mutex
+	settings protocol.Settings
+	// folders maps each watched folder to whether more of its chats may come.
+	folders  map[string]bool
+	watching bool
+	wake     func()
+	notices  []protocol.Problem
+	trouble  *protocol.Problem // why the last round of background work failed
+}
+
+func newSession() *session {
+	return &session{folders: map[string]bool{}, wake: func() {}}
+}
+
+func (s *session) currentSettings() protocol.Settings {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.settings
+}
+
+func (s *session) setSettings(settings protocol.Settings) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.settings = settings
+}
+
+func (s *session) setFolders(folders []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := s.folders
+	s.folders, s.watching = map[string]bool{}, true
+	for _, folder := range folders {
+		indexing, known := before[folder]
+		s.folders[folder] = indexing || !known
+	}
+	s.wake()
+}
+
+func (s *session) setWake(wake func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.wake = wake
+}
+
+// follow makes sure that a folder is watched, if anything is.
+func (s *session) follow(folder string) (watched, indexing bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, known := s.folders[folder]; s.watching && !known {
+		s.folders[folder] = true
+		s.wake()
+	}
+	return s.watching, s.folders[folder] && s.trouble == nil
+}
+
+func (s *session) isWatching() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.watching
+}
+
+func (s *session) watchedFolders() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var folders []string
+	for folder := range s.folders {
+		folders = append(folders, folder)
+	}
+	return folders
+}
+
+func (s *session) setIndexing(folder string, indexing bool) (changed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before, known := s.folders[folder]
+	if known {
+		s.folders[folder] = indexing
+	}
+	return known && before != indexing
+}
+
+func (s *session) addNotice(notice protocol.Problem) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.notices = append(s.notices, notice)
+}
+
+func (s *session) setTrouble(trouble *protocol.Problem) (changed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	changed = (s.trouble == nil) != (trouble == nil) || (trouble != nil && trouble.Message != s.trouble.Message)
+	s.trouble = trouble
+	return changed
+}
+
+func (s *session) problems() []protocol.Problem {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	problems := slices.Clone(s.notices)
+	if s.trouble != nil {
+		problems = append(problems, *s.trouble)
+	}
+	return problems
+}

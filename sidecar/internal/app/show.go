@@ -1,0 +1,102 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/render"
+)
+
+// ShowChat gives a whole chat, as Cursor has it now.
+func (a *App) ShowChat(ctx context.Context, params protocol.ChatParams) (protocol.Chat, error) {
+	c, err := a.freshChat(ctx, params.ID)
+	if err != nil {
+		return protocol.Chat{}, err
+	}
+	facts, err := a.facts(ctx, c)
+	return protocol.Chat{ChatFacts: facts, Turns: mapped(c.Turns, turnOf)}, err
+}
+
+// ShowMarkdown is ShowChat for people. It is a local view, and is not redacted.
+func (a *App) ShowMarkdown(ctx context.Context, params protocol.ChatParams) (string, error) {
+	c, err := a.freshChat(ctx, params.ID)
+	if err != nil {
+		return "", err
+	}
+	return render.Markdown(c), nil
+}
+
+func (a *App) facts(ctx context.Context, head *chat.Chat) (protocol.ChatFacts, error) {
+	summaries, err := a.summaries(ctx, []string{head.ID})
+	if err != nil {
+		return protocol.ChatFacts{}, err
+	}
+	if len(summaries) == 0 {
+		return protocol.ChatFacts{}, protocol.NewProblem(protocol.ProblemNotFound, "the chat %s has just been forgotten", head.ID)
+	}
+	return factsOf(head, summaries[0]), nil
+}
+
+// GetOutline gives a chat without its steps.
+func (a *App) GetOutline(ctx context.Context, params protocol.OutlineParams) (protocol.Outline, error) {
+	var outline protocol.Outline
+	head, err := a.head(ctx, params)
+	if err != nil {
+		return outline, err
+	}
+	if outline.ChatFacts, err = a.facts(ctx, head); err != nil {
+		return outline, err
+	}
+	rows, err := a.index.TurnRows(ctx, head.ID)
+	if err != nil {
+		return outline, err
+	}
+	links, err := a.index.TurnLinks(ctx, head.ID)
+	outline.Files = changedFiles(rows)
+	outline.Turns = mapped(rows, func(row index.TurnRow) protocol.TurnOutline {
+		return protocol.TurnOutline{
+			ID: row.ID, Prompt: row.Excerpt, StartedAt: knownTime(row.StartedAt), StepCount: row.StepCount,
+			Revision: fmt.Sprintf("%s-%x", row.Hash, xxhash.Sum64String(fmt.Sprint(links[row.ID].Branch, links[row.ID].Commits))),
+		}
+	})
+	return outline, err
+}
+
+// head comes from the archive when it can, so that it never waits for Cursor's files.
+func (a *App) head(ctx context.Context, params protocol.OutlineParams) (*chat.Chat, error) {
+	if !params.Reread {
+		if head, err := a.index.Head(ctx, params.ID); err == nil {
+			return head, nil
+		}
+	}
+	id, err := a.resolve(ctx, params.ID)
+	if err == nil {
+		err = a.reread(ctx, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.index.Head(ctx, id)
+}
+
+func changedFiles(rows []index.TurnRow) []protocol.ChangedFile {
+	files := []protocol.ChangedFile{}
+	for _, row := range rows {
+		for _, edited := range row.Files {
+			at := slices.IndexFunc(files, func(file protocol.ChangedFile) bool { return file.Path == edited.Path })
+			if at < 0 {
+				at, files = len(files), append(files, protocol.ChangedFile{Path: edited.Path})
+			}
+			files[at].LinesAdded += edited.Added
+			files[at].LinesRemoved += edited.Removed
+			files[at].TurnID = row.ID
+		}
+	}
+	return files
+}

@@ -1,0 +1,173 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/ingest"
+)
+
+// watcher does one window's background work, in rounds that are short enough to keep up with a running chat.
+type watcher struct {
+	app     *App
+	events  *ingest.Events
+	backlog *ingest.Backlog
+	folders map[string]*watchedFolder
+
+	dirsWatchedAt time.Time
+	// told stands for all that the editor was last told of.
+	told string
+}
+
+type watchedFolder struct {
+	workspace *ingest.Workspace // nil while the folder is no checkout
+	lookedAt  time.Time
+	// gitVersion and indexVersion are those that the links were last worked out from.
+	gitVersion, indexVersion string
+}
+
+const (
+	// untilEvent is the rest after a round that left nothing to do.
+	untilEvent time.Duration = -1
+	// lookAgainAfter paces what no event announces: a new repository, and new folders to watch.
+	lookAgainAfter = 3 * time.Second
+)
+
+func newWatcher(a *App, events *ingest.Events) *watcher {
+	return &watcher{app: a, events: events, backlog: a.ingester.NewBacklog(a.reportIndexing), folders: map[string]*watchedFolder{}}
+}
+
+func (w *watcher) stop() {
+	if w != nil {
+		w.backlog.Release()
+	}
+}
+
+// round returns how long to rest before the next.
+func (w *watcher) round(ctx context.Context) (rest time.Duration, err error) {
+	if err := w.locateFolders(ctx); err != nil {
+		return 0, err
+	}
+	w.watchDirs()
+	step, err := w.backlog.Step(ctx, w.concerns)
+	if err != nil {
+		return 0, err
+	}
+	if err := w.link(ctx, step); err != nil {
+		return 0, err
+	}
+	if err := w.tell(ctx, step); err != nil || !step.More {
+		return untilEvent, err
+	}
+	return step.Rest, nil
+}
+
+// locateFolders follows the window's list of folders, and each one's HEAD.
+func (w *watcher) locateFolders(ctx context.Context) error {
+	names := w.app.session.watchedFolders()
+	maps.DeleteFunc(w.folders, func(name string, _ *watchedFolder) bool { return !slices.Contains(names, name) })
+	for _, name := range names {
+		folder := w.folders[name]
+		if folder == nil {
+			folder = &watchedFolder{}
+			w.folders[name] = folder
+		}
+		if err := w.locate(ctx, name, folder); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *watcher) locate(ctx context.Context, name string, folder *watchedFolder) error {
+	before, version := folder.workspace, ""
+	if before == nil && time.Since(folder.lookedAt) < lookAgainAfter {
+		return nil
+	}
+	if before != nil {
+		if version = w.app.linker.Version(ctx, before); version == folder.gitVersion {
+			return nil
+		}
+	}
+	workspace, err := w.app.linker.Locate(ctx, name)
+	if err != nil && (mustReopen(err) || ctx.Err() != nil) {
+		return err
+	}
+	// Any other failure is this folder's alone, and chats/list reports it.
+	*folder = watchedFolder{workspace: workspace, lookedAt: time.Now(), gitVersion: version}
+	if workspace != nil && (before == nil || before.CheckoutID != workspace.CheckoutID) {
+		w.backlog.Rescope()
+		w.dirsWatchedAt = time.Time{}
+	}
+	return nil
+}
+
+func (w *watcher) watchDirs() {
+	if time.Since(w.dirsWatchedAt) < lookAgainAfter {
+		return
+	}
+	var gitDirs []string
+	for _, folder := range w.folders {
+		if folder.workspace != nil {
+			gitDirs = append(gitDirs, folder.workspace.WatchDirs...)
+		}
+	}
+	w.events.Watch(w.app.reader.WatchDirs(), gitDirs)
+	w.dirsWatchedAt = time.Now()
+}
+
+func (w *watcher) concerns(place chat.Place) bool {
+	for _, folder := range w.folders {
+		if folder.workspace != nil && folder.workspace.Concerns(place) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *watcher) link(ctx context.Context, step ingest.Step) error {
+	if step.Drained {
+		if err := w.app.linker.UpdateAll(ctx); err != nil {
+			return err
+		}
+	}
+	version, err := w.app.index.Version(ctx)
+	if err != nil {
+		return err
+	}
+	for _, folder := range w.folders {
+		if folder.workspace != nil && folder.indexVersion != version {
+			if err := w.app.linker.Update(ctx, folder.workspace); err != nil {
+				return err
+			}
+			folder.indexVersion = version
+		}
+	}
+	return nil
+}
+
+// tell notifies the editor if anything that a list shows may have changed, in this process or another.
+func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
+	state, err := w.app.index.Version(ctx)
+	if err != nil {
+		return err
+	}
+	changed := false
+	for _, name := range slices.Sorted(maps.Keys(w.folders)) {
+		workspace := w.folders[name].workspace
+		changed = w.app.session.setIndexing(name, workspace != nil && step.Wanted) || changed
+		if workspace != nil {
+			state += fmt.Sprint(" ", workspace.CheckoutID, workspace.Branch, w.folders[name].gitVersion)
+		}
+	}
+	state += fmt.Sprint(w.app.ingester.Failures(), w.app.ingester.FoundNoStore())
+	if changed || state != w.told {
+		w.told = state
+		w.app.notify()
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package app
+
+import (
+	"math"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+)
+
+// This file turns the model into wire types, where unknown is null and an empty list is [].
+
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func knownTime(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UTC())
+}
+
+func summaryOf(row index.Row, links chat.Links) protocol.Summary {
+	return protocol.Summary{
+		ID: row.ID, Title: row.Title, Source: string(row.Source),
+		CreatedAt: knownTime(row.CreatedAt), UpdatedAt: knownTime(row.UpdatedAt),
+		TurnCount: row.TurnCount, LinesAdded: row.LinesAdded, LinesRemoved: row.LinesRemoved,
+		Removed: row.Removed, Archived: row.Archived,
+		Repo: protocol.Known(links.Repo), Branches: mapped(links.Branches, branchLinkOf),
+	}
+}
+
+func branchLinkOf(link chat.BranchLink) protocol.BranchLink {
+	return protocol.BranchLink{
+		Name: link.Name, Repo: link.Repo, Explanation: link.Explanation,
+		Evidence: mapped(link.Evidence, func(evidence chat.Evidence) string { return string(evidence) }),
+	}
+}
+
+func factsOf(c *chat.Chat, summary protocol.Summary) protocol.ChatFacts {
+	facts := protocol.ChatFacts{Summary: summary, Subagents: append([]string{}, c.Subagents...), CostCents: c.CostCents()}
+	if usage := c.Context; usage != nil && usage.Window > 0 {
+		facts.Context = &protocol.ContextUsage{
+			Model: protocol.Known(usage.Model), Used: usage.Used, Window: usage.Window,
+			Percent: int(math.Round(100 * float64(usage.Used) / float64(usage.Window))),
+			Categories: mapped(usage.Categories, func(category chat.ContextCategory) protocol.ContextCategory {
+				return protocol.ContextCategory{ID: category.ID, Label: protocol.Known(category.Label), Tokens: category.Tokens}
+			}),
+		}
+	}
+	return facts
+}
+
+func turnOf(turn chat.Turn) protocol.Turn {
+	return protocol.Turn{
+		ID: turn.ID, Prompt: turn.Prompt, StartedAt: knownTime(turn.StartedAt),
+		Branch: protocol.Known(turn.Links.Branch), Commits: append([]string{}, turn.Links.Commits...),
+		Mode: protocol.Known(turn.Mode), Model: protocol.Known(turn.Model), Plan: protocol.Known(turn.Plan),
+		Tokens: (*protocol.Tokens)(turn.Tokens), Steps: mapped(turn.Steps, stepOf), Attachments: mapped(turn.Attachments, attachmentOf),
+	}
+}
+
+func attachmentOf(attachment chat.Attachment) protocol.Attachment {
+	return protocol.Attachment{
+		Kind: string(attachment.Kind), Path: protocol.Known(attachment.Path), Name: protocol.Known(attachment.Name),
+		StartLine: protocol.Known(attachment.StartLine), EndLine: protocol.Known(attachment.EndLine),
+	}
+}
+
+func stepOf(step chat.Step) protocol.Step {
+	converted := protocol.Step{Kind: string(step.Kind), Text: protocol.Known(step.Text)}
+	if tool := step.Tool; tool != nil {
+		converted.Tool = &protocol.Tool{
+			Name: tool.Name, Kind: string(tool.Kind), Status: protocol.Known(tool.Status), Decision: protocol.Known(tool.Decision),
+			Path: protocol.Known(tool.Path), Command: protocol.Known(tool.Command), Arguments: protocol.Known(tool.Arguments),
+			Output: protocol.Known(tool.Output), Error: protocol.Known(tool.Error), ExitCode: tool.ExitCode,
+			Diff: protocol.Known(tool.Diff), SubagentID: protocol.Known(tool.SubagentID),
+		}
+	}
+	return converted
+}

@@ -1,0 +1,112 @@
+// Package cli is the front end for the terminal.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"backstory/sidecar/internal/app"
+)
+
+// The exit statuses.
+const (
+	exitDone = iota
+	exitFailed
+	exitUsage
+)
+
+// Run carries out a command line, and returns its exit status.
+func Run(ctx context.Context, version string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	t := &terminal{version: version, stdin: stdin, stdout: stdout, stderr: stderr}
+	root := newRootCommand(t)
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	t.close()
+	switch {
+	case err == nil:
+		return exitDone
+	case !t.started || errors.As(err, new(usageError)):
+		t.sayf("backstory: %v\nRun '%s --help' for usage.", err, command.CommandPath())
+		return exitUsage
+	case ctx.Err() != nil:
+		t.sayf("backstory: interrupted; nothing was lost, and the command can be run again")
+	default:
+		t.sayf("backstory: %v", err)
+	}
+	return exitFailed
+}
+
+// usageError is a mistake in the command line that cobra cannot see.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func newRootCommand(t *terminal) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "backstory",
+		Short: "The Cursor chats behind your branch",
+		Long:  "Backstory shows the Cursor chats behind the branch you are on, attaches them to its pull request, and syncs them to Opik.",
+		Example: `  backstory list
+  backstory why src/tax.go:42
+  backstory attach --dry-run`,
+		Version:       t.version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&t.cursorDir, "cursor-dir", "", "Cursor's User `folder`, if it is not in its usual place")
+	root.PersistentFlags().BoolVar(&t.json, "json", false, "print the result as JSON")
+	_ = root.MarkPersistentFlagDirname("cursor-dir")
+	root.AddCommand(
+		newListCommand(t),
+		newShowCommand(t),
+		newSearchCommand(t),
+
+		newIndexCommand(t),
+		newForgetCommand(t),
+
+		newServeCommand(t),
+	)
+	markStart(root, t)
+	return root
+}
+
+// markStart tells the errors of a command that ran from those of its command line.
+func markStart(command *cobra.Command, t *terminal) {
+	if run := command.RunE; run != nil {
+		command.RunE = func(command *cobra.Command, args []string) error {
+			t.started = true
+			return run(command, args)
+		}
+	}
+	for _, child := range command.Commands() {
+		markStart(child, t)
+	}
+}
+
+// call runs a use case such as (*app.App).ListChats.
+func call[P, R any](ctx context.Context, t *terminal, useCase func(*app.App, context.Context, P) (R, error), params P) (result R, err error) {
+	service, err := t.openService()
+	if err != nil {
+		return result, err
+	}
+	defer t.progress.clear()
+	return app.Call(ctx, service, useCase, params)
+}
+
+// workingFolder is where a command looks for its checkout.
+func workingFolder() (string, error) {
+	folder, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell the current folder: %w; change to one that exists", err)
+	}
+	return folder, nil
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+)
+
+func newSearchCommand(t *terminal) *cobra.Command {
+	var params protocol.SearchParams
+	var all bool
+	command := &cobra.Command{
+		Use:   "search WORDS...",
+		Short: "Find the chats of this repository that hold all the words",
+		Long:  "Find the chats whose title, prompts, replies, commands or paths hold all the words, best match first. Case and accents do not matter, and punctuation is text.",
+		Example: `  backstory search rounding tax
+  backstory search 'order.Total()' --all
+  backstory search -- --force`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, words []string) (err error) {
+			if params.Query = strings.Join(words, " "); strings.TrimSpace(params.Query) == "" {
+				return usageErrorf("give at least one word to search for")
+			}
+			if !all {
+				if params.Folder, err = workingFolder(); err != nil {
+					return err
+				}
+			}
+			result, err := call(command.Context(), t, (*app.App).SearchChats, params)
+			if err != nil {
+				return err
+			}
+			if len(result.Hits) == 0 && !t.json {
+				t.sayf("No chat holds all of those words.")
+			}
+			return t.report(result.Hits, hitList(result.Hits))
+		},
+	}
+	command.Flags().BoolVarP(&all, "all", "a", false, "search every chat on this machine")
+	command.Flags().IntVarP(&params.Limit, "limit", "n", 0, "print at most this `number` of chats")
+	return command
+}
+
+func hitList(hits []protocol.SearchHit) string {
+	var text strings.Builder
+	for _, hit := range hits {
+		fmt.Fprintf(&text, "%s  %s  [%s, %s]\n", shortID(hit.ID), titleWithState(hit.Summary), whereabouts(hit.Summary), age(hit.UpdatedAt))
+		if hit.Snippet != "" {
+			fmt.Fprintf(&text, "          %s\n", hit.Snippet)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+)
+
+func newShowCommand(t *terminal) *cobra.Command {
+	return &cobra.Command{
+		Use:   "show ID",
+		Short: "Print a chat as Markdown",
+		Long:  "Print a chat as Markdown. ID may be a unique prefix. Nothing is redacted: use export for text that you will share.",
+		Example: `  backstory show 5f0c2a91
+  backstory show 5f0c2a91 --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			params := protocol.ChatParams{ID: args[0]}
+			if t.json {
+				whole, err := call(command.Context(), t, (*app.App).ShowChat, params)
+				if err != nil {
+					return err
+				}
+				return t.report(whole, "")
+			}
+			markdown, err := call(command.Context(), t, (*app.App).ShowMarkdown, params)
+			if err != nil {
+				return err
+			}
+			return t.print(markdown)
+		},
+	}
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+)
+
+// terminal is what the commands share. Results go to stdout; progress and warnings go to stderr.
+type terminal struct {
+	version        string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	cursorDir string
+	json      bool
+
+	started  bool
+	service  *app.Service
+	progress progressLine
+}
+
+func (t *terminal) config() app.Config {
+	if isTerminal(t.stderr) {
+		t.progress.out = t.stderr
+	}
+	return app.Config{
+		Version:   t.version,
+		CursorDir: t.cursorDir,
+		Warn:      func(problem protocol.Problem) { t.sayf("backstory: %s", problem.Message) },
+		Progress:  t.progress.show,
+	}
+}
+
+func (t *terminal) openService() (*app.Service, error) {
+	if t.service == nil {
+		service, err := app.NewService(t.config())
+		if err != nil {
+			return nil, err
+		}
+		t.service = service
+	}
+	return t.service, nil
+}
+
+func (t *terminal) close() {
+	if t.service != nil {
+		_ = t.service.Close()
+	}
+}
+
+// sayf writes a line to stderr.
+func (t *terminal) sayf(format string, args ...any) {
+	t.progress.clear()
+	_, _ = fmt.Fprintln(t.stderr, printable(fmt.Sprintf(format, args...)))
+}
+
+// report writes a result: value with --json, and otherwise text.
+func (t *terminal) report(value any, text string) error {
+	if !t.json {
+		return t.print(text)
+	}
+	encoder := json.NewEncoder(t.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// print writes text to stdout as whole lines.
+func (t *terminal) print(text string) error {
+	if text == "" {
+		return nil
+	}
+	_, err := fmt.Fprintln(t.stdout, printable(strings.TrimSuffix(text, "\n")))
+	return err
+}
+
+// printable drops the control characters with which chat text could drive a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) //nolint:gosec // a descriptor fits
+}

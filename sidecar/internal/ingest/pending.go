@@ -1,0 +1,101 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/cursor"
+	"backstory/sidecar/internal/index"
+)
+
+// Pending returns the pending chats whose place passes concerns, newest first. With concerns nil, it returns them all.
+func (g *Ingester) Pending(ctx context.Context, concerns func(chat.Place) bool) ([]string, error) {
+	pending, err := g.index.PendingEntries(ctx)
+	if err != nil || len(pending) == 0 {
+		return nil, err
+	}
+	pending = g.readable(pending)
+	if concerns != nil {
+		if err := g.peek(ctx, pending); err != nil {
+			return nil, err
+		}
+		pending = slices.DeleteFunc(pending, func(entry index.Entry) bool { return entry.Place == nil || !concerns(*entry.Place) })
+		slices.SortStableFunc(pending, func(a, b index.Entry) int { return b.ActiveAt.Compare(a.ActiveAt) })
+	}
+	return chatIDs(pending), nil
+}
+
+// readable drops the entries of stores that are missing or failing.
+func (g *Ingester) readable(entries []index.Entry) []index.Entry {
+	usable := map[string]bool{}
+	for _, store := range g.Stores() {
+		usable[store.ID()] = !g.failedLately(store.ID())
+	}
+	return slices.DeleteFunc(entries, func(entry index.Entry) bool { return !usable[entry.Store] })
+}
+
+func chatIDs(entries []index.Entry) []string {
+	var ids []string
+	seen := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		if !seen[entry.ChatID] {
+			seen[entry.ChatID] = true
+			ids = append(ids, entry.ChatID)
+		}
+	}
+	return ids
+}
+
+// peek gives each entry a Place, from the chat's record alone.
+func (g *Ingester) peek(ctx context.Context, entries []index.Entry) error {
+	byStore := map[string][]*index.Entry{}
+	for i, entry := range entries {
+		if entry.Place == nil {
+			byStore[entry.Store] = append(byStore[entry.Store], &entries[i])
+		}
+	}
+	if len(byStore) == 0 {
+		return nil
+	}
+	release, err := g.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	defer g.amongProcesses(ctx)()
+
+	var peeked []index.Entry
+	for _, store := range g.Stores() {
+		if len(byStore[store.ID()]) == 0 {
+			continue
+		}
+		if err := g.visit(ctx, store, func(pass cursor.Pass) error { return peekAll(ctx, pass, byStore[store.ID()]) }); err != nil {
+			return err
+		}
+		for _, entry := range byStore[store.ID()] {
+			if entry.Place != nil {
+				peeked = append(peeked, *entry)
+			}
+		}
+	}
+	return g.index.SavePeeks(ctx, peeked)
+}
+
+func peekAll(ctx context.Context, pass cursor.Pass, entries []*index.Entry) error {
+	return ofStore(eachInParallel(ctx, entries, func(entry *index.Entry) error {
+		head, err := pass.Peek(ctx, entry.ChatID)
+		switch {
+		case err != nil:
+			return err
+		case head == nil:
+			entry.Place = &chat.Place{}
+		default:
+			entry.Place = &head.Place
+			if head.LastActivity().After(entry.ActiveAt) {
+				entry.ActiveAt = head.LastActivity()
+			}
+		}
+		return nil
+	}))
+}

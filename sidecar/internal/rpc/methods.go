@@ -1,0 +1,50 @@
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+)
+
+func (s *server) register() {
+	s.registerSession()
+
+	handle(s, protocol.ListChats, (*app.App).ListChats)
+	handle(s, protocol.SearchChats, (*app.App).SearchChats)
+	handle(s, protocol.ForgetChats, (*app.App).ForgetChats)
+
+	handle(s, protocol.GetOutline, (*app.App).GetOutline)
+	handle(s, protocol.GetTurns, (*app.App).GetTurns)
+}
+
+// handle serves a method with a use case.
+func handle[P, R any](s *server, name protocol.Request[P, R], useCase func(*app.App, context.Context, P) (R, error)) {
+	handleService(s, name, func(ctx context.Context, service *app.Service, params P) (R, error) {
+		return app.Call(ctx, service, useCase, params)
+	})
+}
+
+func handleService[P, R any](s *server, name protocol.Request[P, R], run func(context.Context, *app.Service, P) (R, error)) {
+	handleRaw(s, name, func(ctx context.Context, params P) (result R, err error) {
+		service := s.currentService()
+		if service == nil {
+			return result, &jsonrpc2.Error{Code: codeNotInitialized, Message: "send initialize first"}
+		}
+		return run(ctx, service, params)
+	})
+}
+
+func handleRaw[P, R any](s *server, name protocol.Request[P, R], run func(context.Context, P) (R, error)) {
+	s.methods[string(name)] = func(ctx context.Context, encoded json.RawMessage) (any, error) {
+		var params P
+		if err := json.Unmarshal(encoded, &params); err != nil {
+			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: fmt.Sprintf("%s takes one object as its params: %v", name, err)}
+		}
+		return run(ctx, params)
+	}
+}
