@@ -310,7 +310,15 @@ export interface SearchResult {
 export interface SearchHit extends Summary {
   /** TurnID is null when only the title matched. */
   turnId: string | null;
+  /** Snippet is the text around the match. Only the first 50 hits have one. */
   snippet: string;
+}
+
+/** IndexResult counts the chats after everything was read. */
+export interface IndexResult {
+  chats: number;
+  /** Unreadable counts those that are stored in a shape that cannot be read. */
+  unreadable: number;
 }
 
 /** DoctorResult is the report as text, ready for a bug report. */

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -26,7 +27,11 @@ var (
 	stateFile = fileKind{name: "state", synchronous: "full"}
 )
 
-const damagedSuffix = ".damaged"
+const (
+	damagedSuffix = ".damaged"
+	draftSuffix   = ".new"
+	mendedSuffix  = ".mended"
+)
 
 var companionSuffixes = []string{"", "-wal", "-shm", "-journal"}
 
@@ -58,13 +63,12 @@ func (k fileKind) successor(path string) string {
 	return filepath.Join(filepath.Dir(path), fmt.Sprintf("%s-%d.db", k.name, k.generation(path)+1))
 }
 
-// removeOthers deletes every file of this kind but the one in use and its companions.
-func (k fileKind) removeOthers(inUse string) error {
-	dir := filepath.Dir(inUse)
+// removeBefore deletes every file of the generations below one, whatever its suffix.
+func (k fileKind) removeBefore(dir string, generation int) error {
 	files, err := os.ReadDir(dir)
 	for _, file := range files {
-		base, _, _ := strings.Cut(file.Name(), ".db")
-		if generation := k.generation(base + ".db"); generation > 0 && generation < k.generation(inUse) {
+		base, _, isDatabase := strings.Cut(file.Name(), ".db")
+		if its := k.generation(base + ".db"); isDatabase && its > 0 && its < generation {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, file.Name())))
 		}
 	}
@@ -99,9 +103,7 @@ func exists(path string) bool {
 func Remove(dir string) error {
 	var err error
 	for _, kind := range []fileKind{archiveFile, stateFile} {
-		path := kind.current(dir)
-		err = errors.Join(err, kind.removeOthers(path), removeDatabase(path),
-			removeDatabase(path+draftSuffix), removeDatabase(kind.successor(path)+draftSuffix))
+		err = errors.Join(err, kind.removeBefore(dir, math.MaxInt))
 	}
 	if err = errors.Join(err, os.RemoveAll(filepath.Join(dir, locksDir))); err != nil && exists(dir) {
 		return fmt.Errorf("cannot remove all of %s: %w; close Backstory's other windows and try again", dir, err)

@@ -51,7 +51,7 @@ func (x *Index) erase(ctx context.Context) error {
 		return err
 	}
 	// A damaged archive that was set aside holds the same text.
-	if err := errors.Join(x.archive.emptyLog(ctx), archiveFile.removeOthers(x.archive.path)); err != nil {
+	if err := errors.Join(x.archive.emptyLog(ctx), archiveFile.removeBefore(x.dir, archiveFile.generation(x.archive.path))); err != nil {
 		return fmt.Errorf("the chat is hidden, but not yet erased from the disk, which the next start will do: %w", err)
 	}
 	return x.state.exec(ctx, `UPDATE forgotten SET erased = 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))

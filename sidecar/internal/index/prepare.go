@@ -17,7 +17,7 @@ type Repair struct {
 	Archive bool
 }
 
-const draftSuffix = ".new"
+const pageSize = 8192
 
 // openUnderLock creates, migrates and repairs the files, one process at a time.
 func (x *Index) openUnderLock(ctx context.Context, options Options) error {
@@ -145,7 +145,7 @@ func build(ctx context.Context, path string, kind fileKind, fill func(*sql.Tx) e
 
 func (d *database) fillDraft(ctx context.Context, fill func(*sql.Tx) error) error {
 	// A draft that fails is thrown away, so it needs no journal on disk. Salvaged rows come in any order.
-	if _, err := d.pool.ExecContext(ctx, `PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = 0`); err != nil {
+	if _, err := d.pool.ExecContext(ctx, fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = 0`, pageSize)); err != nil {
 		return err
 	}
 	if err := d.migrate(ctx); err != nil {

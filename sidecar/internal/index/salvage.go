@@ -3,8 +3,6 @@ package index
 import (
 	"context"
 	"database/sql"
-	"fmt"
-	"strings"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -76,86 +74,13 @@ func rebuildChat(ctx context.Context, tx *sql.Tx, id string) error {
 			return err
 		}
 	}
+	if len(update.turns) == 0 {
+		_, err := tx.ExecContext(ctx, `DELETE FROM turn_bodies WHERE number IN (SELECT number FROM turns WHERE chat_id = ?1);
+			DELETE FROM turns WHERE chat_id = ?1; DELETE FROM chats WHERE id = ?1`, id)
+		return err
+	}
 	stored.title = ""
 	return update.apply(ctx, tx, stored)
-}
-
-func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...string) error {
-	for _, table := range tables {
-		columns, err := column[string](ctx, tx, `SELECT '"' || name || '"' FROM pragma_table_info(?)`, table)
-		if err != nil {
-			return err
-		}
-		copier := tableCopier{from: old, to: tx, table: table, columns: columns}
-		if err := copier.run(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// tableCopier copies the rows of one table around its damaged pages.
-type tableCopier struct {
-	from    *database
-	to      *sql.Tx
-	table   string
-	columns []string
-}
-
-// maxBlindProbes ends the search for further rows where a table's end cannot be found.
-const maxBlindProbes = 20_000
-
-func (c tableCopier) run(ctx context.Context) error {
-	if _, whole, err := c.copyRows(ctx, "0", ""); whole || err != nil {
-		return err
-	}
-	var hasRowid bool
-	if err := c.to.QueryRowContext(ctx, `SELECT NOT wr FROM pragma_table_list(?)`, c.table).Scan(&hasRowid); err != nil {
-		return err
-	}
-	if !hasRowid {
-		keys, err := column[string](ctx, c.to, `SELECT '"' || name || '" DESC' FROM pragma_table_info(?) WHERE pk ORDER BY pk`, c.table)
-		if err == nil {
-			_, _, err = c.copyRows(ctx, "0", "ORDER BY "+strings.Join(keys, ", "))
-		}
-		return err
-	}
-	// A scan stops at a damaged page, but a seek past it goes by the tree and reaches the next one.
-	for after, misses := int64(-1), 0; misses < maxBlindProbes; {
-		last, whole, err := c.copyRows(ctx, "rowid", fmt.Sprintf("WHERE rowid > %d ORDER BY rowid", after))
-		if whole || err != nil {
-			return err
-		}
-		if last > after {
-			after, misses = last, 0
-		} else {
-			after, misses = after+1, misses+1
-		}
-	}
-	return nil
-}
-
-// copyRows reports the last key that it copied, and whether the scan reached its end.
-// Its error is one of writing: a failed read only ends the scan.
-func (c tableCopier) copyRows(ctx context.Context, key, clause string) (last int64, whole bool, err error) {
-	names := strings.Join(c.columns, ", ")
-	rows, err := c.from.query(ctx, fmt.Sprintf(`SELECT %s, %s FROM "%s" NOT INDEXED %s`, key, names, c.table, clause))
-	if err != nil {
-		return -1, false, ctx.Err()
-	}
-	defer func() { _ = rows.Close() }()
-	insert := fmt.Sprintf(`INSERT OR IGNORE INTO "%s" (%s) VALUES (?%s)`, c.table, names, strings.Repeat(", ?", len(c.columns)-1)) //nolint:gosec // the names are our schema's
-	last = -1
-	values, targets := make([]any, len(c.columns)), []any{&last}
-	for i := range values {
-		targets = append(targets, &values[i])
-	}
-	for rows.Next() && rows.Scan(targets...) == nil {
-		if _, err := c.to.ExecContext(ctx, insert, values...); err != nil && !isBadRow(err) {
-			return last, false, err
-		}
-	}
-	return last, rows.Err() == nil, ctx.Err()
 }
 
 // verifyChats finds damage inside values, which SQLite's own check does not look at.
