@@ -115,12 +115,16 @@ func (d *database) exec(ctx context.Context, statement string, args ...any) erro
 
 // checkStillOurs fails once another process has replaced the file or moved it to a newer format.
 func (d *database) checkStillOurs(ctx context.Context, q querier) error {
-	now, err := os.Stat(d.path)
-	if err != nil || !os.SameFile(d.opened, now) || exists(d.kind.successor(d.path)) {
+	if d.replaced() {
 		return ErrReplaced
 	}
-	_, err = d.format(ctx, q)
+	_, err := d.format(ctx, q)
 	return err
+}
+
+func (d *database) replaced() bool {
+	now, err := os.Stat(d.path)
+	return err != nil || !os.SameFile(d.opened, now) || exists(d.kind.successor(d.path))
 }
 
 func (d *database) dataVersion(ctx context.Context) (version int64, err error) {
@@ -129,7 +133,7 @@ func (d *database) dataVersion(ctx context.Context) (version int64, err error) {
 	ctx = context.WithoutCancel(ctx) // an interrupted connection is discarded, and its count with it
 	if d.watcher == nil {
 		if d.watcher, err = d.pool.Conn(ctx); err != nil {
-			return 0, err
+			return 0, d.explain(err)
 		}
 	}
 	if err := d.checkStillOurs(ctx, d.watcher); err != nil {

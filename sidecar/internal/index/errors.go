@@ -43,6 +43,8 @@ func sqliteCode(err error) int {
 
 func (d *database) explain(err error) error {
 	switch {
+	case sqliteCode(err) == sqlite3.SQLITE_CANTOPEN && d.replaced():
+		return ErrReplaced
 	case IsFull(err):
 		return fmt.Errorf("cannot write %s: %w; free some disk space, and nothing will be lost", d.path, err)
 	case sqliteCode(err) == sqlite3.SQLITE_BUSY:
