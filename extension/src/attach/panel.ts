@@ -67,7 +67,8 @@ export class AttachPanel extends Owner {
   private receive(message: FromPage): unknown {
     switch (message.kind) {
       case 'ready':
-        return this.draw();
+        this.draw();
+        return;
       case 'refresh':
         return this.draft.change();
       case 'change':

@@ -14,17 +14,19 @@ export function badgeUri(chat: Summary): vscode.Uri {
   });
 }
 
-const warning = new vscode.ThemeColor('list.warningForeground');
+function badge(text: string, colour?: string): vscode.FileDecoration {
+  return new vscode.FileDecoration(text, undefined, colour ? new vscode.ThemeColor(colour) : undefined);
+}
 
 const attachedBadges: Record<string, vscode.FileDecoration> = {
-  attached: { badge: 'PR' },
-  stale: { badge: 'PR', color: new vscode.ThemeColor('gitDecoration.modifiedResourceForeground') },
+  attached: badge('PR'),
+  stale: badge('PR', 'gitDecoration.modifiedResourceForeground'),
 };
 
 const syncBadges: Record<string, vscode.FileDecoration> = {
-  synced: { badge: '✓' },
-  waiting: { badge: '↑' },
-  failed: { badge: '!', color: warning },
+  synced: badge('✓'),
+  waiting: badge('↑'),
+  failed: badge('!', 'list.warningForeground'),
 };
 
 export function registerBadges(): vscode.Disposable {

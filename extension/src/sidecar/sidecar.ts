@@ -134,8 +134,8 @@ export class Sidecar {
 
   private connect(program: Program, generation: number): Connection {
     const connection = new Connection(program, this.options.handlers, (line) => this.options.log.warn(line));
-    connection.onNotification('chats/changed', () => this.chatsChanged.fire());
-    connection.onNotification('work/progress', (progress) => this.progressed.fire(progress));
+    connection.onNotification('chats/changed', () => void this.chatsChanged.fire());
+    connection.onNotification('work/progress', (progress) => void this.progressed.fire(progress));
     void connection.ended.then((reason) => {
       if (generation === this.generation) {
         this.recover(reason);
