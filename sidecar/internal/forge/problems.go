@@ -145,16 +145,27 @@ func (h host) explainRefusal(refused *refusal, cause, doing string) error {
 	case refused.isTooLong():
 		return ErrTooLong
 	case refused.status == http.StatusUnauthorized:
-		return h.problem(protocol.ProblemForgeToken, "%s rejected the token (%s), which is wrong or has expired; %s.", h.name, cause, h.tokenAdvice())
+		return h.tokenProblem("%s rejected the token (%s), which is wrong or has expired; %s.", h.name, cause, h.tokenAdvice())
 	case refused.status == http.StatusForbidden && (refused.says("locked") || refused.says("archived")):
 		return h.problem(protocol.ProblemOther, "%s takes no comments there (%s); ask a maintainer to unlock the pull request or its repository.", h.name, cause)
 	case isDenied(refused):
-		return h.problem(protocol.ProblemForgeToken, "The token for %s has no permission to %s (%s); use one with access to that repository and %s.", h.name, doing, cause, h.scopes())
+		return h.tokenProblem("The token for %s has no permission to %s (%s); use one with access to that repository and %s.", h.name, doing, cause, h.scopes())
 	case isPassing(refused):
 		return h.problem(protocol.ProblemNetwork, "%s failed (%s); try again later, which will not post twice.", h.name, cause)
 	default:
 		return h.problem(protocol.ProblemOther, "%s refused to %s (%s); check the pull request in a browser and try again.", h.name, doing, cause)
 	}
+}
+
+// tokenProblem offers the page on which a token is made.
+func (h host) tokenProblem(format string, args ...any) *protocol.Problem {
+	problem := h.problem(protocol.ProblemForgeToken, format, args...)
+	problem.URL = h.webURL() + map[protocol.ForgeKind]string{
+		protocol.ForgeGitHub: "/settings/tokens/new?description=Backstory&scopes=repo",
+		protocol.ForgeGitLab: "/-/user_settings/personal_access_tokens?name=Backstory&scopes=api",
+		protocol.ForgeGitea:  "/user/settings/applications",
+	}[h.kind]
+	return problem
 }
 
 func (h host) scopes() string {

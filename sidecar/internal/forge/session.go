@@ -5,8 +5,6 @@ import (
 	"errors"
 	"iter"
 	"net/http"
-
-	"backstory/protocol"
 )
 
 // session is the work done on one host for one pull request.
@@ -48,7 +46,7 @@ func (s *session) run(ctx context.Context, doing string, work func(api) error) e
 		}
 	}
 	if failure == nil {
-		return s.host.problem(protocol.ProblemForgeToken, "There is no token for %s; %s.", s.host.name, s.host.tokenAdvice())
+		return s.host.tokenProblem("There is no token for %s; %s.", s.host.name, s.host.tokenAdvice())
 	}
 	return failure
 }

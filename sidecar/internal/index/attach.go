@@ -1,0 +1,94 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+
+	"backstory/protocol"
+)
+
+// AttachChoices is what the user last chose for a branch's pull request.
+type AttachChoices struct {
+	// PullRequest is the one last found.
+	PullRequest *protocol.PullRequest `json:"pullRequest,omitempty"`
+	Mode        protocol.AttachMode   `json:"mode,omitempty"`
+	// OpikLinks is nil until the user has said.
+	OpikLinks *bool `json:"opikLinks,omitempty"`
+	// WholeBranch means that the next comment takes all the branch's chats, and not only those named or already there.
+	WholeBranch bool                  `json:"wholeBranch,omitempty"`
+	Chats       map[string]ChatChoice `json:"chats,omitempty"`
+}
+
+// ChatChoice holds the ticks that the user set. The others follow the rules.
+type ChatChoice struct {
+	Selected *bool           `json:"selected,omitempty"`
+	Turns    map[string]bool `json:"turns,omitempty"`
+	// OnlyTicked means that the chat came in through a turn, and brings no turn that was not ticked.
+	OnlyTicked bool `json:"onlyTicked,omitempty"`
+}
+
+// Attachment is what was last posted on a pull request. It holds digests of chat text, and never the text.
+type Attachment struct {
+	BranchID int64 `json:"branchId"`
+	// URL is the first comment's. It is empty once the comment is known to be gone.
+	URL       string              `json:"url,omitempty"`
+	Mode      protocol.AttachMode `json:"mode"`
+	OpikLinks bool                `json:"opikLinks,omitempty"`
+	ChatIDs   []string            `json:"chatIds"`
+	// Chats holds their subagents too.
+	Chats map[string]PostedChat `json:"chats"`
+}
+
+// PostedChat is a chat as far as it was posted.
+type PostedChat struct {
+	TitleDigest string                `json:"titleDigest"`
+	Turns       map[string]PostedTurn `json:"turns"`
+}
+
+// PostedTurn is a turn as far as it was posted.
+type PostedTurn struct {
+	Steps  int    `json:"steps"`
+	Digest string `json:"digest"`
+}
+
+const selectAttachChoices = `SELECT choices FROM attach_choices WHERE branch_id = ?`
+
+// AttachChoices is zero for a branch that has none.
+func (x *Index) AttachChoices(ctx context.Context, branchID int64) (choices AttachChoices, err error) {
+	_, err = found(x.state.queryRow(ctx, selectAttachChoices, branchID).Scan(fromJSON{&choices}))
+	return choices, err
+}
+
+// ChangeAttachChoices changes a branch's choices with no other process in between. Branch 0, a detached HEAD, keeps none.
+func (x *Index) ChangeAttachChoices(ctx context.Context, branchID int64, change func(*AttachChoices)) error {
+	if branchID == 0 {
+		return nil
+	}
+	return x.state.write(ctx, func(tx *sql.Tx) error {
+		var choices AttachChoices
+		if _, err := found(tx.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(fromJSON{&choices})); err != nil {
+			return err
+		}
+		change(&choices)
+		_, err := tx.ExecContext(ctx,
+			`INSERT INTO attach_choices VALUES (?1, ?2) ON CONFLICT DO UPDATE SET choices = ?2 WHERE choices != ?2`, branchID, asJSON(choices))
+		return err
+	})
+}
+
+// Attachment is zero for a nil pull request, and for one that has none.
+func (x *Index) Attachment(ctx context.Context, on *protocol.PullRequest) (attachment Attachment, err error) {
+	if on != nil {
+		_, err = found(x.state.queryRow(ctx, `SELECT attachment FROM attachments WHERE (host, repo, number) = (?, ?, ?)`,
+			on.Host, on.Repo, on.Number).Scan(fromJSON{&attachment}))
+	}
+	return attachment, err
+}
+
+// SaveAttachment replaces what is known of a pull request's comments. One with no chats is deleted.
+func (x *Index) SaveAttachment(ctx context.Context, on protocol.PullRequest, attachment Attachment) error {
+	if len(attachment.ChatIDs) == 0 {
+		return x.state.exec(ctx, `DELETE FROM attachments WHERE (host, repo, number) = (?, ?, ?)`, on.Host, on.Repo, on.Number)
+	}
+	return x.state.exec(ctx, `INSERT OR REPLACE INTO attachments VALUES (?, ?, ?, ?)`, on.Host, on.Repo, on.Number, asJSON(attachment))
+}
