@@ -14,8 +14,7 @@ const (
 	replayed                 // a rebase made a new commit from an old one
 	switched                 // from is a true branch name or a hash; to is whatever the user typed
 	renamed                  // both are branches
-	copied                   // only in a branch's log
-	created                  // likewise
+	created                  // only in a branch's log; a copy counts
 	rebaseStarted            // HEAD is detached, and the line names no branch
 	rebaseSwitched           // "rebase A B" with nothing to do: a checkout that does not say from where
 	rebaseFinished           // to is the branch that was rebased
@@ -25,6 +24,30 @@ const (
 type event struct {
 	kind     eventKind
 	from, to string
+}
+
+// leaves returns the branch that HEAD was certainly on before e, or "".
+func (e event) leaves() string {
+	if (e.kind == switched || e.kind == renamed) && !e.leavesDetached() && isRefName("refs/heads/"+e.from) && e.from != "(invalid)" {
+		return e.from
+	}
+	return ""
+}
+
+func (e event) leavesDetached() bool {
+	return e.kind != renamed && (isHash(e.from) || e.from == "HEAD")
+}
+
+// enters returns the branch that HEAD is certainly on after e, or "".
+func (e event) enters() string {
+	if e.kind == renamed || e.endsRebase() {
+		return e.to
+	}
+	return ""
+}
+
+func (e event) endsRebase() bool {
+	return e.kind == rebaseFinished || e.kind == rebaseAborted
 }
 
 // parseEvent reads a message such as "rebase (pick): subject", whose verb is rebase and whose phase is pick.
@@ -39,16 +62,8 @@ func parseEvent(message string) event {
 		return event{kind: committed}
 	case "checkout":
 		return parseMove(switched, detail, "moving from ")
-	case "Branch":
-		if strings.HasPrefix(detail, "copied ") {
-			return parseMove(copied, detail, "copied ")
-		}
-		return parseMove(renamed, detail, "renamed ")
-	case "branch":
-		if strings.HasPrefix(detail, "Created from ") {
-			return event{kind: created}
-		}
-		return event{kind: stayed}
+	case "Branch", "branch":
+		return parseBranch(detail)
 	case "reset", "merge", "fetch", "clone", "initial":
 		return event{kind: stayed}
 	}
@@ -57,6 +72,16 @@ func parseEvent(message string) event {
 	}
 	if target, ok := strings.CutPrefix(detail, "checkout "); ok && rest == "" && !strings.Contains(target, " ") {
 		return event{kind: rebaseSwitched, to: target}
+	}
+	return event{kind: stayed}
+}
+
+func parseBranch(detail string) event {
+	switch word, _, _ := strings.Cut(detail, " "); word {
+	case "renamed":
+		return parseMove(renamed, detail, "renamed ")
+	case "Created", "copied":
+		return event{kind: created}
 	}
 	return event{kind: stayed}
 }

@@ -47,7 +47,7 @@ func NewLineage(name string, log []LogEntry) Lineage {
 			l.Commits = append(l.Commits, Made{Hash: entry.New, Branch: name, Time: entry.Time})
 		}
 		// The lines before a copy are those of the branch that was copied.
-		if e.kind == copied || e.kind == created || e.kind != renamed && startsHistory(entry) {
+		if e.kind == created || e.kind != renamed && startsHistory(entry) {
 			l.Created, l.log = entry.Time, log[i:]
 			break
 		}

@@ -117,6 +117,9 @@ func (r *Repo) branchRefs(ctx context.Context) (map[string]ref, error) {
 	if err := r.local(ctx); err != nil {
 		return nil, err
 	}
+	if _, err := r.read(ctx, "HEAD"); isAbsent(err) { // or all its branches would seem deleted
+		return nil, fmt.Errorf("%s is %w", r.checkout.Root, ErrNoCheckout)
+	}
 	if !r.reftable && !r.sha256 {
 		// One damaged ref fails the whole of go-git's listing; git skips it.
 		if all, err := r.dotGit().Refs(); err == nil {
