@@ -94,6 +94,10 @@ export class Editor {
     return this.page.locator('.notification-toast', { hasText: text });
   }
 
+  clearMessages(): Promise<void> {
+    return this.run('Notifications: Clear All Notifications');
+  }
+
   /** A modal question. */
   get dialog(): Locator {
     return this.page.locator('.monaco-dialog-box');

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { warn } from '../common/dialogs';
 import { webviewOptions, webviewPage } from '../common/page';
 import type { Outline } from '../protocol';
 import { problemOf } from '../sidecar/errors';
@@ -35,6 +36,7 @@ export class TranscriptPanel {
       this.closing.cancel();
       subscriptions.dispose();
     });
+    panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     panel.webview.options = webviewOptions(extensionUri);
     panel.webview.html = webviewPage(panel.webview, extensionUri, 'transcript');
   }
@@ -99,8 +101,7 @@ export class TranscriptPanel {
     try {
       await openChatFile(file, this.repo, column);
     } catch (error) {
-      // The message holds chat text, and a notification would turn [text](command:…) into a link.
-      void vscode.window.showWarningMessage(problemOf(error).message.replaceAll('](', '] ('));
+      warn(problemOf(error).message);
     }
   }
 

@@ -44,6 +44,7 @@ func fittingView(turn *chat.Turn) (view protocol.Turn, size int) {
 	for limit := turnsBytes / 8; ; limit /= 4 {
 		shortenTurn(turn, limit)
 		view = turnOf(*turn)
+		view.PlanHTML = render.HTML(turn.Plan)
 		for i, step := range turn.Steps {
 			if step.Kind == chat.StepText || step.Kind == chat.StepThinking {
 				view.Steps[i].HTML = render.HTML(step.Text)

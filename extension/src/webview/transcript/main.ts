@@ -22,6 +22,8 @@ host.connect({
       page.showTurn(turnId);
     }
     page.chat.refresh();
+    // The saved copy is shown at once. Cursor may have changed old messages since, which only a full read finds.
+    void host.request('chats/outline', { id: chatId, reread: true }).then(() => page?.chat.refresh());
   },
   changed: () => page?.chat.refresh(),
 });
