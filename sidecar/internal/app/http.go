@@ -75,7 +75,7 @@ func (a *App) proxyConfig() *httpproxy.Config {
 func (a *App) certificateAuthorities() (*x509.CertPool, error) {
 	var pool *x509.CertPool
 	add := func(path string) error {
-		text, err := os.ReadFile(path) //nolint:gosec // the user names it
+		text, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}

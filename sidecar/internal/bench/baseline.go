@@ -17,7 +17,7 @@ for (const { key } of store.prepare("SELECT key FROM cursorDiskKV WHERE key GLOB
 
 // baseline returns the seconds that Node takes for that, or 0 if it has no SQLite.
 func baseline(node string, s store) float64 {
-	run := func() error { return exec.Command(node, "--no-warnings", "-e", parseEverything, s.cursor.Path()).Run() } //nolint:gosec,noctx // the developer names it
+	run := func() error { return exec.Command(node, "--no-warnings", "-e", parseEverything, s.cursor.Path()).Run() }
 	if err := run(); err != nil {
 		log.Printf("no baseline (%v): times are given in seconds, with no target; set NODE22 to Node 22.13 or later", err)
 		return 0

@@ -45,7 +45,7 @@ func (s store) repo(number int) *gittest.Repo { return s.git.At(fmt.Sprint("code
 // prepare generates a store, unless an earlier run did.
 func prepare(home string, s shape) store {
 	done := filepath.Join(home, "message-bytes")
-	text, err := os.ReadFile(done) //nolint:gosec // our own folder
+	text, err := os.ReadFile(done)
 	if err != nil {
 		check(os.RemoveAll(home))
 	}
@@ -53,7 +53,7 @@ func prepare(home string, s shape) store {
 	made := store{git: git, cursor: cursortest.New(git.Home)}
 	if err != nil {
 		log.Printf("generating the %s store in %s", s.name, home)
-		g := generator{store: made, shape: s, random: rand.New(rand.NewPCG(1, 2))} //nolint:gosec // seeded on purpose
+		g := generator{store: made, shape: s, random: rand.New(rand.NewPCG(1, 2))}
 		g.run()
 		text = []byte(strconv.Itoa(g.messageBytes))
 		check(os.WriteFile(done, text, 0o600))

@@ -29,7 +29,7 @@ type bench struct {
 func (b bench) dataDir() string { return b.git.Path("backstory") }
 
 func (b bench) command(args ...string) *exec.Cmd {
-	command := exec.Command(b.program, args...) //nolint:gosec,noctx // the developer names it
+	command := exec.Command(b.program, args...)
 	command.Dir, command.Stderr = b.repo(0).Root, os.Stderr
 	command.Env = append(b.git.Env(), "BACKSTORY_HOME="+b.dataDir())
 	return command

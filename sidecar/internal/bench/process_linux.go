@@ -18,7 +18,7 @@ func cpuSeconds(pid int) (seconds float64) {
 	check(err)
 	for _, path := range threads {
 		var nanoseconds float64
-		text, err := os.ReadFile(path) //nolint:gosec // under /proc
+		text, err := os.ReadFile(path)
 		check(err)
 		_, err = fmt.Sscan(string(text), &nanoseconds)
 		check(err)

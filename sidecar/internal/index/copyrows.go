@@ -83,7 +83,7 @@ func (c tableCopier) copyRows(ctx context.Context, key, clause string) (last int
 		return -1, false, ctx.Err()
 	}
 	defer func() { _ = rows.Close() }()
-	insert := fmt.Sprintf(`INSERT OR IGNORE INTO "%s" (%s) VALUES (?%s)`, c.table, names, strings.Repeat(", ?", len(c.columns)-1)) //nolint:gosec // the names are our schema's
+	insert := fmt.Sprintf(`INSERT OR IGNORE INTO "%s" (%s) VALUES (?%s)`, c.table, names, strings.Repeat(", ?", len(c.columns)-1))
 	last = -1
 	values, targets := make([]any, len(c.columns)), []any{&last}
 	for i := range values {

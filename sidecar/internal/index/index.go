@@ -73,7 +73,7 @@ func makePrivateDir(dir string) error {
 	if info, err := os.Stat(dir); err != nil || info.Mode().Perm() == 0o700 || info.Mode()&os.ModeSticky != 0 {
 		return err // a sticky folder, such as /tmp, belongs to everyone; the files in it are still private
 	}
-	return os.Chmod(dir, 0o700) //nolint:gosec // a folder needs its search bit
+	return os.Chmod(dir, 0o700)
 }
 
 // Dir is the folder that holds the index.

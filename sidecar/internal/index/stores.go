@@ -9,9 +9,11 @@ import (
 // StoreProgress is how far one of Cursor's stores has been followed.
 type StoreProgress struct {
 	Kind string `json:"-"`
-	// Version is the state of the store's files at the last survey, and Complete says whether that one listed it all.
-	Version  string `json:"version"`
-	Complete bool   `json:"complete,omitempty"`
+	// Version is the state of the store's files at the last survey, and Since is when it was first seen.
+	Version string    `json:"version"`
+	Since   time.Time `json:"since"`
+	// Settled means that this version has nothing more to show.
+	Settled bool `json:"settled,omitempty"`
 	// Mark is the reader's place among the store's rows.
 	Mark          string `json:"mark,omitempty"`
 	ReaderVersion int    `json:"readerVersion"`

@@ -34,8 +34,7 @@ type Ingester struct {
 
 // followedStore is what this process remembers of a store, to spare asking the index.
 type followedStore struct {
-	version   string
-	complete  bool
+	index.StoreProgress
 	changedAt time.Time
 	listing   pacer
 }

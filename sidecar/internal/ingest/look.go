@@ -10,45 +10,43 @@ import (
 
 // A row that is rewritten in place moves no rowid, and may keep its length. So recent chats are hashed as well.
 const (
-	recentChatsWhenAsked = 20
-	recentChatsPerGlance = 4
+	recentChatsPerListing = 20
+	recentChatsPerGlance  = 4
 )
 
 // storeLook compares one store with what the index holds of it.
 type storeLook struct {
-	index    *index.Index
-	pass     cursor.Pass
-	store    cursor.Store
-	saved    index.StoreProgress
-	complete bool
-	asked    bool
+	index *index.Index
+	pass  cursor.Pass
+	store cursor.Store
+	saved index.StoreProgress
+	// list asks for a complete listing. One is also made when the mark no longer holds.
+	list bool
 
 	survey  index.Survey
 	changed map[string]int // positions in survey.Changed
 }
 
-func (l *storeLook) run(ctx context.Context, version string) (index.Survey, error) {
+func (l *storeLook) run(ctx context.Context) (index.Survey, error) {
 	l.survey, l.changed = index.Survey{Store: l.store.ID(), At: time.Now()}, map[string]int{}
 	touched, mark, markHolds, err := l.pass.Touched(ctx, l.saved.Mark)
 	if err != nil {
 		return l.survey, ofStore(err)
 	}
-	l.complete = l.complete || !markHolds
-	l.survey.Progress = index.StoreProgress{
-		Kind: string(l.store.Kind()), Version: version, Complete: l.complete, Mark: mark, ReaderVersion: cursor.ReaderVersion,
-	}
+	l.list = l.list || !markHolds
+	l.survey.Progress = index.StoreProgress{Kind: string(l.store.Kind()), Mark: mark, ReaderVersion: cursor.ReaderVersion}
 	for _, entry := range touched {
 		changed := l.mark(entry.ID)
 		changed.Stamp = entry.Stamp
 		// Many at once are a backlog rather than activity, and are ordered by their own times.
-		if len(touched) <= recentChatsWhenAsked {
+		if len(touched) <= recentChatsPerListing {
 			changed.ActiveAt = l.survey.At
 			if changed.Fingerprint, err = l.pass.Fingerprint(ctx, entry.ID); err != nil {
 				return l.survey, ofStore(err)
 			}
 		}
 	}
-	if err := l.compareRecent(ctx); err != nil || !l.complete {
+	if err := l.compareRecent(ctx); err != nil || !l.list {
 		return l.survey, err
 	}
 	return l.survey, l.compareListing(ctx)
@@ -64,15 +62,15 @@ func (l *storeLook) mark(id string) *index.Entry {
 
 func (l *storeLook) compareRecent(ctx context.Context) error {
 	limit := recentChatsPerGlance
-	if l.complete {
-		limit = recentChatsWhenAsked
+	if l.list {
+		limit = recentChatsPerListing
 	}
 	recent, err := l.index.RecentEntries(ctx, l.store.ID(), limit)
 	if err != nil {
 		return err
 	}
 	for i, entry := range recent {
-		if !l.complete && i > 0 && time.Since(entry.ActiveAt) > activeFor {
+		if !l.list && i > 0 && time.Since(entry.ActiveAt) > activeFor {
 			break
 		}
 		if _, known := l.changed[entry.ChatID]; known {

@@ -101,7 +101,7 @@ func (g *Ingester) readStore(ctx context.Context, store cursor.Store, entries []
 	}()
 	saveErr := surviving(func() error { return g.saveAll(ctx, reads) })
 	cancel()
-	for range reads { //nolint:revive // lets the workers finish after a failed save
+	for range reads { // lets the workers finish after a failed save
 	}
 	return cmp.Or(saveErr, readErr)
 }

@@ -15,6 +15,9 @@ import (
 const (
 	shortestDiscoveryRest = time.Second
 	shortestListingRest   = 3 * time.Second
+	// A commit may become readable only after the files' times have moved, and a second write may not move them.
+	// So a version is listed again once it is this old.
+	settlesAfter = 2 * time.Second
 	// activeFor is how long after its last change a chat or a store is looked at on every glance.
 	activeFor = 5 * time.Minute
 )
@@ -80,7 +83,7 @@ func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished 
 		if !asked && (!watched || g.failedLately(store.ID())) {
 			continue
 		}
-		if failed || store.Version() != followed.version || (!followed.complete && (asked || followed.listing.due())) {
+		if failed || store.Version() != followed.Version || (!followed.Settled && (asked || followed.listing.due())) {
 			due = append(due, store)
 		}
 	}
@@ -88,44 +91,57 @@ func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished 
 }
 
 func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved index.StoreProgress, asked bool) (changed []string, err error) {
-	followed, version := g.followed[store.ID()], store.Version()
-	if followed.version != "" && followed.version != version {
-		followed.changedAt = time.Now()
-	}
+	followed, now := g.followed[store.ID()], time.Now()
+	followed.see(store.Version(), saved, now)
 	sameReader := saved.ReaderVersion == cursor.ReaderVersion
-	complete := asked || followed.listing.due() || !sameReader
-	if saved.Version == version && sameReader && (saved.Complete || !complete) && g.Failure(store.ID()) == nil {
-		followed.version, followed.complete = version, saved.Complete
+	list := asked || followed.listing.due() || !sameReader
+	if saved.Version == followed.Version && sameReader && (saved.Settled || !list) && g.Failure(store.ID()) == nil {
+		followed.Settled = saved.Settled
 		return nil, nil
 	}
-	if !complete && (store.Kind() == cursor.KindWorkspace || store.Kind() == cursor.KindTracking) {
-		// These change often, hold no running chat, and can only be listed whole.
-		followed.version, followed.complete = version, false
+	// These change often, hold no running chat, and can only be listed whole.
+	sideStore := store.Kind() == cursor.KindWorkspace || store.Kind() == cursor.KindTracking
+	if sideStore && !list {
 		return nil, nil
 	}
 	err = g.visit(ctx, store, func(pass cursor.Pass) error {
-		start := time.Now()
-		look := storeLook{index: g.index, pass: pass, store: store, saved: saved, complete: complete, asked: asked}
-		survey, err := look.run(ctx, version)
+		look := storeLook{index: g.index, pass: pass, store: store, saved: saved, list: list}
+		survey, err := look.run(ctx)
 		if err != nil {
 			return err
 		}
-		if survey.Progress.Complete {
-			followed.listing.ran(start, shortestListingRest)
+		if look.list {
+			followed.listing.ran(now, shortestListingRest)
 		}
+		survey.Progress.Version, survey.Progress.Since = followed.Version, followed.Since
+		survey.Progress.Settled = look.list && (sideStore || now.Sub(followed.Since).Abs() >= settlesAfter)
 		// A glance that found nothing writes nothing, so that other windows are not woken for it.
 		if asked || len(survey.Changed)+len(survey.Gone)+len(survey.Notes) > 0 || survey.Progress.Mark != saved.Mark || !sameReader {
 			if err := g.index.SaveSurvey(ctx, survey); err != nil {
 				return err
 			}
 		}
-		followed.version, followed.complete = version, survey.Progress.Complete
+		followed.Settled = survey.Progress.Settled
 		for _, entry := range survey.Changed {
 			changed = append(changed, entry.ChatID)
 		}
 		return nil
 	})
 	return changed, err
+}
+
+// see notes a store's version, and when any process first saw it.
+func (f *followedStore) see(version string, saved index.StoreProgress, now time.Time) {
+	if version == f.Version {
+		return
+	}
+	if f.Version != "" {
+		f.changedAt = now
+	}
+	f.Version, f.Since, f.Settled = version, now, false
+	if version == saved.Version {
+		f.Since = saved.Since
+	}
 }
 
 // dropDeletedStores handles stores whose files are the chats themselves. A missing database of the editor proves

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/cursor/cursortest"
+)
+
+const chatsInBusyWorld = 60
+
+func busyWorld(t *testing.T) *apptest.World {
+	w := apptest.New(t)
+	w.Cursor.Transaction(func() {
+		for i := range chatsInBusyWorld {
+			c := w.Chat(fmt.Sprint("chat ", i))
+			for turn := range 5 {
+				c.Turn(fmt.Sprint("prompt ", turn), cursortest.Say(strings.Repeat(fmt.Sprint("word", i, turn, " "), 200)))
+			}
+		}
+	})
+	return w
+}
+
+func commandIn(t *testing.T, w *apptest.World, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Env = w.Repo.Root, append(w.Git.Env(), "BACKSTORY_HOME="+w.DataDir())
+	return command
+}
+
+func checkWholeList(t *testing.T, w *apptest.World) {
+	t.Helper()
+	var stderr strings.Builder
+	command := commandIn(t, w, "backstory", "search", "prompt", "4", "--json")
+	command.Stderr = &stderr
+	out, err := command.Output()
+	apptest.Equal(t, stderr.String(), "")
+	apptest.Must(t, err)
+	var hits []protocol.SearchHit
+	apptest.Must(t, json.Unmarshal(out, &hits))
+	apptest.Equal(t, len(hits), chatsInBusyWorld)
+	for _, hit := range hits {
+		apptest.Equal(t, []int{hit.TurnCount, len(hit.Branches)}, []int{5, 1})
+	}
+}
+
+func folderSize(dir string) (size int64) {
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
+func TestAKillAtAnyMomentLosesNothing(t *testing.T) {
+	w := busyWorld(t)
+	apptest.Must(t, commandIn(t, w, "backstory", "index").Run())
+	whole, random := folderSize(w.DataDir()), rand.New(rand.NewPCG(1, 2))
+	for round := range 10 {
+		apptest.Must(t, os.RemoveAll(w.DataDir()))
+		// The moments are told by how much has been written. The first fall while the files are being made.
+		killAt := random.Int64N(whole * int64(round*round+1) / 60)
+		command, ended := commandIn(t, w, "backstory", "index"), make(chan error, 1)
+		apptest.Must(t, command.Start())
+		go func() { ended <- command.Wait() }()
+		for len(ended) == 0 && folderSize(w.DataDir()) <= killAt {
+			runtime.Gosched()
+		}
+		_ = command.Process.Kill()
+		<-ended
+		checkWholeList(t, w)
+	}
+}
+
+func TestWithNoRoomToWriteACommandAnswersFromTheIndex(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs ulimit")
+	}
+	w := apptest.New(t)
+	w.Chat("before").Turn("A")
+	apptest.Must(t, commandIn(t, w, "backstory", "list").Run())
+	random := rand.New(rand.NewPCG(1, 2))
+	var prompt strings.Builder
+	for range 200_000 {
+		fmt.Fprintf(&prompt, "%x ", random.Uint32())
+	}
+	w.Chat("after").Turn(prompt.String())
+
+	out, err := commandIn(t, w, "sh", "-c", "ulimit -f 800 && backstory list").CombinedOutput()
+	if text := string(out); err != nil || !strings.Contains(text, "disk space") || !strings.Contains(text, "before") {
+		t.Errorf("got %v and %s", err, text)
+	}
+	apptest.Equal(t, apptest.Titles(w.List(w.Open())), []string{"after", "before"})
+}
+
+func TestTheSidecarExitsWithItsEditor(t *testing.T) {
+	w := busyWorld(t)
+	command := commandIn(t, w, "backstory", "serve")
+	stdin, err := command.StdinPipe()
+	apptest.Must(t, err)
+	stdout, err := command.StdoutPipe()
+	apptest.Must(t, err)
+	apptest.Must(t, command.Start())
+	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"folders":[%q]}}`, filepath.ToSlash(w.Repo.Root))
+	_, err = fmt.Fprintf(stdin, "Content-Length: %d\r\n\r\n%s", len(message), message)
+	apptest.Must(t, err)
+	_, err = bufio.NewReader(stdout).ReadString('}')
+	apptest.Must(t, err)
+
+	apptest.Must(t, stdin.Close())
+	apptest.Must(t, command.Wait())
+	checkWholeList(t, w)
+}
