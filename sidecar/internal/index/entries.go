@@ -87,7 +87,7 @@ func (x *Index) SavePeeks(ctx context.Context, entries []Entry) error {
 }
 
 // settleEntry records that an entry was read. Only a full read knows all of a chat's findings, and audits it.
-func settleEntry(ctx context.Context, tx *sql.Tx, read Read, changed bool) error {
+func settleEntry(ctx context.Context, tx *sql.Tx, read Read) error {
 	var activeAt time.Time
 	whole := true
 	if read.Chat != nil {
@@ -97,10 +97,10 @@ func settleEntry(ctx context.Context, tx *sql.Tx, read Read, changed bool) error
 	_, err := tx.ExecContext(ctx, `
 		UPDATE entries SET changes_read = max(changes_read, ?1), active_at = max(active_at, coalesce(?2, 0)), place = NULL,
 			unreadable = ?3,
-			audited_at = CASE WHEN ?4 THEN ?5 WHEN ?6 THEN 0 ELSE audited_at END,
-			findings = CASE WHEN ?4 THEN nullif(?7, '{}') ELSE coalesce(findings, nullif(?7, '{}')) END
-		WHERE store = ?8 AND chat_id = ?9`,
-		read.Changes, asMillis(activeAt), read.Unreadable, whole, read.At.UnixMilli(), changed, asJSON(read.Findings),
+			audited_at = CASE WHEN ?4 THEN ?5 ELSE 0 END,
+			findings = CASE WHEN ?4 THEN nullif(?6, '{}') ELSE coalesce(findings, nullif(?6, '{}')) END
+		WHERE store = ?7 AND chat_id = ?8`,
+		read.Changes, asMillis(activeAt), read.Unreadable, whole, read.At.UnixMilli(), asJSON(read.Findings),
 		read.Store, read.ChatID)
 	return err
 }

@@ -47,7 +47,6 @@ func saveRead(ctx context.Context, tx *sql.Tx, read Read) error {
 	if err != nil {
 		return err
 	}
-	changed := false
 	switch {
 	case stored.isNewerThan(read):
 	case read.Gone:
@@ -55,14 +54,13 @@ func saveRead(ctx context.Context, tx *sql.Tx, read Read) error {
 	case read.Chat != nil:
 		var update *chatUpdate
 		if update, err = stored.merge(ctx, tx, read); update != nil && err == nil {
-			changed = update.changes(stored)
 			err = update.apply(ctx, tx, stored)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return settleEntry(ctx, tx, read, changed)
+	return settleEntry(ctx, tx, read)
 }
 
 // storedChat is the archive's side of a merge. Its head is nil for a new chat.

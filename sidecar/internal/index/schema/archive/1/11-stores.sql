@@ -14,7 +14,7 @@ CREATE TABLE entries (
     changes      INTEGER NOT NULL DEFAULT 1,
     changes_read INTEGER NOT NULL DEFAULT 0,
     active_at    INTEGER NOT NULL DEFAULT 0, -- the chat's last activity, by its own times or as observed
-    audited_at   INTEGER NOT NULL DEFAULT 0, -- its last full read; 0 after a change that was read in part
+    audited_at   INTEGER NOT NULL DEFAULT 0, -- its last full read; 0 after a partial one
     unreadable   INTEGER NOT NULL DEFAULT 0,
     findings     TEXT,                       -- Findings as JSON
     place        TEXT,                       -- chat.Place as JSON, kept only while the entry is pending
