@@ -5,12 +5,16 @@ package redact
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"backstory/sidecar/internal/chat"
 )
 
 // Placeholder stands where a secret was.
 const Placeholder = "[REDACTED]"
+
+// Count says how many placeholders a finished text shows.
+func Count(text string) int { return strings.Count(text, Placeholder) }
 
 // Options say what to hide besides the secrets that can be told by their shape.
 type Options struct {

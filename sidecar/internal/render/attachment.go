@@ -5,7 +5,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/redact"
@@ -15,7 +14,7 @@ import (
 const DefaultMaxBytes = 65000
 
 // minBytes leaves room for a comment's own structure and some text.
-const minBytes = 2000
+const minBytes = 4000
 
 // Attachment is all that a pull request's comments are made of.
 type Attachment struct {
@@ -68,7 +67,7 @@ func (c Comment) String() string { return c.body }
 
 // Redactions counts the places where the comment shows that a secret was taken out.
 func (c Comment) Redactions() int {
-	return strings.Count(c.body, strings.Trim(redact.Placeholder, "[]")+"]")
+	return redact.Count(c.body)
 }
 
 // Comments renders an attachment, the same way every time. Only full mode gives more than one comment.

@@ -49,7 +49,7 @@ func commandItem(tool *chat.Tool, remarks ...string) string {
 }
 
 var checkPatterns = sync.OnceValues(func() (check, errand *regexp.Regexp) {
-	check = regexp.MustCompile(`(?i)(?:^|[\s/:_-])(?:\w*tests?|\w*lint|\w*check|spec|rspec|build|vet|verify|compile|e2e|bench|` +
+	check = regexp.MustCompile(`(?i)(?:^|[\s/:_-])(?:(?:py|unit|vi|go|c|doc|nex)?tests?|\w*lint|\w*check|spec|rspec|build|vet|verify|compile|e2e|bench|` +
 		`jest|mocha|tox|nox|tsc|mypy|pyright|ruff|flake8|clippy|rubocop|phpunit|playwright|cypress|xcodebuild|pre-commit|make)(?:$|[\s:]|\.sh)`)
 	errand = regexp.MustCompile(`^(?:cd|ls|cat|head|tail|grep|rg|find|git|gh|echo|sed|awk|mkdir|rm|mv|cp|touch|wc|which|chmod|test)\b|\s(?:install|add|i)\s`)
 	return check, errand

@@ -86,7 +86,7 @@ func stepPieces(step chat.Step, limit int) []string {
 	case step.Kind == chat.StepText:
 		return prosePieces(step.Text, limit, func(reply string) string { return reply })
 	case step.Kind == chat.StepError:
-		return []string{"⚠️ " + excerpt(step.Text, 60)}
+		return []string{"⚠️ " + excerpt(step.Text, 200)}
 	case tool == nil:
 		return nil
 	case strings.TrimSpace(tool.Command) != "":

@@ -31,7 +31,7 @@ func printable(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-var botTriggers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@[^\s@]|(?m:^[^\S\n]*/\pL)`) })
+var botTriggers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@[^\s@]|(?m:^[\t\pZ>]*/\pL)`) })
 
 // disarm breaks mentions and slash commands, which act even inside code.
 func disarm(text string) string {

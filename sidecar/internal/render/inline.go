@@ -16,7 +16,7 @@ var patterns = sync.OnceValue(func() inlinePatterns {
 		// An address keeps brackets only in pairs, and leaves the punctuation that ends a sentence.
 		address: regexp.MustCompile("^(?i:[a-z][a-z0-9+]*://|www\\.|mailto:|xmpp:)(?:(?:[^\\s<>()`\"]|\\([^\\s()]*\\))*(?:[^\\s<>()`\".,;:!?'*_~]|\\([^\\s()]*\\)))?"),
 		hash:    regexp.MustCompile(`^[0-9a-f]{7,64}$`),
-		ticket:  regexp.MustCompile(`^(?:[A-Z][A-Z0-9]+|(?i:gh|gl))-\d`),
+		ticket:  regexp.MustCompile(`(?:[A-Z][A-Z0-9]+|^(?i:gh|gl))$`),
 		entity:  regexp.MustCompile(`^&#?\w+;`),
 		// A label such as [REDACTED] or [x] is text as long as nothing defines it, and no definition is let through.
 		label:      regexp.MustCompile(`^\[[\pL\pN ]+\](?:[^(\[:{]|$)`),
@@ -73,9 +73,11 @@ func (w *inlineWriter) next(text string) int {
 		return w.ticks(text)
 	case first == '[' || strings.HasPrefix(text, "!["):
 		return w.bracket(ahead)
-	case first == '\\' && len(text) > 1 && strings.IndexByte("*_~`[]$|", text[1]) >= 0:
+	case first == '\\' && len(text) > 1 && strings.IndexByte("*_~`[]|", text[1]) >= 0:
 		w.escape(text[1])
 		return 2
+	case strings.HasPrefix(text, `\$`):
+		return 1
 	case strings.HasPrefix(text, "__"):
 		// Far more often a name such as __init__ than bold text.
 		w.out.WriteString(`\_\_`)
@@ -136,7 +138,7 @@ func (w *inlineWriter) word(text string) int {
 	switch {
 	case size >= 7 && w.hash.MatchString(word) && strings.ContainsAny(word, "abcdef") && strings.ContainsAny(word, "0123456789") && !strings.HasPrefix(rest, "-"):
 		w.code(word)
-	case strings.HasPrefix(rest, "-") && w.ticket.MatchString(text):
+	case len(rest) > 1 && rest[0] == '-' && unicode.IsDigit(rune(rest[1])) && w.ticket.MatchString(word):
 		w.out.WriteString(word + "-" + breaker)
 		size++
 	default:
@@ -152,7 +154,7 @@ func hasAddressSign(word, rest string) bool {
 	case strings.HasPrefix(rest, ":"):
 		return strings.EqualFold(word, "mailto") || strings.EqualFold(word, "xmpp")
 	default:
-		return strings.HasPrefix(rest, ".") && strings.EqualFold(word, "www")
+		return strings.HasPrefix(rest, ".") && strings.HasSuffix(strings.ToLower(word), "www")
 	}
 }
 
@@ -191,6 +193,9 @@ func (w *inlineWriter) bracket(ahead string) int {
 			// The label's backticks are its own, so what is learned about them must not outlive it.
 			outer := w.unclosed
 			w.unclosed = map[int]bool{}
+			if out := w.out.String(); out != "" && !strings.HasSuffix(out, " ") {
+				w.out.WriteString(breaker)
+			}
 			w.write(label)
 			w.unclosed = outer
 			w.out.WriteString(" (" + codeSpan(address) + ")")

@@ -21,9 +21,10 @@ func prosePieces(markdown string, limit int, wrap func(string) string) []string 
 			pieces = append(pieces, whole)
 			return
 		}
-		if !node.HasChildren() {
+		if node.Lines().Len() > 0 || !node.HasChildren() {
 			write := d.leafWriter(node)
 			pieces = append(pieces, split(d.content(node), limit, func(part string) string { return wrap(write(part)) })...)
+			return
 		}
 		for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 			if child.Kind() == ast.KindListItem {

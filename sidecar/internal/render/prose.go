@@ -79,6 +79,10 @@ func (d document) block(node ast.Node) string {
 
 func (d document) content(node ast.Node) string {
 	var content strings.Builder
+	if info := d.info(node); len(info) > pathLimit {
+		// That is no label, but code that starts on the fence's own line.
+		content.WriteString(info + "\n")
+	}
 	for i := range node.Lines().Len() {
 		line := node.Lines().At(i)
 		content.WriteString(strings.TrimSuffix(string(line.Value(d.source)), "\n") + "\n")
@@ -86,13 +90,21 @@ func (d document) content(node ast.Node) string {
 	return content.String()
 }
 
+// info is the label of a fence.
+func (d document) info(node ast.Node) string {
+	if fence, ok := node.(*ast.FencedCodeBlock); ok && fence.Info != nil {
+		return string(fence.Info.Value(d.source))
+	}
+	return ""
+}
+
 // leafWriter returns what writes a leaf's content, or any part of it.
 func (d document) leafWriter(node ast.Node) func(content string) string {
-	switch node := node.(type) {
+	switch node.(type) {
 	case *ast.FencedCodeBlock:
-		info := ""
-		if node.Info != nil {
-			info = string(node.Info.Value(d.source))
+		info := d.info(node)
+		if len(info) > pathLimit {
+			info = ""
 		}
 		return func(content string) string { return paragraphs(caption(info), codeBlock(info, content)) }
 	case *ast.CodeBlock:
