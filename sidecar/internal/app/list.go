@@ -25,6 +25,9 @@ func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protoc
 		return result, err
 	}
 	result.Repo, result.Branch = &w.Root, protocol.Known(w.Branch)
+	if result.LocalOnly, err = a.isLocalOnly(ctx, w.RepoID); err != nil {
+		return result, err
+	}
 	if params.Branch != "" {
 		result.Branch = &params.Branch
 	}

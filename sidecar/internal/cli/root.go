@@ -73,6 +73,8 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newIndexCommand(t),
 		newForgetCommand(t),
 
+		newExportCommand(t),
+		newPrivacyCommand(t),
 		newServeCommand(t),
 	)
 	markStart(root, t)

@@ -18,6 +18,9 @@ func (s *server) register() {
 	handle(s, protocol.SearchChats, (*app.App).SearchChats)
 	handle(s, protocol.ForgetChats, (*app.App).ForgetChats)
 
+	handle(s, protocol.Export, (*app.App).Export)
+	handle(s, protocol.GetPrivacy, (*app.App).GetPrivacy)
+	handle(s, protocol.SetPrivacy, (*app.App).SetPrivacy)
 	handle(s, protocol.GetOutline, (*app.App).GetOutline)
 	handle(s, protocol.GetTurns, (*app.App).GetTurns)
 }
