@@ -2,6 +2,7 @@ package gitlink
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -100,7 +101,10 @@ func TestUncommittedAndIgnored(t *testing.T) {
 		for _, name := range slices.Concat(changed, ignored) {
 			repo.Append(name, "new")
 		}
-		paths := slices.Concat(changed, ignored, []string{"deleted.go", "old name.go", "crlf.go", "absent.go", "src", "README.md", ":(top)x"})
+		paths := slices.Concat(changed, ignored, []string{"deleted.go", "old name.go", "crlf.go", "absent.go", "src", "README.md"})
+		if runtime.GOOS != "windows" {
+			paths = append(paths, ":(glob)is a file name")
+		}
 
 		r, added := open(t, repo), []string{"new"}
 		equal(t, must(r.Uncommitted(t.Context(), paths)), []FileChange{

@@ -3,7 +3,10 @@ package gitlink
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Checkout is a working tree. Its paths are absolute, with symbolic links and letter case resolved.
@@ -53,6 +56,9 @@ func (c Checkout) rel(canonicalPath string) (string, bool) {
 	name, err := filepath.Rel(c.Root, canonicalPath)
 	if err != nil || !filepath.IsLocal(name) {
 		return "", false
+	}
+	if runtime.GOOS == "darwin" { // where git composes accents, however the disk stores them
+		name = norm.NFC.String(name)
 	}
 	return filepath.ToSlash(name), true
 }

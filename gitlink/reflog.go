@@ -113,8 +113,11 @@ func (e LogEntry) key() entryKey {
 // MergeLogs joins a saved copy of a reflog with its current lines, so that the lines that git
 // has since expired are kept. Each line appears once, in its original order.
 func MergeLogs(saved, current []LogEntry) []LogEntry {
-	inSaved, inCurrent := countKeys(saved), countKeys(current)
 	merged := make([]LogEntry, 0, max(len(saved), len(current)))
+	for len(saved) > 0 && len(current) > 0 && saved[0].key() == current[0].key() {
+		merged, saved, current = append(merged, saved[0]), saved[1:], current[1:]
+	}
+	inSaved, inCurrent := countKeys(saved), countKeys(current)
 	for len(saved) > 0 && len(current) > 0 {
 		s, c := saved[0].key(), current[0].key()
 		if s != c && inSaved[c] == 0 && inCurrent[s] > 0 { // a line that the saved copy missed

@@ -100,7 +100,8 @@ func FuzzReflog(f *testing.F) {
 		intervals := timeline.Intervals()
 		for i, interval := range intervals {
 			last := i == len(intervals)-1
-			if !(last && interval.To.IsZero()) && !interval.From.Before(interval.To) || !last && intervals[i+1].From.Before(interval.To) {
+			ongoing := last && interval.To.IsZero()
+			if !ongoing && !interval.From.Before(interval.To) || !last && intervals[i+1].From.Before(interval.To) {
 				t.Fatalf("empty or overlapping interval %d: %v", i, intervals)
 			}
 			if found, _ := timeline.At(interval.From); found != interval {

@@ -203,6 +203,7 @@ func TestConcurrentAndCancelledReads(t *testing.T) {
 	for _, format := range []string{"sha1", "sha256"} {
 		r := open(t, branchOff(gittest.New(t).Repo("app", "--object-format="+format)))
 		cancelled, cancel := context.WithCancel(t.Context())
+		t.Cleanup(cancel)
 		var group errgroup.Group
 		for range 4 {
 			group.Go(func() error {

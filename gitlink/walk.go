@@ -12,7 +12,7 @@ import (
 
 // Ahead returns the commits that tip holds and none of exclude does, newest first. All are
 // revisions; an excluded one that does not exist is ignored, so a caller may name both main and
-// origin/main. It reads no further back than where the histories meet.
+// origin/main. Like git, it reads both histories back to where they meet, and no further.
 func (r *Repo) Ahead(ctx context.Context, tip string, exclude ...string) ([]Commit, error) {
 	w, err := r.walk(ctx, tip, exclude)
 	if err != nil {
