@@ -108,7 +108,7 @@ func (p *globalPass) head(f *fetcher, rec record) *chat.Chat {
 	if len(place.Folders) == 0 && len(place.Repos) == 0 {
 		if keys := f.keys(contextPrefix+rec.id+":", 0); len(keys) > 0 {
 			context, _ := objectOf(f.get(keys[0]))
-			place.Folders = layoutFolders(context)
+			place.Folders = layoutFolders(context, machineOf(place))
 		}
 	}
 	head.Place = withMachine(place)

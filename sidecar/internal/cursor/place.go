@@ -72,11 +72,11 @@ func (r record) editedFiles() []string {
 }
 
 // layoutFolders reads the roots of the folder listings that were sent with a prompt.
-func layoutFolders(context rawjson.Object) []string {
+func layoutFolders(context rawjson.Object, host string) []string {
 	var folders []string
 	for layout := range context["projectLayouts"].Items() {
 		if root := uriOf(layout.Inner().Get("listDirV2Result", "directoryTreeRoot", "absPath")).location(); root != "" {
-			folders = append(folders, root)
+			folders = append(folders, onMachineOf(host, root))
 		}
 	}
 	return folders
@@ -84,17 +84,13 @@ func layoutFolders(context rawjson.Object) []string {
 
 // withMachine turns the bare paths of a remote window into URIs, lest they be taken for folders of this machine.
 func withMachine(place chat.Place) chat.Place {
-	hints := slices.Concat(place.Folders, place.Files)
-	remote := slices.IndexFunc(hints, func(location string) bool { return parseURI(location).isRemote() })
-	if remote < 0 {
-		return place
-	}
-	place.Worktree = onMachineOf(hints[remote], place.Worktree)
+	host := machineOf(place)
+	place.Worktree = onMachineOf(host, place.Worktree)
 	for i, repo := range place.Repos {
-		place.Repos[i].Path = onMachineOf(hints[remote], repo.Path)
-	}
-	for i, folder := range place.Folders {
-		place.Folders[i] = onMachineOf(hints[remote], folder)
+		place.Repos[i].Path = onMachineOf(host, repo.Path)
 	}
 	return place
 }
+
+// machineOf is a location on the machine that the chat worked on.
+func machineOf(place chat.Place) string { return cmp.Or(slices.Concat(place.Folders, place.Files)...) }

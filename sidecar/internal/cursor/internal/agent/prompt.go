@@ -52,6 +52,9 @@ func Unwrap(message string) Prompt {
 	if query := strings.Index(message[ownStart:], "\n"+queryOpen); query >= 0 {
 		return unwrapQuery(message, ownStart+query+1)
 	}
+	if strings.HasPrefix(strings.TrimSpace(message), "<user_info>") { // the opening message, whatever else is in it
+		return Prompt{Injected: message}
+	}
 	return Prompt{Text: strings.Clone(strings.TrimSpace(message[ownStart:])), Injected: message[:ownStart]}
 }
 

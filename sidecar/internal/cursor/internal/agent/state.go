@@ -76,7 +76,7 @@ func (s State) StartingPlace(blobs Blobs) chat.Place {
 func (c *Conversation) ReadState(state State, blobs Blobs) {
 	c.readMessages(state.fields.refs(stateMessages), blobs)
 	if ids := state.fields.refs(stateTurns); len(ids) > 0 {
-		c.restoreEarlyTurns(ids, blobs)
+		c.addListedTurns(ids, blobs)
 	}
 	if timings := state.fields.all(stateTimings); len(timings) == len(c.turns) {
 		for i, timing := range timings {
@@ -98,38 +98,39 @@ func (c *Conversation) readMessages(ids []string, blobs Blobs) {
 	})
 }
 
-// restoreEarlyTurns lines the two lists up at their ends, and reads the turns that only the longer one has.
-func (c *Conversation) restoreEarlyTurns(ids []string, blobs Blobs) {
+// addListedTurns adds the turns that only the list of turns has: those that a summary replaced, and one just begun.
+func (c *Conversation) addListedTurns(ids []string, blobs Blobs) {
+	prompts := listedPrompts(ids, blobs)
 	kept := c.turns
-	if len(kept) > 0 && kept[0].Prompt == "" && len(ids) >= len(kept) { // the summary cut that turn in two
-		kept = kept[1:]
+	if len(kept) > 0 && kept[0].Prompt == "" && slices.ContainsFunc(prompts, func(prompt string) bool { return prompt != "" }) {
+		kept = kept[1:] // the summary cut that turn in two
 	}
-	if len(ids) <= len(kept) {
+	start, ok := align(prompts, kept)
+	if !ok {
 		return
 	}
-	early := NewConversation(c.found)
-	early.readTurns(ids[:len(ids)-len(kept)], blobs)
-	if len(early.turns) == 0 {
-		return
-	}
-	// A turn that is still running is in the list of turns alone, and puts the two out of step.
-	if len(kept) > 0 {
-		if extra := slices.IndexFunc(early.turns, samePrompt(kept[0])); extra >= 0 && !startsAt(ids, kept, blobs) {
-			early.turns = early.turns[:extra]
+	before, after := NewConversation(c.found), NewConversation(c.found)
+	before.readTurns(ids[:start], blobs)
+	after.readTurns(ids[min(start+len(kept), len(ids)):], blobs)
+	c.turns = slices.Concat(before.turns, kept, after.turns)
+}
+
+// align finds where in the prompts the turns start: at the longest match, and of those at the last.
+func align(prompts []string, turns []chat.Turn) (start int, ok bool) {
+	best := 0
+	for at := range prompts {
+		length := 0
+		for length < len(turns) && at+length < len(prompts) && turns[length].Prompt == prompts[at+length] {
+			length++
+		}
+		if length >= best {
+			start, best = at, length
 		}
 	}
-	c.turns = append(early.turns, kept...)
-}
-
-func samePrompt(turn chat.Turn) func(chat.Turn) bool {
-	return func(other chat.Turn) bool { return other.Prompt == turn.Prompt }
-}
-
-// startsAt reports whether the last entries of the list of turns start with the first of kept.
-func startsAt(ids []string, kept []chat.Turn, blobs Blobs) bool {
-	probe := NewConversation(&findings.Findings{})
-	probe.readTurns(ids[len(ids)-len(kept):][:1], blobs)
-	return slices.ContainsFunc(probe.turns, samePrompt(kept[0]))
+	if len(turns) == 0 {
+		return len(prompts), true
+	}
+	return start, best > 0 && best == min(len(turns), len(prompts)-start)
 }
 
 // setTiming leaves alone a turn whose own timestamp disagrees.

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/cursor/internal/findings"
 	"backstory/sidecar/internal/cursor/internal/rawjson"
 	"backstory/sidecar/internal/cursor/internal/toolcall"
 )
@@ -17,14 +18,29 @@ import (
 func (c *Conversation) readTurns(ids []string, blobs Blobs) {
 	c.eachNode(ids, blobs, func(node message) {
 		turn := node.child(1) // the other kind is a command that the user ran
-		c.eachNode(turn.refs(1), blobs, func(user message) {
-			text := user.text(1)
-			blobs(user.refs(18), func(_, long string, _ error) { text = cmp.Or(text, rawjson.Quote(long).Text()) })
-			c.addPrompt(text, nil)
-			c.current().Simulated, c.current().RequestID = user.int(5) != 0, turn.text(3)
-		})
+		c.addPromptNode(turn, blobs)
 		c.eachNode(turn.refs(2), blobs, c.addStepNode)
 	})
+}
+
+func (c *Conversation) addPromptNode(turn message, blobs Blobs) {
+	c.eachNode(turn.refs(1), blobs, func(user message) {
+		text := user.text(1)
+		blobs(user.refs(18), func(_, long string, _ error) { text = cmp.Or(text, strings.ToValidUTF8(long, "\ufffd")) })
+		c.addPrompt(text, nil)
+		c.current().Simulated, c.current().RequestID = user.int(5) != 0, turn.text(3)
+	})
+}
+
+// listedPrompts gives the prompt of each turn, or an empty one, without reading its steps.
+func listedPrompts(ids []string, blobs Blobs) []string {
+	var prompts []string
+	blobs(ids, func(_, data string, _ error) {
+		one := NewConversation(&findings.Findings{})
+		one.addPromptNode(nested([]byte(data)).child(1), blobs)
+		prompts = append(prompts, one.current().Prompt)
+	})
+	return prompts
 }
 
 func (c *Conversation) eachNode(ids []string, blobs Blobs, visit func(message)) {

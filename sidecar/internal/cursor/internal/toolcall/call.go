@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor/internal/findings"
 	"backstory/sidecar/internal/cursor/internal/rawjson"
@@ -132,7 +134,8 @@ func (in input) describe(hasDiff bool) string {
 	}
 	var fields []string
 	for name, value := range in.shown.Fields() {
-		if !slices.Contains(privateFields, name) && (!hasDiff || !slices.Contains(contentFields, name)) {
+		leftOut := slices.Contains(privateFields, name) || hasDiff && slices.Contains(contentFields, name)
+		if !leftOut && gjson.Valid(string(value)) { // a model's arguments can be anything
 			fields = append(fields, string(rawjson.Quote(name)+":"+value))
 		}
 	}

@@ -1,0 +1,130 @@
+package cursor_test
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"backstory/sidecar/internal/cursor"
+	ct "backstory/sidecar/internal/cursor/cursortest"
+)
+
+func TestAWriterNeverWaitsLongUnderARollbackJournal(t *testing.T) {
+	w := newWorld(t)
+	w.UseRollbackJournal()
+	var written *ct.Chat
+	w.Transaction(func() {
+		read := ct.Read("a.go", strings.Repeat("a line of text\n", 4000))
+		written = w.Chat("big", w.app).Turn("Read", slices.Repeat([]ct.Step{read}, 200)...)
+	})
+	pass := must(w.store(global).Open(t.Context()))
+	defer pass.Close()
+
+	var reads atomic.Int32
+	var readers sync.WaitGroup
+	ctx, stop := context.WithCancel(t.Context())
+	defer readers.Wait()
+	defer stop()
+	for range 4 {
+		readers.Go(func() {
+			for ; ctx.Err() == nil; reads.Add(1) {
+				if _, err := pass.Read(ctx, written.ID, nil); err != nil && ctx.Err() == nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	// SQLite counts the time that it meant to sleep, so a busy machine does not shorten this.
+	w.Exec("PRAGMA busy_timeout = 250")
+	for write := 0; write < 30 || reads.Load() < 8; write++ {
+		seen := reads.Load()
+		w.PutItem("workbench.state", write)
+		for write%10 == 9 && reads.Load() == seen {
+			runtime.Gosched()
+		}
+	}
+}
+
+func TestReadingLeavesNoTrace(t *testing.T) {
+	w := newWorld(t)
+	w.UseRollbackJournal()
+	written := w.Chat("guest", w.app).Turn("A")
+	w.Workspace(w.app, object{"composer.composerData": object{"selectedComposerIds": []string{written.ID}}})
+	w.Quit()
+	files := func() map[string]string {
+		all := map[string]string{}
+		check(filepath.WalkDir(w.Home, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				all[path] = string(must(os.ReadFile(path)))
+			}
+			return err
+		}))
+		return all
+	}
+	before := files()
+	w.read(written)
+	w.list(cursor.KindWorkspace)
+	equal(t, files(), before)
+}
+
+func TestAClosedPassLetsCursorEmptyItsWAL(t *testing.T) {
+	w := newWorld(t)
+	w.read(w.Chat("guest", w.app).Turn("A"))
+	w.Quit()
+	if _, err := os.Stat(w.Path() + "-wal"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the WAL is still there: %v", err)
+	}
+}
+
+func TestAStoreThatCannotBeReadIsNamed(t *testing.T) {
+	for cause, spoil := range map[string]func(*world){
+		"not a database": func(w *world) { w.Quit(); w.WriteFile(w.Path(), strings.Repeat("not a database", 500)) },
+		"locked":         func(w *world) { w.UseRollbackJournal(); w.Exec("BEGIN EXCLUSIVE") },
+		"gone":           func(w *world) { w.Quit(); check(os.Remove(w.Path())) },
+	} {
+		t.Run(cause, func(t *testing.T) {
+			w := newWorld(t)
+			w.Chat("chat", w.app).Turn("A")
+			store := w.store(global)
+			spoil(w)
+			_, err := store.Open(t.Context())
+			if err == nil || !strings.Contains(strings.TrimPrefix(err.Error(), "cannot read "+w.Path()), cause) {
+				t.Errorf("got %v", err)
+			}
+			if _, err := os.Stat(w.Path()); cause == "gone" && err == nil {
+				t.Error("the store was created")
+			}
+		})
+	}
+}
+
+func TestACancelledReadIsAnErrorAndNotAnEmptyChat(t *testing.T) {
+	w := newWorld(t)
+	written := w.Chat("chat", w.app).Turn("A")
+	pass := must(w.store(global).Open(t.Context()))
+	defer pass.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	result, err := pass.Read(ctx, written.ID, nil)
+	equal(t, result, cursor.Result{})
+	equal(t, errors.Is(err, context.Canceled), true)
+}
+
+func TestAStoreAboveTwoGibibytesIsReadInPlace(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the file would not be sparse")
+	}
+	w := newWorld(t)
+	written := w.Chat("chat", w.app).Turn("A")
+	w.Quit()
+	check(os.Truncate(w.Path(), 5<<30))
+	equal(t, prompts(w.read(written)), []string{"A"})
+}

@@ -1,0 +1,96 @@
+package rawjson
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestRefusals(t *testing.T) {
+	nested := func(depth int) string {
+		return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}"
+	}
+	for text, want := range map[string]error{
+		"\ufeff {} \r\n":     nil,
+		nested(MaxDepth):     nil,
+		nested(MaxDepth + 1): ErrTooDeep,
+		"":                   ErrMalformed,
+		`{"a": "b\"}`:        ErrMalformed,
+		`{"a" 1}`:            ErrMalformed,
+		`{"a": 1`:            ErrMalformed,
+		`{"a": 1} x`:         ErrMalformed,
+		`[1]`:                ErrNotObject,
+	} {
+		if _, err := ParseObject(text); !errors.Is(err, want) {
+			t.Errorf("%.30q: got %v, want %v", text, err, want)
+		}
+	}
+}
+
+// rebuild decodes a value through this package alone.
+func rebuild(v Value) any {
+	switch {
+	case v.IsObject():
+		object := map[string]any{}
+		for name, value := range v.Fields() {
+			object[name] = rebuild(value)
+		}
+		return object
+	case v.IsArray():
+		array := []any{}
+		for item := range v.Items() {
+			array = append(array, rebuild(item))
+		}
+		return array
+	case v.IsString():
+		return v.Text()
+	}
+	var scalar any
+	_ = json.Unmarshal([]byte(v), &scalar)
+	return scalar
+}
+
+func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
+	for _, seed := range []string{
+		`{"a": [1, -2.5e3, true, null, {"b": "}\"]\\"}], "\u00e9": "\ud83d\ude42 \ud83d\n"}`, `[ ]`, `"x"`, `{"a":`, `{"a":{]}`, `{,}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		value, err := Parse(text)
+		got := rebuild(value)
+		var want any
+		if json.Unmarshal([]byte(text), &want) != nil || !utf8.ValidString(text) || errors.Is(err, ErrTooDeep) {
+			return
+		}
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %#v (%v), want %#v", got, err, want)
+		}
+	})
+}
+
+func FuzzLift(f *testing.F) {
+	f.Add("a \"b\"\\\n\t<é>🙂\x01 \\\"contents\\\":\\\"", 9)
+	f.Add(`\\\\"""`, 5)
+	f.Fuzz(func(t *testing.T, text string, size int) {
+		text, size = strings.ToValidUTF8(text, ""), max(size, 0)%(len(text)*8+1)
+		field, rest, _ := Quote(`{"a": ` + string(Quote(text)) + `, "contents": ` + string(Quote(text)) + `, "z": 1}`).Lift("contents")
+		if field.Text() != text || rest.Get("z") != "1" {
+			t.Fatalf("got %q and %s", field.Text(), rest)
+		}
+		// A character that the cut falls in comes out as the replacement character.
+		head, tail := strings.TrimRight(field.Head(size), "\ufffd"), strings.TrimLeft(field.Tail(size), "\ufffd")
+		if !strings.HasPrefix(text, head) || !strings.HasSuffix(text, tail) {
+			t.Errorf("head %q, tail %q", head, tail)
+		}
+	})
+}
+
+func TestLiftLeavesADeeperFieldAlone(t *testing.T) {
+	if field, _, ok := Quote(`{"file": {"contents": "x"}}`).Lift("contents"); ok {
+		t.Errorf("lifted %q", field)
+	}
+}
