@@ -28,6 +28,7 @@ func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protoc
 	if result.LocalOnly, err = a.isLocalOnly(ctx, w.RepoID); err != nil {
 		return result, err
 	}
+	result.AutoSync = a.autoSyncOn(ctx, w.RepoID)
 	if params.Branch != "" {
 		result.Branch = &params.Branch
 	}
@@ -107,7 +108,7 @@ func (a *App) summaries(ctx context.Context, ids []string) ([]protocol.Summary, 
 			summaries[i].Running = &held
 		}
 	}
-	return summaries, nil
+	return summaries, a.markSynced(ctx, summaries)
 }
 
 // mayRunFor is how long after its last activity a CLI chat is worth searching the system's processes for.

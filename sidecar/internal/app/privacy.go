@@ -73,8 +73,8 @@ func (a *App) SetPrivacy(ctx context.Context, params protocol.SetPrivacyParams) 
 	if err := a.index.ChangeSetting(ctx, privacySetting, &choices, func() error { return choices.change(params, repoID) }); err != nil {
 		return protocol.Privacy{}, err
 	}
-	a.notify()
-	return choices.forRepo(repoID), nil
+	defer a.notify()
+	return choices.forRepo(repoID), a.withdrawLocalOnlyConsents(ctx, choices)
 }
 
 func (c *privacyChoices) change(params protocol.SetPrivacyParams, repoID int64) error {

@@ -19,6 +19,7 @@ func (s *Service) Watch(ctx context.Context) {
 	events := ingest.NewEvents()
 	defer events.Close()
 	s.session.setWake(events.Wake)
+	defer s.syncInBackground(ctx)()
 	var w *watcher
 	for ctx.Err() == nil {
 		var rest time.Duration

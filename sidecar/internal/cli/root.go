@@ -70,6 +70,9 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newShowCommand(t),
 		newSearchCommand(t),
 
+		newSyncCommand(t),
+		newOpikCommand(t),
+
 		newIndexCommand(t),
 		newForgetCommand(t),
 

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gopkg.in/ini.v1"
@@ -81,11 +82,13 @@ func Resolve(s Sources) (Config, error) {
 	return c, c.checkHeaders()
 }
 
-// Keys returns the keys in the environment and the file, used or not, for the redactor to hide.
+// Keys returns every key in the sources, used or not, for the redactor to hide.
 func (s Sources) Keys() []string {
-	file, _ := s.file() // an unreadable file holds no key that we could send
+	// Bad settings hold no key that we could send.
+	file, _ := s.file()
+	config, _ := Resolve(s)
 	var keys []string
-	for _, key := range []string{s.environment().key, file.key} {
+	for _, key := range slices.Compact([]string{config.key, s.environment().key, file.key}) {
 		if secret, _, _ := strings.Cut(key, "*"); secret != "" {
 			keys = append(keys, key, secret)
 		}

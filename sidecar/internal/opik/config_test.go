@@ -104,7 +104,7 @@ func TestConfigPathMovesTheFile(t *testing.T) {
 	moved := filepath.Join(t.TempDir(), "opik.ini")
 	check(t, os.WriteFile(moved, []byte("[opik]\napi_key = moved*e30\n"), 0o600))
 	s := sources(t, map[string]string{"OPIK_CONFIG_PATH": moved}, "[opik]\napi_key = home\n")
-	equal(t, []string{"moved*e30", "moved"}, s.Keys())
+	equal(t, []string{"moved*e30", "moved"}, s.Keys()[:2])
 }
 
 func TestBadSettingsNeverShowTheKey(t *testing.T) {

@@ -52,7 +52,7 @@ func TestLastingFaultsAreNamedAndLoseNothing(t *testing.T) {
 			_, err := r.trySync()
 			wantProblem(t, err, c.kind, c.words)
 			record, _ := r.ledger.Record(t.Context(), r.chat.ID)
-			equal(t, 20, record.Count(Pending))
+			equal(t, 20, len(record.Due(r.thread())))
 
 			r.server.SetFaults()
 			r.sync()

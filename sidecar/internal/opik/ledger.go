@@ -46,15 +46,19 @@ const (
 	Superseded State = "superseded"
 )
 
-// Count returns the number of turns in a state.
-func (r Record) Count(state State) int {
-	count := 0
+// Arrived reports whether any turn has ever reached the thread.
+func (r Record) Arrived() bool {
 	for _, entry := range r.Turns {
-		if entry.State == state {
-			count++
+		if entry.State == Sent || entry.State == Pending && entry.Fingerprint != "" {
+			return true
 		}
 	}
-	return count
+	return false
+}
+
+// Settled reports whether sending the thread would make no request.
+func (r Record) Settled(thread Thread) bool {
+	return len(r.Due(thread)) == 0 && len(r.gone(thread)) == 0
 }
 
 // Due lists the positions of the turns that the server may lack, in whole or in part.

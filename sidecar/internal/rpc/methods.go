@@ -21,6 +21,15 @@ func (s *server) register() {
 	handle(s, protocol.Export, (*app.App).Export)
 	handle(s, protocol.GetPrivacy, (*app.App).GetPrivacy)
 	handle(s, protocol.SetPrivacy, (*app.App).SetPrivacy)
+	handle(s, protocol.DetectOpik, (*app.App).DetectOpik)
+	handle(s, protocol.VerifyOpik, (*app.App).VerifyOpik)
+	handle(s, protocol.PlanSync, (*app.App).PlanSync)
+	handle(s, protocol.Sync, (*app.App).Sync)
+	handle(s, protocol.SetAutoSync, (*app.App).SetAutoSync)
+	handle(s, protocol.ExcludeFromOpik, (*app.App).ExcludeFromOpik)
+	handle(s, protocol.RemoveFromOpik, (*app.App).RemoveFromOpik)
+	handle(s, protocol.GetOpikThread, (*app.App).GetOpikThread)
+
 	handle(s, protocol.GetOutline, (*app.App).GetOutline)
 	handle(s, protocol.GetTurns, (*app.App).GetTurns)
 }

@@ -1,0 +1,146 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+)
+
+const consentsSetting = "opik.auto"
+
+// consent is the user's word that one repository's turns may go to one destination as they finish.
+// The JSON names are a storage format.
+type consent struct {
+	Destination string    `json:"destination"`
+	Since       time.Time `json:"since"`
+	// TurnCounts says how long the chats were then, for those whose turns may carry no time.
+	TurnCounts map[string]int `json:"turnCounts,omitempty"`
+}
+
+// A turn that Cursor does not mark as finished is taken to be after a quiet time, which is longer while a tool runs.
+const (
+	quietTime         = 2 * time.Minute
+	quietTimeWithTool = 30 * time.Minute
+)
+
+// SetAutoSync turns the sending of each finished turn on or off, for a repository and the destination in use.
+func (a *App) SetAutoSync(ctx context.Context, params protocol.AutoSyncParams) (protocol.None, error) {
+	w, err := a.workspace(ctx, params.Folder)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	defer a.notify()
+	if !params.Enabled {
+		return protocol.None{}, a.changeConsents(ctx, func(consents map[int64]consent) { delete(consents, w.RepoID) })
+	}
+	given, err := a.newConsent(ctx, w.RepoID)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	return protocol.None{}, a.changeConsents(ctx, func(consents map[int64]consent) {
+		if consents[w.RepoID].Destination != given.Destination {
+			consents[w.RepoID] = given
+		}
+	})
+}
+
+// withdrawLocalOnlyConsents turns automatic sync off, so that turns from a local-only time do not leave after it.
+func (a *App) withdrawLocalOnlyConsents(ctx context.Context, choices privacyChoices) error {
+	return a.changeConsents(ctx, func(consents map[int64]consent) {
+		maps.DeleteFunc(consents, func(repoID int64, _ consent) bool {
+			return choices.LocalOnly || slices.Contains(choices.LocalOnlyRepos, repoID)
+		})
+	})
+}
+
+func (a *App) changeConsents(ctx context.Context, change func(map[int64]consent)) error {
+	consents := map[int64]consent{}
+	return a.index.ChangeSetting(ctx, consentsSetting, &consents, func() error {
+		change(consents)
+		return nil
+	})
+}
+
+func (a *App) newConsent(ctx context.Context, repoID int64) (consent, error) {
+	if err := a.refuseLocalOnly(ctx, repoID); err != nil {
+		return consent{}, err
+	}
+	config, err := a.opikConfig(ctx, "")
+	if err != nil {
+		return consent{}, err
+	}
+	ids, err := a.index.ChatsInRepo(ctx, repoID)
+	if err != nil {
+		return consent{}, err
+	}
+	rows, err := a.index.Rows(ctx, ids)
+	given := consent{Destination: config.Destination(), Since: a.config.Now(), TurnCounts: map[string]int{}}
+	for _, row := range rows {
+		if row.Source != chat.SourceIDE {
+			given.TurnCounts[row.ID] = row.TurnCount
+		}
+	}
+	return given, err
+}
+
+// consents returns those that were given for the destination in use, by repository.
+func (a *App) consents(ctx context.Context) (map[int64]consent, error) {
+	var consents map[int64]consent
+	if err := a.index.Setting(ctx, consentsSetting, &consents); err != nil || len(consents) == 0 {
+		return nil, err
+	}
+	destination := a.opikDestination(ctx)
+	maps.DeleteFunc(consents, func(_ int64, given consent) bool { return given.Destination != destination })
+	return consents, nil
+}
+
+func (a *App) autoSyncOn(ctx context.Context, repoID int64) bool {
+	consents, _ := a.consents(ctx) // what cannot be read sends nothing, so it is off
+	_, on := consents[repoID]
+	return on
+}
+
+// holdBack lets through the turns that finished after consent, and those that the user has asked for by hand.
+func (c consent) holdBack(now time.Time) holdBack {
+	return func(s *opikSource) (unfinished bool) {
+		s.thread = withRefusedHeld(s.thread, s.record)
+		due := s.record.Due(s.thread)
+		for position := range s.thread.Turns {
+			turn := &s.thread.Turns[position]
+			if _, asked := s.record.Turns[turn.ID]; !asked && !c.covers(s.family.chat, position) {
+				turn.Hold = true
+			} else if position == len(s.thread.Turns)-1 && slices.Contains(due, position) && !s.lastTurnFinished(now) {
+				turn.Hold, unfinished = true, true
+			}
+		}
+		return unfinished
+	}
+}
+
+func (c consent) covers(whole *chat.Chat, position int) bool {
+	if at := lastActivity(&whole.Turns[position]); !at.IsZero() {
+		return !at.Before(c.Since)
+	}
+	if count, existed := c.TurnCounts[whole.ID]; existed {
+		return position >= count
+	}
+	return !whole.Turns[position].Copied && !cmp.Or(whole.CreatedAt, whole.UpdatedAt).Before(c.Since)
+}
+
+func (s *opikSource) lastTurnFinished(now time.Time) bool {
+	position := len(s.thread.Turns) - 1
+	last := &s.family.chat.Turns[position]
+	quiet, activity := quietTime, []time.Time{s.row.UpdatedAt}
+	for _, turn := range append(s.family.work(s.family.subagents[position]), last) {
+		activity = append(activity, lastActivity(turn))
+	}
+	if steps := last.Steps; len(steps) > 0 && steps[len(steps)-1].Tool != nil && steps[len(steps)-1].Tool.Status == chat.StatusLoading {
+		quiet = quietTimeWithTool
+	}
+	return last.Finished || now.Sub(slices.MaxFunc(activity, time.Time.Compare)) >= quiet
+}

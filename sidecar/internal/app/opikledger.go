@@ -1,0 +1,156 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/opik"
+)
+
+// opikLedger keeps one destination's ledger in the state file.
+type opikLedger struct {
+	index  *index.Index
+	config opik.Config
+}
+
+// lock covers every project of the workspace, since they share its rate limit.
+func (l opikLedger) lock(ctx context.Context) (unlock func(), err error) {
+	return l.index.Lock(ctx, "opik "+l.config.Server())
+}
+
+func (l opikLedger) Record(ctx context.Context, chatID string) (record opik.Record, err error) {
+	err = l.index.ThreadRecord(ctx, l.config.Destination(), chatID, &record)
+	return record, err
+}
+
+func (l opikLedger) SaveRecord(ctx context.Context, chatID string, record opik.Record) error {
+	return l.index.SaveThreadRecord(ctx, l.config.Destination(), chatID, record)
+}
+
+func (l opikLedger) Pace(ctx context.Context) (pace opik.Pace, err error) {
+	err = l.index.Setting(ctx, l.paceSetting(), &pace)
+	return pace, err
+}
+
+func (l opikLedger) SavePace(ctx context.Context, pace opik.Pace) error {
+	return l.index.SetSetting(ctx, l.paceSetting(), pace)
+}
+
+func (l opikLedger) paceSetting() string { return "opik.pace " + l.config.Server() }
+
+func (l opikLedger) saveStatus(ctx context.Context, chatID string, status index.ThreadStatus) error {
+	return l.index.SaveThreadStatus(ctx, l.config.Destination(), chatID, status)
+}
+
+// markSynced sets where each row stands with the destination in use.
+func (a *App) markSynced(ctx context.Context, rows []protocol.Summary) error {
+	if used, err := a.index.UsesOpik(ctx); err != nil || !used {
+		return err
+	}
+	ids := mapped(rows, func(row protocol.Summary) string { return row.ID })
+	excluded, err := a.index.Excluded(ctx, ids)
+	if err != nil {
+		return err
+	}
+	statuses, err := a.index.ThreadStatuses(ctx, a.opikDestination(ctx), ids)
+	if err != nil {
+		return err
+	}
+	contents, err := a.index.ContentHashes(ctx, slices.DeleteFunc(ids, func(id string) bool { return statuses[id].State != protocol.SyncSynced }))
+	for i, row := range rows {
+		switch status := statuses[row.ID]; {
+		case slices.Contains(excluded, row.ID):
+			rows[i].Sync = &protocol.SyncStatus{State: protocol.SyncExcluded}
+		case status.State == protocol.SyncSynced && status.Content != contents[row.ID]:
+			rows[i].Sync = &protocol.SyncStatus{State: protocol.SyncWaiting, Reason: new("The chat has changed since it was synced.")}
+		case status.State != "":
+			rows[i].Sync = &protocol.SyncStatus{State: status.State, Reason: protocol.Known(status.Reason)}
+		}
+	}
+	return err
+}
+
+// ExcludeFromOpik keeps chats from being sent, or lets them be sent again. What Opik already has stays there.
+func (a *App) ExcludeFromOpik(ctx context.Context, params protocol.ExcludeParams) (protocol.None, error) {
+	ids, err := a.resolveThreads(ctx, params.IDs)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	defer a.notify()
+	return protocol.None{}, a.index.SetExcluded(ctx, ids, params.Excluded)
+}
+
+// RemoveFromOpik excludes chats, and deletes their threads from the project in use.
+func (a *App) RemoveFromOpik(ctx context.Context, params protocol.ChatsParams) (protocol.None, error) {
+	ids, err := a.resolveThreads(ctx, params.IDs)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	config, err := a.opikConfig(ctx, "")
+	if err != nil {
+		return protocol.None{}, err
+	}
+	run, err := a.newSyncRun(config)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	defer a.notify()
+	// Excluded first, so that no other window sends them again.
+	if err := a.index.SetExcluded(ctx, ids, true); err != nil {
+		return protocol.None{}, err
+	}
+	return protocol.None{}, run.remove(ctx, ids)
+}
+
+func (r *syncRun) remove(ctx context.Context, ids []string) error {
+	unlock, err := r.ledger.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for _, id := range ids {
+		if err := r.sender.Remove(ctx, id); err != nil {
+			return err
+		}
+		if err := r.ledger.saveStatus(ctx, id, index.ThreadStatus{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *App) resolveThreads(ctx context.Context, prefixes []string) ([]string, error) {
+	var ids []string
+	for _, prefix := range prefixes {
+		id, err := a.resolveThread(ctx, prefix)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// resolveThread also knows the whole id of a chat that was synced and then forgotten.
+func (a *App) resolveThread(ctx context.Context, prefix string) (string, error) {
+	if statuses, err := a.index.ThreadStatuses(ctx, a.opikDestination(ctx), []string{prefix}); err != nil || statuses[prefix].Arrived {
+		return prefix, err
+	}
+	id, err := a.resolve(ctx, prefix)
+	if err == nil {
+		err = a.reread(ctx, id) // only a read tells whether it is a subagent's
+	}
+	if err != nil {
+		return "", err
+	}
+	ancestors, err := a.index.Ancestors(ctx, id)
+	if len(ancestors) > 0 {
+		return "", protocol.NewProblem(protocol.ProblemInvalid,
+			"The chat %s is a subagent's, and is in Opik as part of the chat that started it. Name %s instead.", id, ancestors[len(ancestors)-1])
+	}
+	return id, err
+}

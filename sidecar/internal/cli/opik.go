@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+)
+
+func newOpikCommand(t *terminal) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "opik",
+		Short: "Check the connection to Opik, and choose what goes there",
+		Example: `  backstory opik check
+  backstory opik auto on
+  backstory opik remove 5f0c2a91`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(
+		newOpikCheckCommand(t),
+		newOpikAutoCommand(t),
+		newOpikExcludeCommand(t, "exclude", "Keep chats from being sent; what Opik already has stays there", true),
+		newOpikExcludeCommand(t, "include", "Let excluded chats be sent again", false),
+		newOpikRemoveCommand(t),
+		newOpikURLCommand(t),
+	)
+	return command
+}
+
+func newOpikCheckCommand(t *terminal) *cobra.Command {
+	return &cobra.Command{
+		Use:     "check",
+		Short:   "Try the connection, and say where chats would go",
+		Example: "  OPIK_URL_OVERRIDE=http://localhost:5173 backstory opik check",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			connection, err := call(command.Context(), t, (*app.App).VerifyOpik, protocol.VerifyOpikParams{})
+			if err != nil {
+				return err
+			}
+			return t.report(connection, fmt.Sprintf("Connected. Chats go to %s.", describeOpik(connection)))
+		},
+	}
+}
+
+func newOpikAutoCommand(t *terminal) *cobra.Command {
+	return &cobra.Command{
+		Use:   "auto on|off",
+		Short: "Send this repository's turns as they finish, or stop",
+		Long: "Send this repository's turns as they finish, from now on. The editor does the sending, while it is open " +
+			"and connected to the same server, workspace and project. `backstory sync --repo` sends the earlier turns.",
+		Example:   "  backstory opik auto on",
+		ValidArgs: []string{"on", "off"},
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(command *cobra.Command, args []string) error {
+			folder, err := workingFolder()
+			if err != nil {
+				return err
+			}
+			params := protocol.AutoSyncParams{Folder: folder, Enabled: args[0] == "on"}
+			if _, err := call(command.Context(), t, (*app.App).SetAutoSync, params); err != nil {
+				return err
+			}
+			if !params.Enabled {
+				return t.report(params, "Automatic sync is off for this repository.")
+			}
+			connection, err := call(command.Context(), t, (*app.App).DetectOpik, protocol.None{})
+			if err != nil {
+				return err
+			}
+			return t.report(params, fmt.Sprintf("While the editor is open, this repository's new turns go to %s.", describeOpik(connection)))
+		},
+	}
+}
+
+func newOpikExcludeCommand(t *terminal, verb, short string, excluded bool) *cobra.Command {
+	return &cobra.Command{
+		Use:     verb + " ID...",
+		Short:   short,
+		Example: "  backstory opik " + verb + " 5f0c2a91",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, ids []string) error {
+			result, err := call(command.Context(), t, (*app.App).ExcludeFromOpik, protocol.ExcludeParams{IDs: ids, Excluded: excluded})
+			if err != nil {
+				return err
+			}
+			return t.report(result, fmt.Sprintf("%s %sd.", english.Plural(len(ids), "chat", ""), verb))
+		},
+	}
+}
+
+func newOpikRemoveCommand(t *terminal) *cobra.Command {
+	var yes bool
+	command := &cobra.Command{
+		Use:     "remove ID...",
+		Short:   "Delete chats from Opik, and exclude them",
+		Example: "  backstory opik remove 5f0c2a91 --yes",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, ids []string) error {
+			connection, err := call(command.Context(), t, (*app.App).DetectOpik, protocol.None{})
+			if err != nil {
+				return err
+			}
+			chats := english.Plural(len(ids), "chat", "")
+			if !yes && connection.Configured {
+				if err := t.confirm(command.Context(), fmt.Sprintf("Delete %s, with any comments and scores, from %s?", chats, describeOpik(connection))); err != nil {
+					return err
+				}
+			}
+			result, err := call(command.Context(), t, (*app.App).RemoveFromOpik, protocol.ChatsParams{IDs: ids})
+			if err != nil {
+				return err
+			}
+			return t.report(result, fmt.Sprintf("%s deleted from Opik, and excluded.", chats))
+		},
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "delete without asking")
+	return command
+}
+
+func newOpikURLCommand(t *terminal) *cobra.Command {
+	return &cobra.Command{
+		Use:     "url ID",
+		Short:   "Print the address of a chat's thread",
+		Example: "  backstory opik url 5f0c2a91",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			result, err := call(command.Context(), t, (*app.App).GetOpikThread, protocol.ChatParams{ID: args[0]})
+			if err != nil {
+				return err
+			}
+			return t.report(result, result.URL)
+		},
+	}
+}
