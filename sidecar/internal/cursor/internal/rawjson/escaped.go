@@ -44,7 +44,7 @@ func escapedEnd(text string, i int) int {
 
 // Text decodes all of e.
 func (e Escaped) Text() string {
-	return Value(`"` + Value(`"`+e+`"`).Text() + `"`).Text()
+	return validText(unescape(unescape(string(e))))
 }
 
 // Length is near that of the decoded text: short by one for a backslash in it, and over for a \u escape.

@@ -1,7 +1,7 @@
 // Package rawjson picks values out of JSON without decoding the rest.
 //
 // Most of a store is tool output that is never kept, in strings that hold JSON in their turn. gjson decodes every
-// string that it steps over, so this package does the stepping, and leaves gjson the strings that are wanted.
+// string that it steps over, even on its way to another field, which made that output most of the cost of a read.
 package rawjson
 
 import (

@@ -7,9 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
 )
 
 // Value is the text of one JSON value, or empty for one that is absent. It shares the memory of its document.
@@ -65,17 +62,6 @@ func (v Value) Get(path ...string) Value {
 		}
 	}
 	return ""
-}
-
-// Text decodes a string into valid UTF-8 of its own, which does not keep the document alive.
-func (v Value) Text() string {
-	if !v.IsString() {
-		return ""
-	}
-	if strings.IndexByte(string(v), '\\') < 0 {
-		return validText(strings.Clone(string(v[1 : len(v)-1])))
-	}
-	return validText(gjson.Parse(string(v)).Str)
 }
 
 // Number reads a number, also from a string, as protobuf's JSON writes large ones.
@@ -172,14 +158,4 @@ func (v Value) Lines() []string {
 // Texts is Lines less the empty ones.
 func (v Value) Texts() []string {
 	return slices.DeleteFunc(v.Lines(), func(text string) bool { return text == "" })
-}
-
-// Quote makes a string value.
-func Quote(text string) Value { return Value(gjson.AppendJSONString(nil, text)) }
-
-func validText(text string) string {
-	if utf8.ValidString(text) { // many times faster than finding nothing to replace
-		return text
-	}
-	return strings.ToValidUTF8(text, "\ufffd")
 }
