@@ -90,10 +90,15 @@ test('keeps its colours and borders in high contrast', async () => {
 });
 
 test('opens the files that a chat names', async () => {
-  await openNewChat('Name some files', [{ prompt: 'Where?', steps: [{ say: 'In `src/webhooks/backoff.ts:3`, `total.ts` and `src/gone.ts`.' }] }]);
+  const filler = { prompt: 'Explain.', steps: [{ say: 'A reply that wraps anew when the tab narrows. '.repeat(150) }] };
+  const answer = { prompt: 'Where?', steps: [{ say: 'In `src/webhooks/backoff.ts:3`, `total.ts` and `src/gone.ts`.' }] };
+  await openNewChat('Name some files', [filler, answer, filler]);
+  await text('total.ts').waitFor();
+  await turn(2).evaluate((element) => element.scrollIntoView());
   await text('src/webhooks/backoff.ts:3').click();
   await editor.tab('backoff.ts').waitFor();
   await editor.page.locator('.statusbar', { hasText: 'Ln 3, Col 1' }).waitFor();
+  await seen(text('Where?'));
   await editor.webview.getByRole('link', { name: 'total.ts' }).press('Enter');
   await editor.tab('total.ts').waitFor();
   await text('src/gone.ts').click();
@@ -129,7 +134,7 @@ test('chat text stays text', async () => {
   const hostile = [
     '<script>document.body.dataset.ran = "yes"</script>',
     '<img src="x" onerror="document.body.dataset.ran = \'yes\'">',
-    '![pixel](http://127.0.0.1:9/pixel.png)',
+    `![pixel](${world.env.OPIK_URL_OVERRIDE ?? ''}/pixel.png)`,
     '[run](command:workbench.action.terminal.new) [code](javascript:alert(1)) [editor](vscode://settings)',
   ].join('\n\n');
   const all: Step[] = [{ think: hostile }, { shell: hostile, output: hostile }, { edit: '<b>a</b>.ts', before: '', after: hostile }, { fail: hostile }];
@@ -173,6 +178,22 @@ test('shows and follows one turn of 5,000 messages', async () => {
   await chat.add({ steps: [{ say: 'All done.' }] });
   await seen(text('All done.'));
   assert.ok((await builtSteps()) < 500);
+});
+
+test('opens at a prompt that is chosen in the sidebar, and empties when the chat is forgotten', async () => {
+  await openNewChat('Soon forgotten', turns(8));
+  await editor.row('Soon forgotten').locator('.monaco-tl-twistie').click();
+  await editor.row('Turn 3: Question 3').click();
+  await eventually(async () => assert.equal(await top(turn(3)), 0));
+  assert.ok(await turn(3).evaluate((element) => element === document.activeElement));
+
+  await editor.row('Soon forgotten').click({ button: 'right' });
+  await editor.page.getByRole('menuitem', { name: 'Forget Chat' }).hover();
+  await editor.page.keyboard.press('Enter');
+  await editor.dialog.getByRole('button', { name: 'Forget' }).click();
+  await editor.webview.getByRole('alert').getByRole('button', { name: 'Try again' }).waitFor();
+  assert.doesNotMatch(await editor.webview.locator('main').innerText(), /Question|Soon forgotten/);
+  await editor.screenshot('transcript-forgotten');
 });
 
 test('comes back at the same turn after a reload', async () => {

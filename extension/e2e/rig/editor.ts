@@ -66,6 +66,15 @@ export class Editor {
     }
   }
 
+  async widenSidebar(pixels: number): Promise<void> {
+    const edge = await this.sidebar.evaluate((element) => element.getBoundingClientRect().right);
+    const { mouse } = this.page;
+    await mouse.move(edge, 400);
+    await mouse.down();
+    await mouse.move(edge + pixels, 400);
+    await mouse.up();
+  }
+
   get sidebar(): Locator {
     return this.page.locator('.part.sidebar');
   }

@@ -27,10 +27,9 @@ export class TranscriptPanel {
     const subscriptions = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
       panel.onDidChangeViewState(() => this.tellOfChanges()),
-      sidecar.onDidChangeChats(() => {
-        this.stale = true;
-        this.tellOfChanges();
-      }),
+      sidecar.onDidChangeChats(() => this.noteChange()),
+      // The page's next request fails, and it says why it has stopped following.
+      sidecar.onDidChangeState(({ kind }) => kind === 'stopped' && this.noteChange()),
     );
     panel.onDidDispose(() => {
       this.closing.cancel();
@@ -52,6 +51,11 @@ export class TranscriptPanel {
       this.post({ kind: 'show', chatId: this.chatId, turnId: this.wantedTurn });
       this.wantedTurn = undefined;
     }
+  }
+
+  private noteChange(): void {
+    this.stale = true;
+    this.tellOfChanges();
   }
 
   private tellOfChanges(): void {

@@ -9,6 +9,8 @@ interface DiffLine {
   text: string;
 }
 
+const kinds: Partial<Record<string, DiffLine['kind']>> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' };
+
 /** Text in a box that scrolls, by keyboard too. */
 export function codeBlock(label: string, text: string): HTMLElement {
   return element('pre', { className: 'output', tabIndex: 0, role: 'group', ariaLabel: label }, text.trimEnd());
@@ -18,10 +20,7 @@ export function codeBlock(label: string, text: string): HTMLElement {
 export function diffLines(diff: string): DiffLine[] {
   const lines = diff.replace(/\r?\n$/, '').split(/\r?\n/);
   const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
-  return lines.slice(Math.max(firstHunk, 0)).map((text) => {
-    const kind = text.startsWith('+') ? 'added' : text.startsWith('-') ? 'removed' : text.startsWith('@@') ? 'hunk' : 'same';
-    return { kind, text };
-  });
+  return lines.slice(Math.max(firstHunk, 0)).map((text) => ({ kind: kinds[text.charAt(0)] ?? 'same', text }));
 }
 
 export function diffBlock(lines: DiffLine[]): HTMLElement {

@@ -46,9 +46,10 @@ document.addEventListener('keydown', (event) => {
 });
 
 function openLinkedFile(event: Event): void {
-  const file = linkedFile(event.target);
-  if (file) {
+  const link = event.target instanceof Element && event.target.closest<HTMLElement>('a[data-path]');
+  if (link) {
     event.preventDefault(); // The link may be on a fold's line.
-    host.openFile(file);
+    page?.keepInPlace(link); // The file opens beside the page, and narrows it.
+    host.openFile(linkedFile(link));
   }
 }

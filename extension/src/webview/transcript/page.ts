@@ -37,13 +37,18 @@ export class Page implements ChatListener {
     const turn = this.chat.turnViews.get(turnId);
     this.goal = turn ? undefined : { turnId, marked };
     if (turn) {
-      this.scroller.hold(turn.element);
+      this.scroller.hold({ element: turn.element, top: 0 });
     }
     if (turn && marked) {
       document.querySelector('.turn.marked')?.classList.remove('marked');
       turn.element.classList.add('marked');
       turn.element.focus({ preventScroll: true });
     }
+  }
+
+  /** Keeps an element where it is on the screen, while the text above it wraps anew. */
+  keepInPlace(element: Element): void {
+    this.scroller.hold({ element, top: element.getBoundingClientRect().top });
   }
 
   showLatest(): void {

@@ -30,10 +30,9 @@ export function fileLink({ path, line, endLine }: FileReference, repo: string | 
   return link;
 }
 
-export function linkedFile(target: EventTarget | null): FileReference | undefined {
-  const link = target instanceof Element ? target.closest<HTMLElement>('a[data-path]') : null;
-  const { path, line, endLine } = link?.dataset ?? {};
-  return path ? { path, line: Number(line) || undefined, endLine: Number(endLine) || undefined } : undefined;
+export function linkedFile(link: HTMLElement): FileReference {
+  const { path = '', line, endLine } = link.dataset;
+  return { path, line: Number(line) || undefined, endLine: Number(endLine) || undefined };
 }
 
 export function lineCounts(added: number, removed: number): Child {

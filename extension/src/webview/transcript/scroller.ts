@@ -1,11 +1,14 @@
 const slack = 8;
 
+/** An element and its distance from the top of the screen, or the end of the page. */
+type Pin = { element: Element; top: number } | 'end';
+
 /**
- * Holds the page at a turn, or at its end, while content is built around it, until the reader does something.
+ * Holds the page at an element, or at its end, while content is built around it, until the reader does something.
  * The rest of the time the browser's scroll anchoring keeps the reader's place.
  */
 export class Scroller {
-  private pin?: HTMLElement | 'end';
+  private pin?: Pin;
   private pinnedAt = 0;
 
   constructor(content: HTMLElement) {
@@ -21,7 +24,7 @@ export class Scroller {
     return this.pin === 'end' || window.scrollY + window.innerHeight >= document.documentElement.scrollHeight - slack;
   }
 
-  hold(pin: HTMLElement | 'end' | undefined): void {
+  hold(pin: Pin | undefined): void {
     this.pin = pin;
     document.documentElement.classList.toggle('pinned', pin !== undefined);
     this.settle();
@@ -30,8 +33,8 @@ export class Scroller {
   private settle(): void {
     if (this.pin === 'end') {
       window.scrollTo(window.scrollX, document.documentElement.scrollHeight);
-    } else {
-      this.pin?.scrollIntoView();
+    } else if (this.pin?.element.isConnected) {
+      window.scrollBy(0, this.pin.element.getBoundingClientRect().top - this.pin.top);
     }
     this.pinnedAt = window.scrollY;
   }
