@@ -69,6 +69,9 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newListCommand(t),
 		newShowCommand(t),
 		newSearchCommand(t),
+		newWhyCommand(t),
+		newLinkCommand(t),
+		newUnlinkCommand(t),
 
 		newSyncCommand(t),
 		newOpikCommand(t),

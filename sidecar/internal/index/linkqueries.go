@@ -62,9 +62,9 @@ func (x *Index) ChatsOnBranch(ctx context.Context, branchID int64) ([]string, er
 }
 
 // ChatsInRepo returns the chats that belong to a repository or are on one of its branches, newest first and without
-// subagents. Repository 0 has the chats that belong to none.
+// subagents.
 func (x *Index) ChatsInRepo(ctx context.Context, repoID int64) ([]string, error) {
-	ids, err := column[string](ctx, x.archive.pool, `SELECT chat_id FROM link_seats WHERE repo_id = ?1 AND (checkout_id OR ?1 = 0)`, repoID)
+	ids, err := column[string](ctx, x.archive.pool, `SELECT chat_id FROM link_seats WHERE repo_id = ? AND checkout_id`, repoID)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +77,23 @@ func (x *Index) ChatsInRepo(ctx context.Context, repoID int64) ([]string, error)
 		return nil, err
 	}
 	return x.Listed(ctx, append(ids, slices.Concat(slices.Collect(maps.Values(chats))...)...))
+}
+
+// ChatsOnNoBranch returns those chats of a repository, or of none, that are on no branch anywhere.
+func (x *Index) ChatsOnNoBranch(ctx context.Context, repoID int64) ([]string, error) {
+	ids, err := column[string](ctx, x.archive.pool, `SELECT chat_id FROM link_seats WHERE repo_id = 0 OR (repo_id = ? AND checkout_id)`, repoID)
+	if err != nil {
+		return nil, err
+	}
+	ties, err := x.ties(ctx, ofChats, asJSON(ids))
+	if err != nil {
+		return nil, err
+	}
+	tied := map[string]bool{}
+	for pair := range ties {
+		tied[pair.chat] = true
+	}
+	return x.Listed(ctx, slices.DeleteFunc(ids, func(id string) bool { return tied[id] }))
 }
 
 // RepoOfChat returns the repository that a chat belongs to, or 0.

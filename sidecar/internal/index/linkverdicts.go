@@ -156,9 +156,9 @@ func markWriters(ctx context.Context, tx *sql.Tx, repoID int64, files map[string
 	return err
 }
 
-// Writers returns the listed chats that wrote any of these lines in a file.
-func (x *Index) Writers(ctx context.Context, repoID int64, path string, lines link.Lines) (ids []string, err error) {
-	err = eachWriter(ctx, x.archive.pool, repoID, []string{path},
+// Writers returns the listed chats that wrote any of these lines in one of the files.
+func (x *Index) Writers(ctx context.Context, repoID int64, paths []string, lines link.Lines) (ids []string, err error) {
+	err = eachWriter(ctx, x.archive.pool, repoID, paths,
 		`NOT EXISTS (SELECT 1 FROM subagents JOIN chats ON id = parent_id WHERE child_id = f.chat_id)`,
 		func(_, id string, written link.Lines) {
 			if written.Meets(lines) {

@@ -30,6 +30,13 @@ func (x *Index) Aliases(ctx context.Context, repoID int64, paths []string) ([]st
 	return column[string](ctx, x.archive.pool, aliases+`SELECT DISTINCT path FROM alias`, repoID, asJSON(paths))
 }
 
+// AddRenames records the renames of files that are not committed yet, as old paths by new ones.
+func (x *Index) AddRenames(ctx context.Context, repoID int64, renames map[string]string) error {
+	writes := newStatements()
+	writes.addRenames(repoID, renames)
+	return writes.commit(ctx, x.archive)
+}
+
 // WatchedPaths returns the files that hold uncommitted lines, and those that the latest chats edited last.
 func (x *Index) WatchedPaths(ctx context.Context, repoID int64, chats int) ([]string, error) {
 	return column[string](ctx, x.archive.pool, `
@@ -52,8 +59,6 @@ func (x *Index) WorkingFiles(ctx context.Context, checkoutID int64, paths []stri
 type WorkingChange struct {
 	Path     string
 	Old, New WorkingFile
-	// RenamedFrom is set when the file's rename is not committed yet.
-	RenamedFrom string
 }
 
 // SaveWorkingChanges stores a checkout's files, and queues the chats whose lines came, went or changed branch.
@@ -75,10 +80,6 @@ func (x *Index) SaveWorkingChanges(ctx context.Context, repoID, checkoutID int64
 		}
 		if len(lines) > 0 {
 			touched[c.Path] = lines
-		}
-		if c.RenamedFrom != "" {
-			writes.addRenames(repoID, map[string]string{c.Path: c.RenamedFrom})
-			touched[c.Path] = nil
 		}
 	}
 	return x.archive.write(ctx, func(tx *sql.Tx) error {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"slices"
 	"strings"
 
 	"backstory/gitlink"
+	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
 )
@@ -24,7 +26,6 @@ type atlas struct {
 	tenants    map[string][]tenant
 	surveyed   map[string]bool
 	containers map[int64]*gitlink.Repo // nil for a checkout that is no container
-	keyed      map[string][]string
 	// err is the first failure of the index, after which no answer can be trusted.
 	err error
 }
@@ -37,7 +38,7 @@ type tenant struct {
 const stillThere = link.Moment(math.MaxInt64)
 
 func (l *Linker) newAtlas(ctx context.Context) *atlas {
-	a := &atlas{ctx: ctx, linker: l, surveyed: map[string]bool{}, containers: map[int64]*gitlink.Repo{}, keyed: map[string][]string{}}
+	a := &atlas{ctx: ctx, linker: l, surveyed: map[string]bool{}, containers: map[int64]*gitlink.Repo{}}
 	a.learn(l.loadCheckouts(ctx))
 	return a
 }
@@ -108,6 +109,13 @@ func (a *atlas) isLoose(c *index.Checkout, path string) bool {
 func (a *atlas) isHome(root string) bool {
 	home, err := os.UserHomeDir()
 	return err == nil && a.finder.Canonical(home) == root
+}
+
+// foldersWithKey returns the known roots that one of Cursor's lossy names may mean.
+func (a *atlas) foldersWithKey(key string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.tenants)), func(root string) bool {
+		return link.IsRemote(root) || !slices.Contains(cursor.FolderKeys(root), key)
+	})
 }
 
 // keyQuestion begins a lookup of a folder's lossy name. Any other lookup is of a location.

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"backstory/gitlink"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
 )
@@ -66,52 +65,63 @@ func (p *repoPass) scanCheckout(ctx context.Context, c *index.Checkout, scan ind
 	if err != nil {
 		return err
 	}
-	var changes []index.WorkingChange
+	files := map[string]index.WorkingFile{}
 	for _, path := range paths {
-		change := index.WorkingChange{Path: path, Old: seen[path]}
+		var file index.WorkingFile
 		if scan.Head != "" {
-			change.New.Stamp = fileStamp(link.Join(c.Root, path))
+			file.Stamp = fileStamp(link.Join(c.Root, path))
 		}
-		if change.New.Stamp != change.Old.Stamp || (change.New.Stamp != "" && scan.Head != last.Head) {
-			changes = append(changes, change)
+		// Staging may show where a missing file has gone.
+		if file.Stamp != seen[path].Stamp || scan.Head != last.Head || (file.Stamp == "" && scan != last) {
+			files[path] = file
 		}
 	}
-	if len(changes) > 0 && scan.Head != "" {
-		if err := p.findUncommitted(ctx, c, changes); err != nil {
+	if len(files) > 0 && scan.Head != "" {
+		if err := p.findUncommitted(ctx, c, files); err != nil {
 			return err
 		}
 	}
-	return p.index.SaveWorkingChanges(ctx, p.id, c.ID, slices.DeleteFunc(changes, func(c index.WorkingChange) bool {
-		return c.Old.Stamp == c.New.Stamp && c.Old.Branch == c.New.Branch && bytes.Equal(c.Old.Lines, c.New.Lines)
-	}))
+	var changes []index.WorkingChange
+	for path, file := range files {
+		if old := seen[path]; old.Stamp != file.Stamp || old.Branch != file.Branch || !bytes.Equal(old.Lines, file.Lines) {
+			changes = append(changes, index.WorkingChange{Path: path, Old: old, New: file})
+		}
+	}
+	return p.index.SaveWorkingChanges(ctx, p.id, c.ID, changes)
 }
 
-// findUncommitted fills in the lines of the changed files. One that git cannot judge has none.
-func (p *repoPass) findUncommitted(ctx context.Context, c *index.Checkout, changes []index.WorkingChange) error {
+// findUncommitted fills in the lines of files, and adds those that they were renamed to. What git cannot judge has none.
+func (p *repoPass) findUncommitted(ctx context.Context, c *index.Checkout, files map[string]index.WorkingFile) error {
 	history, err := p.loadHistory(ctx)
 	if err != nil {
 		return err
 	}
-	var paths []string
-	for _, change := range changes {
-		paths = append(paths, change.Path)
+	git, err := p.open(ctx, placeOf(c))
+	if err != nil {
+		return ctx.Err()
 	}
-	// With its old name beside it, a renamed file is not taken for a new one.
-	if paths, err = p.index.Aliases(ctx, p.id, paths); err != nil {
+	defer func() { _ = git.Close() }()
+	paths := func(exist bool) []string {
+		return slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(path string) bool { return exist == (files[path].Stamp == "") })
+	}
+	moves, _ := git.Moves(ctx, paths(false))
+	for path := range moves {
+		files[path] = index.WorkingFile{Stamp: fileStamp(link.Join(c.Root, path))}
+	}
+	if err := p.index.AddRenames(ctx, p.id, moves); err != nil {
 		return err
 	}
-	uncommitted := map[string]gitlink.FileChange{}
-	if git, err := p.open(ctx, placeOf(c)); err == nil {
-		defer func() { _ = git.Close() }()
-		files, _ := git.Uncommitted(ctx, paths)
-		for _, file := range files {
-			uncommitted[file.Path] = file
-		}
+	// With its old name beside it, a renamed file is not taken for a new one.
+	names, err := p.index.Aliases(ctx, p.id, paths(true))
+	if err != nil {
+		return err
 	}
-	for i := range changes {
-		file := uncommitted[changes[i].Path]
-		if lines := link.Written(file.Added, file.Removed); len(lines) > 0 {
-			changes[i].New.Lines, changes[i].New.Branch = lines, history.Named(c.Head.Branch)
+	changes, _ := git.Uncommitted(ctx, names)
+	for _, change := range changes {
+		file, asked := files[change.Path]
+		if file.Lines = link.Written(change.Added, change.Removed); asked && len(file.Lines) > 0 {
+			file.Branch = history.Named(c.Head.Branch)
+			files[change.Path] = file
 		}
 	}
 	return ctx.Err()

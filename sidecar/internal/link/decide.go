@@ -113,7 +113,7 @@ func (v *Verdict) findBranches(seat *Seat, history *History) {
 
 func (s *Seat) checkedOut(turn Turn, history *History) (branch int64, known bool) {
 	switch {
-	case s.Away:
+	case s.Away || (turn.Start == 0 && s.OpenEnded):
 		return 0, false
 	case turn.Start == 0:
 		return history.during(s.Checkout, s.First, s.Last)
@@ -132,7 +132,7 @@ func (v *Verdict) recordedBranches(seat *Seat, history *History) []int64 {
 		if naming.At == 0 && ranOn >= 0 {
 			branches = append(branches, tenures[ranOn].Branch)
 		} else {
-			branches = append(branches, history.Resolve(Naming{naming.Name, cmp.Or(naming.At, seat.First)}))
+			branches = append(branches, history.Resolve(Naming{naming.Name, cmp.Or(naming.At, seat.First, seat.Last)}))
 		}
 	}
 	return distinct(branches)

@@ -116,6 +116,12 @@ func (c *Chat) Span() (first, last Moment) {
 	return known[0], known[len(known)-1]
 }
 
+// isBounded reports whether both ends of Span are those of the chat, and not only of its dated part.
+func (c *Chat) isBounded() (start, end bool) {
+	last := len(c.Turns) - 1
+	return c.Created != 0 || (last >= 0 && c.Turns[0].Start != 0), c.Updated != 0 || (last >= 0 && c.Turns[last].Start != 0)
+}
+
 // Adopt counts a subagent's edits for the turn that started it.
 func (c *Chat) Adopt(subagent *Chat) {
 	if len(c.Turns) == 0 {

@@ -11,9 +11,11 @@ type Seat struct {
 	// Checkout is set in the chat's own repository. Any other is reached only by edits or by Cursor's record.
 	Checkout int64 `json:"checkout,omitempty"`
 	// Away means that the chat ran in a worktree that is gone, so the timeline of Checkout is not its own.
-	Away  bool   `json:"away,omitempty"`
-	First Moment `json:"first,omitempty"`
-	Last  Moment `json:"last,omitempty"`
+	Away bool `json:"away,omitempty"`
+	// First is when the chat began, and Last the last that is known of it. With OpenEnded it may have gone on since.
+	First     Moment `json:"first,omitempty"`
+	Last      Moment `json:"last,omitempty"`
+	OpenEnded bool   `json:"openEnded,omitempty"`
 	// Recorded are the branches of this repository that Cursor's chat-level fields name.
 	Recorded []Naming `json:"recorded,omitempty"`
 	// Turns hold only edits that added lines here, under paths relative to the root.
@@ -40,10 +42,7 @@ func (s *Seat) BranchNames() []string {
 
 // Starts returns the earliest moment at which each turn can have begun: an undated one, no sooner than the one before.
 func (s *Seat) Starts() []Moment {
-	starts, last := make([]Moment, len(s.Turns)), Moment(0)
-	if s.First != s.Last {
-		last = s.First
-	}
+	starts, last := make([]Moment, len(s.Turns)), s.First
 	for i, turn := range s.Turns {
 		last = cmp.Or(turn.Start, last)
 		starts[i] = last.WholeSecond()

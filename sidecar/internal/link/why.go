@@ -1,7 +1,9 @@
 package link
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -9,47 +11,80 @@ import (
 // reach is how far from a line like "}" a meaningful one may lie and still vouch for it.
 const reach = 6
 
-// Passage is a line of a file, with the neighbours that are needed to tell who wrote it.
-type Passage struct {
-	lines []string
-	// anchor is the meaningful line among them.
-	anchor string
+// Line is a line of a file, among its neighbours.
+type Line struct {
+	file   []string
+	hashes []uint64
+	at     int
 }
 
-// PassagesAt returns the ways to recognise a line, counted from 0. A meaningful line stands for itself. Any other
-// is known only as part of an unbroken run that leads to the nearest meaningful line above or below.
-func PassagesAt(file []string, line int) []Passage {
-	if meaningful(file[line]) {
-		return []Passage{{lines: file[line : line+1], anchor: file[line]}}
+// LineOf returns a line of a text, counted from 1, and how many lines the text has. It is nil beyond the last.
+func LineOf(text string, number int) (line *Line, count int) {
+	file := slices.Collect(strings.Lines(text))
+	if number < 1 || number > len(file) {
+		return nil, len(file)
 	}
-	var passages []Passage
-	for _, step := range []int{-1, 1} {
-		for distance := 1; distance <= reach; distance++ {
-			at := line + step*distance
-			if at >= 0 && at < len(file) && meaningful(file[at]) {
-				passages = append(passages, Passage{lines: file[min(at, line) : max(at, line)+1], anchor: file[at]})
-				break
+	return &Line{file: file, hashes: hashAll(file), at: number - 1}, len(file)
+}
+
+func hashAll(lines []string) []uint64 {
+	hashes := make([]uint64, len(lines))
+	for i, line := range lines {
+		hashes[i] = hashLine(line)
+	}
+	return hashes
+}
+
+// Anchors are the lines of which a writer's Edit must hold one: the line itself, or if it proves nothing alone,
+// the meaningful lines near it.
+func (l *Line) Anchors() Lines {
+	if meaningful(l.file[l.at]) {
+		return Written(l.file[l.at:l.at+1], nil)
+	}
+	return Written(l.file[max(l.at-reach, 0):min(l.at+reach+1, len(l.file))], nil)
+}
+
+// AddedBy reports whether one of a turn's edits to a file with one of these names added this very line: in a run that
+// holds a meaningful line, and that fits no other place in the file better.
+func (l *Line) AddedBy(turn *chat.Turn, names []string) bool {
+	for _, edit := range turn.Edits() {
+		base := path.Base(strings.ReplaceAll(edit.Path, `\`, "/"))
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(path.Base(name), base) }) {
+			continue
+		}
+		lines, _ := edit.ChangedLines()
+		added := hashAll(lines)
+		for i := range added {
+			if from, to := l.run(l.at, added, i); slices.ContainsFunc(l.file[from:to], meaningful) && !l.fitsBetter(to-from, added, i) {
+				return true
 			}
 		}
 	}
-	return passages
+	return false
 }
 
-// Anchor is what the Edit of a turn that wrote the passage holds.
-func (p Passage) Anchor() Lines { return Written([]string{p.anchor}, nil) }
+// run returns the span of the file around a line that equals the added lines around i, as far as reach.
+func (l *Line) run(at int, added []uint64, i int) (from, to int) {
+	if l.hashes[at] != added[i] {
+		return at, at
+	}
+	same := func(offset int) bool {
+		return at+offset >= 0 && i+offset >= 0 && at+offset < len(l.hashes) && i+offset < len(added) && l.hashes[at+offset] == added[i+offset]
+	}
+	up, down := 0, 0
+	for up < reach && same(-up-1) {
+		up++
+	}
+	for down < reach && same(down+1) {
+		down++
+	}
+	return at - up, at + down + 1
+}
 
-// IsAlone reports whether the anchor is the whole passage, so that no diff needs to be read.
-func (p Passage) IsAlone() bool { return len(p.lines) == 1 }
-
-// AddedBy reports whether one of the turn's edits added all of the passage's lines in a row.
-func (p Passage) AddedBy(turn *chat.Turn) bool {
-	same := func(a, b string) bool { return hashLine(a) == hashLine(b) }
-	for _, edit := range turn.Edits() {
-		added, _ := edit.ChangedLines()
-		for at := 0; at+len(p.lines) <= len(added); at++ {
-			if slices.EqualFunc(added[at:at+len(p.lines)], p.lines, same) {
-				return true
-			}
+func (l *Line) fitsBetter(length int, added []uint64, i int) bool {
+	for at := range l.hashes {
+		if from, to := l.run(at, added, i); to-from > length {
+			return true
 		}
 	}
 	return false

@@ -30,6 +30,12 @@ func (s *server) register() {
 	handle(s, protocol.RemoveFromOpik, (*app.App).RemoveFromOpik)
 	handle(s, protocol.GetOpikThread, (*app.App).GetOpikThread)
 
+	handle(s, protocol.ListBranches, (*app.App).ListBranches)
+	handle(s, protocol.ListUnplaced, (*app.App).ListUnplaced)
+	handle(s, protocol.Link, (*app.App).Link)
+	handle(s, protocol.Unlink, (*app.App).Unlink)
+	handle(s, protocol.Why, (*app.App).Why)
+
 	handle(s, protocol.GetOutline, (*app.App).GetOutline)
 	handle(s, protocol.GetTurns, (*app.App).GetTurns)
 }

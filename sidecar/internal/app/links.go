@@ -1,0 +1,111 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"backstory/protocol"
+)
+
+// Link puts chats on a branch, whatever the evidence says now or later.
+func (a *App) Link(ctx context.Context, params protocol.LinkParams) (protocol.None, error) {
+	return protocol.None{}, a.setLinks(ctx, params, true)
+}
+
+// Unlink takes chats off a branch, whatever the evidence says now or later.
+func (a *App) Unlink(ctx context.Context, params protocol.LinkParams) (protocol.None, error) {
+	return protocol.None{}, a.setLinks(ctx, params, false)
+}
+
+func (a *App) setLinks(ctx context.Context, params protocol.LinkParams, linked bool) error {
+	if len(params.IDs) == 0 {
+		return protocol.NewProblem(protocol.ProblemInvalid, "no chat is named; `backstory list --all` shows the ids")
+	}
+	w, err := a.quickWorkspace(ctx, params.Folder)
+	if err != nil {
+		return err
+	}
+	ids := make([]string, len(params.IDs))
+	for i, prefix := range params.IDs {
+		c, err := a.freshChat(ctx, prefix)
+		if err != nil {
+			return err
+		}
+		ids[i] = c.ID
+	}
+	branch, _, err := a.branchChatIDs(ctx, w, params.Branch)
+	if err != nil {
+		return err
+	}
+	if branch == 0 {
+		return protocol.NewProblem(protocol.ProblemNoBranch, "%s has no branch %q; `git branch` lists the branches", w.Root, params.Branch)
+	}
+	defer a.notify()
+	return a.index.SetManualLinks(ctx, branch, ids, linked)
+}
+
+// ListBranches gives the repository's branches that have chats, most recently used first.
+func (a *App) ListBranches(ctx context.Context, params protocol.FolderParams) (protocol.BranchesResult, error) {
+	result := protocol.BranchesResult{Branches: []protocol.BranchSummary{}}
+	w, err := a.quickWorkspace(ctx, params.Folder)
+	if err != nil {
+		return result, err
+	}
+	branches, err := a.linker.Branches(ctx, w)
+	if err != nil {
+		return result, err
+	}
+	chats, err := a.index.ChatsOnBranches(ctx, slices.Collect(maps.Values(branches)))
+	if err != nil {
+		return result, err
+	}
+	activity, err := a.lastActivity(ctx, slices.Concat(slices.Collect(maps.Values(chats))...))
+	used := map[string]time.Time{}
+	for name, branch := range branches {
+		count := 0
+		for _, id := range chats[branch] {
+			if at, listed := activity[id]; listed {
+				if count++; at.After(used[name]) {
+					used[name] = at
+				}
+			}
+		}
+		if count > 0 {
+			result.Branches = append(result.Branches, protocol.BranchSummary{Name: name, ChatCount: count, UpdatedAt: protocol.Known(used[name])})
+		}
+	}
+	slices.SortFunc(result.Branches, func(a, b protocol.BranchSummary) int {
+		return cmp.Or(used[b.Name].Compare(used[a.Name]), strings.Compare(a.Name, b.Name))
+	})
+	return result, err
+}
+
+// lastActivity has an entry for each of the chats that is listed.
+func (a *App) lastActivity(ctx context.Context, ids []string) (map[string]time.Time, error) {
+	rows, err := a.index.Rows(ctx, ids)
+	activity := map[string]time.Time{}
+	for _, row := range rows {
+		if !row.Subagent {
+			activity[row.ID] = cmp.Or(row.UpdatedAt, row.CreatedAt)
+		}
+	}
+	return activity, err
+}
+
+// ListUnplaced gives the chats that are on no branch, and in this repository or in none.
+func (a *App) ListUnplaced(ctx context.Context, params protocol.FolderParams) (protocol.ChatsResult, error) {
+	w, err := a.quickWorkspace(ctx, params.Folder)
+	if err != nil {
+		return protocol.ChatsResult{}, err
+	}
+	ids, err := a.index.ChatsOnNoBranch(ctx, w.RepoID)
+	if err != nil {
+		return protocol.ChatsResult{}, err
+	}
+	chats, err := a.summaries(ctx, ids)
+	return protocol.ChatsResult{Chats: chats}, err
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+)
+
+func newLinkCommand(t *terminal) *cobra.Command {
+	return correction(t, (*app.App).Link, "Put %s on %s.", &cobra.Command{
+		Use:   "link ID...",
+		Short: "Put a chat on the current branch, for good",
+		Example: `  backstory link 5f0c2a91
+  backstory link 5f0c2a91 --branch fix/tax`,
+	})
+}
+
+func newUnlinkCommand(t *terminal) *cobra.Command {
+	return correction(t, (*app.App).Unlink, "Took %s off %s.", &cobra.Command{
+		Use:   "unlink ID...",
+		Short: "Take a chat off the current branch, for good",
+		Long:  "Take a chat off the current branch, for good. A comment already on the pull request stays until `backstory detach ID`.",
+		Example: `  backstory unlink 5f0c2a91
+  backstory unlink 5f0c2a91 --branch fix/tax`,
+	})
+}
+
+// correction completes a command that overrules the evidence.
+func correction(t *terminal, useCase func(*app.App, context.Context, protocol.LinkParams) (protocol.None, error), done string, command *cobra.Command) *cobra.Command {
+	var branch string
+	command.Flags().StringVarP(&branch, "branch", "b", "", "use this `branch` of the repository instead")
+	command.Args = cobra.MinimumNArgs(1)
+	command.RunE = func(command *cobra.Command, ids []string) error {
+		folder, err := workingFolder()
+		if err != nil {
+			return err
+		}
+		result, err := call(command.Context(), t, useCase, protocol.LinkParams{Folder: folder, Branch: branch, IDs: ids})
+		if err != nil {
+			return err
+		}
+		return t.report(result, fmt.Sprintf(done, english.Plural(len(ids), "chat", ""), cmp.Or(branch, "this branch")))
+	}
+	return command
+}
