@@ -146,6 +146,11 @@ CREATE TABLE link_working_files (
     stamp       TEXT NOT NULL,
     branch_id   INTEGER NOT NULL, -- 0 without uncommitted lines
     lines       BLOB,             -- the uncommitted ones
-    PRIMARY KEY (checkout_id, path)
+    PRIMARY KEY (path, checkout_id)
 ) WITHOUT ROWID;
 CREATE INDEX link_uncommitted ON link_working_files (repo_id, path) WHERE branch_id != 0;
+
+CREATE TRIGGER drop_unedited_file AFTER DELETE ON link_files
+WHEN NOT EXISTS (SELECT 1 FROM link_files WHERE repo_id = old.repo_id AND path = old.path) BEGIN
+    DELETE FROM link_working_files WHERE path = old.path AND repo_id = old.repo_id;
+END;

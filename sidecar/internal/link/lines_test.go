@@ -1,0 +1,105 @@
+package link
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestWhichLinesAreMeaningful(t *testing.T) {
+	for want, lines := range map[bool]string{
+		false: `
+			}
+			});
+			} else {
+			return nil
+			return nil, err
+			return total
+			if err != nil {
+			defer mu.Unlock()
+			t.Helper()
+			for (let i = 0; i < n; i++) {
+			if __name__ == "__main__":
+			def __init__(self):
+			'use strict';
+			@Override
+			</div>
+			// ------------
+			package billing
+			import "fmt"
+			import (
+			"github.com/spf13/cobra"
+			sqlite3 "modernc.org/sqlite/lib"
+			import { useState } from 'react';
+			useCallbackWithRetry,
+			} from './billing/rates';
+			export * from './billing';
+			from billing.rates import lookup
+			import numpy as np
+			const express = require('express');
+			#include <billing/rates.h>
+			using System.Collections.Generic;
+			use std::collections::HashMap;
+			require 'billing/rates'`,
+		true: `
+			rate = 7
+			timeout: 30
+			func tax(order Order) {
+			return total * rate
+			return fmt.Errorf("no rate for %s", region)
+			return "unsupported-region"
+			applySalesTaxForRegion()
+			requests==2.31.0
+			const limit = requireLimit(plan)
+			imports = collectImports(tree)
+			use the cached rate where there is one
+			// Rounds half up.
+			税率を計算する
+			ставка = налог`,
+	} {
+		for line := range strings.Lines(lines) {
+			if meaningful(line) != want && strings.TrimSpace(line) != "" {
+				t.Errorf("meaningful(%q) is %v", strings.TrimSpace(line), !want)
+			}
+		}
+	}
+}
+
+func TestWrittenIgnoresFormattingAndMoves(t *testing.T) {
+	line, other := `total = round(price, "up")`, "count = countItems(cart)"
+	written := Written([]string{line}, nil)
+	if !written.Meets(Written([]string{other, "\t total=round( price,'up' );\r"}, nil)) {
+		t.Error("a formatter changed the line")
+	}
+	if written.Meets(Written([]string{other, strings.ToUpper(line)}, nil)) {
+		t.Error("different lines meet")
+	}
+	if moved := Written([]string{"  " + line}, []string{line}); len(moved) > 0 {
+		t.Error("a moved line counts as written")
+	}
+	if doubled := Written([]string{line, line}, []string{line}); !doubled.Meets(written) {
+		t.Error("a second copy does not count as written")
+	}
+	if rest := Written([]string{line, other}, nil).Difference(written); rest.Meets(written) || len(rest) != hashSize {
+		t.Errorf("the difference is %x", rest)
+	}
+}
+
+func TestARemoteLocationHasOneSpelling(t *testing.T) {
+	const want = "vscode-remote://ssh-remote%2Bbox/home/d%C3%A9v/my%20app+"
+	for _, uri := range []string{
+		want,
+		"vscode-remote://ssh-remote+Box/home/dév/my app+/",
+		"vscode-remote://ssh-remote%2bbox/home/d%c3%a9v/src/../my%20app%2B",
+	} {
+		if got := Canonical(uri); got != want {
+			t.Errorf("Canonical(%q) = %q", uri, got)
+		}
+	}
+	file := Locate(want, "/home/dév/my app+/100% a.go")
+	if relative, inside := Within(want, file); !inside || relative != "100% a.go" || Join(want, relative) != file {
+		t.Errorf("%q is %q in its folder", file, relative)
+	}
+	if _, inside := Within(want, want+"s/a.go"); inside {
+		t.Error("a sibling lies inside")
+	}
+}
