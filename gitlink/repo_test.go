@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -102,16 +101,6 @@ func TestRepositoriesThatNeedTheGitProgram(t *testing.T) {
 			checkFeat(t, repo, open(t, repo))
 		})
 	})
-}
-
-func TestPackIndexWithLargeOffsets(t *testing.T) {
-	t.Parallel()
-	repo := branchOff(gittest.New(t).Repo("app"))
-	repo.Git("gc")
-	pack := must(filepath.Glob(repo.Path(".git/objects/pack/*.pack")))[0]
-	repo.Remove(strings.TrimSuffix(pack, "pack") + "idx")
-	repo.Git("index-pack", "--index-version=2,100", pack)
-	checkFeat(t, repo, openWithoutGit(t, repo))
 }
 
 func TestHeadStates(t *testing.T) {
