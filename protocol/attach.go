@@ -63,6 +63,7 @@ type Attached struct {
 type AttachParams struct {
 	Folder string `json:"folder"`
 	// IDs are added to the chats already there. Without IDs or Choices, the branch's chats are taken.
+	// Choices alone change the last preview; beside an empty list of IDs, they add to the chats already there.
 	IDs []string `json:"ids,omitempty"`
 	// Choices are ticks that the user changed.
 	Choices []Choice   `json:"choices,omitempty"`
@@ -144,6 +145,8 @@ type AttachResult struct {
 	URL      *string  `json:"url"`
 	Comments int      `json:"comments"`
 	ChatIDs  []string `json:"chatIds"`
+	// Warnings say what differs from what was asked for, such as a comment that had to be shortened.
+	Warnings []string `json:"warnings"`
 }
 
 // ExportResult is redacted Markdown.

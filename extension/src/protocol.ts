@@ -121,7 +121,10 @@ export interface Attached {
 /** AttachParams describes a comment. What is left out is as the user last chose. */
 export interface AttachParams {
   folder: string;
-  /** IDs are added to the chats already there. Without IDs or Choices, the branch's chats are taken. */
+  /**
+   * IDs are added to the chats already there. Without IDs or Choices, the branch's chats are taken.
+   * Choices alone change the last preview; beside an empty list of IDs, they add to the chats already there.
+   */
   ids?: string[];
   /** Choices are ticks that the user changed. */
   choices?: Choice[];
@@ -203,6 +206,8 @@ export interface AttachResult {
   url: string | null;
   comments: number;
   chatIds: string[];
+  /** Warnings say what differs from what was asked for, such as a comment that had to be shortened. */
+  warnings: string[];
 }
 
 /** ExportResult is redacted Markdown. */

@@ -21,7 +21,7 @@ class FakeForge {
 
   post(previewId: string) {
     this.posted.push(previewId);
-    return this.answer({ pullRequest, url: null, comments: 1, chatIds: [] });
+    return this.answer({ pullRequest, url: null, comments: 1, chatIds: [], warnings: [] });
   }
 
   private answer<T>(value: T): Promise<T> {

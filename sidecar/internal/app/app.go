@@ -24,7 +24,8 @@ type App struct {
 	ingester *ingest.Ingester
 	linker   *ingest.Linker
 
-	warned sync.Map // messages
+	warned    sync.Map // messages
+	attaching attachMemory
 }
 
 // Open opens the index. Front ends use a Service, which also reopens it when it must.

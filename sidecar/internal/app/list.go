@@ -42,11 +42,14 @@ func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protoc
 }
 
 func (a *App) listBranch(ctx context.Context, w *ingest.Workspace, result *protocol.ListResult) error {
-	_, ids, err := a.branchChatIDs(ctx, w, *result.Branch)
+	branchID, ids, err := a.branchChatIDs(ctx, w, *result.Branch)
 	if err != nil {
 		return err
 	}
-	result.Chats, err = a.summaries(ctx, ids)
+	if result.Chats, err = a.summaries(ctx, ids); err != nil {
+		return err
+	}
+	result.PullRequest, err = a.markAttached(ctx, branchID, result.Chats)
 	return err
 }
 

@@ -38,7 +38,7 @@ func (a *App) redactor(ctx context.Context, roots ...string) (*redact.Redactor, 
 
 // ownSecrets are the tokens and keys that Backstory itself could use.
 func (a *App) ownSecrets(ctx context.Context) []string {
-	return slices.Concat(a.opikSecrets(ctx))
+	return slices.Concat(a.forgeSecrets(ctx), a.opikSecrets(ctx))
 }
 
 // withWorktrees adds the other checkouts of the same repositories, since a new worktree seldom has a .env of its own.

@@ -73,6 +73,8 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newLinkCommand(t),
 		newUnlinkCommand(t),
 
+		newAttachCommand(t),
+		newDetachCommand(t),
 		newSyncCommand(t),
 		newOpikCommand(t),
 

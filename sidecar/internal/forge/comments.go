@@ -29,6 +29,11 @@ type Posted struct {
 	id        int64
 }
 
+// Holds reports whether the comment has that text. Forges trim a comment's ends.
+func (p Posted) Holds(c render.Comment) bool {
+	return strings.TrimSpace(p.Body) == strings.TrimSpace(c.String())
+}
+
 // Is reports whether other names the same pull request.
 func (p *PullRequest) Is(other *protocol.PullRequest) bool {
 	return other != nil && p.Host == other.Host && p.Number == other.Number && strings.EqualFold(p.Repo, other.Repo)
@@ -62,11 +67,7 @@ func (p *PullRequest) Comments(ctx context.Context) ([]Posted, error) {
 // Publish makes Backstory's comments on the pull request be exactly these: it edits those that are there, adds what is
 // missing and deletes the rest. It can be repeated after any failure. It returns ErrTooLong if a shorter one may do.
 func (p *PullRequest) Publish(ctx context.Context, comments []render.Comment) ([]Posted, error) {
-	bodies := make([]string, len(comments))
-	for i, c := range comments {
-		bodies[i] = c.String()
-	}
-	return p.asUser(ctx, "comment on ", func(forge api) ([]Posted, error) { return p.publish(ctx, forge, bodies) })
+	return p.asUser(ctx, "comment on ", func(forge api) ([]Posted, error) { return p.publish(ctx, forge, comments) })
 }
 
 func (p *PullRequest) asUser(ctx context.Context, doing string, work func(api) ([]Posted, error)) (posted []Posted, err error) {
@@ -96,10 +97,10 @@ const maxStalls = 3
 
 // publish makes one write at a time. A failed write may have been carried out, or its comment deleted by hand,
 // so none is repeated before the comments have been listed again.
-func (p *PullRequest) publish(ctx context.Context, forge api, bodies []string) ([]Posted, error) {
+func (p *PullRequest) publish(ctx context.Context, forge api, wanted []render.Comment) ([]Posted, error) {
 	posted, err := p.list(ctx, forge)
 	for stalls, doubt := 0, false; err == nil; {
-		at := firstDifference(posted, bodies)
+		at := firstDifference(posted, wanted)
 		if at < 0 && !doubt {
 			return posted, nil
 		}
@@ -108,7 +109,7 @@ func (p *PullRequest) publish(ctx context.Context, forge api, bodies []string) (
 			doubt = false
 			continue
 		}
-		written, failure := p.write(ctx, forge, posted, bodies, at)
+		written, failure := p.write(ctx, forge, posted, wanted, at)
 		if failure == nil {
 			posted = written
 			continue
@@ -117,7 +118,7 @@ func (p *PullRequest) publish(ctx context.Context, forge api, bodies []string) (
 			return nil, failure
 		}
 		listed, listErr := p.list(ctx, forge)
-		next := firstDifference(listed, bodies)
+		next := firstDifference(listed, wanted)
 		if arrived := next < 0 || next > at || len(listed) < len(posted); listErr != nil || !arrived {
 			// A request that timed out may still be under way, and must not be raced.
 			if stalls++; listErr != nil || stalls == maxStalls || isTimeout(failure) {
@@ -130,10 +131,10 @@ func (p *PullRequest) publish(ctx context.Context, forge api, bodies []string) (
 	return nil, err
 }
 
-// firstDifference is the position of the first comment to edit, add or delete, or -1. Forges trim a comment's ends.
-func firstDifference(posted []Posted, bodies []string) int {
-	for i := range max(len(posted), len(bodies)) {
-		if i >= len(posted) || i >= len(bodies) || strings.TrimSpace(posted[i].Body) != strings.TrimSpace(bodies[i]) {
+// firstDifference is the position of the first comment to edit, add or delete, or -1.
+func firstDifference(posted []Posted, wanted []render.Comment) int {
+	for i := range max(len(posted), len(wanted)) {
+		if i >= len(posted) || i >= len(wanted) || !posted[i].Holds(wanted[i]) {
 			return i
 		}
 	}
@@ -141,21 +142,22 @@ func firstDifference(posted []Posted, bodies []string) int {
 }
 
 // write removes the difference at one position, and returns the comments as they then are.
-func (p *PullRequest) write(ctx context.Context, forge api, posted []Posted, bodies []string, at int) ([]Posted, error) {
+func (p *PullRequest) write(ctx context.Context, forge api, posted []Posted, wanted []render.Comment, at int) ([]Posted, error) {
 	posted = slices.Clone(posted)
-	if at >= len(bodies) {
+	if at >= len(wanted) {
 		id := posted[at].id
 		return slices.Delete(posted, at, at+1), forge.deleteComment(ctx, p.pull, id)
 	}
 	var err error
+	body := wanted[at].String()
 	if at < len(posted) {
-		err = forge.editComment(ctx, p.pull, posted[at].id, bodies[at])
+		err = forge.editComment(ctx, p.pull, posted[at].id, body)
 	} else {
 		var made comment
-		made, err = forge.createComment(ctx, p.pull, bodies[at])
+		made, err = forge.createComment(ctx, p.pull, body)
 		posted = append(posted, Posted{URL: made.url, id: made.id})
 	}
-	posted[at].Body = bodies[at]
-	posted[at].Marker, _ = render.ParseMarker(bodies[at])
+	posted[at].Body = body
+	posted[at].Marker, _ = render.ParseMarker(body)
 	return posted, err
 }

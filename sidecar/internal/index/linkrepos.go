@@ -84,7 +84,8 @@ func (x *Index) Journal(ctx context.Context, repoID int64) (journal link.Journal
 func (x *Index) IdentifyBranches(ctx context.Context, repoID int64, past link.Past) (history *link.History, err error) {
 	err = x.state.write(ctx, func(tx *sql.Tx) (err error) {
 		if err = tx.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) + 1 FROM (
-			SELECT max(id) AS id FROM branches UNION ALL SELECT max(branch_id) FROM manual_links)`).Scan(&past.FreeID); err != nil {
+			SELECT max(id) AS id FROM branches UNION ALL SELECT max(branch_id) FROM manual_links
+			UNION ALL SELECT max(branch_id) FROM attach_choices)`).Scan(&past.FreeID); err != nil {
 			return err
 		}
 		if past.Known, err = collect(ctx, tx, func(rows *sql.Rows) (b link.Branch, err error) {

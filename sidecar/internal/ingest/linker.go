@@ -95,6 +95,9 @@ func (l *Linker) find(ctx context.Context, location string) (gitlink.Checkout, e
 	return gitlink.Find(location)
 }
 
+// Roots are all the places where the repository's checkouts are or were.
+func (w *Workspace) Roots() []string { return w.roots }
+
 // Concerns reports whether a chat with this Place may belong to the repository, or may have edited it.
 // It is false only when the Place leads to other checkouts and to none of ours.
 func (w *Workspace) Concerns(place chat.Place) bool {

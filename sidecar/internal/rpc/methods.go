@@ -38,6 +38,10 @@ func (s *server) register() {
 
 	handle(s, protocol.GetOutline, (*app.App).GetOutline)
 	handle(s, protocol.GetTurns, (*app.App).GetTurns)
+
+	handle(s, protocol.PreviewAttach, (*app.App).PreviewAttach)
+	handle(s, protocol.PostAttach, (*app.App).PostAttach)
+	handle(s, protocol.Detach, (*app.App).Detach)
 }
 
 // handle serves a method with a use case.

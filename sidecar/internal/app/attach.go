@@ -1,0 +1,244 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/dustin/go-humanize/english"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/render"
+)
+
+// attachMemory is what attaching keeps between requests.
+type attachMemory struct {
+	mu sync.Mutex
+	// previews holds the latest few, oldest first.
+	previews []keptPreview
+	ghTokens sync.Map
+}
+
+type keptPreview struct {
+	id    string
+	draft *attachDraft
+}
+
+const keptPreviews = 6
+
+func (m *attachMemory) keep(d *attachDraft) (id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	id = rand.Text()
+	m.previews = append(slices.Delete(m.previews, 0, max(0, len(m.previews)+1-keptPreviews)), keptPreview{id, d})
+	return id
+}
+
+func (m *attachMemory) find(id string) *attachDraft {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if at := slices.IndexFunc(m.previews, func(kept keptPreview) bool { return kept.id == id }); at >= 0 {
+		return m.previews[at].draft
+	}
+	return nil
+}
+
+// PreviewAttach shows what would be posted, and remembers the choices that it is given.
+func (a *App) PreviewAttach(ctx context.Context, params protocol.AttachParams) (protocol.AttachPreview, error) {
+	d, err := a.draftAttach(ctx, params)
+	if err == nil {
+		err = a.rememberChoices(ctx, d)
+	}
+	if err == nil {
+		err = a.suggestChats(ctx, d)
+	}
+	if err != nil {
+		return protocol.AttachPreview{}, err
+	}
+	preview := d.preview()
+	d.candidates, d.changes = nil, branchChanges{} // large, and not needed to post
+	preview.ID = a.attaching.keep(d)
+	return preview, nil
+}
+
+// DryRunAttach is PreviewAttach that changes nothing, and fails if there would be no comment.
+func (a *App) DryRunAttach(ctx context.Context, params protocol.AttachParams) (protocol.AttachPreview, error) {
+	d, err := a.draftAttach(ctx, params)
+	if err != nil {
+		return protocol.AttachPreview{}, err
+	}
+	if len(d.comments) == 0 {
+		return protocol.AttachPreview{}, d.noChats()
+	}
+	return d.preview(), nil
+}
+
+const mostAttachAttempts = 5
+
+// Attach previews, asks and posts. A preview that is declined, by an error from confirm, changes nothing.
+// It asks again if the comment was changed from elsewhere in between.
+func (a *App) Attach(ctx context.Context, params protocol.AttachParams, confirm func(protocol.AttachPreview) error) (protocol.AttachResult, error) {
+	for attempt := 1; ; attempt++ {
+		d, err := a.draftAttach(ctx, params)
+		if err == nil && d.problem == nil {
+			err = confirm(d.preview())
+		}
+		if err == nil {
+			err = a.rememberChoices(ctx, d)
+		}
+		if err != nil {
+			return protocol.AttachResult{}, err
+		}
+		if result, err := a.post(ctx, d); !errors.Is(err, errOvertaken) || attempt == mostAttachAttempts {
+			return result, err
+		}
+	}
+}
+
+func (a *App) draftAttach(ctx context.Context, params protocol.AttachParams) (*attachDraft, error) {
+	d, err := a.openDraft(ctx, params.Folder, params.PullRequest)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = d.git.Close() }()
+	if err := a.refuseLocalOnly(ctx, d.workspace.RepoID); err != nil {
+		return nil, err
+	}
+	if params, err = a.resolveAttachParams(ctx, params); err != nil {
+		return nil, err
+	}
+	if err := a.lookAtPull(ctx, d, params); err != nil {
+		return nil, err
+	}
+	if err := a.loadCandidates(ctx, d, params); err != nil {
+		return nil, err
+	}
+	d.chooser.apply(params, d.candidates)
+	d.loadChanges(ctx)
+	if err := a.compose(ctx, d, d.chosen(), d.mode(), d.wantsOpikLinks()); err != nil {
+		return nil, err
+	}
+	if len(d.comments) == 0 {
+		d.obstruct(d.noChats())
+	} else if d.mode() == protocol.ModeLink {
+		err = a.checkLinkMode(ctx, d)
+	}
+	d.addWarnings()
+	return d, cmp.Or(err, ctx.Err())
+}
+
+// lookAtPull finds the pull request and reads its comments. What the forge cannot tell does not stop a preview.
+func (a *App) lookAtPull(ctx context.Context, d *attachDraft, params protocol.AttachParams) error {
+	err := a.findDraftPull(ctx, d, params.PullRequest, params.Repo, false)
+	if err == nil {
+		d.posted, err = d.pull.Comments(ctx)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	lastFound := d.chooser.PullRequest
+	if err != nil {
+		d.pull, d.problem = nil, AsProblem(err)
+		if kind := d.problem.Kind; kind != protocol.ProblemNetwork && kind != protocol.ProblemForgeToken {
+			lastFound = nil
+		}
+	}
+	return a.loadRecord(ctx, d, lastFound)
+}
+
+func (a *App) rememberChoices(ctx context.Context, d *attachDraft) error {
+	defer a.notify()
+	if d.pull != nil && len(d.posted) == 0 && d.record.URL != "" {
+		if err := a.noteCommentGone(ctx, d); err != nil {
+			return err
+		}
+	}
+	return a.index.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) { *choices = d.chooser.AttachChoices })
+}
+
+func (d *attachDraft) mode() protocol.AttachMode {
+	if d.chooser.Mode == "" && len(d.posted) > 0 && slices.Contains(attachModes, d.posted[0].Marker.Mode) {
+		return d.posted[0].Marker.Mode
+	}
+	return cmp.Or(d.chooser.Mode, protocol.ModeBrief)
+}
+
+var attachModes = []protocol.AttachMode{protocol.ModeBrief, protocol.ModeFull, protocol.ModeLink}
+
+// wantsOpikLinks keeps Opik's address off a repository that is public, or may be, unless the user asked.
+func (d *attachDraft) wantsOpikLinks() bool {
+	switch {
+	case d.mode() == protocol.ModeLink:
+		return true
+	case d.chooser.OpikLinks != nil:
+		return *d.chooser.OpikLinks
+	default:
+		return d.pull != nil && !d.pull.Public
+	}
+}
+
+func (d *attachDraft) chosen() []chosenChat {
+	var chosen []chosenChat
+	for _, c := range d.ordered() {
+		if !d.chooser.takes(c) {
+			continue
+		}
+		if taken := d.chooser.turns(c); slices.Contains(taken, true) {
+			chosen = append(chosen, c.only(taken))
+		} else if len(d.chooser.Chats[c.ID].Turns) == 0 {
+			d.warn("No turn of %q belongs to this branch, so it is left out; tick turns in the editor to add them.", c.DisplayTitle())
+		}
+	}
+	return chosen
+}
+
+func (d *attachDraft) noChats() *protocol.Problem {
+	if len(d.linked) == 0 && len(d.there) == 0 {
+		return protocol.NewProblem(protocol.ProblemNoChats, "This branch has no chats to attach; name one (`backstory list --all` shows the ids), or link one to the branch.")
+	}
+	return protocol.NewProblem(protocol.ProblemNoChats, "No chats are chosen; tick or name one, which also brings back a chat that was detached or that Cursor no longer has.")
+}
+
+func (d *attachDraft) addWarnings() {
+	if d.workspace.Remote {
+		d.warn("The repository is on another machine, so chats and turns that only their edits tie to this branch may be missing, and so are the files and diffs.")
+	}
+	if d.pull == nil {
+		return
+	}
+	if d.pull.Public {
+		d.warnings = slices.Insert(d.warnings, 0, d.pull.Repo+" is public, and posting cannot be undone: mail and the comment's edit history keep whatever is posted.")
+	}
+	if len(d.posted) == 0 && len(d.there) > 0 {
+		d.warn("The earlier comment was deleted, so a new one is posted with the same choices.")
+	}
+	if len(d.posted) > 0 && d.posted[0].Marker.Mode == protocol.ModeLink && d.mode() != protocol.ModeLink {
+		d.warn("The comment now holds only links, and will hold the chats' text.")
+	}
+	if leaving := without(markedChats(d.posted), d.next.ChatIDs); len(leaving) > 0 && len(d.comments) > 0 {
+		d.warn("This takes %s out of the comment: unticked, no longer on the branch, or not on this machine.", english.Plural(len(leaving), "chat", ""))
+	}
+}
+
+func without(ids, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
+}
+
+func (d *attachDraft) preview() protocol.AttachPreview {
+	preview := protocol.AttachPreview{
+		Mode: d.mode(), Problem: d.problem, Chats: mapped(d.ordered(), d.chooser.offer), OpikLinks: d.wantsOpikLinks(),
+		Update: len(d.posted) > 0, Warnings: d.warnings, Comments: []protocol.PreviewComment{},
+	}
+	if d.pull != nil {
+		preview.PullRequest = &d.pull.PullRequest
+	}
+	for _, comment := range d.comments {
+		preview.Comments = append(preview.Comments, protocol.PreviewComment{Markdown: comment.String(), HTML: render.CommentHTML(comment.String())})
+		preview.Redactions += comment.Redactions()
+	}
+	return preview
+}

@@ -1,0 +1,148 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+)
+
+// resolveAttachParams checks a request, and turns its prefixes into ids.
+func (a *App) resolveAttachParams(ctx context.Context, params protocol.AttachParams) (_ protocol.AttachParams, err error) {
+	if params.Mode != "" && !slices.Contains(attachModes, params.Mode) {
+		return params, protocol.NewProblem(protocol.ProblemInvalid, "%q is not a mode; use brief, full or link.", params.Mode)
+	}
+	params.IDs, params.Choices = slices.Clone(params.IDs), slices.Clone(params.Choices)
+	for i := range params.IDs {
+		if params.IDs[i], err = a.resolve(ctx, params.IDs[i]); err != nil {
+			return params, err
+		}
+	}
+	for i := range params.Choices {
+		if params.Choices[i].ChatID, err = a.resolve(ctx, params.Choices[i].ChatID); err != nil {
+			return params, err
+		}
+	}
+	return params, nil
+}
+
+// loadCandidates reads the chats that are named, on the branch, in the comment, or ticked before.
+func (a *App) loadCandidates(ctx context.Context, d *attachDraft, params protocol.AttachParams) error {
+	named := slices.Concat(params.IDs, mapped(params.Choices, func(choice protocol.Choice) string { return choice.ChatID }))
+	ids := slices.Concat(named, d.linked, d.there)
+	for id, choice := range d.chooser.Chats {
+		if choice.Selected != nil && *choice.Selected {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		c, err := a.loadCandidate(ctx, d, id, a.freshChat)
+		switch {
+		case err == nil:
+			d.candidates[id] = c
+		case slices.Contains(named, id):
+			return err
+		case AsProblem(err).Kind == protocol.ProblemLocalOnly:
+			d.warn("The chat %s belongs to a local-only repository, and is left out.", id)
+		case AsProblem(err).Kind != protocol.ProblemNotFound:
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *App) loadCandidate(ctx context.Context, d *attachDraft, id string, read func(context.Context, string) (*chat.Chat, error)) (*candidate, error) {
+	whole, err := read(ctx, id)
+	if err == nil {
+		err = a.refuseLocalOnlyChat(ctx, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &candidate{Chat: whole, link: linkTo(whole.Links, d.branchID), there: slices.Contains(d.there, id)}
+	if posted, known := d.record.Chats[id]; known && c.there {
+		c.posted = &posted
+	}
+	family, err := a.index.Family(ctx, []string{id})
+	if err != nil {
+		return nil, err
+	}
+	rows, err := a.index.Rows(ctx, slices.DeleteFunc(family, func(member string) bool { return member == id }))
+	for _, row := range slices.Backward(rows) {
+		subagent, err := a.index.Chat(ctx, row.ID)
+		if err != nil {
+			return nil, err
+		}
+		subagent.Links, subagent.Place = whole.Links, subagent.Place.Merge(whole.Place)
+		c.subagents = append(c.subagents, subagent)
+	}
+	return c, err
+}
+
+// ordered gives the candidates oldest first, and those that are only suggested last.
+func (d *attachDraft) ordered() []*candidate {
+	return slices.SortedFunc(maps.Values(d.candidates), func(a, b *candidate) int {
+		return cmp.Or(min(len(a.read), 1)-min(len(b.read), 1), a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+const (
+	suggestionAge = 30 * 24 * time.Hour
+	mostExamined  = 30
+	mostSuggested = 5
+)
+
+// suggestChats adds recent chats of the repository that are not on the branch, but read its files.
+func (a *App) suggestChats(ctx context.Context, d *attachDraft) error {
+	ids, err := a.index.ChatsInRepo(ctx, d.workspace.RepoID)
+	if err != nil {
+		return err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(d.linked, id) })
+	rows, err := a.index.Rows(ctx, ids[:min(len(ids), mostExamined)])
+	if err != nil {
+		return err
+	}
+	files, suggested := d.branchFiles(), 0
+	for _, row := range rows {
+		if suggested == mostSuggested || row.Removed || a.config.Now().Sub(row.UpdatedAt) > suggestionAge {
+			continue
+		}
+		c := d.candidates[row.ID]
+		if c == nil {
+			if c, err = a.loadCandidate(ctx, d, row.ID, a.storedChat); err != nil {
+				continue // a suggestion is not worth a failure
+			}
+		}
+		if name := d.files.firstRead(c.Chat, files); name != "" && !c.there {
+			c.read, d.candidates[row.ID] = name, c
+			suggested++
+		}
+	}
+	return ctx.Err()
+}
+
+// branchFiles are those that the branch's commits change, or that its chats are still at work on.
+func (d *attachDraft) branchFiles() map[string]bool {
+	files := map[string]bool{}
+	for _, change := range d.changes.files {
+		files[change.Path] = true
+	}
+	for _, c := range d.candidates {
+		for _, turn := range c.Turns {
+			if c.link == nil || !slices.Contains(turn.Links.WroteIn, d.branchID) {
+				continue
+			}
+			for _, edit := range turn.Edits() {
+				files[d.files.name(c.Chat, edit.Path)] = true
+			}
+		}
+	}
+	delete(files, "")
+	return files
+}

@@ -1,0 +1,182 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"backstory/gitlink"
+	"backstory/protocol"
+	"backstory/sidecar/internal/forge"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/render"
+)
+
+// attachDraft is a comment on its way to a pull request, and all that was looked up to make it.
+type attachDraft struct {
+	workspace *ingest.Workspace
+	git       *gitlink.Repo
+	branchID  int64
+	linked    []string
+	files     *repoFiles
+	changes   branchChanges
+
+	// pull is nil when none was found. problem then says why; it is also set when the draft cannot be posted.
+	pull    *forge.PullRequest
+	problem *protocol.Problem
+	posted  []forge.Posted
+	// record is what this machine last posted there.
+	record index.Attachment
+	// there lists the chats in the comment, or those that it had before it was deleted by hand.
+	there []string
+
+	chooser    chooser
+	candidates map[string]*candidate
+
+	attachment render.Attachment
+	comments   []render.Comment
+	// next is the record to save once the comments are posted.
+	next     index.Attachment
+	warnings []string
+
+	posting sync.Mutex
+}
+
+func (d *attachDraft) warn(format string, args ...any) {
+	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
+}
+
+// obstruct keeps the first reason why the draft cannot be posted.
+func (d *attachDraft) obstruct(problem *protocol.Problem) {
+	d.problem = cmp.Or(d.problem, problem)
+}
+
+// openDraft catches up on a folder's repository. The caller closes the draft's git.
+func (a *App) openDraft(ctx context.Context, folder string, number int) (d *attachDraft, err error) {
+	if number < 0 {
+		return nil, protocol.NewProblem(protocol.ProblemInvalid, "%d is not the number of a pull request; give one from 1 up.", number)
+	}
+	d = &attachDraft{candidates: map[string]*candidate{}, warnings: []string{}}
+	if d.workspace, err = a.workspace(ctx, folder); err != nil {
+		return nil, err
+	}
+	if d.workspace.Branch == "" && number == 0 {
+		return nil, protocol.NewProblem(protocol.ProblemNoBranch,
+			"HEAD is detached, so there is no branch and no pull request; switch to a branch, or name the chats and give --pr.")
+	}
+	if d.workspace.Branch != "" {
+		if d.branchID, d.linked, err = a.branchChatIDs(ctx, d.workspace, ""); err != nil {
+			return nil, err
+		}
+	}
+	d.files = &repoFiles{roots: d.workspace.Roots()}
+	d.chooser = chooser{branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch}
+	if d.chooser.AttachChoices, err = a.index.AttachChoices(ctx, d.branchID); err != nil {
+		return nil, err
+	}
+	d.git, err = a.linker.Git(ctx, d.workspace)
+	return d, err
+}
+
+// findDraftPull looks for the pull request of a number, or else for the branch's.
+func (a *App) findDraftPull(ctx context.Context, d *attachDraft, number int, repo string, closed bool) error {
+	query, err := pullQuery(ctx, d.git, d.workspace)
+	if err != nil {
+		return fmt.Errorf("cannot read the repository's remotes: %w", err)
+	}
+	query.Number, query.Repo, query.Closed, query.Preferred = cmp.Or(number, query.Number), repo, closed, d.chooser.PullRequest
+	if d.pull, err = a.findPull(ctx, query); err == nil {
+		d.chooser.PullRequest = &d.pull.PullRequest
+	}
+	return err
+}
+
+// loadRecord works out which chats are there: by the comments, and where they do not say, by what was last posted.
+func (a *App) loadRecord(ctx context.Context, d *attachDraft, on *protocol.PullRequest) (err error) {
+	d.record, err = a.index.Attachment(ctx, on)
+	if d.there = markedChats(d.posted); len(d.there) == 0 {
+		d.there = d.record.ChatIDs
+	}
+	d.chooser.postedFrom = d.record.BranchID
+	return err
+}
+
+func (d *attachDraft) loadChanges(ctx context.Context) {
+	var err error
+	if d.changes, err = changesAgainstBase(ctx, d.git, d.workspace, d.pull); err != nil && !d.workspace.Remote && d.pull != nil {
+		d.warn("The diff against %s could not be read (%v), so the table lists the chats' own edits; `git fetch` may help.", d.pull.BaseBranch, err)
+	}
+}
+
+// compose redacts and renders the chosen chats. With none, there is no comment.
+func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, mode protocol.AttachMode, opikLinks bool) error {
+	d.next, d.comments = recordOf(chosen), nil
+	d.next.BranchID, d.next.Mode, d.next.OpikLinks = d.branchID, mode, opikLinks
+	if len(chosen) == 0 {
+		return nil
+	}
+	roots := slices.Concat([]string{d.workspace.Root}, mapped(chosen, func(c chosenChat) string { return c.Links.Repo }))
+	redactor, err := a.redactor(ctx, roots...)
+	if err != nil {
+		return err
+	}
+	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits)}
+	if d.attachment.Files, err = d.fileTable(redactor, chosen); err != nil {
+		return err
+	}
+	mayPost := d.postableDiffs(ctx, chosen, mode)
+	for _, c := range chosen {
+		attached := render.AttachedChat{TurnNumbers: c.numbers, Subagents: make([]redact.Chat, len(c.subagents))}
+		if attached.Chat, err = redactor.Chat(d.files.withDiffs(c.Chat, mayPost)); err != nil {
+			return err
+		}
+		for i, subagent := range c.subagents {
+			if attached.Subagents[i], err = redactor.Chat(d.files.withDiffs(subagent, mayPost)); err != nil {
+				return err
+			}
+		}
+		d.attachment.Chats = append(d.attachment.Chats, attached)
+	}
+	if opikLinks {
+		if err := a.addOpikLinks(ctx, d); err != nil {
+			d.warn("Links to Opik are left out: %v", err)
+		}
+	}
+	d.comments, err = render.Comments(d.attachment)
+	return err
+}
+
+// postableDiffs allows the files of this repository that git does not ignore. Where git cannot say, it allows none.
+func (d *attachDraft) postableDiffs(ctx context.Context, chosen []chosenChat, mode protocol.AttachMode) func(name string) bool {
+	ignored, err := d.git.Ignored(ctx, d.files.diffed(chosen))
+	if err != nil && mode == protocol.ModeFull {
+		d.warn("Diffs are left out, because git could not tell which files are ignored (%v).", err)
+	}
+	return func(name string) bool { return err == nil && name != "" && !ignored[name] }
+}
+
+func (d *attachDraft) fileTable(redactor *redact.Redactor, chosen []chosenChat) ([]render.ChangedFile, error) {
+	writers := map[string][]render.Writer{}
+	for _, c := range chosen {
+		for i, turn := range c.Turns {
+			for _, name := range d.files.edited(c, &c.Turns[i]) {
+				writers[name] = append(writers[name], render.Writer{ChatID: c.ID, TurnID: turn.ID})
+			}
+		}
+	}
+	table := make([]render.ChangedFile, len(d.changes.files))
+	for i, change := range d.changes.files {
+		path, err := redactor.Text(change.Path)
+		if err != nil {
+			return nil, err
+		}
+		table[i] = render.ChangedFile{
+			Path: path, Added: len(change.Added), Removed: len(change.Removed), Writers: slices.Concat(writers[change.OldPath], writers[change.Path]),
+		}
+	}
+	return table, nil
+}

@@ -1,0 +1,133 @@
+package app
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/link"
+)
+
+// repoFiles tells which of the paths in chats are files of one repository.
+type repoFiles struct {
+	// roots are all the places where its checkouts are or were.
+	roots  []string
+	finder gitlink.Finder
+}
+
+// name is a file's name in the repository, or "" for one that is outside it or cannot be placed.
+func (f *repoFiles) name(c *chat.Chat, path string) string {
+	location := locateInChat(c, path)
+	if location == "" {
+		return ""
+	}
+	if !link.IsRemote(location) {
+		if checkout, name, err := f.finder.Locate(location); err == nil {
+			if !slices.Contains(f.roots, checkout.Root) {
+				return ""
+			}
+			return name
+		}
+	}
+	roots := f.roots
+	if c.Place.Worktree != "" && slices.Contains(f.roots, c.Links.Repo) { // it may have gone before it was ever seen
+		roots = append(slices.Clip(roots), link.Canonical(c.Place.Worktree))
+	}
+	for _, root := range roots {
+		if name, inside := link.Within(root, location); inside {
+			return name
+		}
+	}
+	return ""
+}
+
+// locateInChat makes a path absolute. A relative one that several of the chat's folders could hold gives "".
+func locateInChat(c *chat.Chat, path string) string {
+	folders := c.Place.Folders
+	if c.Place.Worktree != "" || len(folders) == 0 {
+		folders = []string{cmp.Or(c.Place.Worktree, c.Links.Repo)}
+	}
+	if path == "" || strings.HasPrefix(path, "~") {
+		return ""
+	}
+	locations := slices.Compact(mapped(folders, func(folder string) string { return link.Locate(link.Canonical(folder), path) }))
+	if len(locations) > 1 {
+		locations = slices.DeleteFunc(locations, func(location string) bool {
+			_, err := os.Lstat(location)
+			return err != nil
+		})
+	}
+	// With no folder at all, a relative path is still relative.
+	if len(locations) != 1 || link.Locate("/", locations[0]) != locations[0] {
+		return ""
+	}
+	return locations[0]
+}
+
+// firstRead is the first of some files that a chat read or was shown, or "".
+func (f *repoFiles) firstRead(c *chat.Chat, among map[string]bool) string {
+	for _, turn := range c.Turns {
+		paths := mapped(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })
+		for _, step := range turn.Steps {
+			if step.Tool != nil && step.Tool.Kind == chat.ToolRead {
+				paths = append(paths, step.Tool.Path)
+			}
+		}
+		for _, path := range paths {
+			if name := f.name(c, path); among[name] {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// withDiffs returns a copy of a chat that has only the diffs that keep allows. keep is given each file's name.
+func (f *repoFiles) withDiffs(c *chat.Chat, keep func(name string) bool) *chat.Chat {
+	copied := *c
+	copied.Turns = slices.Clone(c.Turns)
+	for i := range copied.Turns {
+		steps := slices.Clone(copied.Turns[i].Steps)
+		for j, step := range steps {
+			if step.Tool != nil && step.Tool.Diff != "" && !keep(f.name(c, step.Tool.Path)) {
+				tool := *step.Tool
+				tool.Diff, tool.Arguments, tool.Output = "", "", ""
+				steps[j].Tool = &tool
+			}
+		}
+		copied.Turns[i].Steps = steps
+	}
+	return &copied
+}
+
+// edited gives the names of the repository's files that a turn changed, itself or through subagents.
+func (f *repoFiles) edited(c chosenChat, turn *chat.Turn) []string {
+	names := mapped(turn.Edits(), func(edit *chat.Tool) string { return f.name(c.Chat, edit.Path) })
+	for _, subagent := range startedBy(turn, c.subagents) {
+		for i := range subagent.Turns {
+			names = append(names, mapped(subagent.Turns[i].Edits(), func(edit *chat.Tool) string { return f.name(subagent, edit.Path) })...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// diffed gives the names of all the repository's files that chats hold a diff of.
+func (f *repoFiles) diffed(chosen []chosenChat) []string {
+	var names []string
+	for _, c := range chosen {
+		for _, each := range append([]*chat.Chat{c.Chat}, c.subagents...) {
+			for _, turn := range each.Turns {
+				for _, step := range turn.Steps {
+					if step.Tool != nil && step.Tool.Diff != "" {
+						names = append(names, f.name(each, step.Tool.Path))
+					}
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}

@@ -1,0 +1,69 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"backstory/gitlink"
+	"backstory/protocol"
+	"backstory/sidecar/internal/forge"
+)
+
+func (a *App) forgeOptions() forge.Options {
+	return forge.Options{
+		Hosts: a.settings().ForgeHosts, Getenv: a.config.Getenv, Home: a.config.Home, GhToken: a.ghToken, Waiting: a.config.Warn,
+		SavedTokens: func(ctx context.Context, host string) []string { return a.secrets(ctx, protocol.SecretForge, host) },
+	}
+}
+
+func (a *App) findPull(ctx context.Context, query forge.Query) (_ *forge.PullRequest, err error) {
+	options := a.forgeOptions()
+	if options.HTTP, err = a.httpClient(); err != nil {
+		return nil, err
+	}
+	return forge.New(options).Find(ctx, query)
+}
+
+func (a *App) ghToken(ctx context.Context, host string) string {
+	program, err := gitlink.FindProgram("gh", a.settings().GhPath)
+	if err != nil {
+		if a.settings().GhPath != "" {
+			a.warn(*protocol.NewProblem(protocol.ProblemInvalid, "Cannot run gh (%v); correct the setting that names it.", err))
+		}
+		return ""
+	}
+	token := forge.GhToken(ctx, program, host)
+	if token != "" {
+		a.attaching.ghTokens.Store(token, true)
+	}
+	return token
+}
+
+// forgeSecrets lists the tokens to redact. It does not run gh, which may open a keychain, but knows what gh has given.
+func (a *App) forgeSecrets(ctx context.Context) []string {
+	secrets := forge.New(a.forgeOptions()).Secrets(ctx)
+	for token := range a.attaching.ghTokens.Range {
+		secrets = append(secrets, fmt.Sprint(token))
+	}
+	return secrets
+}
+
+// lockPull keeps other windows and commands from changing a pull request's comments.
+func (a *App) lockPull(ctx context.Context, pull *forge.PullRequest) (unlock func(), err error) {
+	return a.index.Lock(ctx, fmt.Sprintf("pull %s/%s#%d", pull.Host, strings.ToLower(pull.Repo), pull.Number))
+}
+
+// markedChats lists the chats that the comments' markers name.
+func markedChats(posted []forge.Posted) []string {
+	var ids []string
+	for _, comment := range posted {
+		for _, id := range comment.Marker.ChatIDs {
+			if !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}

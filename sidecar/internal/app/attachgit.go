@@ -1,0 +1,137 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/forge"
+	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/render"
+)
+
+var pullRef = regexp.MustCompile(`^refs/(?:pull|merge-requests)/(\d+)/head$`)
+
+// pullQuery describes the checked-out branch to a forge.
+func pullQuery(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace) (query forge.Query, err error) {
+	remotes, err := git.Remotes(ctx)
+	if err != nil {
+		return query, err
+	}
+	push, err := git.PushTarget(ctx, w.Branch)
+	if err != nil {
+		return query, err
+	}
+	if query.PushRemote = push.Remote; push.Remote != "" {
+		query.Remotes = []forge.Remote{{Name: push.Remote, URL: push.URL}}
+	}
+	for _, remote := range remotes {
+		if listed := (forge.Remote{Name: remote.Name, URL: remote.URL}); !slices.Contains(query.Remotes, listed) {
+			query.Remotes = append(query.Remotes, listed)
+		}
+	}
+	if w.Branch != "" {
+		query.Branches = pushedNames(ctx, git, w, push)
+	}
+	if match := pullRef.FindStringSubmatch(push.UpstreamRef); match != nil {
+		query.Number, _ = strconv.Atoi(match[1]) // one that is too large is no number
+	}
+	return query, nil
+}
+
+// pushedNames are the names that a branch may have on the forge, likeliest first. The branch that it tracks is either
+// itself under another name, or the base that it was started from, whose pull request is another one.
+func pushedNames(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace, push gitlink.PushTarget) []string {
+	tracked, isBranch := strings.CutPrefix(push.UpstreamRef, "refs/heads/")
+	if !isBranch || tracked == push.Branch || tracked == w.DefaultBranch || push.UpstreamRemote != push.Remote {
+		return []string{push.Branch}
+	}
+	ref := "refs/remotes/" + push.Remote + "/" + tracked
+	log, _, _ := git.BranchLog(ctx, w.Branch) // without a log, nothing is known to have been made on it
+	made := gitlink.NewLineage(w.Branch, log).Commits
+	unpushed, err := git.Ahead(ctx, "refs/heads/"+w.Branch, ref)
+	_, unfetched := git.Resolve(ctx, ref)
+	startedFromIt := len(log) > 0 && strings.HasSuffix(log[0].Message, "/"+tracked)
+	held, _ := git.Ahead(ctx, ref, "refs/heads/"+w.DefaultBranch, "refs/remotes/"+push.Remote+"/"+w.DefaultBranch)
+	switch {
+	case slices.ContainsFunc(held, func(c gitlink.Commit) bool {
+		return slices.ContainsFunc(made, func(m gitlink.Made) bool { return m.Hash == c.Hash })
+	}):
+		return []string{tracked, push.Branch}
+	case startedFromIt:
+		return []string{push.Branch}
+	case unfetched != nil || err == nil && len(unpushed) == 0:
+		return []string{push.Branch, tracked}
+	default:
+		return []string{push.Branch}
+	}
+}
+
+// branchChanges is what a pull request changes, as far as local git can tell.
+type branchChanges struct {
+	files   []gitlink.FileChange
+	commits []gitlink.Commit
+}
+
+// changesAgainstBase uses the default branch while there is no pull request.
+func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace, pull *forge.PullRequest) (branchChanges, error) {
+	branch, onForge := w.DefaultBranch, []string(nil)
+	if pull != nil {
+		branch, onForge = cmp.Or(pull.BaseBranch, branch), []string{pull.BaseCommit, "refs/remotes/" + pull.BaseRemote + "/" + pull.BaseBranch}
+	}
+	base, commits := nearestBase(ctx, git, onForge)
+	if base == "" {
+		base, commits = nearestBase(ctx, git, []string{"refs/remotes/origin/" + branch, "refs/heads/" + branch})
+	}
+	if base == "" {
+		return branchChanges{}, gitlink.ErrNoRevision
+	}
+	files, err := git.Diff(ctx, base, "HEAD")
+	if errors.Is(err, gitlink.ErrMissingObject) && len(files) > 0 {
+		err = nil
+	}
+	commits = slices.DeleteFunc(commits, func(c gitlink.Commit) bool { return len(c.Parents) > 1 })
+	return branchChanges{files, commits}, err
+}
+
+// nearestBase picks the revision that HEAD is least ahead of: any copy of the base may be out of date, or absent.
+func nearestBase(ctx context.Context, git *gitlink.Repo, revisions []string) (base string, ahead []gitlink.Commit) {
+	for _, revision := range revisions {
+		if _, err := git.Commit(ctx, revision); err != nil {
+			continue
+		}
+		if commits, err := git.Ahead(ctx, "HEAD", revision); err == nil && (base == "" || len(commits) < len(ahead)) {
+			base, ahead = revision, commits
+		}
+	}
+	return base, ahead
+}
+
+// aiShare weighs Cursor's figure for each commit by the commit's lines. It is nil where Cursor recorded none.
+func (a *App) aiShare(ctx context.Context, git *gitlink.Repo, commits []gitlink.Commit) *render.AIShare {
+	shares, err := a.reader.AIShares(ctx, mapped(commits, func(c gitlink.Commit) string { return c.Hash }))
+	if err != nil || len(shares) == 0 {
+		return nil
+	}
+	share, allLines := &render.AIShare{TotalCommits: len(commits)}, 0
+	for _, commit := range commits {
+		percent, scored := shares[commit.Hash]
+		if !scored {
+			continue
+		}
+		files, _ := git.Changes(ctx, commit.Hash) // a commit that cannot be read weighs little
+		lines := 0
+		for _, file := range files {
+			lines += len(file.Added) + len(file.Removed)
+		}
+		lines = max(lines, 1)
+		share.Percent, share.Commits, allLines = share.Percent+percent*float64(lines), share.Commits+1, allLines+lines
+	}
+	share.Percent /= float64(max(allLines, 1))
+	return share
+}

@@ -1,0 +1,68 @@
+package app
+
+import (
+	"context"
+
+	"github.com/dustin/go-humanize/english"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/render"
+)
+
+// addOpikLinks gives each chat that has a thread its link.
+func (a *App) addOpikLinks(ctx context.Context, d *attachDraft) (err error) {
+	for i, id := range d.next.ChatIDs {
+		if d.attachment.Chats[i].OpikURL, err = a.opikThreadURL(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkLinkMode says what posting will do. A preview syncs nothing, so a chat that is not in Opik has no link yet.
+func (a *App) checkLinkMode(ctx context.Context, d *attachDraft) error {
+	if _, err := a.opikConfig(ctx, ""); err != nil {
+		d.obstruct(AsProblem(err))
+		return nil
+	}
+	d.warn("Readers need access to your Opik project. Posting first syncs these chats to Opik whole, with the turns that are not ticked.")
+	excluded, err := a.index.Excluded(ctx, d.next.ChatIDs)
+	if len(excluded) > 0 {
+		d.warn("No link can be given for %s that you excluded from Opik.", english.Plural(len(excluded), "chat", ""))
+	}
+	if unsynced := without(d.withoutLink(), excluded); len(unsynced) > 0 {
+		d.warn("The links of %s not yet in Opik are added when you post.", english.Plural(len(unsynced), "chat", ""))
+	}
+	return err
+}
+
+// syncForLinks adds the links that the preview could not have, and changes nothing else in it.
+func (a *App) syncForLinks(ctx context.Context, d *attachDraft) error {
+	result, err := a.Sync(ctx, protocol.SyncParams{IDs: d.next.ChatIDs})
+	if err != nil {
+		return err
+	}
+	if len(result.Refused) > 0 {
+		d.warn("Opik refused %s (%s).", english.Plural(len(result.Refused), "turn", ""), result.Refused[0].Reason)
+	}
+	if err := a.addOpikLinks(ctx, d); err != nil {
+		return err
+	}
+	if missing := d.withoutLink(); len(missing) == len(d.next.ChatIDs) {
+		return protocol.NewProblem(protocol.ProblemInvalid,
+			"None of these chats is in Opik, so there is nothing to link to; `backstory sync %s` says why, or use another mode.", missing[0])
+	} else if len(missing) > 0 {
+		d.warn("The comment has no link for %s that did not go to Opik.", english.Plural(len(missing), "chat", ""))
+	}
+	d.comments, err = render.Comments(d.attachment)
+	return err
+}
+
+func (d *attachDraft) withoutLink() (ids []string) {
+	for i, attached := range d.attachment.Chats {
+		if attached.OpikURL == "" {
+			ids = append(ids, d.next.ChatIDs[i])
+		}
+	}
+	return ids
+}

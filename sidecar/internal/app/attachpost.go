@@ -1,0 +1,114 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/forge"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/render"
+)
+
+var errOvertaken = protocol.NewProblem(protocol.ProblemInvalid,
+	"The comment was changed from another window or machine after this preview was made; preview it again.")
+
+// PostAttach posts what a preview showed, whatever the chats have done since. After a failure it can be called again.
+func (a *App) PostAttach(ctx context.Context, params protocol.PostParams) (protocol.AttachResult, error) {
+	d := a.attaching.find(params.PreviewID)
+	if d == nil {
+		return protocol.AttachResult{}, protocol.NewProblem(protocol.ProblemNotFound, "That preview has expired; preview again, and your choices will be as you left them.")
+	}
+	return a.post(ctx, d)
+}
+
+func (a *App) post(ctx context.Context, d *attachDraft) (none protocol.AttachResult, err error) {
+	if d.problem != nil {
+		return none, d.problem
+	}
+	d.posting.Lock()
+	defer d.posting.Unlock()
+	unlock, err := a.lockPull(ctx, d.pull)
+	if err != nil {
+		return none, err
+	}
+	defer unlock()
+	if err := a.checkStillPostable(ctx, d); err != nil {
+		return none, err
+	}
+	d.warnings = []string{}
+	if d.next.Mode == protocol.ModeLink {
+		if err := a.syncForLinks(ctx, d); err != nil {
+			return none, err
+		}
+	}
+	result, err := a.publish(ctx, d)
+	if err != nil {
+		return none, err
+	}
+	return result, a.index.ChangeAttachChoices(context.WithoutCancel(ctx), d.branchID, d.settle)
+}
+
+func (a *App) checkStillPostable(ctx context.Context, d *attachDraft) error {
+	if err := a.refuseLocalOnly(ctx, d.workspace.RepoID); err != nil {
+		return err
+	}
+	for _, id := range d.next.ChatIDs {
+		if _, err := a.index.Resolve(ctx, id); err != nil { // forgotten since
+			return err
+		}
+		if err := a.refuseLocalOnlyChat(ctx, id); err != nil {
+			return err
+		}
+	}
+	if err := d.pull.CheckOpen(ctx); err != nil {
+		return err
+	}
+	posted, err := d.pull.Comments(ctx)
+	if err != nil || len(posted) == 0 {
+		return err
+	}
+	before, now := markedChats(d.posted), markedChats(posted)
+	added, detached := without(now, before), without(before, now)
+	if len(without(added, d.next.ChatIDs)) > 0 || len(without(detached, d.next.ChatIDs)) < len(detached) {
+		return errOvertaken
+	}
+	return nil
+}
+
+// settle drops the ticks that the comment now stands for, so that a chat follows its link again.
+func (d *attachDraft) settle(choices *index.AttachChoices) {
+	choices.WholeBranch, choices.PullRequest = false, &d.pull.PullRequest
+	for _, id := range d.next.ChatIDs {
+		if choice, ticked := choices.Chats[id]; ticked && !choice.OnlyTicked && slices.Contains(d.linked, id) {
+			choices.Chats[id] = index.ChatChoice{Turns: choice.Turns}
+		}
+	}
+}
+
+// publish needs the pull request's lock. If the forge finds a comment too long, the same chats are cut or split smaller.
+func (a *App) publish(ctx context.Context, d *attachDraft) (protocol.AttachResult, error) {
+	result := protocol.AttachResult{PullRequest: d.pull.PullRequest, ChatIDs: d.next.ChatIDs, Warnings: d.warnings}
+	posted, err := d.pull.Publish(ctx, d.comments)
+	for smaller, comments := d.attachment, d.comments; errors.Is(err, forge.ErrTooLong); {
+		smaller.MaxBytes = slices.Max(append(mapped(comments, func(c render.Comment) int { return len(c.String()) }), 2)) / 2
+		if comments, err = render.Comments(smaller); err != nil {
+			return result, protocol.NewProblem(protocol.ProblemOther,
+				"%s refused even a short comment as too long; attach fewer chats, or ask its administrator about the limit.", d.pull.Host)
+		}
+		posted, err = d.pull.Publish(ctx, comments)
+		result.Warnings = append(slices.Clip(d.warnings),
+			fmt.Sprintf("%s refused the comment as too long, so it was made to fit %d bytes.", d.pull.Host, smaller.MaxBytes))
+	}
+	if err != nil {
+		return result, err
+	}
+	if result.Comments = len(posted); len(posted) > 0 {
+		d.next.URL = posted[0].URL
+		result.URL = protocol.Known(posted[0].URL)
+	}
+	defer a.notify()
+	return result, a.index.SaveAttachment(context.WithoutCancel(ctx), d.pull.PullRequest, d.next)
+}

@@ -1,0 +1,130 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+)
+
+func recordOf(chosen []chosenChat) index.Attachment {
+	record := index.Attachment{ChatIDs: []string{}, Chats: map[string]index.PostedChat{}}
+	for _, c := range chosen {
+		record.ChatIDs = append(record.ChatIDs, c.ID)
+		for _, each := range append([]*chat.Chat{c.Chat}, c.subagents...) {
+			posted := index.PostedChat{TitleDigest: textDigest(each.Title), Turns: map[string]index.PostedTurn{}}
+			for _, turn := range each.Turns {
+				posted.Turns[turn.ID] = index.PostedTurn{Steps: len(turn.Steps), Digest: turnDigest(turn)}
+			}
+			record.Chats[each.ID] = posted
+		}
+	}
+	return record
+}
+
+// turnDigest covers the text that a comment can show.
+func turnDigest(turn chat.Turn) string {
+	texts := []string{turn.Prompt, turn.Plan}
+	for _, step := range turn.Steps {
+		if texts = append(texts, step.Text); step.Tool != nil {
+			texts = append(texts, step.Tool.Path, step.Tool.Command, step.Tool.Diff)
+		}
+	}
+	return textDigest(texts...)
+}
+
+func textDigest(texts ...string) string {
+	hash := sha256.New()
+	for _, text := range texts {
+		_, _ = fmt.Fprint(hash, len(text), ":", text) // a hash takes every write
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}
+
+// asPosted cuts a chat back to what was posted of it. taken is false for a turn that was not, or has been rewritten.
+func asPosted(c *chat.Chat, posted index.PostedChat) (cut *chat.Chat, taken []bool) {
+	copied := *c
+	copied.Turns, taken = slices.Clone(c.Turns), make([]bool, len(c.Turns))
+	if textDigest(c.Title) != posted.TitleDigest {
+		copied.Title = ""
+	}
+	for i := range copied.Turns {
+		turn := &copied.Turns[i]
+		then, wasPosted := posted.Turns[turn.ID]
+		turn.Steps = turn.Steps[:min(then.Steps, len(turn.Steps))]
+		taken[i] = wasPosted && turnDigest(*turn) == then.Digest
+	}
+	return &copied, taken
+}
+
+// noteCommentGone takes the badges off, and keeps the chats for the next comment.
+func (a *App) noteCommentGone(ctx context.Context, d *attachDraft) error {
+	unlock, err := a.lockPull(ctx, d.pull)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	record, err := a.index.Attachment(ctx, &d.pull.PullRequest)
+	if err != nil || record.URL != d.record.URL {
+		return err
+	}
+	record.URL = ""
+	return a.index.SaveAttachment(ctx, d.pull.PullRequest, record)
+}
+
+// markAttached sets the badges of a branch's list, and gives the pull request last found for it. It asks no forge.
+func (a *App) markAttached(ctx context.Context, branchID int64, rows []protocol.Summary) (*protocol.PullRequest, error) {
+	choices, err := a.index.AttachChoices(ctx, branchID)
+	if err != nil {
+		return nil, err
+	}
+	record, err := a.index.Attachment(ctx, choices.PullRequest)
+	if err != nil || record.URL == "" {
+		return choices.PullRequest, err
+	}
+	c := chooser{AttachChoices: choices, branchID: branchID}
+	for i, row := range rows {
+		if !slices.Contains(record.ChatIDs, row.ID) {
+			continue
+		}
+		stale, err := a.hasNewerTurns(ctx, &c, row, record.Chats[row.ID])
+		if err != nil {
+			return nil, err
+		}
+		rows[i].Attached = &protocol.Attached{Number: choices.PullRequest.Number, URL: record.URL, Stale: stale}
+	}
+	return choices.PullRequest, nil
+}
+
+// hasNewerTurns reports whether an update would add or lengthen a turn. It unpacks no turn, since lists must be quick.
+func (a *App) hasNewerTurns(ctx context.Context, c *chooser, row protocol.Summary, posted index.PostedChat) (bool, error) {
+	turns, err := a.index.TurnRows(ctx, row.ID)
+	if err != nil {
+		return false, err
+	}
+	turnLinks, err := a.index.TurnLinks(ctx, row.ID)
+	if err != nil {
+		return false, err
+	}
+	links, err := a.index.ChatLinks(ctx, []string{row.ID})
+	outline := &chat.Chat{ID: row.ID, Removed: row.Removed, Turns: mapped(turns, func(turn index.TurnRow) chat.Turn {
+		return chat.Turn{ID: turn.ID, Links: turnLinks[turn.ID]}
+	})}
+	for i, taken := range c.turns(&candidate{Chat: outline, link: linkTo(links[row.ID], c.branchID), there: true, posted: &posted}) {
+		if then, wasPosted := posted.Turns[turns[i].ID]; taken && (!wasPosted || turns[i].StepCount > then.Steps) {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+func linkTo(links chat.Links, branchID int64) *chat.BranchLink {
+	if at := slices.IndexFunc(links.Branches, func(l chat.BranchLink) bool { return l.BranchID == branchID }); at >= 0 {
+		return &links.Branches[at]
+	}
+	return nil
+}
