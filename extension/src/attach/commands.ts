@@ -54,7 +54,7 @@ export function openComment(_: Services, targets: Targets): Promise<void> {
 
 async function detach({ sidecar }: Services, params: DetachParams): Promise<void> {
   const request = (latest: DetachParams) => whileBusy('Detaching', sidecar.request('attach/detach', latest));
-  const { pullRequest, chatIds } = await request(params).catch(async (error: unknown): Promise<AttachResult> => {
+  const result = await request(params).catch(async (error: unknown): Promise<AttachResult> => {
     const items = problemOf(error).pullRequests?.map(({ title, repo, number }) => ({
       label: withoutIcons(title),
       description: `${repo}#${number}`,
@@ -69,6 +69,7 @@ async function detach({ sidecar }: Services, params: DetachParams): Promise<void
     );
     return request({ ...params, repo, pullRequest: number });
   });
+  const { pullRequest, chatIds, warnings } = result;
   const left = chatIds.length > 0 ? `now has ${count(chatIds.length, 'chat')}` : 'has no Backstory comment now';
-  inform(`Detached. ${pullRequest.repo}#${pullRequest.number} ${left}.`);
+  inform([`Detached. ${pullRequest.repo}#${pullRequest.number} ${left}.`, ...warnings].join(' '));
 }

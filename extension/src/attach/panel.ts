@@ -124,9 +124,10 @@ export class AttachPanel extends Owner {
   }
 }
 
-function announce({ pullRequest, chatIds, url }: AttachResult, updated: boolean): void {
+function announce({ pullRequest, chatIds, url, warnings }: AttachResult, updated: boolean): void {
   const target = `${pullRequest.repo}#${pullRequest.number}`;
   const chats = count(chatIds.length, 'chat');
   const open = { title: 'Open Comment', run: () => openPage(url ?? pullRequest.url) };
-  inform(updated ? `Updated the comment on ${target}, which has ${chats}.` : `Attached ${chats} to ${target}.`, open);
+  const done = updated ? `Updated the comment on ${target}, which has ${chats}.` : `Attached ${chats} to ${target}.`;
+  inform([done, ...warnings].join(' '), open);
 }

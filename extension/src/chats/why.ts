@@ -34,10 +34,9 @@ export async function why(services: Services): Promise<void> {
 
   const listing = services.listings.holding(document.uri);
   const choices = [{ chatId: writer.chatId, turnId: writer.turnId, selected: true }];
+  const attachTo = (folder: string) => AttachPanel.show(services, { folder, ids: [], choices });
   const attach =
-    listing && !listing.localOnly
-      ? [{ title: 'Attach This Turn', run: () => AttachPanel.show(services, { folder: listing.folder, choices }) }]
-      : [];
+    listing && !listing.localOnly ? [{ title: 'Attach This Turn', run: () => attachTo(listing.folder) }] : [];
   inform(`Line ${line} was written in turn ${writer.turn + 1} of “${titleOf(writer)}”.`, ...attach);
 }
 
