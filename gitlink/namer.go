@@ -43,16 +43,16 @@ func (n namer) name(stays []stay) {
 	var rebase *stay // the last stay of the rebase that we are inside
 	for i := range slices.Backward(stays) {
 		s := &stays[i]
-		started := rebase
+		next := rebase
 		switch {
 		case s.closing.endsRebase():
 			rebase = s
 		case s.closing.kind == rebaseStarted:
 			rebase = nil
 		case s.closing.kind == unexplained:
-			rebase, started = nil, nil
+			rebase, next = nil, nil
 		}
-		s.branch, s.known = n.decide(s, rebase, started)
+		s.branch, s.known = n.decide(s, rebase, next)
 	}
 }
 
@@ -62,7 +62,7 @@ func (n namer) decide(s, during, next *stay) (branch string, known bool) {
 	switch {
 	case closing.leaves() != "":
 		// Where the two ends disagree, lines are missing somewhere between them.
-		if opening.kind == rebaseStarted || opening.to != "" && opening.to != "HEAD" && opening.to != closing.from {
+		if opening.kind == rebaseStarted || opening.to != "" && opening.to != closing.from {
 			return "", false
 		}
 		return closing.from, true

@@ -348,3 +348,9 @@ func TestHeadDoesNotNameAPastThatDisagreesWithIt(t *testing.T) {
 		equal(t, NewTimeline(log, now, nil).Intervals(), []Interval{{second(100), second(200), "b1"}})
 	}
 }
+
+func TestADetachedHeadIsNotNamedAfterALaterBranch(t *testing.T) {
+	log, head := switches(100, 200)
+	log[0].Message = "checkout: moving from b0 to HEAD" // the line that came back to b1 is lost
+	equal(t, branchAt(NewTimeline(log, head, nil), second(150)), unknown)
+}
