@@ -326,9 +326,45 @@ export interface IndexResult {
   unreadable: number;
 }
 
-/** DoctorResult is the report as text, ready for a bug report. */
+/** DoctorResult is the state of reading and linking, after a full read. */
 export interface DoctorResult {
+  /** Text is all the rest in words, ready for a bug report. */
   text: string;
+  version: string;
+  /** System is the operating system and the processor, as in linux/amd64. */
+  system: string;
+  readerVersion: number;
+  stores: StoreReport[];
+  /** Chats counts those in the index, less subagents. InRepository and OnBranch count the placed ones among them. */
+  chats: number;
+  inRepository: number;
+  onBranch: number;
+  /** Unreadable counts the chats that are stored in a shape that cannot be read. */
+  unreadable: number;
+  repositories: number;
+  gitProblems: string[];
+}
+
+/** StoreReport is one of Cursor's stores. */
+export interface StoreReport {
+  /** Kind is global, workspace, cli, transcripts or tracking. */
+  kind: string;
+  /** Location has * in place of a name that tells of the user's folders. */
+  location: string;
+  /** Chats counts those that were read, subagents included. */
+  chats: number;
+  unreadable: number;
+  /** Failure says why the store could not be opened or read. */
+  failure: string | null;
+  skipped: SkippedRows[];
+  /** Unknown lists the shapes and tool names that were not recognised. */
+  unknown: string[];
+}
+
+/** SkippedRows counts the rows that were left out for one reason. */
+export interface SkippedRows {
+  reason: string;
+  count: number;
 }
 
 /** LinkParams names chats and a branch: by default, the one checked out in Folder. */
@@ -735,4 +771,50 @@ export interface TurnsParams {
 /** TurnsResult holds turns in the order asked for, less those that are gone. */
 export interface TurnsResult {
   turns: Turn[];
+}
+
+/** UsageGrouping says what the rows of a usage report are. */
+export type UsageGrouping =
+  | 'branch'
+  | 'model'
+  | 'day'
+  | 'chat';
+
+/** UsageParams names the chats of a branch, or else of Folder's repository, or else of the whole machine. */
+export interface UsageParams {
+  folder?: string;
+  branch?: string;
+  by: UsageGrouping;
+}
+
+/** UsageResult is what Cursor recorded, which is often less than what was used. */
+export interface UsageResult {
+  by: UsageGrouping;
+  /** Repo is null when every chat on the machine was counted. */
+  repo: string | null;
+  rows: UsageRow[];
+  total: Usage;
+  /** UnsplitCents is the part of the total cost that is in no row: Cursor prices a chat, which may span several. */
+  unsplitCents: number | null;
+}
+
+/** UsageRow is the usage of one branch, model, day or chat. */
+export interface UsageRow extends Usage {
+  /** Name is a branch, a model, a local date or a chat's id. It is null for the turns that have none. */
+  name: string | null;
+  /** Repo is set for a branch. */
+  repo: string | null;
+  /** Title and Context are set for a chat. */
+  title: string | null;
+  context: ContextUsage | null;
+}
+
+/** Usage is a total, and how many turns it covers. One that covers fewer than Turns is a lower bound. */
+export interface Usage {
+  chats: number;
+  turns: number;
+  tokens: Tokens | null;
+  turnsWithTokens: number;
+  costCents: number | null;
+  turnsWithCost: number;
 }

@@ -60,6 +60,10 @@ func (a *App) reportIndexing(done, total int) {
 // Index reads every chat in full, whether or not a change was seen.
 func (a *App) Index(ctx context.Context, _ protocol.None) (protocol.IndexResult, error) {
 	defer a.warnOfStores(ctx)
+	return a.readEverything(ctx)
+}
+
+func (a *App) readEverything(ctx context.Context) (protocol.IndexResult, error) {
 	var result protocol.IndexResult
 	if err := a.ingester.Survey(ctx); err != nil {
 		return result, err

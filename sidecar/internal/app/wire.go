@@ -44,17 +44,20 @@ func branchLinkOf(link chat.BranchLink) protocol.BranchLink {
 }
 
 func factsOf(c *chat.Chat, summary protocol.Summary) protocol.ChatFacts {
-	facts := protocol.ChatFacts{Summary: summary, Subagents: append([]string{}, c.Subagents...), CostCents: c.CostCents()}
-	if usage := c.Context; usage != nil && usage.Window > 0 {
-		facts.Context = &protocol.ContextUsage{
-			Model: protocol.Known(usage.Model), Used: usage.Used, Window: usage.Window,
-			Percent: int(math.Round(100 * float64(usage.Used) / float64(usage.Window))),
-			Categories: mapped(usage.Categories, func(category chat.ContextCategory) protocol.ContextCategory {
-				return protocol.ContextCategory{ID: category.ID, Label: protocol.Known(category.Label), Tokens: category.Tokens}
-			}),
-		}
+	return protocol.ChatFacts{Summary: summary, Subagents: append([]string{}, c.Subagents...), CostCents: c.CostCents(), Context: contextOf(c.Context)}
+}
+
+func contextOf(usage *chat.ContextUsage) *protocol.ContextUsage {
+	if usage == nil || usage.Window <= 0 {
+		return nil
 	}
-	return facts
+	return &protocol.ContextUsage{
+		Model: protocol.Known(usage.Model), Used: usage.Used, Window: usage.Window,
+		Percent: int(math.Round(100 * float64(usage.Used) / float64(usage.Window))),
+		Categories: mapped(usage.Categories, func(category chat.ContextCategory) protocol.ContextCategory {
+			return protocol.ContextCategory{ID: category.ID, Label: protocol.Known(category.Label), Tokens: category.Tokens}
+		}),
+	}
 }
 
 func turnOf(turn chat.Turn) protocol.Turn {

@@ -73,7 +73,7 @@ type Tool struct {
 	Command string `json:"command,omitempty"`
 	// Arguments is a JSON object, less the file content that Diff holds.
 	Arguments string `json:"arguments,omitempty"`
-	// Output may be cut to its head and tail, at line ends. OutputLength is then its size in bytes before the cut.
+	// Output may be cut to its head and tail, at line ends. OutputLength is then about its size in bytes before the cut.
 	Output       string `json:"output,omitempty"`
 	OutputLength int    `json:"outputLength,omitempty"`
 	Error        string `json:"error,omitempty"`

@@ -78,6 +78,8 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newSyncCommand(t),
 		newOpikCommand(t),
 
+		newUsageCommand(t),
+		newDoctorCommand(t),
 		newIndexCommand(t),
 		newForgetCommand(t),
 

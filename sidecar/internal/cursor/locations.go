@@ -92,3 +92,32 @@ func distinct(dirs []string) []string {
 	}
 	return kept
 }
+
+// namedBelow counts the folders, below each of Cursor's own, whose names come from the user's.
+var namedBelow = map[string]int{"projects": 1, "workspaceStorage": 1, "profiles": 1, "chats": 2, acpDir: 1}
+
+// Location is where a store is, in a form that tells nothing of the user or their projects.
+func (r *Reader) Location(store Store) string {
+	for _, root := range slices.Concat(r.env.userDirs(), r.env.agentRoots()) {
+		below, err := filepath.Rel(root, store.ID())
+		if err != nil || !filepath.IsLocal(below) {
+			continue
+		}
+		parts := strings.Split(filepath.ToSlash(below), "/")
+		for i := range min(namedBelow[parts[0]], len(parts)-1) {
+			parts[1+i] = "*"
+		}
+		return r.env.rootName(root) + "/" + strings.Join(parts, "/")
+	}
+	return filepath.Base(store.ID())
+}
+
+// rootName spells out only the usual places.
+func (e Env) rootName(root string) string {
+	usual := Env{OS: e.OS, Home: e.Home, Getenv: func(string) string { return "" }}
+	below, err := filepath.Rel(e.Home, root)
+	if err != nil || !slices.Contains(slices.Concat(usual.userDirs(), usual.agentRoots()), root) {
+		return "(custom folder)"
+	}
+	return "~/" + filepath.ToSlash(below)
+}

@@ -70,7 +70,12 @@ func (x *Index) Turn(ctx context.Context, chatID, turnID string) (*chat.Turn, er
 	return &turns[0], err
 }
 
-// loadTurns unpacks live turns. Of the chats that share a request, the oldest owns it and the others hold copies.
+// olderCopies finds the turn t of chat c in older chats. Of the chats that share a request, the oldest owns it.
+const olderCopies = `turns other JOIN chats older ON older.id = other.chat_id
+	WHERE other.request_id = t.request_id AND other.position IS NOT NULL AND NOT older.subagent AND NOT c.subagent
+		AND (coalesce(older.created_at, 0), older.id) < (coalesce(c.created_at, 0), c.id)`
+
+// loadTurns unpacks live turns.
 func loadTurns(ctx context.Context, q querier, condition string, args ...any) ([]chat.Turn, error) {
 	return collect(ctx, q, func(rows *sql.Rows) (chat.Turn, error) {
 		var hash string
@@ -82,10 +87,7 @@ func loadTurns(ctx context.Context, q querier, condition string, args ...any) ([
 		turn, err := decodeTurn(body, hash)
 		turn.Copied = copied
 		return turn, err
-	}, `SELECT t.hash, b.body, EXISTS (
-			SELECT 1 FROM turns other JOIN chats older ON older.id = other.chat_id
-			WHERE other.request_id = t.request_id AND other.position IS NOT NULL AND NOT older.subagent AND NOT c.subagent
-				AND (coalesce(older.created_at, 0), older.id) < (coalesce(c.created_at, 0), c.id))
+	}, `SELECT t.hash, b.body, EXISTS (SELECT 1 FROM `+olderCopies+`)
 		FROM turns t JOIN turn_bodies b USING (number) JOIN chats c ON c.id = t.chat_id
 		WHERE t.position IS NOT NULL AND `+condition+` ORDER BY t.position`, args...)
 }

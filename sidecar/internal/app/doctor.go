@@ -1,0 +1,81 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/cursor"
+	"backstory/sidecar/internal/index"
+)
+
+// Doctor reads everything, and reports on it. It gives no warnings, since those name paths.
+func (a *App) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResult, error) {
+	result := protocol.DoctorResult{
+		Version: a.config.Version, System: runtime.GOOS + "/" + runtime.GOARCH, ReaderVersion: cursor.ReaderVersion,
+	}
+	counts, err := a.readEverything(ctx)
+	if err != nil {
+		return result, err
+	}
+	reports, err := a.index.StoreReports(ctx)
+	if err != nil {
+		return result, err
+	}
+	links, err := a.index.LinkReport(ctx)
+	if err != nil {
+		return result, err
+	}
+	result.Chats, result.Unreadable = counts.Chats, counts.Unreadable
+	result.InRepository, result.OnBranch, result.Repositories = links.InRepo, links.OnBranch, links.Repos
+	result.Stores = mapped(a.ingester.Stores(), func(store cursor.Store) protocol.StoreReport {
+		return a.storeReport(store, cmp.Or(reports[store.ID()], &index.StoreReport{}))
+	})
+	result.GitProblems = a.gitProblems(ctx, links.Problems)
+	result.Text = doctorText(result)
+	return result, nil
+}
+
+func (a *App) storeReport(store cursor.Store, counts *index.StoreReport) protocol.StoreReport {
+	report := protocol.StoreReport{
+		Kind: string(store.Kind()), Location: a.reader.Location(store), Chats: counts.Chats, Unreadable: counts.Unreadable,
+		Unknown: append([]string{}, counts.Unknown...),
+		Skipped: mapped(slices.Sorted(maps.Keys(counts.Skips)), func(reason string) protocol.SkippedRows {
+			return protocol.SkippedRows{Reason: reason, Count: counts.Skips[reason]}
+		}),
+	}
+	if failure := a.ingester.Failure(store.ID()); failure != nil {
+		if ofFile, ok := errors.AsType[*fs.PathError](failure); ok {
+			failure = ofFile.Err
+		}
+		cause := strings.TrimPrefix(failure.Error(), "cannot read "+store.ID()+": ")
+		report.Failure = new(strings.ReplaceAll(cause, store.ID(), report.Location))
+	}
+	return report
+}
+
+// gitProblems numbers the checkouts in place of naming them. What git said may hold anything, so it is redacted.
+func (a *App) gitProblems(ctx context.Context, problems []index.LinkProblem) []string {
+	if len(problems) == 0 {
+		return []string{}
+	}
+	redactor, err := a.redactor(ctx)
+	numbers := map[string]int{}
+	return mapped(problems, func(problem index.LinkProblem) string {
+		numbers[problem.Root] = cmp.Or(numbers[problem.Root], len(numbers)+1)
+		message := "(withheld, since it could not be redacted)"
+		if err == nil {
+			if text, err := redactor.Text(strings.ReplaceAll(problem.Message, problem.Root, "(checkout)")); err == nil {
+				message = text.String()
+			}
+		}
+		return fmt.Sprintf("checkout %d: %s", numbers[problem.Root], message)
+	})
+}

@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+)
+
+func newDoctorCommand(t *terminal) *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what was found, and what could not be read",
+		Long: "Read everything, and say which of Cursor's stores were found, how many chats were read and placed, and what was skipped. " +
+			"The report holds no chat text, secret or home path, so it can be pasted into a bug report.",
+		Example: "  backstory doctor",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			result, err := call(command.Context(), t, (*app.App).Doctor, protocol.None{})
+			if err != nil {
+				return err
+			}
+			return t.report(result, result.Text)
+		},
+	}
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/chat"
+)
+
+func newUsageCommand(t *terminal) *cobra.Command {
+	var params protocol.UsageParams
+	var all bool
+	groupings := []string{string(protocol.ByBranch), string(protocol.ByModel), string(protocol.ByDay), string(protocol.ByChat)}
+	command := &cobra.Command{
+		Use:   "usage",
+		Short: "Total the tokens and cost that Cursor recorded",
+		Long: "Total the tokens and cost that Cursor recorded for this repository's chats, or for all of them outside a checkout. " +
+			"Recent versions of Cursor record little, so each total says how many turns it covers.",
+		Example: `  backstory usage
+  backstory usage --branch fix/tax --by chat
+  backstory usage --all --by day --json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if !slices.Contains(groupings, string(params.By)) {
+				return usageErrorf("--by is %q, and must be one of %s", params.By, strings.Join(groupings, ", "))
+			}
+			if !all {
+				if params.Folder, err = workingFolder(); err != nil {
+					return err
+				}
+			}
+			result, err := call(command.Context(), t, (*app.App).Usage, params)
+			if err != nil {
+				return err
+			}
+			return t.report(result, usageText(result))
+		},
+	}
+	command.Flags().StringVar((*string)(&params.By), "by", groupings[0], "give a row to each `kind`: "+strings.Join(groupings, ", "))
+	command.Flags().StringVarP(&params.Branch, "branch", "b", "", "count only the chats of this `branch`")
+	command.Flags().BoolVarP(&all, "all", "a", false, "count every chat on this machine")
+	command.MarkFlagsMutuallyExclusive("branch", "all")
+	_ = command.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(groupings, cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
+
+func usageText(result protocol.UsageResult) string {
+	if len(result.Rows) == 0 {
+		return "No chats to count."
+	}
+	rows := [][]string{{strings.ToUpper(string(result.By)), "CHATS", "TURNS", "TOKENS", "COST"}}
+	if result.By == protocol.ByChat {
+		rows[0] = append(rows[0], "CONTEXT", "TITLE")
+	}
+	for _, row := range result.Rows {
+		cells := usageCells(usageName(result, row), row.Usage)
+		if row.Title != nil {
+			cells = append(cells, contextCell(row.Context), chat.Excerpt(*row.Title, titleWidth))
+		}
+		rows = append(rows, cells)
+	}
+	text := table(append(rows, usageCells("Total", result.Total)))
+	if result.UnsplitCents != nil {
+		text += fmt.Sprintf("\n%s of the total is in no row: Cursor prices a whole chat, and some span more than one %s.\n", dollars(*result.UnsplitCents), result.By)
+	}
+	return text
+}
+
+func usageName(result protocol.UsageResult, row protocol.UsageRow) string {
+	switch {
+	case row.Name == nil:
+		return "(unknown)"
+	case result.By == protocol.ByChat:
+		return shortID(*row.Name)
+	case row.Repo != nil && (result.Repo == nil || *row.Repo != *result.Repo):
+		return path.Base(filepath.ToSlash(*row.Repo)) + ":" + *row.Name
+	default:
+		return *row.Name
+	}
+}
+
+func usageCells(name string, usage protocol.Usage) []string {
+	const unknown = "not recorded"
+	tokens, cost := unknown, unknown
+	if usage.Tokens != nil {
+		counts := humanize.Comma(int64(usage.Tokens.Input)) + " in, " + humanize.Comma(int64(usage.Tokens.Output)) + " out"
+		tokens = covering(counts, usage.TurnsWithTokens, usage.Turns)
+	}
+	if usage.CostCents != nil {
+		cost = covering(dollars(*usage.CostCents), usage.TurnsWithCost, usage.Turns)
+	}
+	return []string{name, strconv.Itoa(usage.Chats), strconv.Itoa(usage.Turns), tokens, cost}
+}
+
+func covering(total string, covered, turns int) string {
+	if covered < turns {
+		total = "at least " + total
+	}
+	return fmt.Sprintf("%s (%d of %s)", total, covered, english.Plural(turns, "turn", ""))
+}
+
+func dollars(cents float64) string { return fmt.Sprintf("$%.2f", cents/100) }
+
+func contextCell(usage *protocol.ContextUsage) string {
+	if usage == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%d%% of %s", usage.Percent, humanize.Comma(int64(usage.Window)))
+}
