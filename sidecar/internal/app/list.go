@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
@@ -114,27 +113,13 @@ func (a *App) summaries(ctx context.Context, ids []string) ([]protocol.Summary, 
 	return summaries, a.markSynced(ctx, summaries)
 }
 
-// mayRunFor is how long after its last activity a CLI chat is worth searching the system's processes for.
-const mayRunFor = 7 * 24 * time.Hour
-
-// runningChats tells, where it can, which chats of the CLI are running.
+// runningChats tells, where it can, which chats of the CLI are running. One may be known only by its transcript.
 func (a *App) runningChats(ctx context.Context, rows []index.Row) map[string]bool {
-	var recent []string
-	anyCLI := false
+	var ids []string
 	for _, row := range rows {
-		anyCLI = anyCLI || row.Source == chat.SourceCLI
-		if row.Source == chat.SourceCLI && a.config.Now().Sub(row.UpdatedAt) < mayRunFor {
-			recent = append(recent, row.Store)
+		if row.Source != chat.SourceIDE {
+			ids = append(ids, row.ID)
 		}
 	}
-	if !anyCLI {
-		return nil
-	}
-	held, running := a.reader.Running(ctx, recent), map[string]bool{}
-	for _, row := range rows {
-		if row.Source == chat.SourceCLI && held != nil {
-			running[row.ID] = held[row.Store]
-		}
-	}
-	return running
+	return a.reader.Running(ctx, ids)
 }

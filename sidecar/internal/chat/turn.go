@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -63,8 +64,9 @@ type Attachment struct {
 }
 
 // PromptID is the id of a turn whose store gives it none. Occurrence counts earlier equal prompts in the chat.
+// White space at the ends is left out, since only some stores keep it.
 func PromptID(prompt string, occurrence int) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d\x00%s", occurrence, prompt))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d\x00%s", occurrence, strings.TrimSpace(prompt)))
 	return hex.EncodeToString(sum[:12])
 }
 

@@ -61,6 +61,7 @@ func TestACLIChatIsReadInTheOrderOfItsRoot(t *testing.T) {
 		{Role: "assistant", Content: []object{{"type": "redacted-reasoning"}, {"type": "reasoning", "text": "Hm", "providerOptions": model}}},
 		ct.ToolCall("c1", "Shell", object{"command": "go test"}), ct.ToolCall("c2", "Write", object{"path": "a", "contents": "a"}),
 		ct.ToolResult("c2", "Error: no such folder"), ct.ToolResult("c1", "Exit code: 1\n\nFAIL"),
+		ct.ToolCall("c3", "Read", object{"path": "a.json"}), ct.ToolResult("c3", `{"error": "a field of the file"}`),
 		ct.Assistant("They fail."),
 	}
 	written.State = message(14, slices.Concat(number(1, 60_000), number(2, noon.UnixMilli())))
@@ -69,7 +70,8 @@ func TestACLIChatIsReadInTheOrderOfItsRoot(t *testing.T) {
 	got := w.readFrom(cursor.KindCLI, "id")
 	turn, shell := got.Turns[0], tools(got)[0]
 	equal(t, prompts(got), []string{"Run the tests"})
-	equal(t, outline(turn), []string{"thinking Hm", "tool Shell", "tool Write", "text They fail."})
+	equal(t, outline(turn), []string{"thinking Hm", "tool Shell", "tool Write", "tool Read", "text They fail."})
+	equal(t, []string{tools(got)[2].Status, tools(got)[2].Output}, []string{"completed", `{"error": "a field of the file"}`})
 	equal(t, []any{shell.Command, shell.Output, *shell.ExitCode, len(turn.Edits())}, []any{"go test", "Exit code: 1\n\nFAIL", 1, 0})
 	equal(t, []any{got.Title, got.Source, turn.Model, turn.StartedAt, turn.EndedAt}, []any{"Tests", chat.SourceCLI, "opus", noon, noon.Add(time.Minute)})
 	equal(t, got.Place, chat.Place{Folders: []string{w.app}, FolderKeys: []string{filepath.Base(filepath.Dir(filepath.Dir(store)))}, Branches: named("tax")})
@@ -155,10 +157,10 @@ func TestAChatRunsWhileAnotherProgramHoldsItsStore(t *testing.T) {
 			input := must(holder.StdinPipe())
 			check(errors.Join(holder.Start(), file.Close()))
 
-			reader := cursor.NewReader(cursor.Env{OS: system})
-			equal(t, reader.Running(t.Context(), []string{held, ours}), map[string]bool{held: true, ours: false})
+			reader := cursor.NewReader(cursor.Env{OS: system, Home: w.Home})
+			equal(t, reader.Running(t.Context(), []string{"held", "ours", "other"}), map[string]bool{"held": true, "ours": false})
 			check(errors.Join(input.Close(), holder.Wait()))
-			equal(t, reader.Running(t.Context(), []string{held}), map[string]bool{held: false})
+			equal(t, reader.Running(t.Context(), []string{"held"}), map[string]bool{"held": false})
 		})
 	}
 	equal(t, cursor.NewReader(cursor.Env{OS: "windows"}).Running(t.Context(), []string{"any"}) == nil, true)

@@ -23,7 +23,7 @@ func FuzzRecord(f *testing.F) {
 		rec, rows := record{"id", fields}, &fetcher{ctx: t.Context()}
 		rec.head()
 		rec.state().Place()
-		lastKeys(rows, rec)
+		lastEntries(rows, rec)
 		turns, _ := readTurns(rows, rec, nil)
 		seen := map[string]bool{"": true}
 		for _, turn := range turns {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"backstory/sidecar/internal/cursor/internal/guestdb"
 	"backstory/sidecar/internal/cursor/internal/rawjson"
@@ -150,21 +149,4 @@ func (p *globalPass) entriesWith(ctx context.Context, rows []guestdb.Row) ([]Ent
 		}
 	}
 	return entriesOf(records, chunks), nil
-}
-
-// cached holds what a pass loads at most once, and only if a chat needs it. A failure is not kept.
-type cached[T any] struct {
-	mu     sync.Mutex
-	loaded bool
-	value  T
-}
-
-func (c *cached[T]) get(load func() (T, error)) (value T, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.loaded {
-		c.value, err = load()
-		c.loaded = err == nil
-	}
-	return c.value, err
 }

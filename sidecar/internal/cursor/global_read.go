@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
-	"slices"
-	"strconv"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor/internal/agent"
@@ -65,6 +62,9 @@ func (p *globalPass) Read(ctx context.Context, id string, held map[string]string
 	if !hasContent(turns) {
 		return f.result(withoutMessages(f, rec, len(turns) > 0))
 	}
+	if degraded {
+		f.found.Meet("list of messages, so rebuilt, in a chat record of version", rec.version())
+	}
 	whole := p.head(f, rec)
 	whole.Degraded = degraded
 	finish(whole, turns)
@@ -88,7 +88,7 @@ func withoutMessages(f *fetcher, rec record, listsSome bool) Result {
 		f.found.Skip(chatRecord, errInCloud)
 	case listsSome || rec.seemsUsed():
 		f.found.Skip(chatRecord, errNoMessages)
-		f.found.Meet("chat record of version", strconv.Itoa(rec.fields["_v"].Int()))
+		f.found.Meet("chat record of version", rec.version())
 		return Result{Unreadable: true}
 	}
 	return Result{}
@@ -113,33 +113,4 @@ func (p *globalPass) head(f *fetcher, rec record) *chat.Chat {
 	}
 	head.Place = withMachine(place)
 	return head
-}
-
-// hashedMessages is how many of a chat's last messages Cursor may still rewrite.
-const hashedMessages = 16
-
-func (p *globalPass) Fingerprint(ctx context.Context, id string) (string, error) {
-	const maxHashedBytes = 1 << 20
-	f, sum := p.fetcher(ctx), newDigest()
-	row := f.get(recordPrefix + id)
-	fields, err := objectOf(row)
-	if errors.Is(err, guestdb.ErrMissing) || errors.Is(err, guestdb.ErrEmpty) {
-		return "", f.err
-	} else if err != nil {
-		return hashOf(row.Text, strconv.Itoa(row.Size)), f.err
-	}
-	delete(fields, "text") // the input box, which changes with every key
-	delete(fields, "richText")
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		sum.add(string(fields[name]))
-	}
-	f.eachIn(p.rows.UpTo(maxHashedBytes), lastKeys(f, record{id, fields}), func(_ int, row guestdb.Row) {
-		sum.add(row.Text)
-		sum.add(strconv.Itoa(row.Size))
-	})
-	// The counts show a row that comes late, or that no list names.
-	sum.add(strconv.Itoa(f.count(bubblePrefix + id + ":")))
-	sum.add(strconv.Itoa(f.count(contextPrefix + id + ":")))
-	sum.add(f.getIn(p.headsTable("value"), id).Text)
-	return sum.String(), f.err
 }

@@ -112,19 +112,6 @@ func chunkEntries(f *fetcher, rec record, lastChunks int) (entries []rawjson.Val
 	return entries, whole
 }
 
-// lastKeys gives those of the last messages' rows.
-func lastKeys(f *fetcher, rec record) []string {
-	entries, _ := chunkEntries(f, rec, 2)
-	if len(entries) == 0 {
-		entries = slices.Collect(rec.fields["fullConversationHeadersOnly"].Items())
-	}
-	var keys []string
-	for _, entry := range entries[max(len(entries)-hashedMessages, 0):] {
-		keys = append(keys, rec.bubbleKey(headerOf(entry).id))
-	}
-	return keys
-}
-
 func (r record) bubbleKey(id string) string { return bubblePrefix + r.id + ":" + id }
 
 // withRoles asks the messages themselves for the roles that the list leaves out.

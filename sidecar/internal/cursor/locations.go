@@ -77,6 +77,11 @@ func globalDirs(user string) []string {
 	return dirs
 }
 
+// cliDirs lists the folders of the CLI's chats, each named by its chat's id.
+func cliDirs(roots []string) []string {
+	return append(subfolders(subfolders(roots, "chats"), ""), subfolders(roots, acpDir)...)
+}
+
 // distinct keeps the first name of each folder that exists. A relative one would be read from wherever a command runs.
 func distinct(dirs []string) []string {
 	var kept []string

@@ -58,8 +58,7 @@ func (r *Reader) Stores() []Store {
 	for _, path := range existing(subfolders(userDirs, "workspaceStorage"), editorDatabase) {
 		stores = append(stores, workspaceStore{database{path, KindWorkspace}})
 	}
-	cliDirs := append(subfolders(subfolders(roots, "chats"), ""), subfolders(roots, acpDir)...)
-	for _, path := range existing(cliDirs, cliDatabase) {
+	for _, path := range existing(cliDirs(roots), cliDatabase) {
 		stores = append(stores, cliStore{database{path, KindCLI}, r})
 	}
 	for _, path := range existing(subfolders(roots, "projects"), transcriptsDir) {

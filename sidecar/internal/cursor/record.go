@@ -3,6 +3,7 @@ package cursor
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -121,6 +122,8 @@ func (r record) seemsUsed() bool {
 		return named && (prompted || r.fields["_v"].Int() > newestKnownVersion)
 	}
 }
+
+func (r record) version() string { return strconv.Itoa(r.fields["_v"].Int()) }
 
 func (r record) isInCloud() bool {
 	return strings.HasPrefix(r.id, "bc-") || !r.fields["createdFromBackgroundAgent"].IsEmpty()

@@ -1,6 +1,7 @@
 package cursor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -13,25 +14,38 @@ import (
 	"time"
 )
 
-// Running tells, for each CLI store, whether another program holds it open. It is nil where that cannot be known.
-func (r *Reader) Running(ctx context.Context, storeIDs []string) map[string]bool {
-	list := map[string]func(context.Context, map[string]string) ([]string, error){
-		"linux": openInProc, "darwin": openByLsof,
-	}[r.env.OS]
-	if list == nil {
+// mayRunFor is how long after its last write a store is worth searching the system's processes for.
+const mayRunFor = 7 * 24 * time.Hour
+
+// openFiles takes the ids of chats by the real paths of their stores, and gives those that another program holds.
+type openFiles func(ctx context.Context, wanted map[string]string) (ids []string, err error)
+
+// Running tells which chats have their CLI store held open by another program.
+// It leaves out a chat that has no such store, and is nil on a system where this cannot be known.
+func (r *Reader) Running(ctx context.Context, chatIDs []string) map[string]bool {
+	list := map[string]openFiles{"linux": openInProc, "darwin": openByLsof}[r.env.OS]
+	if list == nil || len(chatIDs) == 0 {
 		return nil
 	}
-	running, byRealPath := map[string]bool{}, map[string]string{}
-	for _, id := range storeIDs {
+	dirs := map[string]string{}
+	for _, dir := range cliDirs(r.env.agentRoots()) {
+		dirs[filepath.Base(dir)] = dir
+	}
+	running, recent := map[string]bool{}, map[string]string{}
+	for _, id := range chatIDs {
+		if dirs[id] == "" {
+			continue
+		}
 		running[id] = false
-		if path, err := filepath.EvalSymlinks(id); err == nil {
-			byRealPath[path] = id
+		if store := filepath.Join(dirs[id], cliDatabase); writtenLately(store) || writtenLately(store+"-wal") {
+			path, _ := filepath.EvalSymlinks(store)
+			recent[cmp.Or(path, store)] = id
 		}
 	}
-	if len(byRealPath) == 0 {
+	if len(recent) == 0 {
 		return running
 	}
-	open, err := list(ctx, byRealPath)
+	open, err := list(ctx, recent)
 	if err != nil {
 		return nil
 	}
@@ -39,6 +53,11 @@ func (r *Reader) Running(ctx context.Context, storeIDs []string) map[string]bool
 		running[id] = true
 	}
 	return running
+}
+
+func writtenLately(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()) < mayRunFor
 }
 
 // openInProc leaves out this program's own processes, which hold a store only while they read it.

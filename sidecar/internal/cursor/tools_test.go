@@ -54,6 +54,8 @@ func TestOutcomes(t *testing.T) {
 		"failed":        {shell(object{}).WithTool("additionalData", object{"status": "error"}), outcome{Status: "error"}},
 		"object result": {ct.Read("a", "").WithTool("result", object{"contents": "package a"}), outcome{Status: "completed", Output: "package a"}},
 		"plain result":  {shell(nil).WithTool("result", "{not json"), outcome{Status: "completed", Output: "{not json"}},
+		"null result":   {shell(nil), outcome{Status: "completed"}},
+		"text result":   {shell("ok"), outcome{Status: "completed", Output: "ok"}},
 		"grep":          {ct.Tool(41, "grep", nil, grep), outcome{Status: "completed", Output: "a.go\n3: func a()"}},
 		"screenshot":    {ct.Tool(19, "mcp_browser_shot", nil, screenshot), outcome{Status: "completed", Output: "Taken\n[image]"}},
 		"error": {

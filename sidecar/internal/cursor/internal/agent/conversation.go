@@ -180,7 +180,11 @@ func (c *Conversation) addResult(part rawjson.Object, outcome rawjson.Value) {
 	id := part.First("toolCallId", "tool_use_id").Text()
 	for _, tool := range c.calls[id] {
 		tool.Status = chat.StatusCompleted
-		toolcall.Answer(tool, part.First("result", "output", "content"))
+		if result := part.First("result", "output", "content"); result.IsString() { // words for the model, even if they are JSON
+			toolcall.AnswerText(tool, result.Text())
+		} else {
+			toolcall.Answer(tool, result)
+		}
 		if part.First("isError", "is_error").IsTrue() || outcome.Get("isError").IsTrue() {
 			tool.Status = chat.StatusError
 		}

@@ -27,7 +27,7 @@ var injectedTags = regexp.MustCompile(`^(user_info|timestamp|git_status|rules|ag
 	`manually_attached_skills|attached_files|image_files|open_and_recently_viewed_files|project_layout|additional_data|` +
 	`system_reminder|system_notification|cursor_commands|external_links|mcp_file_system|mcp_instructions)$`)
 
-var openingTag = regexp.MustCompile(`^<([A-Za-z][\w-]{0,60})(\s[^<>]{0,500})?>`)
+var openingTag = regexp.MustCompile(`^<([A-Za-z][\w-]*)(\s[^<>]*)?>`)
 
 // Unwrap finds the user's words. Tags that the user typed, even Cursor's own, are part of them.
 func Unwrap(message string) Prompt {

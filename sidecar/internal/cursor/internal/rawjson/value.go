@@ -88,6 +88,9 @@ func (v Value) Time() time.Time {
 	if number, ok := v.Number(); ok {
 		return Milliseconds(int64(number))
 	}
+	if !v.IsString() {
+		return time.Time{}
+	}
 	at, err := time.Parse(time.RFC3339Nano, v.Text())
 	if err != nil {
 		return time.Time{}

@@ -15,7 +15,7 @@ var bulkyField = map[chat.ToolKind]string{chat.ToolRead: "contents", chat.ToolSh
 
 // Answer gives a tool its outcome, and returns the result's fields.
 func Answer(tool *chat.Tool, result rawjson.Value) rawjson.Object {
-	if result.IsEmpty() {
+	if result.IsEmpty() || result == `"null"` {
 		return nil
 	}
 	limit := outputLimit(tool.Kind)
@@ -28,7 +28,7 @@ func Answer(tool *chat.Tool, result rawjson.Value) rawjson.Object {
 	if result.IsString() {
 		text := result.Text()
 		if result, _ = rawjson.Parse(text); !result.IsObject() && !result.IsArray() {
-			AnswerText(tool, text)
+			AnswerText(tool, cmp.Or(result.Text(), text))
 			return nil
 		}
 	}
