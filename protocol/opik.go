@@ -56,6 +56,8 @@ type SyncParams struct {
 	IDs        []string `json:"ids,omitempty"`
 	All        bool     `json:"all,omitempty"`
 	Project    string   `json:"project,omitempty"`
+	// Recheck compares turns that were already sent with the server, and sends what it has lost.
+	Recheck bool `json:"recheck,omitempty"`
 }
 
 // SyncPlan counts what is not in Opik yet.

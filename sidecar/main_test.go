@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"chat": writeChat, "status": checkStatus},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"chat": writeChat, "status": checkStatus, "opik": startOpik},
 	})
 }
 

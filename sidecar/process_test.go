@@ -32,7 +32,7 @@ func busyWorld(t *testing.T) *apptest.World {
 	return w
 }
 
-func commandIn(t *testing.T, w *apptest.World, program string, args ...string) *exec.Cmd {
+func commandIn(t testing.TB, w *apptest.World, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Dir, command.Env = w.Repo.Root, append(w.Git.Env(), "BACKSTORY_HOME="+w.DataDir())
 	return command

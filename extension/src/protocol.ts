@@ -434,6 +434,8 @@ export interface SyncParams {
   ids?: string[];
   all?: boolean;
   project?: string;
+  /** Recheck compares turns that were already sent with the server, and sends what it has lost. */
+  recheck?: boolean;
 }
 
 /** SyncPlan counts what is not in Opik yet. */

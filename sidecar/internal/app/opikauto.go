@@ -76,6 +76,7 @@ func (s *autoSyncer) tick(ctx context.Context, a *App) error {
 		return err
 	}
 	if len(consents) == 0 || version == s.version && !s.unsettled {
+		// With no consent we stay unsettled: other settings may bring one back without a change to the index.
 		s.version, s.lookedAt, s.unsettled = version, now, len(consents) == 0
 		return nil
 	}

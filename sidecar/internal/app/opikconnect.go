@@ -58,7 +58,12 @@ func (a *App) opikSecrets(ctx context.Context) []string {
 // DetectOpik tells which connection the settings, the environment and ~/.opik.config describe. It sends nothing.
 func (a *App) DetectOpik(ctx context.Context, _ protocol.None) (protocol.OpikConnection, error) {
 	config, err := opik.Resolve(a.opikSources(ctx))
-	return config.Connection(), err
+	if err != nil {
+		// Not a failure, so that the user can go on to connect afresh.
+		a.warn(*AsProblem(err))
+		return protocol.OpikConnection{}, nil
+	}
+	return config.Connection(), nil
 }
 
 // VerifyOpik tries a connection, and answers with it as it should be saved. With no URL, it tries the one in use.

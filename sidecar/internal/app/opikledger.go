@@ -135,14 +135,14 @@ func (a *App) resolveThreads(ctx context.Context, prefixes []string) ([]string, 
 	return ids, nil
 }
 
-// resolveThread also knows the whole id of a chat that was synced and then forgotten.
+// resolveThread re-reads a chat, which also tells whether it is a subagent's.
+// It knows the whole id of a chat that was synced and then forgotten, too.
 func (a *App) resolveThread(ctx context.Context, prefix string) (string, error) {
-	if statuses, err := a.index.ThreadStatuses(ctx, a.opikDestination(ctx), []string{prefix}); err != nil || statuses[prefix].Arrived {
-		return prefix, err
-	}
 	id, err := a.resolve(ctx, prefix)
 	if err == nil {
-		err = a.reread(ctx, id) // only a read tells whether it is a subagent's
+		err = a.reread(ctx, id)
+	} else if statuses, _ := a.index.ThreadStatuses(ctx, a.opikDestination(ctx), []string{prefix}); statuses[prefix].Arrived {
+		return prefix, nil
 	}
 	if err != nil {
 		return "", err

@@ -21,6 +21,8 @@ type syncRun struct {
 	sender *opik.Sender
 	// named means that the user named each chat, which lets a removed one leave.
 	named bool
+	// recheck doubts what the ledger says has arrived.
+	recheck bool
 	// halted, when set, is why nothing is sent: chats with something due are only marked.
 	halted error
 	// remotes are by checkout.
@@ -45,6 +47,11 @@ func (r *syncRun) send(ctx context.Context, id string, hold holdBack) (result op
 	source, err := r.open(ctx, id)
 	if source == nil {
 		return result, true, err
+	}
+	if r.recheck {
+		if err := r.ledger.SaveRecord(ctx, id, source.record); err != nil {
+			return result, false, err
+		}
 	}
 	unfinished := hold != nil && hold(source)
 	if r.halted == nil {

@@ -93,6 +93,9 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (s *opikSource, err e
 	if s.record, err = r.ledger.Record(ctx, row.ID); err != nil {
 		return nil, err
 	}
+	if r.recheck {
+		s.record.Doubt()
+	}
 	privacy, err := r.app.privacyChoices(ctx)
 	if err != nil {
 		return nil, err

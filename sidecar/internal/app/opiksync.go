@@ -88,6 +88,7 @@ func (a *App) startSync(ctx context.Context, params protocol.SyncParams, depth i
 	if err != nil {
 		return nil, nil, err
 	}
+	run.recheck = params.Recheck
 	var ids []string
 	switch run.named = len(params.IDs) > 0; {
 	case run.named:
@@ -100,27 +101,41 @@ func (a *App) startSync(ctx context.Context, params protocol.SyncParams, depth i
 	return run, ids, err
 }
 
-// namedChatsToSync catches up on every chat, since only the others show which turns a fork copied.
 func (a *App) namedChatsToSync(ctx context.Context, prefixes []string) ([]string, error) {
-	if err := a.catchUpAll(ctx); err != nil {
-		return nil, err
-	}
 	ids, err := a.resolveThreads(ctx, prefixes)
 	if err != nil {
 		return nil, err
 	}
+	links, err := a.index.ChatLinks(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	caughtUp := map[string]bool{}
 	for _, id := range ids {
-		if err := a.reread(ctx, id); err != nil {
-			return nil, err
-		}
 		if _, err := a.index.Head(ctx, id); err != nil {
 			return nil, err
 		}
 		if err := a.refuseLocalOnlyChat(ctx, id); err != nil {
 			return nil, err
 		}
+		if root := links[id].Repo; !caughtUp[root] {
+			caughtUp[root] = true
+			if err := a.catchUpAround(ctx, root); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return ids, nil
+}
+
+// catchUpAround reads a chat's neighbours, since only they show which of its turns a fork copied.
+func (a *App) catchUpAround(ctx context.Context, root string) error {
+	if root != "" {
+		if _, err := a.workspace(ctx, root); err == nil {
+			return nil
+		}
+	}
+	return a.catchUpAll(ctx)
 }
 
 func (a *App) allChatsToSync(ctx context.Context, depth ingest.Depth) (ids []string, err error) {

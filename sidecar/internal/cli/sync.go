@@ -43,6 +43,7 @@ func newSyncCommand(t *terminal) *cobra.Command {
 	flags.BoolVar(&params.Repository, "repo", false, "send every chat of the repository")
 	flags.BoolVarP(&params.All, "all", "a", false, "send every chat on this machine")
 	flags.StringVar(&params.Project, "project", "", "send to this Opik `project` instead of the usual one")
+	flags.BoolVar(&params.Recheck, "recheck", false, "also send again whatever Opik has lost or somebody deleted there")
 	flags.BoolVar(&dryRun, "dry-run", false, "count what would be sent, and send nothing")
 	command.MarkFlagsMutuallyExclusive("branch", "repo", "all")
 	return command

@@ -1,7 +1,6 @@
 package opik
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"slices"
@@ -10,6 +9,7 @@ import (
 const (
 	maxBatchRows  = 1000
 	maxBatchBytes = 4_000_000
+	minBatchBytes = 64_000
 	// maxFailures is enough halvings to find one bad row in a full batch. More failures in a row are an outage.
 	maxFailures = 12
 )
@@ -29,6 +29,7 @@ type item struct {
 	turn                  Turn
 	id, traceID, parentID string
 	body                  []byte
+	shrunk                bool
 }
 
 type patch struct {
@@ -99,15 +100,8 @@ func (d *delivery) create(ctx context.Context, b *batch, kind string, items []it
 
 // post sends one request. One bad row fails them all, so a refused request is halved until that row stands alone.
 func (d *delivery) post(ctx context.Context, b *batch, kind string, items []item) error {
-	body := bytes.NewBufferString(`{"` + kind + `":[`)
-	for i, item := range items {
-		if i > 0 {
-			body.WriteByte(',')
-		}
-		body.Write(item.body)
-	}
-	body.WriteString("]}")
-	err := d.client.call(ctx, request{method: http.MethodPost, path: "/" + kind + "/batch", body: body.Bytes(), events: len(items), once: d.failures > 0}, nil)
+	body := batchBody(kind, items)
+	err := d.client.call(ctx, request{method: http.MethodPost, path: "/" + kind + "/batch", body: body, events: len(items), once: d.failures > 0}, nil)
 	r := refusalIn(err)
 	switch {
 	case err == nil:
@@ -120,19 +114,32 @@ func (d *delivery) post(ctx context.Context, b *batch, kind string, items []item
 	case !r.aboutRows():
 		return err
 	}
-	if len(items) == 1 {
-		b.failed[items[0].id] = true
-		d.refuse(items[0].turn, r)
+	tooLarge := r.status == http.StatusRequestEntityTooLarge
+	if tooLarge {
+		d.batchBytes = max(min(d.batchBytes, len(body)/2), minBatchBytes)
+	}
+	switch first := items[0]; {
+	case len(items) > 1:
+		if err := d.create(ctx, b, kind, items[:len(items)/2]); err != nil {
+			return err
+		}
+		return d.create(ctx, b, kind, items[len(items)/2:])
+	case tooLarge && !first.shrunk:
+		first.body, first.shrunk = shrink(first.body), true
+		return d.post(ctx, b, kind, []item{first})
+	default:
+		b.failed[first.id] = true
+		d.refuse(first.turn, r)
 		return nil
 	}
-	if r.status == http.StatusRequestEntityTooLarge {
-		d.batchBytes = min(d.batchBytes, body.Len()/2)
-		return d.create(ctx, b, kind, items)
+}
+
+func batchBody(kind string, items []item) []byte {
+	body := []byte(`{"` + kind + `":[`)
+	for _, item := range items {
+		body = append(append(body, item.body...), ',')
 	}
-	if err := d.create(ctx, b, kind, items[:len(items)/2]); err != nil {
-		return err
-	}
-	return d.create(ctx, b, kind, items[len(items)/2:])
+	return append(body[:len(body)-1], "]}"...)
 }
 
 func (b *batch) withoutFailed(items []item) []item {

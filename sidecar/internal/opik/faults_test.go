@@ -106,8 +106,13 @@ func TestBatchesAreBoundedZippedAndHalvedOn413(t *testing.T) {
 	for range 12 {
 		r.turn(strings.Repeat("long ", 1000), time.Minute)
 	}
-	result := r.sync()
-	equal(t, []any{12, "HTTP 413: Request Entity Too Large"}, []any{result.Sent, result.Refused[0].Reason})
+	equal(t, Result{Sent: 13, Unchanged: 1}, r.sync())
+	equal[any](t, 27_000.0, r.traces()[1].Metadata["input_original_length"])
+	equal(t, strings.Repeat("long ", 1000), r.traces()[2].Prompt())
+
+	r.server.Change(func(o *opiktest.Options) { o.MaxBytes = 100 })
+	r.turn("Short", 0)
+	equal(t, "HTTP 413: Request Entity Too Large", r.sync().Refused[0].Reason)
 }
 
 func TestTheRateBudgetIsSharedAndOnlyWhereThereIsALimit(t *testing.T) {

@@ -78,6 +78,16 @@ func (r Record) Due(thread Thread) []int {
 	return due
 }
 
+// Doubt makes every turn due again, so that the next delivery compares it with the server.
+func (r Record) Doubt() {
+	for id, entry := range r.Turns {
+		if entry.State == Sent {
+			entry.State = Pending
+			r.Turns[id] = entry
+		}
+	}
+}
+
 // gone lists the turns that have left the chat, and whose traces may not say so yet.
 func (r Record) gone(thread Thread) []string {
 	live := thread.turnIDs()

@@ -3,6 +3,7 @@ package opik
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"unicode/utf8"
 )
@@ -11,7 +12,9 @@ import (
 const (
 	maxStepChars = 10_000
 	maxTurnChars = 100_000
-	maxBase64    = 1000
+	// shrunkChars is for a row that the server finds too large by itself.
+	shrunkChars = 2000
+	maxBase64   = 1000
 	// wrappedWidth is the shortest line that wrapped base64 is made of.
 	wrappedWidth = 60
 )
@@ -32,6 +35,18 @@ func (r *row) fit(side string, payload object, limit int) object {
 		r.markCut(side, c.length)
 	}
 	return payload
+}
+
+// shrink cuts an encoded row much further.
+func shrink(body []byte) []byte {
+	var r row
+	if json.Unmarshal(body, &r) != nil {
+		return body
+	}
+	before := maps.Clone(r.Metadata)
+	r.Input, r.Output = r.fit("input", r.Input, shrunkChars), r.fit("output", r.Output, shrunkChars)
+	maps.Copy(r.Metadata, before) // the lengths from the first cut are the true ones
+	return encode(r)
 }
 
 func (r *row) markCut(side string, originalLength int) {

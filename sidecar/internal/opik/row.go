@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"backstory/sidecar/internal/redact"
 )
 
 // Metadata through which a row on the server is matched with its source.
@@ -64,6 +66,18 @@ func (r *row) seal() {
 	sum := sha256.Sum256(encode(r))
 	r.digest = hex.EncodeToString(sum[:12])
 	r.Metadata[fieldDigest] = r.digest
+}
+
+// sealWith adds fields about the whole chat. They change with every new turn, which is no reason to send the earlier
+// ones again. That a field now has something hidden is one.
+func (r *row) sealWith(fields object) {
+	for name, value := range fields {
+		if text, ok := value.(string); ok && strings.Contains(text, redact.Placeholder) {
+			r.Metadata[name] = text
+		}
+	}
+	r.seal()
+	r.note(fields)
 }
 
 // note adds the metadata that is known.

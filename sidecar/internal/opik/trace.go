@@ -43,14 +43,13 @@ func shape(outline Turn, content Content) (trace *row, spans []*row) {
 		trace.ErrorInfo = failure(requestError, turn.Steps[last].Text)
 	}
 
-	spans = append([]*row{&root}, b.spans...)
-	for _, r := range append([]*row{trace}, spans...) {
-		r.seal()
+	for _, r := range []*row{trace, &root} {
+		r.sealWith(chatMetadata(c, content))
 	}
-	// These change with every new turn, which is no reason to send the earlier ones again.
-	trace.note(chatMetadata(c, content))
-	root.note(chatMetadata(c, content))
-	return trace, spans
+	for _, span := range b.spans {
+		span.seal()
+	}
+	return trace, append([]*row{&root}, b.spans...)
 }
 
 // exchange sets the prompt and the answer, in the form that Opik's thread view shows as two messages.
