@@ -15,7 +15,7 @@ import (
 var tour = []struct{ caption, command string }{
 	{"The chats behind this branch. One began on main, before the branch was made; an unrelated one is left out.", "list"},
 	{"The prompt that wrote a line.", "why tax.go:10"},
-	{"The comment that would go on the pull request. The password pasted into a prompt is redacted.", "attach --dry-run"},
+	{"The comment that would go on a pull request, if the sample had one. A pasted password is redacted.", "attach --dry-run"},
 }
 
 func main() {

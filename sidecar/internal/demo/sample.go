@@ -58,12 +58,14 @@ func makeSample(sandbox *gittest.Sandbox) (*gittest.Repo, error) {
 
 	database := "postgres://shop:" + "Zq8vK2mXw7Lp4" + "@staging.example.invalid/shop"
 	cursor.Chat("Fix tax rounding", shop.Root).
-		Turn("Some invoices in "+database+" are a cent short. Write a test that shows it, then fix it.",
+		Turn("Some invoices are a cent short. Write a test that shows it, then fix it.",
 			edit("tax_test.go", taxTest),
 			cursortest.FailedShell("go test ./...", "the tax on 250 cents is 47, want 48", 1),
 			edit("tax.go", roundedTaxCode),
 			cursortest.Shell("go test ./...", "ok"),
-			cursortest.Say("Integer division dropped the fraction of a cent. `Tax` now rounds half up, and the new test passes."))
+			cursortest.Say("Integer division dropped the fraction of a cent. `Tax` now rounds half up, and the new test passes.")).
+		Turn("Do the invoices in "+database+" need correcting?",
+			cursortest.Say("Only those whose tax had half a cent or more dropped. New ones will be right."))
 	shop.Commit("Round tax to the nearest cent")
 	return shop, cursor.Close()
 }
