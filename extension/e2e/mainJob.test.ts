@@ -120,7 +120,10 @@ test('shows where each chat stands, beside a transcript', async () => {
   await row.locator('.monaco-tl-twistie').click();
   await editor.row('Other Branches').click();
   await row.click();
-  await editor.webview.locator('summary', { hasText: /Edit.*deliver\.ts/ }).locator('.icon-chevron').click();
+  await editor.webview
+    .locator('summary', { hasText: /Edit.*deliver\.ts/ })
+    .locator('.icon-chevron')
+    .click();
   await editor.webview.locator('ins', { hasText: 'queue.schedule' }).waitFor();
   await editor.webview.getByRole('heading', { level: 1 }).hover();
   await editor.screenshot('overview');

@@ -1,7 +1,18 @@
 import assert from 'node:assert/strict';
 import { after, afterEach, before, test } from 'node:test';
 import type { Locator } from 'playwright-core';
-import { branch, Editor, eventually, sampleProject, titles, World, type Chat, type Sample, type Step, type Turn } from './rig';
+import {
+  branch,
+  Editor,
+  eventually,
+  sampleProject,
+  titles,
+  World,
+  type Chat,
+  type Sample,
+  type Step,
+  type Turn,
+} from './rig';
 
 let world: World;
 let sample: Sample;
@@ -18,7 +29,8 @@ before(async () => {
 afterEach(() => editor.closeTabs());
 after(() => world.close());
 
-const turn = (position: number) => editor.webview.getByRole('article', { name: `Turn ${position}`, exact: true }).first();
+const turn = (position: number) =>
+  editor.webview.getByRole('article', { name: `Turn ${position}`, exact: true }).first();
 const text = (words: string) => editor.webview.getByText(words, { exact: true });
 const fold = (summary: string | RegExp) => editor.webview.locator('summary', { hasText: summary });
 const unfold = (summary: Locator) => summary.locator('.icon-chevron').click();
@@ -48,7 +60,9 @@ async function seen(part: Locator): Promise<void> {
 }
 
 function steps(count: number, label: string): Step[] {
-  return Array.from({ length: count }, (_, i) => (i % 2 ? { say: `Reply ${label}.${i}` } : { shell: `check ${label}.${i}`, output: 'ok' }));
+  return Array.from({ length: count }, (_, i) =>
+    i % 2 ? { say: `Reply ${label}.${i}` } : { shell: `check ${label}.${i}`, output: 'ok' },
+  );
 }
 
 function turns(count: number): Turn[] {
@@ -81,7 +95,10 @@ test('keeps its colours and borders in high contrast', async () => {
   await editor.useTheme('high-contrast');
   await unfold(fold(/Edit.*backoff\.ts\+1−1/));
   const style = (selector: string, property: string) =>
-    editor.webview.locator(selector).first().evaluate((element, name) => getComputedStyle(element).getPropertyValue(name), property);
+    editor.webview
+      .locator(selector)
+      .first()
+      .evaluate((element, name) => getComputedStyle(element).getPropertyValue(name), property);
   assert.equal(await style('.prompt', 'color'), 'rgb(255, 255, 255)');
   assert.match(await style('.prompt', 'border-top-color'), /^rgb\(/, 'an opaque border');
   assert.notEqual(await style('ins', 'border-left-color'), await style('del', 'border-left-color'));
@@ -91,7 +108,10 @@ test('keeps its colours and borders in high contrast', async () => {
 
 test('opens the files that a chat names', async () => {
   const filler = { prompt: 'Explain.', steps: [{ say: 'A reply that wraps anew when the tab narrows. '.repeat(150) }] };
-  const answer = { prompt: 'Where?', steps: [{ say: 'In `src/webhooks/backoff.ts:3`, `total.ts` and `src/gone.ts`.' }] };
+  const answer = {
+    prompt: 'Where?',
+    steps: [{ say: 'In `src/webhooks/backoff.ts:3`, `total.ts` and `src/gone.ts`.' }],
+  };
   await openNewChat('Name some files', [filler, answer, filler]);
   await text('total.ts').waitFor();
   await turn(2).evaluate((element) => element.scrollIntoView());
@@ -137,7 +157,12 @@ test('chat text stays text', async () => {
     `![pixel](${world.env.OPIK_URL_OVERRIDE ?? ''}/pixel.png)`,
     '[run](command:workbench.action.terminal.new) [code](javascript:alert(1)) [editor](vscode://settings)',
   ].join('\n\n');
-  const all: Step[] = [{ think: hostile }, { shell: hostile, output: hostile }, { edit: '<b>a</b>.ts', before: '', after: hostile }, { fail: hostile }];
+  const all: Step[] = [
+    { think: hostile },
+    { shell: hostile, output: hostile },
+    { edit: '<b>a</b>.ts', before: '', after: hostile },
+    { fail: hostile },
+  ];
   await openNewChat('<i>Markup</i> in a title', [{ prompt: hostile, steps: [...all, { say: hostile }] }]);
   await editor.webview.locator('.prose', { hasText: '[image: pixel]' }).waitFor();
   for (const summary of await turn(1).locator('summary').all()) {
@@ -191,7 +216,7 @@ test('opens at a prompt that is chosen in the sidebar, and empties when the chat
   await editor.page.getByRole('menuitem', { name: 'Forget Chat' }).hover();
   await editor.page.keyboard.press('Enter');
   await editor.dialog.getByRole('button', { name: 'Forget' }).click();
-  await editor.webview.getByRole('alert').getByRole('button', { name: 'Try again' }).waitFor();
+  await editor.webview.getByRole('alert').getByText('no copy of this chat').waitFor();
   assert.doesNotMatch(await editor.webview.locator('main').innerText(), /Question|Soon forgotten/);
   await editor.screenshot('transcript-forgotten');
 });

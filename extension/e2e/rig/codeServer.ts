@@ -48,7 +48,13 @@ export class CodeServer {
     // Not the bin/code-server wrapper, which splits arguments at spaces and takes whichever node is on the PATH.
     const node = join(this.prefix, 'bin/node');
     const entry = join(this.prefix, 'share/code-server/out/node/entry.js');
-    const common = [entry, '--user-data-dir', join(this.folder, 'data'), '--extensions-dir', join(this.folder, 'extensions')];
+    const common = [
+      entry,
+      '--user-data-dir',
+      join(this.folder, 'data'),
+      '--extensions-dir',
+      join(this.folder, 'extensions'),
+    ];
     const env = { ...this.env, EXTENSIONS_GALLERY: '{}' };
     await promisify(execFile)(node, [...common, '--install-extension', this.vsix], { env });
 
@@ -59,6 +65,8 @@ export class CodeServer {
       stdio: ['ignore', 'pipe', 'ignore'],
     });
     this.server = server;
+    // Being detached, it would outlive a run that is interrupted.
+    process.once('exit', () => void endGroup(server));
     return new Promise((resolve, reject) => {
       server.on('exit', () => reject(new Error('code-server ended before it listened.')));
       createInterface({ input: server.stdout }).on('line', (line) => {

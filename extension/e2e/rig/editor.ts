@@ -21,7 +21,12 @@ const themes = {
 type Theme = keyof typeof themes;
 
 const shownWebviews = 'iframe.webview.ready:visible';
-const loopbackOnly = ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+const loopbackOnly = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-proxy-server',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+];
 
 /** The editor as a user sees it, in Chromium. */
 export class Editor {
@@ -135,7 +140,10 @@ export class Editor {
     await this.page.emulateMedia(media);
     await this.page.locator(`.monaco-workbench.${workbenchClass}`).waitFor();
     for (const frame of await this.page.locator(shownWebviews).all()) {
-      const body = frame.contentFrame().frameLocator('#active-frame').locator(`body[data-vscode-theme-kind="vscode-${theme}"]`);
+      const body = frame
+        .contentFrame()
+        .frameLocator('#active-frame')
+        .locator(`body[data-vscode-theme-kind="vscode-${theme}"]`);
       await body.waitFor({ state: 'attached' });
     }
   }

@@ -66,7 +66,11 @@ export async function sampleProject(world: World): Promise<Sample> {
   const rounding = await world.chat(titles.rounding, repo.root);
   await rounding.turn(
     'Order totals are sometimes off by a cent. Round once, at the end.',
-    edit(repo, 'src/orders/total.ts', 'export const total = (lines: Line[]) => Math.round(sum(lines.map(exactCents)));\n'),
+    edit(
+      repo,
+      'src/orders/total.ts',
+      'export const total = (lines: Line[]) => Math.round(sum(lines.map(exactCents)));\n',
+    ),
     { say: 'Each line was rounded before the sum. `src/orders/total.ts` now rounds only the total.' },
   );
   await repo.commit('Round order totals once');
@@ -76,13 +80,19 @@ export async function sampleProject(world: World): Promise<Sample> {
   await cause.turn(
     'Merchants say some order.paid webhooks never arrive. Why?',
     { read: repo.path('src/webhooks/deliver.ts'), output: deliver },
-    { say: 'A delivery is tried once, and a failure is dropped:\n\n```4:5:src/webhooks/deliver.ts\n  const response = await post(hook.url, hook.payload);\n  return response.ok;\n```' },
+    {
+      say: 'A delivery is tried once, and a failure is dropped:\n\n```4:5:src/webhooks/deliver.ts\n  const response = await post(hook.url, hook.payload);\n  return response.ok;\n```',
+    },
   );
   const retries = await retriesChat(world, repo);
   const docs = await world.chat(titles.docs, repo.root);
   await docs.turn(
     'Tell merchants about the retries in the docs.',
-    edit(repo, 'docs/webhooks.md', '# Webhooks\n\nA delivery that fails with a server error is tried up to six times.\n'),
+    edit(
+      repo,
+      'docs/webhooks.md',
+      '# Webhooks\n\nA delivery that fails with a server error is tried up to six times.\n',
+    ),
     { say: 'Added the schedule to `docs/webhooks.md`.' },
   );
   await repo.commit('Document webhook retries');
@@ -103,7 +113,7 @@ async function retriesChat(world: World, repo: Repo): Promise<Chat> {
     { read: repo.path('src/webhooks/deliver.ts'), output: deliver },
     edit(repo, 'src/webhooks/backoff.ts', backoff),
     edit(repo, 'src/webhooks/deliver.ts', deliverWithRetries),
-    { shell: 'npm test -- webhooks', output: '✓ retries a 503\n✓ gives up on a 404\n\nTests: 12 passed' },
+    { shell: 'npm test -- webhooks', output: '✓ retries a 503\n✓ gives up on a 404\n\nTests: 12 passed', exitCode: 0 },
     {
       say: 'A 5xx now goes back on the job queue, so a retry **survives a deploy**. There are six attempts over about three hours; the schedule is in `src/webhooks/backoff.ts:3`.',
       tokens: [18_400, 1_250],
@@ -122,10 +132,22 @@ async function retriesChat(world: World, repo: Repo): Promise<Chat> {
     attached: [repo.path('src/webhooks/backoff.ts')],
     steps: [
       { task: 'Find the callers of deliver', subagent: helper.id },
-      edit(repo, 'src/webhooks/backoff.ts', backoff.replace('(attempt - 1);', '(attempt - 1) * (0.75 + Math.random() / 2);')),
-      { shell: 'npm test -- backoff', output: '✗ waits 30 s after the first attempt\n\nTests: 1 failed, 3 passed', exitCode: 1 },
-      edit(repo, 'src/webhooks/backoff.test.ts', 'test("first wait", () => expect(backoff(1)).toBeWithin(22_500, 37_500));\n'),
-      { shell: 'npm test', output: 'Tests: 148 passed' },
+      edit(
+        repo,
+        'src/webhooks/backoff.ts',
+        backoff.replace('(attempt - 1);', '(attempt - 1) * (0.75 + Math.random() / 2);'),
+      ),
+      {
+        shell: 'npm test -- backoff',
+        output: '✗ waits 30 s after the first attempt\n\nTests: 1 failed, 3 passed',
+        exitCode: 1,
+      },
+      edit(
+        repo,
+        'src/webhooks/backoff.test.ts',
+        'test("first wait", () => expect(backoff(1)).toBeWithin(22_500, 37_500));\n',
+      ),
+      { shell: 'npm test', output: 'Tests: 148 passed', exitCode: 0 },
       {
         say: 'They could, so each wait now varies by a quarter:\n\n| Attempt | Wait |\n|---|--:|\n| 2 | 23–38 s |\n| 3 | 1.5–2.5 min |\n| 6 | 96–160 min |\n\nA double delivery is safe, because:\n\n- every payload carries an `eventId`\n- both callers keep it across retries',
         tokens: [24_900, 980],

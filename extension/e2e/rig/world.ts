@@ -43,7 +43,9 @@ export class World {
   private readonly rpc: MessageConnection;
 
   private constructor() {
-    const program = spawn('go', ['run', './sidecar/internal/e2eworld', this.home], { stdio: ['pipe', 'pipe', 'inherit'] });
+    const program = spawn('go', ['run', './sidecar/internal/e2eworld', this.home], {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
     const ended = once(program, 'exit');
     this.rpc = createMessageConnection(program.stdout, program.stdin);
     this.rpc.onClose(() => this.rpc.dispose());

@@ -8,8 +8,17 @@ import { isUri, slashed, withinRepo } from './paths';
 const maxNamesakes = 50;
 
 /** Opens a file that a chat names. `repo` is the chat's checkout, as a path or a URI. */
-export async function openChatFile(file: FileReference, repo: string | null, column = vscode.ViewColumn.Active): Promise<void> {
-  const root = repo === null ? vscode.workspace.workspaceFolders?.[0]?.uri : isUri(repo) ? vscode.Uri.parse(repo) : vscode.Uri.file(repo);
+export async function openChatFile(
+  file: FileReference,
+  repo: string | null,
+  column = vscode.ViewColumn.Active,
+): Promise<void> {
+  const root =
+    repo === null
+      ? vscode.workspace.workspaceFolders?.[0]?.uri
+      : isUri(repo)
+        ? vscode.Uri.parse(repo)
+        : vscode.Uri.file(repo);
   const relative = withinRepo(file.path, repo);
   const exact = relative === undefined ? outsideRepo(file.path, root) : root && vscode.Uri.joinPath(root, relative);
   const type = exact && (await typeOf(exact));
@@ -19,7 +28,10 @@ export async function openChatFile(file: FileReference, repo: string | null, col
   }
   const found = type ? [exact] : root && relative ? await filesEndingIn(relative, root) : [];
   if (found.length === 0) {
-    throw failure(`${file.path} was not found. It may have been moved or deleted, or be on another branch.`, 'notFound');
+    throw failure(
+      `${file.path} was not found. It may have been moved or deleted, or be on another branch.`,
+      'notFound',
+    );
   }
   const uri = found.length === 1 ? found[0] : await choose(found);
   if (uri) {

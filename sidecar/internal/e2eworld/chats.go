@@ -14,7 +14,7 @@ type turn struct {
 type step struct {
 	Say, Think, Fail, Plan, Read, Grep, Shell, Edit, Task string
 	Output, Before, After, Subagent                       string
-	ExitCode                                              int
+	ExitCode                                              *int
 	Tokens                                                [2]int
 }
 
@@ -30,8 +30,8 @@ func (s step) message() cursortest.Step {
 		return cursortest.Read(s.Read, s.Output)
 	case s.Grep != "":
 		return cursortest.Tool(grepTool, "grep", cursortest.Object{"pattern": s.Grep}, cursortest.Object{"output": s.Output})
-	case s.ExitCode != 0:
-		return cursortest.FailedShell(s.Shell, s.Output, s.ExitCode)
+	case s.ExitCode != nil:
+		return cursortest.FailedShell(s.Shell, s.Output, *s.ExitCode)
 	case s.Shell != "":
 		return cursortest.Shell(s.Shell, s.Output)
 	case s.Edit != "":

@@ -9,6 +9,7 @@ import { TurnView } from './turn';
 
 const maxShortChatMessages = 400;
 const turnsPerRequest = 25;
+const noCopy = 'Backstory has no copy of this chat. It was forgotten, or has not been read from Cursor yet.';
 
 export interface ChatListener {
   /** Called just before the turns are brought into line with an outline, which is null for a chat that is gone. */
@@ -101,7 +102,9 @@ export class ChatView implements ChatContext {
     this.short = turns.reduce((sum, turn) => sum + 1 + turn.stepCount, 0) <= maxShortChatMessages;
     this.list.classList.toggle('long', !this.short);
     const before = this.turns;
-    this.turns = new Map(turns.map((turn) => [turn.id, before.get(turn.id) ?? new TurnView(turn, `${this.key}/${turn.id}`, this)]));
+    this.turns = new Map(
+      turns.map((turn) => [turn.id, before.get(turn.id) ?? new TurnView(turn, `${this.key}/${turn.id}`, this)]),
+    );
     for (const [id, view] of before) {
       if (!this.turns.has(id)) {
         view.element.remove();
@@ -142,7 +145,10 @@ export class ChatView implements ChatContext {
     if (batch.length === 0) {
       return undefined;
     }
-    const { result, problem } = await host.request('chats/turns', { id: this.chatId, turnIds: batch.map((view) => view.outline.id) });
+    const { result, problem } = await host.request('chats/turns', {
+      id: this.chatId,
+      turnIds: batch.map((view) => view.outline.id),
+    });
     if (problem) {
       return problem;
     }
@@ -164,6 +170,7 @@ export class ChatView implements ChatContext {
   private report(problem?: Problem): void {
     this.list.ariaBusy = 'false';
     const retry = button('Try again', () => this.refresh());
-    this.notice.replaceChildren(...(problem ? [icon('warning'), element('span', {}, problem.message), retry] : []));
+    const message = problem?.kind === 'notFound' ? noCopy : problem?.message;
+    this.notice.replaceChildren(...(message ? [icon('warning'), element('span', {}, message), retry] : []));
   }
 }

@@ -4,7 +4,10 @@ import { cost, counted, rounded } from './format';
 import { button, facts, fileLink, fold, iconFact, lineCounts, timeOf } from './parts';
 import { verb, type ChatContext } from './step';
 
-const sources: Partial<Record<string, string>> = { cli: 'Cursor CLI', transcript: 'From a transcript, with fewer details' };
+const sources: Partial<Record<string, string>> = {
+  cli: 'Cursor CLI',
+  transcript: 'From a transcript, with fewer details',
+};
 const hues = 6;
 
 export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnId: string) => void): HTMLElement {
@@ -16,11 +19,13 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
       ...outline.branches.map((branch) => iconFact('branch', 'Branch', branch.name, branch.explanation)),
       timeOf(outline.createdAt),
       counted(outline.turnCount, 'turn'),
-      outline.costCents !== null && element('span', { title: 'What Cursor charged for the whole chat' }, cost(outline.costCents)),
+      outline.costCents !== null &&
+        element('span', { title: 'What Cursor charged for the whole chat' }, cost(outline.costCents)),
       sources[outline.source],
       outline.running && element('span', { className: 'badge' }, 'running'),
       outline.archived && element('span', { className: 'badge' }, 'archived'),
-      outline.removed && element('span', { className: 'badge', title: 'This is Backstory’s own copy.' }, 'no longer in Cursor'),
+      outline.removed &&
+        element('span', { className: 'badge', title: 'This is Backstory’s own copy.' }, 'no longer in Cursor'),
     ),
     outline.context && drawContext(outline.context),
     drawFiles(outline, showTurn),
@@ -29,7 +34,9 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
 }
 
 function drawContext({ used, window, percent, categories }: ContextUsage): HTMLElement {
-  const named = categories.filter(({ tokens }) => tokens > 0).map(({ id, label, tokens }) => ({ label: label ?? id.replaceAll('_', ' '), tokens }));
+  const named = categories
+    .filter(({ tokens }) => tokens > 0)
+    .map(({ id, label, tokens }) => ({ label: label ?? id.replaceAll('_', ' '), tokens }));
   const rest = used - named.reduce((sum, { tokens }) => sum + tokens, 0);
   const hue = (i: number) => (i < named.length ? `hue-${i % hues}${i < hues ? '' : ' pale'}` : '');
   const segments = [...named, ...(rest > 0 ? [{ label: 'Used', tokens: rest }] : [])].map(({ label, tokens }, i) => {
@@ -39,13 +46,28 @@ function drawContext({ used, window, percent, categories }: ContextUsage): HTMLE
   });
   const amount = window > 0 ? `${percent}% · ${rounded(used)} of ${rounded(window)} tokens` : `${rounded(used)} tokens`;
   const legend = named.map(({ label, tokens }, i) =>
-    element('span', { className: 'fact' }, element('span', { className: `swatch ${hue(i)}` }), `${label} ${rounded(tokens)}`),
+    element(
+      'span',
+      { className: 'fact' },
+      element('span', { className: `swatch ${hue(i)}` }),
+      `${label} ${rounded(tokens)}`,
+    ),
   );
   return element(
     'section',
     { className: 'context', ariaLabel: 'Context usage' },
     element('div', { className: 'context-title' }, element('span', {}, 'Context'), element('span', {}, amount)),
-    element('div', { className: 'bar', role: 'meter', ariaLabel: 'Context used', ariaValueNow: String(percent), ariaValueText: amount }, ...segments),
+    element(
+      'div',
+      {
+        className: 'bar',
+        role: 'meter',
+        ariaLabel: 'Context used',
+        ariaValueNow: String(percent),
+        ariaValueText: amount,
+      },
+      ...segments,
+    ),
     legend.length > 0 && facts(...legend),
   );
 }
@@ -53,14 +75,26 @@ function drawContext({ used, window, percent, categories }: ContextUsage): HTMLE
 function drawFiles({ files, repo }: Outline, showTurn: (turnId: string) => void): Child {
   const total = (key: 'linesAdded' | 'linesRemoved') => files.reduce((sum, file) => sum + file[key], 0);
   const row = (file: ChangedFile) =>
-    element('li', {}, fileLink(file, repo), lineCounts(file.linesAdded, file.linesRemoved), button('Go to last edit', () => showTurn(file.turnId)));
-  const summary = [verb(`${counted(files.length, 'file')} changed`), lineCounts(total('linesAdded'), total('linesRemoved'))];
-  return files.length > 0 && fold('files', 'edit', summary, () => [element('ul', { className: 'files' }, ...files.map(row))]);
+    element(
+      'li',
+      {},
+      fileLink(file, repo),
+      lineCounts(file.linesAdded, file.linesRemoved),
+      button('Go to last edit', () => showTurn(file.turnId)),
+    );
+  const summary = [
+    verb(`${counted(files.length, 'file')} changed`),
+    lineCounts(total('linesAdded'), total('linesRemoved')),
+  ];
+  return (
+    files.length > 0 && fold('files', 'edit', summary, () => [element('ul', { className: 'files' }, ...files.map(row))])
+  );
 }
 
 /** Early versions of Cursor did not record which call started a subagent, so all are listed here as well. */
 function drawSubagents(ids: string[], chat: ChatContext): Child {
-  const one = (id: string, i: number) => fold(`subagents/${id}`, 'task', [verb(`Subagent ${i + 1}`)], () => [chat.subagent(id, 'subagents')]);
+  const one = (id: string, i: number) =>
+    fold(`subagents/${id}`, 'task', [verb(`Subagent ${i + 1}`)], () => [chat.subagent(id, 'subagents')]);
   const content = () => (ids.length === 1 ? ids.map((id) => chat.subagent(id, 'subagents')) : ids.map(one));
   return ids.length > 0 && fold('subagents', 'task', [verb(counted(ids.length, 'subagent'))], content);
 }

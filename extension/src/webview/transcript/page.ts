@@ -17,6 +17,7 @@ export class Page implements ChatListener {
   private readonly scroller: Scroller;
   private readonly announcer = element('div', { className: 'unseen', role: 'status' });
   private readonly latest = navigationButton('latest', 'Latest', 'End', () => this.showLatest());
+  private readonly navigation = element('nav', { ariaLabel: 'Turns', hidden: true });
   private header = element('header');
   private headerJson = '';
   private last?: { id: string; revision: string };
@@ -27,7 +28,8 @@ export class Page implements ChatListener {
     const main = element('main', {}, this.header, this.chat.element);
     const previous = navigationButton('up', 'Previous turn', 'K', () => this.move(-1));
     const next = navigationButton('down', 'Next turn', 'J', () => this.move(1));
-    document.body.append(element('nav', { ariaLabel: 'Turns' }, previous, next, this.latest), main, this.announcer);
+    this.navigation.append(previous, next, this.latest);
+    document.body.append(this.navigation, main, this.announcer);
     this.scroller = new Scroller(main);
     window.addEventListener('scrollend', () => this.scrolled());
   }
@@ -81,10 +83,14 @@ export class Page implements ChatListener {
       }
     }
     this.last = last;
+    this.navigation.hidden = !last;
     const json = JSON.stringify({ ...outline, turns: null, updatedAt: null });
     if (json !== this.headerJson) {
       this.headerJson = json;
-      this.header = redraw(this.header, outline ? drawHeader(outline, this.chat, (id) => this.showTurn(id)) : element('header'));
+      this.header = redraw(
+        this.header,
+        outline ? drawHeader(outline, this.chat, (id) => this.showTurn(id)) : element('header'),
+      );
     }
   }
 
@@ -98,7 +104,8 @@ export class Page implements ChatListener {
     if (this.scroller.atEnd) {
       this.latest.classList.remove('fresh');
     }
-    const turn = this.header.getBoundingClientRect().bottom > 0 ? undefined : [...this.chat.turnViews.values()].find(onScreen);
+    const turn =
+      this.header.getBoundingClientRect().bottom > 0 ? undefined : [...this.chat.turnViews.values()].find(onScreen);
     host.saveState({ chatId: this.chat.chatId, turnId: turn?.outline.id });
   }
 }
@@ -109,5 +116,9 @@ function onScreen(turn: TurnView): boolean {
 }
 
 function navigationButton(name: IconName, label: string, key: string, onclick: () => void): HTMLButtonElement {
-  return element('button', { ariaLabel: label, ariaKeyShortcuts: key, title: `${label} (${key})`, onclick }, icon(name));
+  return element(
+    'button',
+    { ariaLabel: label, ariaKeyShortcuts: key, title: `${label} (${key})`, onclick },
+    icon(name),
+  );
 }

@@ -25,7 +25,11 @@ export function fold(key: string, name: IconName, summary: Child[], content: () 
 /** Has the same attributes as the links that the sidecar writes into replies. */
 export function fileLink({ path, line, endLine }: FileReference, repo: string | null): HTMLElement {
   const lines = line ? `:${line}${endLine && endLine !== line ? `-${endLine}` : ''}` : '';
-  const link = element('a', { role: 'link', tabIndex: 0, title: `Open ${path}` }, (withinRepo(path, repo) ?? path) + lines);
+  const link = element(
+    'a',
+    { role: 'link', tabIndex: 0, title: `Open ${path}` },
+    (withinRepo(path, repo) ?? path) + lines,
+  );
   Object.assign(link.dataset, { path, line: line ?? '', endLine: endLine ?? '' });
   return link;
 }
@@ -54,7 +58,13 @@ export function facts(...items: Child[]): HTMLElement {
 
 /** A fact whose icon is spelt out on hover and for screen readers. */
 export function iconFact(name: IconName, label: string, text: string, title = label): HTMLElement {
-  return element('span', { className: 'fact', title }, icon(name), element('span', { className: 'unseen' }, `${label} `), text);
+  return element(
+    'span',
+    { className: 'fact', title },
+    icon(name),
+    element('span', { className: 'unseen' }, `${label} `),
+    text,
+  );
 }
 
 export function timeOf(time: string | null): Child {

@@ -46,7 +46,12 @@ function drawTool(tool: Tool, key: string, chat: ChatContext): HTMLElement {
   const given = parseArguments(tool.arguments);
   const diff = tool.diff ? diffLines(tool.diff) : [];
   const count = (wanted: string) => diff.filter((line) => line.kind === wanted).length;
-  const summary = [verb(kind.verb), toolSubject(tool, given, chat), lineCounts(count('added'), count('removed')), outcome(tool)];
+  const summary = [
+    verb(kind.verb),
+    toolSubject(tool, given, chat),
+    lineCounts(count('added'), count('removed')),
+    outcome(tool),
+  ];
   return fold(key, kind.icon, summary, () => {
     const content = present([
       tool.command && codeBlock('Command', `$ ${tool.command}`),
@@ -56,7 +61,9 @@ function drawTool(tool: Tool, key: string, chat: ChatContext): HTMLElement {
       tool.output && codeBlock('Output', tool.output),
       tool.error && errorNote(tool.error),
     ]);
-    return content.length > 0 ? content : [element('p', { className: 'quiet' }, 'Cursor kept no details of this call.')];
+    return content.length > 0
+      ? content
+      : [element('p', { className: 'quiet' }, 'Cursor kept no details of this call.')];
   });
 }
 
@@ -65,8 +72,11 @@ function toolSubject(tool: Tool, given: Record<string, unknown>, chat: ChatConte
     return subject(element('code', {}, firstLine(tool.command)));
   }
   const file = tool.path && fileLink({ path: tool.path }, chat.repo);
-  const texts = Object.entries(given).flatMap(([name, value]) => (typeof value === 'string' && value !== tool.path ? [{ name, value }] : []));
-  const telling = texts.find(({ name }) => /description|query|pattern|term|url/i.test(name)) ?? (file ? undefined : texts[0]);
+  const texts = Object.entries(given).flatMap(([name, value]) =>
+    typeof value === 'string' && value !== tool.path ? [{ name, value }] : [],
+  );
+  const telling =
+    texts.find(({ name }) => /description|query|pattern|term|url/i.test(name)) ?? (file ? undefined : texts[0]);
   return subject((tool.kind === 'search' || !file) && telling ? firstLine(telling.value) : file);
 }
 
@@ -91,12 +101,19 @@ function parseArguments(json: string | null): Record<string, unknown> {
 }
 
 function argumentList(given: Record<string, unknown>): Child {
-  const lines = Object.entries(given).map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
+  const lines = Object.entries(given).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
   return lines.length > 0 && codeBlock('Arguments', lines.join('\n'));
 }
 
 function errorNote(text: string): HTMLElement {
-  return element('p', { className: 'error', role: 'note', ariaLabel: 'Error' }, icon('warning'), element('span', {}, text));
+  return element(
+    'p',
+    { className: 'error', role: 'note', ariaLabel: 'Error' },
+    icon('warning'),
+    element('span', {}, text),
+  );
 }
 
 export function verb(text: string): HTMLElement {

@@ -25,7 +25,10 @@ export class TurnView {
     private readonly key: string,
     private readonly chat: ChatContext,
   ) {
-    this.head.append(element('div', { className: 'turn-facts' }, this.heading), element('div', { className: 'prompt' }, outline.prompt));
+    this.head.append(
+      element('div', { className: 'turn-facts' }, this.heading),
+      element('div', { className: 'prompt' }, outline.prompt),
+    );
     this.element.append(this.head);
     reserveSteps(this.element, outline.stepCount);
   }
@@ -56,7 +59,9 @@ export class TurnView {
     const known = facts(
       timeOf(turn.startedAt),
       turn.branch && iconFact('branch', 'Branch', turn.branch),
-      ...turn.commits.map((hash) => iconFact('commit', 'Commit', hash.slice(0, 7), `Commit ${hash} holds lines that this turn wrote`)),
+      ...turn.commits.map((hash) =>
+        iconFact('commit', 'Commit', hash.slice(0, 7), `Commit ${hash} holds lines that this turn wrote`),
+      ),
       turn.model,
       turn.mode,
       turn.tokens && drawTokens(turn.tokens),
@@ -66,12 +71,19 @@ export class TurnView {
       {},
       element('div', { className: 'turn-facts' }, this.heading, known),
       this.drawPrompt(turn.prompt, turn.attachments),
-      turn.plan && fold(`${this.key}/plan`, 'plan', [verb('Plan')], () => [element('div', { className: 'aside' }, prose(turn.planHtml, turn.plan))]),
+      turn.plan &&
+        fold(`${this.key}/plan`, 'plan', [verb('Plan')], () => [
+          element('div', { className: 'aside' }, prose(turn.planHtml, turn.plan)),
+        ]),
     );
   }
 
   private drawPrompt(prompt: string, attachments: Attachment[]): HTMLElement {
-    const text = element('div', { className: prompt ? 'prompt-text' : 'quiet' }, prompt.trim() || 'Cursor kept no text of this prompt.');
+    const text = element(
+      'div',
+      { className: prompt ? 'prompt-text' : 'quiet' },
+      prompt.trim() || 'Cursor kept no text of this prompt.',
+    );
     const long = prompt.length > longPrompt.letters || prompt.split('\n').length > longPrompt.lines;
     const attached = attachments.map((attachment) => element('li', {}, this.drawAttachment(attachment)));
     return element(
@@ -100,7 +112,9 @@ export class TurnView {
   }
 
   private drawAttachment({ kind, path, name, startLine, endLine }: Attachment): Child {
-    return path ? fileLink({ path, line: startLine ?? undefined, endLine: endLine ?? undefined }, this.chat.repo) : (name ?? kind);
+    return path
+      ? fileLink({ path, line: startLine ?? undefined, endLine: endLine ?? undefined }, this.chat.repo)
+      : (name ?? kind);
   }
 }
 
