@@ -65,12 +65,12 @@ func (x *Index) Stamps(ctx context.Context, store string) (map[string]string, er
 // SavePeeks keeps the Place and ActiveAt of pending entries, with notes merged into each Place.
 func (x *Index) SavePeeks(ctx context.Context, entries []Entry) error {
 	return x.archive.write(ctx, func(tx *sql.Tx) error {
-		forgotten, err := column[string](ctx, x.state.pool, `SELECT chat_id FROM forgotten`)
+		forgotten, err := x.forgotten(ctx)
 		if err != nil {
 			return err
 		}
 		for _, entry := range entries {
-			if slices.Contains(forgotten, entry.ChatID) {
+			if forgotten[entry.ChatID] {
 				continue
 			}
 			if *entry.Place, err = withNotes(ctx, tx, entry.ChatID, *entry.Place); err != nil {
@@ -87,7 +87,7 @@ func (x *Index) SavePeeks(ctx context.Context, entries []Entry) error {
 }
 
 // settleEntry records that an entry was read. Only a full read knows all of a chat's findings, and audits it.
-func settleEntry(ctx context.Context, tx *sql.Tx, read Read) error {
+func settleEntry(ctx context.Context, tx *batch, read Read) error {
 	var activeAt time.Time
 	whole := true
 	if read.Chat != nil {

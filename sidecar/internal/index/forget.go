@@ -20,13 +20,13 @@ func (x *Index) Forget(ctx context.Context, ids []string) error {
 	return x.erase(ctx)
 }
 
-func (x *Index) isForgotten(ctx context.Context, read Read) (forgotten bool, err error) {
-	parent := ""
-	if read.Chat != nil && read.Chat.Parent != nil {
-		parent = read.Chat.Parent.ChatID
+func (x *Index) forgotten(ctx context.Context) (map[string]bool, error) {
+	ids, err := column[string](ctx, x.state.pool, `SELECT chat_id FROM forgotten`)
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
 	}
-	err = x.state.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM forgotten WHERE chat_id IN (?, ?))`, read.ChatID, parent).Scan(&forgotten)
-	return forgotten, err
+	return set, err
 }
 
 func (x *Index) erase(ctx context.Context) error {

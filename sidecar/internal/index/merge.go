@@ -25,8 +25,13 @@ func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdat
 	rows := s.match(read.Chat.Source, turns)
 
 	var fresh []turnUpdate
+	taken := map[string]bool{}
 	for i := range turns {
 		row, turn := rows[i], &turns[i]
+		if taken[row.id] {
+			continue // a list that names a prompt twice
+		}
+		taken[row.id] = true
 		if turn.Skipped {
 			if row.number != 0 {
 				fresh = append(fresh, turnUpdate{row: row})

@@ -38,16 +38,16 @@ func withNotes(ctx context.Context, q querier, chatID string, place chat.Place) 
 }
 
 func (x *Index) saveNotes(ctx context.Context, tx *sql.Tx, survey Survey) error {
+	if len(survey.Notes) == 0 {
+		return nil
+	}
+	forgotten, err := x.forgotten(ctx)
 	for id, note := range survey.Notes {
-		forgotten, err := x.isForgotten(ctx, Read{ChatID: id})
-		if err == nil && !forgotten {
+		if err == nil && !forgotten[id] {
 			err = saveNote(ctx, tx, id, survey.Store, note)
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return err
 }
 
 // saveNote only adds, since Cursor drops a workspace's list of chats when it upgrades.

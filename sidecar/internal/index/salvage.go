@@ -42,7 +42,7 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 	}
 	ids, err := column[string](ctx, tx, `SELECT DISTINCT chat_id FROM turns`)
 	for _, id := range ids {
-		if err := rebuildChat(ctx, tx, id); err != nil {
+		if err := inBatch(ctx, tx, func(tx *batch) error { return rebuildChat(ctx, tx, id) }); err != nil {
 			return err
 		}
 	}
@@ -50,7 +50,7 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 }
 
 // rebuildChat drops the turns that do not decode, and derives all that hangs on the others.
-func rebuildChat(ctx context.Context, tx *sql.Tx, id string) error {
+func rebuildChat(ctx context.Context, tx *batch, id string) error {
 	stored, err := loadStoredChat(ctx, tx, id)
 	if IsDamaged(err) || (err == nil && stored.head == nil) {
 		// With its record lost, the turns are still worth keeping. Any later read outranks this one.

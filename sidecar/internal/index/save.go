@@ -22,27 +22,29 @@ type Read struct {
 	Findings   Findings
 }
 
-// SaveReads merges reads into the archive, in one transaction. Saving a read twice changes nothing.
+// SaveReads merges reads of different chats into the archive, in one transaction. Saving a read twice changes nothing.
 func (x *Index) SaveReads(ctx context.Context, reads []Read) error {
 	return x.archive.write(ctx, func(tx *sql.Tx) error {
-		for _, read := range reads {
-			// Asked while holding the archive, so that a concurrent Forget either is seen here or erases this afterwards.
-			forgotten, err := x.isForgotten(ctx, read)
-			if err != nil {
-				return err
-			}
-			if forgotten {
-				read = Read{Store: read.Store, ChatID: read.ChatID, At: read.At, Changes: read.Changes}
-			}
-			if err := saveRead(ctx, tx, read); err != nil {
-				return err
-			}
+		// Asked while holding the archive, so that a concurrent Forget either is seen here or erases this afterwards.
+		forgotten, err := x.forgotten(ctx)
+		if err != nil {
+			return err
 		}
-		return nil
+		return inBatch(ctx, tx, func(tx *batch) error {
+			for _, read := range reads {
+				if forgotten[read.ChatID] || (read.Chat != nil && read.Chat.Parent != nil && forgotten[read.Chat.Parent.ChatID]) {
+					read = Read{Store: read.Store, ChatID: read.ChatID, At: read.At, Changes: read.Changes}
+				}
+				if err := saveRead(ctx, tx, read); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	})
 }
 
-func saveRead(ctx context.Context, tx *sql.Tx, read Read) error {
+func saveRead(ctx context.Context, tx *batch, read Read) error {
 	stored, err := loadStoredChat(ctx, tx, read.ChatID)
 	if err != nil {
 		return err
@@ -50,7 +52,7 @@ func saveRead(ctx context.Context, tx *sql.Tx, read Read) error {
 	switch {
 	case stored.isNewerThan(read):
 	case read.Gone:
-		err = markRemoved(ctx, tx, read.Store, []string{read.ChatID}, read.At)
+		err = markRemoved(ctx, tx.tx, read.Store, []string{read.ChatID}, read.At)
 	case read.Chat != nil:
 		var update *chatUpdate
 		if update, err = stored.merge(ctx, tx, read); update != nil && err == nil {
@@ -121,7 +123,7 @@ func markRemoved(ctx context.Context, tx *sql.Tx, store string, ids []string, at
 	return err
 }
 
-func nextRevision(ctx context.Context, tx *sql.Tx) (revision int64, err error) {
+func nextRevision(ctx context.Context, tx querier) (revision int64, err error) {
 	err = tx.QueryRowContext(ctx, `UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&revision)
 	return revision, err
 }

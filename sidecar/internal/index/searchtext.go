@@ -1,8 +1,6 @@
 package index
 
 import (
-	"context"
-	"database/sql"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -35,11 +33,6 @@ func searchableText(turn *chat.Turn) string {
 		}
 	}
 	return strings.Join(parts, "\n")
-}
-
-func saveSearchText(ctx context.Context, tx *sql.Tx, rowid int64, text string) error {
-	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO search (rowid, text) VALUES (?, ?)`, rowid, spaceOut(fold(text)))
-	return err
 }
 
 // fold makes text comparable whatever its case, accents and width. Stored rows depend on it: a change needs a migration.

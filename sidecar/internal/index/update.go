@@ -52,7 +52,7 @@ func (u *chatUpdate) changes(stored storedChat) bool {
 		})
 }
 
-func (u *chatUpdate) apply(ctx context.Context, tx *sql.Tx, stored storedChat) error {
+func (u *chatUpdate) apply(ctx context.Context, tx *batch, stored storedChat) error {
 	changed := u.changes(stored)
 	if err := u.writeHead(ctx, tx, changed); err != nil {
 		return err
@@ -67,10 +67,10 @@ func (u *chatUpdate) apply(ctx context.Context, tx *sql.Tx, stored storedChat) e
 	if err := u.writeSubagents(ctx, tx); err != nil {
 		return err
 	}
-	return saveLinkFacts(ctx, tx, u.head, written)
+	return saveLinkFacts(ctx, tx.tx, u.head, written)
 }
 
-func (u *chatUpdate) writeHead(ctx context.Context, tx *sql.Tx, changed bool) error {
+func (u *chatUpdate) writeHead(ctx context.Context, tx *batch, changed bool) error {
 	head := u.head
 	if !changed {
 		_, err := tx.ExecContext(ctx, `UPDATE chats SET store = ?, removed = ?, read_at = ? WHERE id = ?`,
@@ -93,7 +93,7 @@ func (u *chatUpdate) writeHead(ctx context.Context, tx *sql.Tx, changed bool) er
 }
 
 // writeTurns stores what differs, and returns the turns whose content did.
-func (u *chatUpdate) writeTurns(ctx context.Context, tx *sql.Tx, stored storedChat) (written []*chat.Turn, err error) {
+func (u *chatUpdate) writeTurns(ctx context.Context, tx *batch, stored storedChat) (written []*chat.Turn, err error) {
 	before := make(map[int64]turnRow, len(stored.turns))
 	for _, row := range stored.turns {
 		before[row.number] = row
@@ -124,31 +124,35 @@ func (u *chatUpdate) writeTurns(ctx context.Context, tx *sql.Tx, stored storedCh
 	return written, nil
 }
 
-func writeTurn(ctx context.Context, tx *sql.Tx, chatID string, row turnRow, update turnUpdate) error {
+func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, update turnUpdate) error {
 	turn, files := update.turn, editedFiles(update.turn)
 	var added, removed int
 	for _, file := range files {
 		added, removed = added+file.Added, removed+file.Removed
 	}
-	err := tx.QueryRowContext(ctx, `
+	known := row.number != 0
+	result, err := tx.ExecContext(ctx, `
 		INSERT INTO turns (chat_id, id, source_id, position, richness, shape, hash, request_id, started_at, step_count,
 			lines_added, lines_removed, excerpt, files)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)
 		ON CONFLICT (chat_id, id) DO UPDATE SET (source_id, position, richness, shape, hash, request_id, started_at, step_count,
-			lines_added, lines_removed, excerpt, files) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)
-		RETURNING number`,
+			lines_added, lines_removed, excerpt, files) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)`,
 		chatID, row.id, row.sourceID, row.position, row.richness, row.shape, row.hash, turn.RequestID, asMillis(turn.StartedAt),
-		row.stepCount, added, removed, chat.Excerpt(turn.Prompt, excerptLength), asJSON(files)).Scan(&row.number)
+		row.stepCount, added, removed, chat.Excerpt(turn.Prompt, excerptLength), asJSON(files))
+	if err == nil && !known {
+		row.number, err = result.LastInsertId()
+	}
 	if err != nil {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO turn_bodies VALUES (?, ?)`, row.number, s2.Encode(nil, update.encoded)); err != nil {
 		return err
 	}
-	return saveSearchText(ctx, tx, row.number, searchableText(turn))
+	tx.setSearchText(row.number, searchableText(turn), known)
+	return nil
 }
 
-func (u *chatUpdate) writeTotals(ctx context.Context, tx *sql.Tx, stored storedChat) error {
+func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedChat) error {
 	titled := chat.Chat{Title: u.head.Title, Turns: make([]chat.Turn, 1)}
 	if titled.Title == "" {
 		if _, err := found(tx.QueryRowContext(ctx, `SELECT excerpt FROM turns
@@ -163,13 +167,13 @@ func (u *chatUpdate) writeTotals(ctx context.Context, tx *sql.Tx, stored storedC
 			SELECT count(*), coalesce(sum(lines_added), 0), coalesce(sum(lines_removed), 0) FROM turns
 			WHERE chat_id = ?1 AND position IS NOT NULL)
 		WHERE id = ?1 RETURNING number`, u.head.ID, titled.DisplayTitle()).Scan(&number)
-	if err != nil || titled.DisplayTitle() == stored.title {
-		return err
+	if err == nil && titled.DisplayTitle() != stored.title {
+		tx.setSearchText(-number, u.head.Title, stored.title != "")
 	}
-	return saveSearchText(ctx, tx, -number, u.head.Title)
+	return err
 }
 
-func (u *chatUpdate) writeSubagents(ctx context.Context, tx *sql.Tx) error {
+func (u *chatUpdate) writeSubagents(ctx context.Context, tx *batch) error {
 	var pairs [][2]string
 	for _, child := range u.head.Subagents {
 		pairs = append(pairs, [2]string{u.head.ID, child})

@@ -126,7 +126,7 @@ func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.
 }
 
 // chatsPerSave keeps a transaction short, and the decoded chats in memory few.
-const chatsPerSave = 8
+const chatsPerSave = 16
 
 func (g *Ingester) saveAll(ctx context.Context, reads <-chan index.Read) error {
 	var batch []index.Read
