@@ -56,17 +56,38 @@ func valueAt(text string, from int, inQuery bool) (value span, quoted bool) {
 	text = text[:min(len(text), from+maxValueLength)]
 	start := skipType(text, blanks.skip(text, from))
 	if quotes.at(text, start) {
-		if size := strings.IndexAny(text[start+1:], text[start:start+1]+"\n"); size >= 0 && text[start+1+size] != '\n' {
-			return span{skipScheme(text, start+1), start + 1 + size}, true
+		if end, closed := closingQuote(text, start); closed {
+			return span{min(end, skipScheme(text, start+1)), end}, true
 		}
 		start++
 	}
 	start = skipScheme(text, start)
 	end := start
-	for end < len(text) && !valueEnds[text[end]] && (!inQuery || text[end] != '&') {
+	for end < len(text) && (!valueEnds[text[end]] || isInnerComma(text, end)) && (!inQuery || text[end] != '&') {
 		end++
 	}
 	return span{start, start + len(strings.TrimRight(text[start:end], ".)]}:"))}, false
+}
+
+func closingQuote(text string, opening int) (at int, closed bool) {
+	for at = opening + 1; at < len(text) && text[at] != '\n'; at++ {
+		if text[at] == '\\' {
+			at++
+		} else if text[at] == text[opening] {
+			return at, true
+		}
+	}
+	return 0, false
+}
+
+// isInnerComma is true for a comma or semicolon inside a value, and false for one before the next name and value.
+func isInnerComma(text string, at int) bool {
+	next := nameBytes.skip(text, at+1)
+	if text[at] != ',' && text[at] != ';' || next == at+1 {
+		return false
+	}
+	rest, _, _ := strings.Cut(text[next:min(len(text), next+20)], "\n")
+	return !strings.ContainsAny(rest, "=:")
 }
 
 // skipType passes over the type in `password: string = "…"`, and the bold that ends a label in Markdown.
@@ -90,7 +111,7 @@ func skipScheme(text string, start int) int {
 }
 
 func (a assignment) isSecret(secrecy secrecy) bool {
-	if a.value == a.name || isStandIn(a.value) || isLocation(a.value) || !a.quoted && isExpression(a.value) && !isTokenLike(a.value) {
+	if a.value == a.name || isStandIn(a.value) || isLocation(a.value) || a.isCode() {
 		return false
 	}
 	switch secrecy {
@@ -99,12 +120,18 @@ func (a assignment) isSecret(secrecy secrecy) bool {
 	case tokenName:
 		return isTokenLike(a.value) || a.isHandMadeToken()
 	default:
-		return len(a.value) >= 20 && !isHex(a.value) && isRandom(a.value) && isTokenLike(a.value) ||
-			inLongHex(a.value) && a.literal
+		return len(a.value) >= 20 && !isHex(a.value) && isRandom(a.value) && isTokenLike(a.value) || isLongHex(a.value)
 	}
 }
 
-func inLongHex(value string) bool { return len(value) >= 32 && hexDigits.all(value) && isVaried(value) }
+func isLongHex(value string) bool { return len(value) >= 32 && hexDigits.all(value) && isVaried(value) }
+
+func (a assignment) isCode() bool {
+	if a.quoted || a.literal && !containsAny(a.value, "(", "[", "env.") {
+		return false
+	}
+	return isExpression(a.value) && !isTokenLike(a.value)
+}
 
 func (a assignment) isPassword() bool {
 	switch {
@@ -138,19 +165,20 @@ func isHyphenated(value string) bool {
 }
 
 var grammarWords = vocabularyOf(`a an the is are was be not no must should to of for in at or and your you enter please
-	password secret invalid required wrong too de la le du mot`)
+	characters password secret invalid required wrong too de la le du mot`)
 
 // isPassphrase tells a few unrelated words from a message about passwords.
 func isPassphrase(value string) bool {
 	words := strings.Fields(value)
-	return len(words) >= 3 && len(words) <= 24 && lowers.all(strings.Join(words, "")) && !grammarWords.any(words)
+	joined := strings.Join(words, "")
+	return len(words) <= 24 && (len(words) >= 3 && lowers.all(joined) || isPasswordLike(joined)) && !grammarWords.any(splitWords(value))
 }
 
 var describingWords = vocabularyOf("new current old confirm reset forgot user db api access refresh auth x id client jwt github app")
 
 // describesSecret is true for the name of a field, a header or a variable, such as new-password or API_KEY.
 func describesSecret(value string) bool {
-	if !nameBytes.all(value) || digits.any(value) || secrecyOf(value) == notSecret {
+	if !nameBytes.all(value) || digits.any(value) || secrecyOf(value) < maybeSecret {
 		return false
 	}
 	words := splitWords(value)

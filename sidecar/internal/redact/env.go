@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -35,7 +36,8 @@ func EnvSecrets(content string) []string {
 		}
 		rest = after
 	}
-	return secrets
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
 }
 
 // decodeFile drops a byte order mark, and reads the UTF-16 that PowerShell writes.
@@ -87,10 +89,7 @@ func envValues(text string) []string {
 }
 
 var (
-	// In an environment file the telling word may be anywhere in a key, unless the last word says what else it is.
-	envDescriptors = vocabularyOf(`file path dir name id url uri host port domain endpoint region user username email provider type
-		algorithm alg length size ttl expiry expires expiration in timeout lifetime header prefix enabled mode method issuer audience version`)
-	envSecretWords = vocabularyOf("dsn webhook mnemonic seed private secrets passwords tokens")
+	envSecretWords = vocabularyOf("dsn webhook mnemonic")
 	// commonWords are the defaults of development set-ups. Hiding them would blank out ordinary prose.
 	commonWords = vocabularyOf(`postgres postgresql mysql mariadb redis mongo mongodb root admin guest user local localhost
 		development production staging testing docker minio minioadmin rabbitmq elastic`)
@@ -110,17 +109,16 @@ func isEnvSecret(name, value string) bool {
 		return containsAny(lowerASCII(name), "webhook", "dsn", "secret") && holdsToken(value)
 	case secrecyOf(name) == passwordName, words[len(words)-1] == "pin":
 		return true
-	case isLocation(value), envDescriptors[words[len(words)-1]]:
+	case isLocation(value), descriptors[words[len(words)-1]]:
 		return false
 	case digits.all(value) && len(value) < minEmbeddedLength:
 		return false
+	case envSecretWords.any(words):
+		return true
+	default:
+		secrecy := secrecyOf(name)
+		return secrecy != notSecret && (secrecy != aboutSecret || !lowers.all(value))
 	}
-	for end := range words {
-		if secrecyOf(strings.Join(words[:end+1], "_")) != notSecret || envSecretWords[words[end]] {
-			return end == len(words)-1 || !lowers.all(value)
-		}
-	}
-	return false
 }
 
 // isEnvStandIn is narrower than isStandIn: what a real file holds is secret even if it reads like an example.

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,9 +23,7 @@ func TestEnvSecrets(t *testing.T) {
 		"API_KEY=your-key-here\nAUTH_URL=https://example.com\nAUTHOR=Ann Ng":  nil,
 		"PUBLIC_KEY=abcdefgh\nKEYBOARD=dvorak\nMONKEY=capuchin":               nil,
 	} {
-		got := EnvSecrets(content)
-		slices.Sort(got)
-		if diff := cmp.Diff(want, slices.Compact(got)); diff != "" {
+		if diff := cmp.Diff(want, EnvSecrets(content)); diff != "" {
 			t.Errorf("%q:\n%s", content, diff)
 		}
 	}

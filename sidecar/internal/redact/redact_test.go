@@ -192,6 +192,10 @@ func TestOnlyTheSecretIsReplaced(t *testing.T) {
 		"+«ghp_‹b62:14›⏎+‹b62:22›»⏎+done",
 		"curl -H 'X: «ghp_‹b62:14›\\⏎  ‹b62:22›»' localhost",
 		"mysql://root:«p@ss/w0rd»@db/shop and ann@example.com",
+		"API_KEY_GITHUB=«‹hex:32›» API_KEY_ID=‹hex:32›",
+		"DB_PASSWORD=«Summer.Rain,x;9»⏎Server=db;Password=«plum9tree»;User Id=sa",
+		`{"password": "«ab\"cd»", "passphrase": "«Blue Kettle 44»"}`,
+		"«ghp_false‹b62:31›» «ghp_"+lowerChars+digitChars+"»",
 		"?user=app&password=«oakmeadow»&ssl=true",
 	)
 }

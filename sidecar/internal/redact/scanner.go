@@ -26,6 +26,8 @@ func newScanner() (*scanner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the secret scanner's rules did not load, so nothing was sent: %w", err)
 	}
+	// The global filter drops any token that happens to contain "false".
+	rules.Filter = ""
 	for id, rule := range rules.Rules {
 		// Validation would send each secret to its service.
 		rule.ValidateExpr = ""
@@ -34,7 +36,7 @@ func newScanner() (*scanner, error) {
 			// By default a key id counts only next to its secret.
 			rule.Components = nil
 		case "generic-api-key", "generic-password", "generic-credential-uri", "curl-auth-user", "curl-auth-header", "private-key":
-			// These tell code from credentials by the file's name, and chat text has none. This package has its own.
+			// These need a file's name to tell code from credentials, or more text than a window. This package has its own.
 			rule.SkipReport = true
 		}
 		rules.Rules[id] = rule
@@ -47,7 +49,9 @@ func newScanner() (*scanner, error) {
 func (s *scanner) secrets(text string) []string {
 	var secrets []string
 	for _, finding := range s.detector.DetectString(text) {
-		secrets = append(secrets, finding.Secret)
+		if secret := finding.Secret; secret != "" && isVaried(secret) && !isReference(secret) {
+			secrets = append(secrets, secret)
+		}
 	}
 	slices.Sort(secrets)
 	return slices.Compact(secrets)
