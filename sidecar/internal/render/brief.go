@@ -79,7 +79,7 @@ func (w *briefWriter) write(o overview) string {
 	if len(o.files) > w.rows {
 		w.omit("some files")
 	}
-	body := paragraphs(w.marker(1)+"\n"+title, o.write(w.listed, w.rows))
+	body := paragraphs(w.marker(1)+"\n"+title, o.write(w.listed, w.rows), chatsHeading)
 	for i, c := range w.story.chats {
 		if i == w.detail.chats {
 			w.omit(count(len(w.story.chats)-i, "chat"))

@@ -10,25 +10,28 @@ import (
 	"backstory/sidecar/internal/chat"
 )
 
+// The signs are plain characters, since not every system has a font for emoji.
+const signPassed, signFailed, signOther = "✓", "✗", "○"
+
 // outcome says how a call ended, and claims no success that Cursor did not record.
 func outcome(tool *chat.Tool) (sign, words string) {
 	switch {
 	case tool.Decision == chat.DecisionRejected:
-		return "🚫", "declined"
+		return signOther, "declined"
 	case tool.Status == chat.StatusCancelled:
-		return "🚫", "cancelled"
+		return signOther, "cancelled"
 	case tool.ExitCode != nil && *tool.ExitCode != 0:
-		return "❌", fmt.Sprintf("exit %d", *tool.ExitCode)
+		return signFailed, fmt.Sprintf("exit %d", *tool.ExitCode)
 	case tool.Status == chat.StatusError:
-		return "❌", "failed"
+		return signFailed, "failed"
 	case tool.ExitCode != nil:
-		return "✅", "exit 0"
+		return signPassed, "exit 0"
 	case tool.Status == chat.StatusLoading:
-		return "⏳", "not finished"
+		return signOther, "not finished"
 	case tool.Status == chat.StatusCompleted:
-		return "▫️", "ran, no exit code recorded"
+		return signOther, "ran, no exit code recorded"
 	default:
-		return "▫️", "outcome not recorded"
+		return signOther, "outcome not recorded"
 	}
 }
 
@@ -45,6 +48,9 @@ func commandLine(tool *chat.Tool) string {
 
 func commandItem(tool *chat.Tool, remarks ...string) string {
 	sign, words := outcome(tool)
+	if sign == signFailed {
+		words = "**" + words + "**"
+	}
 	return fmt.Sprintf("- %s %s · %s", sign, codeSpan(commandLine(tool)), strings.Join(append([]string{words}, remarks...), " · "))
 }
 

@@ -35,7 +35,7 @@ func (s *story) full() []string {
 			break
 		}
 	}
-	p.page.WriteString(opening)
+	p.page.WriteString(paragraphs(opening, chatsHeading))
 	for _, c := range s.chats {
 		p.chat(c)
 	}
@@ -58,7 +58,7 @@ func (p *pager) chat(c storyChat) {
 	}
 	for _, subagent := range c.subagents {
 		for i := range subagent.Turns {
-			p.writeTurn("**Subagent** · "+excerpt(subagent.DisplayTitle(), 60), &subagent.Turns[i])
+			p.writeTurn("#### Subagent · "+excerpt(subagent.DisplayTitle(), 60), &subagent.Turns[i])
 		}
 	}
 	p.closeChat()
@@ -86,7 +86,7 @@ func stepPieces(step chat.Step, limit int) []string {
 	case step.Kind == chat.StepText:
 		return prosePieces(step.Text, limit, func(reply string) string { return reply })
 	case step.Kind == chat.StepError:
-		return []string{"⚠️ " + excerpt(step.Text, 200)}
+		return []string{"**Error:** " + excerpt(step.Text, 200)}
 	case tool == nil:
 		return nil
 	case strings.TrimSpace(tool.Command) != "":

@@ -65,7 +65,7 @@ func hostile(mode protocol.AttachMode, text func() string) Attachment {
 var (
 	rawTriggers  = regexp.MustCompile(`@[\w\pL]|(?m:^[\s>]*/\pL)|\r`)
 	liveTriggers = regexp.MustCompile(`[#!]\d|GH-\d|@\w|\w://\w|www\.\w`)
-	ownTags      = strings.Fields("h3 h5 p br hr em strong del code pre blockquote ul ol li input table thead tbody tr th td details summary b sub a")
+	ownTags      = strings.Fields("h3 h4 h5 p br hr em strong del code pre blockquote ul ol li input table thead tbody tr th td details summary b sub a")
 )
 
 // checkInert parses a comment as a forge would, and returns its text.

@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
-const title = "### The AI chats behind this change"
+const (
+	title        = "### The AI chats behind this change"
+	chatsHeading = "**Chats**"
+)
 
 const (
 	maxModels = 6
@@ -209,7 +212,7 @@ func lineCounts(added, removed int) string {
 
 func (r fileRow) writersCell() string {
 	if len(r.writers) == 0 {
-		return "_none of these_"
+		return "_no attached prompt_"
 	}
 	var quoted, labels []string
 	for i, turn := range r.writers[:min(len(r.writers), labelledWriter)] {

@@ -68,3 +68,8 @@ func head(text string, limit int) string {
 	}
 	return text
 }
+
+// Pages cuts Markdown into pages of at most limit bytes, at line ends where it can.
+func Pages(markdown string, limit int) []string {
+	return split(markdown, limit, func(page string) string { return page })
+}

@@ -151,7 +151,7 @@ func (c storyChat) opikLink() string {
 
 // heading opens a turn. It names the model only where the attachment has several.
 func (t *storyTurn) heading(withModel bool) string {
-	facts := []string{"**Prompt " + t.label + "**"}
+	facts := []string{"#### Prompt " + t.label}
 	if t.Simulated {
 		facts = append(facts, "sent by Cursor")
 	}
