@@ -86,6 +86,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newExportCommand(t),
 		newPrivacyCommand(t),
 		newServeCommand(t),
+		newMCPCommand(t),
 	)
 	markStart(root, t)
 	return root

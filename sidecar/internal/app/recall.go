@@ -1,0 +1,164 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/redact"
+)
+
+// Recall is what an agent may learn of one repository's chats. All that it returns has been redacted before any cut.
+// It lasts for one request, so a change to local-only, a pattern or a .env file holds from the next.
+type Recall struct {
+	app       *App
+	workspace *ingest.Workspace
+	// chats are the repository's, newest first, less those that belong to another one that is local-only.
+	chats []string
+	// redactors are kept by the roots that they were made for.
+	redactors map[string]*redact.Redactor
+}
+
+// WithRecall answers an agent's request about a folder's repository. Errors go to the agent, so they are redacted too.
+func WithRecall[P, R any](ctx context.Context, s *Service, folder string, ask func(*Recall, context.Context, P) (R, error), params P) (result R, err error) {
+	err = s.Do(ctx, func(a *App) error {
+		recall, err := a.recall(ctx, folder)
+		if err == nil {
+			result, err = ask(recall, ctx, params)
+		}
+		return err
+	})
+	if err == nil {
+		return result, nil
+	}
+	var nothing R
+	return nothing, redactProblem(AsProblem(err), s.config.Home)
+}
+
+func redactProblem(problem *protocol.Problem, home string) error {
+	redactor, err := redact.New(redact.Options{Home: home})
+	if err != nil {
+		return err
+	}
+	message, err := redactor.Text(problem.Message)
+	if err != nil {
+		return err
+	}
+	return &protocol.Problem{Kind: problem.Kind, Message: message.String()}
+}
+
+func (a *App) recall(ctx context.Context, folder string) (*Recall, error) {
+	w, err := a.workspace(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.refuseLocalOnly(ctx, w.RepoID); err != nil {
+		return nil, err
+	}
+	ids, err := a.index.ChatsInRepo(ctx, w.RepoID)
+	if err != nil {
+		return nil, err
+	}
+	ids, err = a.withoutLocalOnly(ctx, ids)
+	return &Recall{app: a, workspace: w, chats: ids, redactors: map[string]*redact.Redactor{}}, err
+}
+
+// withoutLocalOnly leaves out the chats that belong to a local-only repository, or are on one of its branches.
+func (a *App) withoutLocalOnly(ctx context.Context, ids []string) ([]string, error) {
+	choices, err := a.privacyChoices(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, repoID := range choices.LocalOnlyRepos {
+		kept, err := a.index.ChatsInRepo(ctx, repoID)
+		if err != nil {
+			return nil, err
+		}
+		ids = slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(kept, id) })
+	}
+	return ids, nil
+}
+
+// offered keeps those of some chats that an agent may be told of unasked: the repository's, and still in Cursor.
+func (r *Recall) offered(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := r.app.index.Rows(ctx, r.chats)
+	allowed := make(map[string]bool, len(rows))
+	for _, row := range rows {
+		allowed[row.ID] = !row.Removed
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !allowed[id] }), err
+}
+
+// resolve looks among the repository's chats alone, so that not even an error tells of another's.
+func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
+	ids, err := r.app.index.Family(ctx, r.chats)
+	if err != nil || slices.Contains(ids, prefix) {
+		return prefix, err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	switch len(ids) {
+	case 0:
+		return "", protocol.NewProblem(protocol.ProblemNotFound, "this repository has no chat with that id; list_chats and search_chats give the ids")
+	case 1:
+		return ids[0], nil
+	default:
+		return "", protocol.NewProblem(protocol.ProblemInvalid, "%d chats have an id that starts like that; give more of it", len(ids))
+	}
+}
+
+func (r *Recall) redactor(ctx context.Context, roots ...string) (redactor *redact.Redactor, err error) {
+	roots = slices.Compact(slices.Sorted(slices.Values(append(roots, r.workspace.Root))))
+	key := strings.Join(roots, "\x00")
+	if redactor = r.redactors[key]; redactor == nil {
+		redactor, err = r.app.redactor(ctx, roots...)
+		r.redactors[key] = redactor
+	}
+	return redactor, err
+}
+
+func (r *Recall) redact(ctx context.Context, c *chat.Chat) (redact.Chat, error) {
+	redactor, err := r.redactor(ctx, linkedRoots(c)...)
+	if err != nil {
+		return redact.Chat{}, err
+	}
+	return redactor.Chat(c)
+}
+
+// load gives a chat from the archive, less the bulk that no list, snippet or short reading shows.
+func (r *Recall) load(ctx context.Context, id string) (redact.Chat, error) {
+	c, err := r.app.storedChat(ctx, id)
+	if err != nil {
+		return redact.Chat{}, err
+	}
+	dropDetails(c)
+	return r.redact(ctx, c)
+}
+
+// dropDetails takes thinking, tool output and diffs out of a chat.
+func dropDetails(c *chat.Chat) {
+	for i := range c.Turns {
+		turn := &c.Turns[i]
+		turn.Steps = slices.DeleteFunc(turn.Steps, func(step chat.Step) bool { return step.Kind == chat.StepThinking })
+		for _, step := range turn.Steps {
+			if tool := step.Tool; tool != nil {
+				tool.Arguments, tool.Output, tool.Diff = "", "", ""
+			}
+		}
+	}
+}
+
+// pageOf returns one page of items, and the number of the next or nil. Pages count from 1, and 0 means the first.
+func pageOf[T any](items []T, page, size int) (shown []T, next *int, err error) {
+	page, pages := cmp.Or(page, 1), max(1, (len(items)+size-1)/size)
+	if page < 1 || page > pages {
+		return nil, nil, protocol.NewProblem(protocol.ProblemInvalid, "there is no page %d; the pages go from 1 to %d", page, pages)
+	}
+	if page < pages {
+		next = new(page + 1)
+	}
+	return items[(page-1)*size : min(len(items), page*size)], next, nil
+}

@@ -1,0 +1,215 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/render"
+)
+
+// Pages are sized to leave an agent most of its context.
+const (
+	recallListPage   = 20
+	recallSearchPage = 10
+	recallPageBytes  = 24_000
+	recallExcerpt    = 200
+	recallPrompt     = 1000
+	recallWriters    = 10
+)
+
+// RecallListParams names a branch's chats, or the repository's. The tags describe the fields to an agent.
+type RecallListParams struct {
+	Branch string `json:"branch,omitempty" jsonschema:"a branch of this repository; by default the one that is checked out"`
+	All    bool   `json:"all,omitempty" jsonschema:"list the chats of the whole repository instead of one branch"`
+	Page   int    `json:"page,omitempty" jsonschema:"the nextPage of an earlier answer"`
+}
+
+// RecallSearchParams looks for words.
+type RecallSearchParams struct {
+	Query string `json:"query" jsonschema:"words that must all be in a chat; punctuation is text, not syntax"`
+	Page  int    `json:"page,omitempty" jsonschema:"the nextPage of an earlier answer"`
+}
+
+// RecallChatParams names a chat, or one turn of it.
+type RecallChatParams struct {
+	ID      string `json:"id" jsonschema:"the chat's id, or a unique prefix of it"`
+	TurnID  string `json:"turnId,omitempty" jsonschema:"read only this turn, as search_chats or why named it"`
+	Details bool   `json:"details,omitempty" jsonschema:"include thinking, diffs and tool output, which are long"`
+	Page    int    `json:"page,omitempty" jsonschema:"the page to read, from 1"`
+}
+
+// RecallWhyParams names a line of the working tree.
+type RecallWhyParams struct {
+	File string `json:"file" jsonschema:"a path relative to the repository's root, or an absolute one inside it"`
+	Line int    `json:"line" jsonschema:"the line's number, from 1"`
+}
+
+// RecalledChats is one page of chats.
+type RecalledChats struct {
+	Chats    []RecalledChat `json:"chats"`
+	NextPage *int           `json:"nextPage"`
+}
+
+// RecalledChat is a chat in a list. TurnID and Snippet say where a search matched.
+type RecalledChat struct {
+	ID          string     `json:"id"`
+	Title       string     `json:"title"`
+	FirstPrompt string     `json:"firstPrompt"`
+	UpdatedAt   *time.Time `json:"updatedAt"`
+	TurnCount   int        `json:"turnCount"`
+	Branches    []string   `json:"branches"`
+	TurnID      string     `json:"turnId,omitempty"`
+	Snippet     string     `json:"snippet,omitempty"`
+}
+
+func recalledChat(c *chat.Chat) RecalledChat {
+	recalled := RecalledChat{
+		ID: c.ID, Title: chat.Excerpt(c.DisplayTitle(), recallExcerpt), UpdatedAt: knownTime(c.UpdatedAt), TurnCount: len(c.Turns),
+		Branches: mapped(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
+	}
+	if len(c.Turns) > 0 {
+		recalled.FirstPrompt = chat.Excerpt(c.Turns[0].Prompt, recallExcerpt)
+	}
+	return recalled
+}
+
+// List gives chats, newest first.
+func (r *Recall) List(ctx context.Context, params RecallListParams) (result RecalledChats, err error) {
+	ids := r.chats
+	if !params.All {
+		if _, ids, err = r.app.branchChatIDs(ctx, r.workspace, params.Branch); err != nil {
+			return result, err
+		}
+	}
+	if ids, err = r.offered(ctx, ids); err != nil {
+		return result, err
+	}
+	if ids, result.NextPage, err = pageOf(ids, params.Page, recallListPage); err != nil {
+		return result, err
+	}
+	result.Chats = make([]RecalledChat, len(ids))
+	for i, id := range ids {
+		c, err := r.load(ctx, id)
+		if err != nil {
+			return result, err
+		}
+		result.Chats[i] = recalledChat(c.Get())
+	}
+	return result, nil
+}
+
+// Search gives the chats that hold all the words, best first.
+func (r *Recall) Search(ctx context.Context, params RecallSearchParams) (result RecalledChats, err error) {
+	if strings.TrimSpace(params.Query) == "" {
+		return result, protocol.NewProblem(protocol.ProblemInvalid, "the query is empty; give at least one word")
+	}
+	ids, err := r.offered(ctx, r.chats)
+	if err != nil {
+		return result, err
+	}
+	hits, err := r.app.index.Search(ctx, params.Query, ids)
+	if err != nil {
+		return result, err
+	}
+	if hits, result.NextPage, err = pageOf(hits, params.Page, recallSearchPage); err != nil {
+		return result, err
+	}
+	result.Chats = []RecalledChat{}
+	for _, hit := range hits {
+		c, err := r.load(ctx, hit.ChatID)
+		if err != nil {
+			return result, err
+		}
+		// The index holds secrets as they were written, and a hit inside one would let it be guessed letter by letter.
+		if snippet, ok := index.SnippetIn(c.Get(), hit, params.Query); ok || c.Redactions() == 0 {
+			found := recalledChat(c.Get())
+			found.TurnID, found.Snippet = hit.TurnID, snippet
+			result.Chats = append(result.Chats, found)
+		}
+	}
+	return result, nil
+}
+
+// Chat gives one page of a chat as Markdown. Being named, it may be one that Cursor no longer has.
+func (r *Recall) Chat(ctx context.Context, params RecallChatParams) (string, error) {
+	id, err := r.resolve(ctx, params.ID)
+	if err != nil {
+		return "", err
+	}
+	c, err := r.app.freshChat(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	if !params.Details {
+		dropDetails(c)
+	}
+	redacted, err := r.redact(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	markdown, err := chatOrTurnMarkdown(redacted.Get(), params.TurnID)
+	if err != nil {
+		return "", err
+	}
+	pages := render.Pages(markdown, recallPageBytes)
+	page, next, err := pageOf(pages, params.Page, 1)
+	if err != nil {
+		return "", err
+	}
+	if next == nil {
+		return page[0], nil
+	}
+	return fmt.Sprintf("%s\n[Page %d of %d. Call get_chat again with page %d for more.]", page[0], *next-1, len(pages), *next), nil
+}
+
+func chatOrTurnMarkdown(c *chat.Chat, turnID string) (string, error) {
+	if turnID == "" {
+		return render.Markdown(c), nil
+	}
+	at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == turnID })
+	if at < 0 {
+		return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn with that id; leave turnId out to read all of it")
+	}
+	return render.TurnMarkdown(&c.Turns[at], at+1), nil
+}
+
+// Why gives the turns that wrote a line, the latest writer first.
+func (r *Recall) Why(ctx context.Context, params RecallWhyParams) (result protocol.WhyResult, err error) {
+	file := link.Canonical(link.Locate(r.workspace.Root, params.File))
+	if _, inside := link.Within(r.workspace.Root, file); !inside {
+		return result, protocol.NewProblem(protocol.ProblemInvalid, "that file is outside this repository; give a path relative to its root")
+	}
+	found, err := r.app.Why(ctx, protocol.WhyParams{File: file, Line: params.Line})
+	if err != nil {
+		return result, err
+	}
+	offered, err := r.offered(ctx, r.chats)
+	if err != nil {
+		return result, err
+	}
+	result.Writers = []protocol.Writer{}
+	for _, writer := range found.Writers {
+		if !slices.Contains(offered, writer.ChatID) || len(result.Writers) == recallWriters {
+			continue
+		}
+		redacted, err := r.load(ctx, writer.ChatID)
+		if err != nil {
+			return result, err
+		}
+		c := redacted.Get()
+		if at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == writer.TurnID }); at >= 0 {
+			result.Writers = append(result.Writers, protocol.Writer{
+				ChatID: c.ID, TurnID: c.Turns[at].ID, Turn: at,
+				Prompt: chat.Excerpt(c.Turns[at].Prompt, recallPrompt), Title: chat.Excerpt(c.DisplayTitle(), recallExcerpt),
+			})
+		}
+	}
+	return result, nil
+}

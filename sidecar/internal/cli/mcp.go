@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"backstory/sidecar/internal/mcp"
+)
+
+func newMCPCommand(t *terminal) *cobra.Command {
+	folder := "."
+	command := &cobra.Command{
+		Use:   "mcp",
+		Short: "Let an agent read this repository's chats, over MCP on stdio",
+		Long:  "Serve the tools list_chats, search_chats, get_chat and why on stdio. They are read-only and redacted, and tell only of the repository that the command is started in.",
+		Example: `  backstory mcp
+  backstory mcp --folder ~/code/shop`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			folder, err := filepath.Abs(folder)
+			if err != nil {
+				return err
+			}
+			service, err := t.openService()
+			if err != nil {
+				return err
+			}
+			return mcp.Serve(command.Context(), t.stdin, t.stdout, service, folder, t.version)
+		},
+	}
+	command.Flags().StringVar(&folder, "folder", folder, "a `folder` of the repository to tell of")
+	_ = command.MarkFlagDirname("folder")
+	return command
+}
