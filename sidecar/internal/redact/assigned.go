@@ -71,9 +71,10 @@ func valueAt(text string, from int, inQuery bool) (value span, quoted bool) {
 
 func closingQuote(text string, opening int) (at int, closed bool) {
 	for at = opening + 1; at < len(text) && text[at] != '\n'; at++ {
-		if text[at] == '\\' {
+		switch text[at] {
+		case '\\':
 			at++
-		} else if text[at] == text[opening] {
+		case text[opening]:
 			return at, true
 		}
 	}
