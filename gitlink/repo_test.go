@@ -210,7 +210,7 @@ func TestConcurrentAndCancelledReads(t *testing.T) {
 
 func TestAheadReadsOnlyTheBranch(t *testing.T) {
 	t.Parallel()
-	r := open(t, bigRepo(gittest.New(t), 500, 20))
+	r := open(t, gittest.New(t).Large("big", 500, 20))
 	equal(t, len(must(r.Ahead(t.Context(), "feat", "main"))), 3)
 	read := 0
 	for range r.objects.commits.Range {

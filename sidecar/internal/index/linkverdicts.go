@@ -37,7 +37,7 @@ func (x *Index) Seats(ctx context.Context, repoID int64, ids []string) (map[stri
 
 // aliases pairs each path in ?2 with every name that the file has had in repository ?1.
 const aliases = `WITH RECURSIVE alias (asked, path) AS (
-	SELECT value, value FROM json_each(?2)
+	SELECT value, value FROM json_each(?2) WHERE value IS NOT NULL
 	UNION SELECT asked, other FROM alias CROSS JOIN link_renames r ON r.repo_id = ?1 AND r.path = alias.path) `
 
 // claims lists the branches that made or held commit c, as link.Claim.

@@ -11,6 +11,8 @@ import (
 type WorkingFile struct {
 	// Stamp changes with the file. It is "" for a file that does not exist.
 	Stamp string
+	// Blob is the hash of the file in HEAD, if it is there.
+	Blob string
 	// Lines are uncommitted, on the branch that the checkout has out.
 	Lines  link.Lines
 	Branch int64
@@ -50,8 +52,8 @@ func (x *Index) WorkingFiles(ctx context.Context, checkoutID int64, paths []stri
 	files := map[string]WorkingFile{}
 	var path string
 	var file WorkingFile
-	return files, eachRow(ctx, x.archive.pool, []any{&path, &file.Stamp, (*[]byte)(&file.Lines), &file.Branch},
-		func() { files[path] = file }, `SELECT path, stamp, lines, branch_id FROM link_working_files
+	return files, eachRow(ctx, x.archive.pool, []any{&path, &file.Stamp, &file.Blob, (*[]byte)(&file.Lines), &file.Branch},
+		func() { files[path] = file }, `SELECT path, stamp, blob, lines, branch_id FROM link_working_files
 		WHERE checkout_id = ? AND path IN (SELECT value FROM json_each(?))`, checkoutID, asJSON(paths))
 }
 
@@ -71,8 +73,8 @@ func (x *Index) SaveWorkingChanges(ctx context.Context, repoID, checkoutID int64
 		if c.New.Stamp == "" {
 			writes.add(`DELETE FROM link_working_files WHERE checkout_id = ? AND path = ?`, checkoutID, c.Path)
 		} else {
-			writes.add(`INSERT OR REPLACE INTO link_working_files VALUES (?, ?, ?, ?, ?, ?)`,
-				checkoutID, c.Path, repoID, c.New.Stamp, c.New.Branch, []byte(c.New.Lines))
+			writes.add(`INSERT OR REPLACE INTO link_working_files VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				checkoutID, c.Path, repoID, c.New.Stamp, c.New.Blob, c.New.Branch, []byte(c.New.Lines))
 		}
 		lines := c.Old.Lines.Difference(c.New.Lines)
 		if c.Old.Branch != c.New.Branch {

@@ -5,8 +5,8 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"slices"
 
+	"backstory/gitlink"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
 )
@@ -29,14 +29,17 @@ func (p *repoPass) followFiles(ctx context.Context, queued []index.StaleSeat) er
 	for _, stale := range queued {
 		watched = append(watched, stale.Paths...)
 	}
+	if watched, err = p.index.Aliases(ctx, p.id, watched); err != nil {
+		return err
+	}
 	scans := map[int64]index.Scan{}
 	for _, c := range p.checkouts {
-		var scan index.Scan
+		s := fileScan{repoPass: p, checkout: c, last: p.progress.Scans[c.ID]}
 		if !c.Gone && !link.IsRemote(c.Root) && c.Head.Branch != "" {
-			scan = index.Scan{Head: c.Head.Branch + " " + c.Head.Commit, Staged: stagedStamp(c.GitDir)}
-			scans[c.ID] = scan
+			s.now = index.Scan{Head: c.Head.Branch + " " + c.Head.Commit, Staged: stagedStamp(c.GitDir)}
+			scans[c.ID] = s.now
 		}
-		if err := p.scanCheckout(ctx, c, scan, watched); err != nil {
+		if err := s.run(ctx, watched); err != nil {
 			return err
 		}
 	}
@@ -47,82 +50,115 @@ func (p *repoPass) followFiles(ctx context.Context, queued []index.StaleSeat) er
 	return p.saveProgress(ctx)
 }
 
-// scanCheckout compares files with HEAD. A zero scan stands for a checkout that has no branch out, and so no files.
-func (p *repoPass) scanCheckout(ctx context.Context, c *index.Checkout, scan index.Scan, paths []string) (err error) {
-	last := p.progress.Scans[c.ID]
-	switch {
-	case scan != last:
-		paths, err = p.index.EditedPaths(ctx, p.id)
-	case scan == index.Scan{} || len(paths) == 0:
+// fileScan compares one checkout's files with HEAD.
+type fileScan struct {
+	*repoPass
+	checkout *index.Checkout
+	// A zero Scan is that of a checkout with no branch out, whose files count for nothing.
+	now, last index.Scan
+	// seen is what is stored, and files are those that may differ from it.
+	seen, files map[string]index.WorkingFile
+}
+
+func (s *fileScan) run(ctx context.Context, paths []string) (err error) {
+	if s.now != s.last {
+		paths, err = s.index.EditedPaths(ctx, s.id)
+	} else if s.now.Head == "" {
 		return nil
-	default:
-		paths, err = p.index.Aliases(ctx, p.id, paths)
 	}
-	if err != nil {
+	if err != nil || len(paths) == 0 {
 		return err
 	}
-	seen, err := p.index.WorkingFiles(ctx, c.ID, paths)
-	if err != nil {
+	if s.seen, err = s.index.WorkingFiles(ctx, s.checkout.ID, paths); err != nil {
 		return err
 	}
-	files := map[string]index.WorkingFile{}
+	s.files = map[string]index.WorkingFile{}
 	for _, path := range paths {
-		var file index.WorkingFile
-		if scan.Head != "" {
-			file.Stamp = fileStamp(link.Join(c.Root, path))
-		}
+		file := s.stat(path)
 		// Staging may show where a missing file has gone.
-		if file.Stamp != seen[path].Stamp || scan.Head != last.Head || (file.Stamp == "" && scan != last) {
-			files[path] = file
+		if file.Stamp != s.seen[path].Stamp || s.now.Head != s.last.Head || (file.Stamp == "" && s.now != s.last) {
+			s.files[path] = file
 		}
 	}
-	if len(files) > 0 && scan.Head != "" {
-		if err := p.findUncommitted(ctx, c, files); err != nil {
+	if len(s.files) > 0 && s.now.Head != "" {
+		if err := s.compare(ctx); err != nil {
 			return err
 		}
 	}
 	var changes []index.WorkingChange
-	for path, file := range files {
-		if old := seen[path]; old.Stamp != file.Stamp || old.Branch != file.Branch || !bytes.Equal(old.Lines, file.Lines) {
+	for path, file := range s.files {
+		old := s.seen[path]
+		if old.Stamp != file.Stamp || old.Blob != file.Blob || old.Branch != file.Branch || !bytes.Equal(old.Lines, file.Lines) {
 			changes = append(changes, index.WorkingChange{Path: path, Old: old, New: file})
 		}
 	}
-	return p.index.SaveWorkingChanges(ctx, p.id, c.ID, changes)
+	return s.index.SaveWorkingChanges(ctx, s.id, s.checkout.ID, changes)
 }
 
-// findUncommitted fills in the lines of files, and adds those that they were renamed to. What git cannot judge has none.
-func (p *repoPass) findUncommitted(ctx context.Context, c *index.Checkout, files map[string]index.WorkingFile) error {
-	history, err := p.loadHistory(ctx)
+func (s *fileScan) stat(path string) (file index.WorkingFile) {
+	if s.now.Head != "" {
+		file.Stamp = fileStamp(link.Join(s.checkout.Root, path))
+	}
+	return file
+}
+
+// compare fills in the files' uncommitted lines. One that git cannot judge has none.
+func (s *fileScan) compare(ctx context.Context) error {
+	history, err := s.loadHistory(ctx)
 	if err != nil {
 		return err
 	}
-	git, err := p.open(ctx, placeOf(c))
+	git, err := s.open(ctx, placeOf(s.checkout))
 	if err != nil {
 		return ctx.Err()
 	}
 	defer func() { _ = git.Close() }()
-	paths := func(exist bool) []string {
-		return slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(path string) bool { return exist == (files[path].Stamp == "") })
-	}
-	moves, _ := git.Moves(ctx, paths(false))
-	for path := range moves {
-		files[path] = index.WorkingFile{Stamp: fileStamp(link.Join(c.Root, path))}
-	}
-	if err := p.index.AddRenames(ctx, p.id, moves); err != nil {
+	if err := s.addMovedFiles(ctx, git); err != nil {
 		return err
 	}
 	// With its old name beside it, a renamed file is not taken for a new one.
-	names, err := p.index.Aliases(ctx, p.id, paths(true))
+	names, err := s.index.Aliases(ctx, s.id, s.needReading(ctx, git))
 	if err != nil {
 		return err
 	}
 	changes, _ := git.Uncommitted(ctx, names)
 	for _, change := range changes {
-		file, asked := files[change.Path]
+		file, asked := s.files[change.Path]
 		if file.Lines = link.Written(change.Added, change.Removed); asked && len(file.Lines) > 0 {
-			file.Branch = history.Named(c.Head.Branch)
-			files[change.Path] = file
+			file.Branch = history.Named(s.checkout.Head.Branch)
+			s.files[change.Path] = file
 		}
 	}
 	return ctx.Err()
+}
+
+func (s *fileScan) paths(existing bool) (paths []string) {
+	for path, file := range s.files {
+		if existing == (file.Stamp != "") {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (s *fileScan) addMovedFiles(ctx context.Context, git *gitlink.Repo) error {
+	moves, _ := git.Moves(ctx, s.paths(false))
+	for path := range moves {
+		s.files[path] = s.stat(path)
+	}
+	return s.index.AddRenames(ctx, s.id, moves)
+}
+
+// needReading leaves out the files that had nothing uncommitted, and have changed neither on disk nor in HEAD.
+func (s *fileScan) needReading(ctx context.Context, git *gitlink.Repo) (paths []string) {
+	existing := s.paths(true)
+	blobs, _ := git.HeadBlobs(ctx, existing)
+	for _, path := range existing {
+		file, old := s.files[path], s.seen[path]
+		file.Blob = blobs[path]
+		if s.files[path] = file; file.Blob == "" || file.Blob != old.Blob || file.Stamp != old.Stamp || old.Branch != 0 {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

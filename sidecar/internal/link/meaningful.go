@@ -115,7 +115,12 @@ func nextWord(text string) (word, rest string) {
 	return text, ""
 }
 
-func inWord(char rune) bool { return char == '_' || unicode.IsLetter(char) || unicode.IsDigit(char) }
+func inWord(char rune) bool {
+	if char < utf8.RuneSelf {
+		return ('a' <= char|0x20 && char|0x20 <= 'z') || ('0' <= char && char <= '9') || char == '_'
+	}
+	return unicode.IsLetter(char) || unicode.IsDigit(char)
+}
 
 func unspaced(char rune) bool {
 	return char >= utf8.RuneSelf && unicode.In(char, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)

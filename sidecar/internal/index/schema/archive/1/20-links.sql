@@ -144,6 +144,7 @@ CREATE TABLE link_working_files (
     path        TEXT NOT NULL,
     repo_id     INTEGER NOT NULL,
     stamp       TEXT NOT NULL,
+    blob        TEXT NOT NULL,
     branch_id   INTEGER NOT NULL, -- 0 without uncommitted lines
     lines       BLOB,             -- the uncommitted ones
     PRIMARY KEY (path, checkout_id)
