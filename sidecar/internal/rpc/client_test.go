@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net"
@@ -21,6 +22,8 @@ type window struct {
 	folder  string
 	changed chan struct{}
 	ended   chan struct{}
+	// remote answers editor/readFile. Set it before initialize.
+	remote func(uri string) protocol.FileResult
 }
 
 func connectTo(t *testing.T, s *server) *window {
@@ -42,7 +45,12 @@ func openWindow(t *testing.T, world *apptest.World, folder string) *window {
 	return w
 }
 
-func (w *window) Handle(_ context.Context, _ *jsonrpc2.Conn, message *jsonrpc2.Request) {
+func (w *window) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonrpc2.Request) {
+	var file protocol.FileParams
+	if message.Method == string(protocol.ReadFile) && w.remote != nil && json.Unmarshal(*message.Params, &file) == nil {
+		// A pipe has no buffer, so a reply from the read loop could wait for ever.
+		go func() { _ = conn.Reply(ctx, message.ID, w.remote(file.URI)) }()
+	}
 	if message.Method == string(protocol.ChatsChanged) && len(w.changed) == 0 {
 		w.changed <- struct{}{}
 	}

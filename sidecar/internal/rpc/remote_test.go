@@ -1,0 +1,75 @@
+package rpc
+
+import (
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"backstory/gitlink/gittest"
+	"backstory/protocol"
+	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/cursor/cursortest"
+)
+
+// The folder exists only as the editor serves it.
+const (
+	remoteFolder = "vscode-remote://ssh-remote%2Bbox/srv/my%20app"
+	remotePath   = "/srv/my app"
+)
+
+func openRemoteWindow(t *testing.T, world *apptest.World, served *gittest.Repo, folder string) *window {
+	w := connectTo(t, newServer(world.Config()))
+	w.folder = folder
+	w.remote = func(uri string) protocol.FileResult {
+		encoded, inside := strings.CutPrefix(uri, remoteFolder+"/")
+		name, _ := url.PathUnescape(encoded)
+		content, err := os.ReadFile(served.Path(name))
+		if !inside || err != nil {
+			return protocol.FileResult{}
+		}
+		return protocol.FileResult{Text: new(string(content))}
+	}
+	request(w, protocol.Initialize, protocol.InitializeParams{Folders: []string{folder}})
+	return w
+}
+
+func TestARemoteWindowFollowsItsRepositoryThroughTheEditor(t *testing.T) {
+	world := apptest.New(t)
+	served := world.Git.Repo("elsewhere")
+	world.Cursor.Chat("on main", "vscode-remote://ssh-remote+box/srv/my app").Turn("Explain the build")
+	world.Cursor.Chat("other machine", "vscode-remote://ssh-remote%2Bother/srv/my%20app").Turn("Hello")
+	w := openRemoteWindow(t, world, served, "vscode-remote://ssh-remote%2bbox/srv/my%20app/src/")
+	apptest.Equal(t, *w.sees(map[string]int{"on main": 1}).Chats[0].Repo, remoteFolder)
+
+	served.Git("switch", "-c", "wip")
+	apptest.Equal(t, *w.sees(nil).Branch, "wip")
+	served.Append("src/tax.go", apptest.Code("tax")...)
+	world.Cursor.Chat("on tax", remoteFolder).With("trackedGitRepos", []cursortest.Object{{"repoPath": remotePath}}).
+		Turn("Add tax", cursortest.Edit(remotePath+"/src/tax.go", apptest.Code("tax")...))
+	w.sees(map[string]int{"on tax": 1})
+	served.Git("branch", "-m", "tax")
+	w.until(func(list protocol.ListResult) bool { return *list.Branch == "tax" && len(list.Chats) == 1 })
+
+	why := request(w, protocol.Why, protocol.WhyParams{File: remoteFolder + "/src/tax.go", Line: 2})
+	apptest.Equal(t, why.Writers[0].Prompt, "Add tax")
+	request(w, protocol.Link, protocol.LinkParams{Folder: w.folder, Branch: "main", IDs: []string{why.Writers[0].ChatID}})
+	apptest.Equal(t, len(request(w, protocol.ListChats, protocol.ListParams{Folder: w.folder, Branch: "main"}).Chats), 2)
+
+	// A command has no editor to ask, and answers from what the window saved.
+	apptest.Equal(t, *world.Show(world.Open(), why.Writers[0].ChatID).Turns[0].Branch, "tax")
+}
+
+func TestARemoteChatsPathsAreNotThoseOfThisMachine(t *testing.T) {
+	world := apptest.New(t)
+	c := world.Cursor.Chat("remote", remoteFolder).Turn("Go", apptest.Edit(world.Repo, "a.go", apptest.Code("a")...))
+	shown := world.Show(world.Open(), c.ID)
+	if shown.Repo != nil || len(shown.Branches) > 0 {
+		t.Errorf("the chat was placed here: %+v", shown.Summary)
+	}
+}
+
+func TestARemoteFolderWithNoRepositorySaysSo(t *testing.T) {
+	world := apptest.New(t)
+	openRemoteWindow(t, world, world.Git.At("empty"), remoteFolder).seesProblem(protocol.ProblemNoRepository)
+}
