@@ -189,8 +189,8 @@ func (d *attachDraft) chosen() []chosenChat {
 		}
 		if taken := d.chooser.turns(c); slices.Contains(taken, true) {
 			chosen = append(chosen, c.only(taken))
-		} else if len(d.chooser.Chats[c.ID].Turns) == 0 {
-			d.warn("No turn of %q belongs to this branch, so it is left out; tick turns in the editor to add them.", c.DisplayTitle())
+		} else {
+			d.warn("%q is left out, since its turns are unticked or belong to other branches; tick some in the editor to add it.", c.DisplayTitle())
 		}
 	}
 	return chosen

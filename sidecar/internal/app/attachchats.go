@@ -35,7 +35,7 @@ func (a *App) loadCandidates(ctx context.Context, d *attachDraft, params protoco
 	named := slices.Concat(params.IDs, mapped(params.Choices, func(choice protocol.Choice) string { return choice.ChatID }))
 	ids := slices.Concat(named, d.linked, d.there)
 	for id, choice := range d.chooser.Chats {
-		if choice.Selected != nil && *choice.Selected {
+		if choice.Ticked() {
 			ids = append(ids, id)
 		}
 	}

@@ -42,38 +42,28 @@ func (c *chooser) apply(params protocol.AttachParams, candidates map[string]*can
 	if params.IDs != nil || len(params.Choices) == 0 {
 		c.WholeBranch = len(params.IDs) == 0 && len(params.Choices) == 0
 	}
-	if c.Chats == nil {
-		c.Chats = map[string]index.ChatChoice{}
-	}
 	for _, id := range params.IDs {
-		c.tickChat(candidates[id], true)
+		c.TickChat(id, true)
 	}
 	for _, choice := range params.Choices {
 		if choice.TurnID == "" {
-			c.tickChat(candidates[choice.ChatID], choice.Selected)
+			c.TickChat(choice.ChatID, choice.Selected)
 		} else {
 			c.tickTurn(candidates[choice.ChatID], choice.TurnID, choice.Selected)
 		}
 	}
 }
 
-func (c *chooser) tickChat(of *candidate, selected bool) {
-	choice := index.ChatChoice{Selected: &selected, Turns: c.Chats[of.ID].Turns}
-	c.Chats[of.ID] = choice
-	if selected && !slices.Contains(c.turns(of), true) { // every turn was unticked, and the tick would do nothing
-		c.Chats[of.ID] = index.ChatChoice{Selected: &selected}
-	}
-}
-
 func (c *chooser) tickTurn(of *candidate, turnID string, selected bool) {
 	choice := c.Chats[of.ID]
-	if selected && !c.takes(of) {
-		choice.Selected, choice.OnlyTicked = &selected, true
-	}
 	turns := map[string]bool{}
 	maps.Copy(turns, choice.Turns)
+	if selected && !c.takes(of) {
+		choice.Selected, choice.OnlyTicked = &selected, true
+		maps.DeleteFunc(turns, func(_ string, ticked bool) bool { return ticked })
+	}
 	turns[turnID], choice.Turns = selected, turns
-	c.Chats[of.ID] = choice
+	c.Set(of.ID, choice)
 }
 
 // takes reports whether a chat goes into the comment, provided that one of its turns does.
@@ -93,9 +83,9 @@ func (c *chooser) takes(of *candidate) bool {
 func (c *chooser) turns(of *candidate) []bool {
 	choice := c.Chats[of.ID]
 	taken := make([]bool, len(of.Turns))
-	switch named := choice.Selected != nil && *choice.Selected; {
+	switch {
 	case choice.OnlyTicked:
-	case !named && of.posted != nil && (of.link == nil || of.Removed): // it stays, and nothing more of it leaves
+	case !choice.Ticked() && of.posted != nil && (of.link == nil || of.Removed): // it stays, and nothing more of it leaves
 		for i, turn := range of.Turns {
 			_, taken[i] = of.posted.Turns[turn.ID]
 		}
@@ -188,7 +178,7 @@ func (c *chooser) offer(of *candidate) protocol.OfferedChat {
 	taken := c.turns(of)
 	offered := protocol.OfferedChat{
 		ID: of.ID, Title: of.DisplayTitle(), Reason: of.reason(), Turns: make([]protocol.OfferedTurn, len(of.Turns)),
-		Selected: c.takes(of) && slices.Contains(taken, true),
+		Selected: c.takes(of),
 	}
 	for i, turn := range of.Turns {
 		offered.Turns[i] = protocol.OfferedTurn{

@@ -68,7 +68,7 @@ func (a *App) detachAll(ctx context.Context, d *attachDraft) (protocol.AttachRes
 	return result, a.index.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
 		choices.WholeBranch = false
 		for id, choice := range choices.Chats {
-			if choice.Selected != nil && *choice.Selected {
+			if choice.Ticked() {
 				choices.Chats[id] = index.ChatChoice{Turns: choice.Turns}
 			}
 		}
@@ -111,11 +111,8 @@ func (a *App) resolveAmong(ctx context.Context, prefix string, ids []string) (st
 
 func (a *App) untick(ctx context.Context, d *attachDraft, ids []string) error {
 	return a.index.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
-		if choices.Chats == nil {
-			choices.Chats = map[string]index.ChatChoice{}
-		}
 		for _, id := range ids {
-			choices.Chats[id] = index.ChatChoice{Selected: new(false), Turns: choices.Chats[id].Turns}
+			choices.TickChat(id, false)
 		}
 	})
 }

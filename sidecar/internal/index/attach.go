@@ -19,6 +19,19 @@ type AttachChoices struct {
 	Chats       map[string]ChatChoice `json:"chats,omitempty"`
 }
 
+// Set replaces the ticks of a chat.
+func (c *AttachChoices) Set(chatID string, choice ChatChoice) {
+	if c.Chats == nil {
+		c.Chats = map[string]ChatChoice{}
+	}
+	c.Chats[chatID] = choice
+}
+
+// TickChat ticks or unticks a chat, and keeps the ticks of its turns.
+func (c *AttachChoices) TickChat(chatID string, selected bool) {
+	c.Set(chatID, ChatChoice{Selected: &selected, Turns: c.Chats[chatID].Turns})
+}
+
 // ChatChoice holds the ticks that the user set. The others follow the rules.
 type ChatChoice struct {
 	Selected *bool           `json:"selected,omitempty"`
@@ -26,6 +39,9 @@ type ChatChoice struct {
 	// OnlyTicked means that the chat came in through a turn, and brings no turn that was not ticked.
 	OnlyTicked bool `json:"onlyTicked,omitempty"`
 }
+
+// Ticked reports whether the user asked for the chat.
+func (c ChatChoice) Ticked() bool { return c.Selected != nil && *c.Selected }
 
 // Attachment is what was last posted on a pull request. It holds digests of chat text, and never the text.
 type Attachment struct {
