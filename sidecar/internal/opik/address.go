@@ -96,5 +96,5 @@ func (c Config) projectPage(workspace, projectID string) ProjectPage {
 
 // Thread is the address of a chat's thread, whatever its age.
 func (p ProjectPage) Thread(chatID string) string {
-	return string(p) + "/logs?logsType=threads&thread=" + url.QueryEscape(chatID) + "&time_range=alltime"
+	return string(p) + "/logs?logsType=threads&thread=" + url.QueryEscape(chatID) + "&time_range=alltime" //nolint:misspell // Opik's word
 }

@@ -178,7 +178,8 @@ func (s *Server) checkRow(w http.ResponseWriter, row Row) bool {
 		}
 	}
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
-	status, message := http.StatusUnprocessableEntity, ""
+	var message string
+	status := http.StatusUnprocessableEntity
 	switch {
 	case len(row.Tags) > 50 || slices.ContainsFunc(row.Tags, func(tag string) bool { return len(utf16.Encode([]rune(tag))) > 100 }):
 		message = "at most 50 tags of 100 characters are allowed"
