@@ -108,16 +108,16 @@ func (a *App) draftAttach(ctx context.Context, params protocol.AttachParams) (*a
 	if err := a.refuseLocalOnly(ctx, d.workspace.RepoID); err != nil {
 		return nil, err
 	}
-	if params, err = a.resolveAttachParams(ctx, params); err != nil {
+	if d.request, err = a.resolveAttachParams(ctx, params); err != nil {
 		return nil, err
 	}
-	if err := a.lookAtPull(ctx, d, params); err != nil {
+	if err := a.lookAtPull(ctx, d); err != nil {
 		return nil, err
 	}
-	if err := a.loadCandidates(ctx, d, params); err != nil {
+	if err := a.loadCandidates(ctx, d); err != nil {
 		return nil, err
 	}
-	d.chooser.apply(params, d.candidates)
+	d.chooser.apply(d.request, d.candidates)
 	d.loadChanges(ctx)
 	if err := a.compose(ctx, d, d.chosen(), d.mode(), d.wantsOpikLinks()); err != nil {
 		return nil, err
@@ -132,8 +132,8 @@ func (a *App) draftAttach(ctx context.Context, params protocol.AttachParams) (*a
 }
 
 // lookAtPull finds the pull request and reads its comments. What the forge cannot tell does not stop a preview.
-func (a *App) lookAtPull(ctx context.Context, d *attachDraft, params protocol.AttachParams) error {
-	err := a.findDraftPull(ctx, d, params.PullRequest, params.Repo, false)
+func (a *App) lookAtPull(ctx context.Context, d *attachDraft) error {
+	err := a.findDraftPull(ctx, d, d.request.PullRequest, d.request.Repo, false)
 	if err == nil {
 		d.posted, err = d.pull.Comments(ctx)
 	}
@@ -157,7 +157,14 @@ func (a *App) rememberChoices(ctx context.Context, d *attachDraft) error {
 			return err
 		}
 	}
-	return a.index.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) { *choices = d.chooser.AttachChoices })
+	// The request is applied anew, so as to keep what another window has chosen since the draft was made.
+	return a.index.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
+		latest := d.chooser
+		latest.AttachChoices = *choices
+		latest.apply(d.request, d.candidates)
+		*choices = latest.AttachChoices
+		choices.PullRequest = d.chooser.PullRequest
+	})
 }
 
 func (d *attachDraft) mode() protocol.AttachMode {
@@ -205,7 +212,7 @@ func (d *attachDraft) noChats() *protocol.Problem {
 
 func (d *attachDraft) addWarnings() {
 	if d.workspace.Remote {
-		d.warn("The repository is on another machine, so chats and turns that only their edits tie to this branch may be missing, and so are the files and diffs.")
+		d.warn("The repository is on another machine, so chats and turns that only their edits tie to this branch may be missing, and the table lists the chats' own edits.")
 	}
 	if d.pull == nil {
 		return

@@ -168,7 +168,12 @@ func TestTheFileTableIsAgainstThePullRequestsBase(t *testing.T) {
 
 func TestABranchPushedUnderAnotherName(t *testing.T) {
 	w := newAttachWorld(t)
+	w.Repo.Git("switch", "main")
+	w.Repo.Append("README.md", "More")
+	w.Repo.Commit("Move main on")
+	w.Repo.Git("rebase", "main", "tax")
 	w.Repo.Git("update-ref", "refs/remotes/origin/dev/sales-tax", "tax")
+	w.Repo.Git("commit", "--allow-empty", "-m", "Not pushed yet")
 	w.Repo.Git("branch", "--set-upstream-to", "origin/dev/sales-tax")
 	w.forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "dev/sales-tax"})
 	apptest.Equal(t, w.attach().PullRequest.Number, 2)

@@ -31,8 +31,8 @@ func (a *App) resolveAttachParams(ctx context.Context, params protocol.AttachPar
 }
 
 // loadCandidates reads the chats that are named, on the branch, in the comment, or ticked before.
-func (a *App) loadCandidates(ctx context.Context, d *attachDraft, params protocol.AttachParams) error {
-	named := slices.Concat(params.IDs, mapped(params.Choices, func(choice protocol.Choice) string { return choice.ChatID }))
+func (a *App) loadCandidates(ctx context.Context, d *attachDraft) error {
+	named := slices.Concat(d.request.IDs, mapped(d.request.Choices, func(choice protocol.Choice) string { return choice.ChatID }))
 	ids := slices.Concat(named, d.linked, d.there)
 	for id, choice := range d.chooser.Chats {
 		if choice.Ticked() {
@@ -41,7 +41,11 @@ func (a *App) loadCandidates(ctx context.Context, d *attachDraft, params protoco
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
-		c, err := a.loadCandidate(ctx, d, id, a.freshChat)
+		read := a.freshChat
+		if choice := d.chooser.Chats[id]; choice.Selected != nil && !choice.Ticked() && !slices.Contains(named, id) {
+			read = a.storedChat // it is only listed
+		}
+		c, err := a.loadCandidate(ctx, d, id, read)
 		switch {
 		case err == nil:
 			d.candidates[id] = c

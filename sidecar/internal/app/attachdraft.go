@@ -34,6 +34,7 @@ type attachDraft struct {
 	// there lists the chats in the comment, or those that it had before it was deleted by hand.
 	there []string
 
+	request    protocol.AttachParams
 	chooser    chooser
 	candidates map[string]*candidate
 
@@ -150,13 +151,15 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 	return err
 }
 
-// postableDiffs allows the files of this repository that git does not ignore. Where git cannot say, it allows none.
+// postableDiffs allows the files of this repository that git does not ignore. Where git cannot say, full mode
+// gets none; the others keep them, since they show only how many lines a diff has.
 func (d *attachDraft) postableDiffs(ctx context.Context, chosen []chosenChat, mode protocol.AttachMode) func(name string) bool {
 	ignored, err := d.git.Ignored(ctx, d.files.diffed(chosen))
-	if err != nil && mode == protocol.ModeFull {
+	withheld := err != nil && mode == protocol.ModeFull
+	if withheld {
 		d.warn("Diffs are left out, because git could not tell which files are ignored (%v).", err)
 	}
-	return func(name string) bool { return err == nil && name != "" && !ignored[name] }
+	return func(name string) bool { return !withheld && name != "" && !ignored[name] }
 }
 
 func (d *attachDraft) fileTable(redactor *redact.Redactor, chosen []chosenChat) ([]render.ChangedFile, error) {

@@ -52,24 +52,31 @@ func pushedNames(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace, pu
 		return []string{push.Branch}
 	}
 	ref := "refs/remotes/" + push.Remote + "/" + tracked
-	log, _, _ := git.BranchLog(ctx, w.Branch) // without a log, nothing is known to have been made on it
-	made := gitlink.NewLineage(w.Branch, log).Commits
-	unpushed, err := git.Ahead(ctx, "refs/heads/"+w.Branch, ref)
-	_, unfetched := git.Resolve(ctx, ref)
-	startedFromIt := len(log) > 0 && strings.HasSuffix(log[0].Message, "/"+tracked)
+	// What git cannot tell, as of a checkout on another machine, counts as no evidence.
+	log, _, _ := git.BranchLog(ctx, w.Branch)
 	held, _ := git.Ahead(ctx, ref, "refs/heads/"+w.DefaultBranch, "refs/remotes/"+push.Remote+"/"+w.DefaultBranch)
-	switch {
-	case slices.ContainsFunc(held, func(c gitlink.Commit) bool {
-		return slices.ContainsFunc(made, func(m gitlink.Made) bool { return m.Hash == c.Hash })
-	}):
+	own := ownCommits(w.Branch, log)
+	if slices.ContainsFunc(held, func(c gitlink.Commit) bool { return slices.Contains(own, c.Hash) }) {
 		return []string{tracked, push.Branch}
-	case startedFromIt:
-		return []string{push.Branch}
-	case unfetched != nil || err == nil && len(unpushed) == 0:
-		return []string{push.Branch, tracked}
-	default:
-		return []string{push.Branch}
 	}
+	startedFromIt := len(log) > 0 && strings.HasSuffix(log[0].Message, "/"+tracked)
+	trackedTip, _ := git.Resolve(ctx, ref)
+	tip, _ := git.Resolve(ctx, "HEAD")
+	if !startedFromIt && (trackedTip == "" || trackedTip == tip) {
+		return []string{push.Branch, tracked}
+	}
+	return []string{push.Branch}
+}
+
+// ownCommits are those that were made on a branch, and the tips that rebasing them gave.
+func ownCommits(branch string, log []gitlink.LogEntry) []string {
+	own := mapped(gitlink.NewLineage(branch, log).Commits, func(made gitlink.Made) string { return made.Hash })
+	for _, entry := range log {
+		if strings.Contains(entry.Message, "(finish)") && slices.Contains(own, entry.Old) {
+			own = append(own, entry.New)
+		}
+	}
+	return own
 }
 
 // branchChanges is what a pull request changes, as far as local git can tell.

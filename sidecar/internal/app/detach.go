@@ -135,7 +135,7 @@ func (a *App) composeRest(ctx context.Context, d *attachDraft, staying []string)
 	if err := a.refuseLocalOnly(ctx, d.workspace.RepoID); err != nil {
 		return err
 	}
-	if err := a.loadCandidates(ctx, d, protocol.AttachParams{}); err != nil {
+	if err := a.loadCandidates(ctx, d); err != nil {
 		return err
 	}
 	d.loadChanges(ctx)

@@ -107,3 +107,19 @@ func TestAPreviewCannotUndoALaterDetach(t *testing.T) {
 	w.failsWith(protocol.ProblemInvalid)(w.post(preview))
 	w.shows("!Add tips")
 }
+
+func TestADetachWhileACommandIsAskingHolds(t *testing.T) {
+	w := newAttachWorld(t)
+	tips := w.Chat("Tips").Turn("Add tips")
+	w.attach()
+	asked := 0
+	_, err := w.Open().Attach(t.Context(), protocol.AttachParams{Folder: w.Repo.Root}, func(protocol.AttachPreview) error {
+		if asked++; asked == 1 {
+			w.detach(tips.ID)
+		}
+		return nil
+	})
+	apptest.Must(t, err)
+	apptest.Equal(t, asked, 2)
+	w.shows("!Add tips")
+}
