@@ -70,6 +70,7 @@ test('every reason for an empty view has a state', () => {
   assert.equal(viewState(stopped('other'), false, []), 'failed');
   assert.equal(viewState(stopped('other'), true, []), 'off');
   assert.equal(viewState(stopped('newerIndex'), false, []), 'newerIndex');
+  assert.equal(viewState(running, false, [listWith('newerIndex')]), 'newerIndex');
   assert.equal(viewState(running, false, []), 'noFolder');
   assert.equal(viewState(running, false, [listWith('noRepository')]), 'noRepository');
   assert.equal(viewState(running, false, [listWith('noRepository'), listWith('noCursor')]), 'noCursor');

@@ -23,6 +23,9 @@ export function viewState(
   if (lists.length === 0) {
     return 'noFolder';
   }
+  if (lists.some((list) => has(list, 'newerIndex'))) {
+    return 'newerIndex';
+  }
   if (lists.every((list) => has(list, 'noRepository'))) {
     return 'noRepository';
   }

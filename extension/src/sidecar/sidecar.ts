@@ -133,7 +133,10 @@ export class Sidecar {
   }
 
   private connect(program: Program, generation: number): Connection {
-    const connection = new Connection(program, this.options.handlers, (line) => this.options.log.warn(line));
+    const { handlers, log } = this.options;
+    const connection = new Connection(program, handlers, (line) =>
+      log[line.includes(' level=INFO ') ? 'info' : 'warn'](line),
+    );
     connection.onNotification('chats/changed', () => void this.chatsChanged.fire());
     connection.onNotification('work/progress', (progress) => void this.progressed.fire(progress));
     void connection.ended.then((reason) => {

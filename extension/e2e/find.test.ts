@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { after, before, test } from 'node:test';
+import { Editor, sampleProject, titles, World } from './rig';
+import { choose, clearToasts, press } from './rig/gestures';
+
+const elsewhere = 'Tune the invoice outage alert';
+let world: World;
+let editor: Editor;
+
+before(async () => {
+  world = await World.start();
+  const billing = await world.repo('billing');
+  await (await world.chat(elsewhere, billing.root)).turn('Page us sooner in an outage.', { say: 'Done.' });
+  editor = await Editor.start(world, { folder: (await sampleProject(world)).repo.root });
+  await editor.openView();
+  await editor.row(titles.retries).waitFor();
+  await clearToasts(editor);
+});
+
+after(() => world.close());
+
+const found = (text: string) => editor.page.locator('.quick-input-list .monaco-list-row', { hasText: text });
+
+async function search(words: string): Promise<void> {
+  await editor.run('Backstory: Search Chats');
+  await editor.page.getByPlaceholder('Search titles').pressSequentially(words);
+}
+
+async function askWhy(file: string, text: string): Promise<void> {
+  await editor.page.locator('.command-center').click();
+  await editor.quickInput.fill(file);
+  await editor.pick(file);
+  await editor.page.locator('.view-line', { hasText: text }).click({ button: 'right', position: { x: 60, y: 8 } });
+  await choose(editor, editor.page.locator('.monaco-menu').getByRole('menuitem'), 'Why Is This Line Here?');
+}
+
+test('search answers as you type, and opens the matching turn', async () => {
+  await search('outage');
+  await found('after an outage').waitFor();
+  assert.equal(await found(elsewhere).count(), 0);
+  await editor.screenshot('search');
+  await editor.quickInput.press('Enter');
+  await editor.webview.locator('.turn.marked', { hasText: 'after an outage' }).waitFor();
+  await editor.closeTabs();
+});
+
+test('search widens to the whole machine', async () => {
+  await search('invoice');
+  await found('No chat holds').waitFor();
+  await editor.pick('every chat on this machine');
+  await found(elsewhere).waitFor();
+  await editor.quickInput.press('Escape');
+});
+
+test('a line that no chat wrote gets that answer', async () => {
+  await askWhy('deliver.ts', 'await post');
+  await editor.toast('No chat that Backstory knows wrote line 5').waitFor();
+  await clearToasts(editor);
+});
+
+test('a line opens the turn that wrote it, which can be attached alone', async () => {
+  await askWhy('backoff.ts', 'Math.random');
+  await editor.webview.locator('.turn.marked', { hasText: 'after an outage' }).waitFor();
+  await editor.screenshot('why');
+  await press(editor.toast(`turn 2 of “${titles.retries}”`), 'Attach This Turn');
+  await editor.tab('Attach to PR').waitFor();
+  await editor.webview.getByText('1 chat · 1 turn').waitFor();
+  assert.ok(await editor.webview.getByRole('checkbox', { name: /Could the retries/ }).isChecked());
+});

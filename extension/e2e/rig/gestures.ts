@@ -1,0 +1,54 @@
+import type { Locator } from 'playwright-core';
+import type { Editor } from './editor';
+import { eventually } from './process';
+
+/** Opens a row's context menu, and gives its entries. */
+export async function openMenu(editor: Editor, row: string | RegExp): Promise<Locator> {
+  await editor.row(row).click({ button: 'right', position: { x: 60, y: 10 } });
+  const entries = editor.page.locator('.monaco-menu').getByRole('menuitem');
+  await entries.first().waitFor();
+  return entries;
+}
+
+/** By keyboard, since a menu ignores clicks for its first moments. */
+export async function choose(editor: Editor, entries: Locator, title: string): Promise<void> {
+  await entries.filter({ hasText: title }).hover();
+  await editor.page.keyboard.press('Enter');
+}
+
+export async function chooseInMenu(editor: Editor, row: string | RegExp, title: string): Promise<void> {
+  await choose(editor, await openMenu(editor, row), title);
+}
+
+export async function expand(editor: Editor, name: string | RegExp): Promise<void> {
+  if ((await editor.row(name).getAttribute('aria-expanded')) === 'false') {
+    await editor.row(name).locator('.monaco-tl-twistie').click();
+  }
+}
+
+export async function press(within: Locator, title: string): Promise<void> {
+  await within.getByRole('button', { name: title, exact: true }).click();
+}
+
+/** Types into the input box, once it shows the question. */
+export async function answer(editor: Editor, question: string | RegExp, text: string): Promise<void> {
+  await editor.page.locator('.quick-input-widget', { hasText: question }).waitFor();
+  await editor.quickInput.fill(text);
+  await editor.quickInput.press('Enter');
+}
+
+export async function clearToasts(editor: Editor): Promise<void> {
+  await editor.run('Notifications: Clear All Notifications');
+}
+
+/** Kills the sidecar, waiting first for one to be there. */
+export async function killSidecar(editor: Editor): Promise<number> {
+  return eventually(() => {
+    const [pid] = editor.sidecarPids();
+    if (pid === undefined) {
+      throw new Error('No sidecar is running.');
+    }
+    process.kill(pid, 'SIGKILL');
+    return pid;
+  });
+}

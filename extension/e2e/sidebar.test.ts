@@ -1,0 +1,155 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { branch, Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
+import { choose, chooseInMenu, clearToasts, expand, killSidecar, openMenu, press } from './rig/gestures';
+
+const stray = 'A chat from a deleted folder';
+let world: World;
+let sample: Sample;
+let editor: Editor;
+
+before(async () => {
+  world = await World.start();
+  await (await world.chat(stray, join(world.home, 'gone'))).turn('What is a monad?', { say: 'A pattern.' });
+  sample = await sampleProject(world);
+  editor = await Editor.start(world, { folder: sample.repo.root });
+  await editor.openView();
+});
+
+after(() => world.close());
+
+const status = (text: string) => editor.page.locator('.statusbar-item', { hasText: text });
+const currentBranch = (chats: string) => editor.row(`Current branch ${branch}, ${chats}`);
+
+test('the first run says where the local copy is', async () => {
+  await editor.toast(/keeps a local copy of your Cursor chats in ~/).waitFor();
+  await clearToasts(editor);
+});
+
+test('the tree shows this branch, the others, and the chats on none', async () => {
+  await currentBranch('3 chats').waitFor();
+  await status('3 chats').waitFor();
+  for (const name of [titles.retries, 'Other Branches', 'Branch main', 'Not on a Branch']) {
+    await expand(editor, name);
+  }
+  for (const name of [
+    titles.rounding,
+    stray,
+    /^Turn 2: Could the retries/,
+    /^Changed file src\/webhooks\/deliver\.ts/,
+  ]) {
+    await editor.row(name).waitFor();
+  }
+  await editor.row(titles.retries).hover();
+  await editor.page.locator('.monaco-hover', { hasText: /checked out/ }).waitFor();
+  await editor.screenshot('sidebar');
+});
+
+test('a changed file opens', async () => {
+  await editor.row(/^Changed file src\/webhooks\/deliver\.ts/).click();
+  await editor.tab('deliver.ts').waitFor();
+});
+
+test('a chat is linked, unlinked and forgotten from its row', async () => {
+  await chooseInMenu(editor, stray, 'Link to Branch');
+  await editor.pick(branch);
+  await currentBranch('4 chats').waitFor();
+  await chooseInMenu(editor, stray, 'Unlink from Branch');
+  await currentBranch('3 chats').waitFor();
+  await chooseInMenu(editor, titles.cause, 'Forget Chat');
+  await press(editor.dialog, 'Forget');
+  await currentBranch('2 chats').waitFor();
+  await clearToasts(editor);
+});
+
+test('several selected chats are copied as Markdown', async () => {
+  await editor.row(titles.docs).click();
+  await editor.row(titles.retries).click({ modifiers: ['ControlOrMeta'] });
+  const entries = await openMenu(editor, titles.retries);
+  await editor.screenshot('sidebar-menu');
+  await choose(editor, entries, 'Copy as Markdown');
+  await editor.toast('Copied 2 chats').waitFor();
+  const copied = await editor.page.evaluate(() => navigator.clipboard.readText());
+  assert.ok(copied.includes(titles.docs) && copied.includes(titles.retries));
+  assert.ok(!copied.includes(world.home));
+});
+
+test('local-only hides the buttons that send', async () => {
+  const attach = editor.sidebar.locator('.title-actions').getByRole('button', { name: 'Attach to PR' });
+  const toggle = async () => {
+    await editor.run('Backstory: Set Local-Only');
+    await editor.pick('This repository');
+    await press(editor.page.locator('.quick-input-widget'), 'OK');
+  };
+  await attach.waitFor();
+  await toggle();
+  await attach.waitFor({ state: 'detached' });
+  assert.doesNotMatch((await (await openMenu(editor, titles.docs)).allTextContents()).join(), /Attach|Sync/);
+  await editor.screenshot('local-only');
+  await editor.page.keyboard.press('Escape');
+  await toggle();
+  await attach.waitFor();
+  await clearToasts(editor);
+});
+
+test('a killed sidecar comes back, and misses nothing', async () => {
+  await killSidecar(editor);
+  await sample.chats.docs.turn('Mention the jitter too.', { say: 'Done.' });
+  await editor.row(new RegExp(`${titles.docs}.*2 turns`)).waitFor();
+  assert.equal(editor.sidecarPids().length, 1);
+});
+
+test('a sidecar that keeps dying is given up on, until it is restarted', async () => {
+  const restart = editor.row('Restart Backstory');
+  await eventually(async () => {
+    for (const pid of editor.sidecarPids()) {
+      process.kill(pid, 'SIGKILL');
+    }
+    assert.ok(await restart.isVisible());
+  });
+  await editor.sidebar.getByText(/stopped 5 times/).waitFor();
+  await editor.screenshot('sidecar-stopped');
+  await restart.click();
+  await currentBranch('2 chats').waitFor();
+});
+
+test('an empty branch and a detached HEAD each say so', async () => {
+  await sample.repo.git('switch', '--create', 'fresh', 'main');
+  await editor.row('Link an Earlier Chat').waitFor();
+  await editor.screenshot('empty-branch');
+  await sample.repo.git('switch', '--detach');
+  await editor.row('No branch is checked out').waitFor();
+  await sample.repo.git('switch', branch);
+});
+
+test('a window with several folders has a tree for each checkout', async () => {
+  const other = await world.repo('billing');
+  await (await world.chat('Add invoices', other.root)).turn('Add invoices.', { say: 'Added.' });
+  const folders = [sample.repo.root, sample.repo.path('src'), other.root, world.scratchFolder('notes')];
+  const workspace = join(world.home, 'both.code-workspace');
+  writeFileSync(workspace, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
+  await editor.page.goto(new URL(`?workspace=${encodeURIComponent(workspace)}`, editor.page.url()).href);
+  await editor.openView();
+  await editor.row(/^billing/).waitFor();
+  await currentBranch('2 chats').waitFor();
+  assert.equal(await editor.row(/^Current branch/).count(), 2);
+  await editor.screenshot('multi-root');
+});
+
+test('a folder with no repository says what to do', async () => {
+  await editor.openFolder(world.scratchFolder('plain'));
+  await editor.openView();
+  await editor.sidebar.getByText('not in a git repository').waitFor();
+  await editor.screenshot('no-repository');
+});
+
+test('a machine with no Cursor says what to do', async () => {
+  const repo = await world.repo('elsewhere');
+  editor.server.configure({ 'backstory.cursorDir': join(world.home, 'nowhere') });
+  await editor.openFolder(repo.root);
+  await editor.openView();
+  await editor.sidebar.getByRole('button', { name: 'Set Cursor’s Folder' }).waitFor();
+  await editor.screenshot('no-cursor');
+});
