@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { after, before, test } from 'node:test';
+import { after, before } from 'node:test';
 import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { answer, chooseInMenu, clearToasts, press } from './rig/gestures';
+import { answer, chooseInMenu, clearToasts, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
 let editor: Editor;
+const step = stepsIn(() => editor);
 
 before(async () => {
   world = await World.start();
@@ -31,7 +32,7 @@ async function theComment(): Promise<string> {
   return comment;
 }
 
-test('an unknown host is named, a token is pasted, and the preview carries on', async () => {
+step('an unknown host is named, a token is pasted, and the preview carries on', async () => {
   await editor.run('Backstory: Attach to PR');
   await press(page(), 'Name This Host…');
   await editor.pick('GitHub Enterprise');
@@ -46,7 +47,7 @@ test('an unknown host is named, a token is pasted, and the preview carries on', 
   await shows('3 chats · 4 turns');
 });
 
-test('what is unticked stays out, and what is posted is what was previewed', async () => {
+step('what is unticked stays out, and what is posted is what was previewed', async () => {
   await tick(titles.cause).uncheck();
   await tick(/Could the retries/).uncheck();
   await shows('2 chats · 2 turns');
@@ -66,7 +67,7 @@ test('what is unticked stays out, and what is posted is what was previewed', asy
   await editor.screenshot('attached');
 });
 
-test('the ticks are remembered, and a pattern of the user’s is redacted', async () => {
+step('the ticks are remembered, and a pattern of the user’s is redacted', async () => {
   await editor.run('Backstory: Edit Redaction Patterns');
   await editor.pick('Add a pattern');
   await answer(editor, 'regular expression', 'exponential (');
@@ -85,7 +86,7 @@ test('the ticks are remembered, and a pattern of the user’s is redacted', asyn
   assert.doesNotMatch(await theComment(), /exponential/);
 });
 
-test('one chat is detached, and then all', async () => {
+step('one chat is detached, and then all', async () => {
   await chooseInMenu(editor, titles.docs, 'Detach from PR');
   await press(editor.dialog, 'Detach');
   await editor.toast('now has 1 chat').waitFor();
@@ -96,7 +97,7 @@ test('one chat is detached, and then all', async () => {
   await clearToasts(editor);
 });
 
-test('with no pull request it offers to create one, keeps the ticks, and asks which of several', async () => {
+step('with no pull request it offers to create one, keeps the ticks, and asks which of several', async () => {
   await sample.repo.git('switch', '--create', 'alerts');
   const chat = await world.chat('Alert on failures', sample.repo.root);
   await chat.turn('Alert us after the last attempt.', { say: 'Done.' });

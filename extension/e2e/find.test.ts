@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { after, before, test } from 'node:test';
+import { after, before } from 'node:test';
 import { Editor, sampleProject, titles, World } from './rig';
-import { choose, clearToasts, press } from './rig/gestures';
+import { choose, clearToasts, press, stepsIn } from './rig/gestures';
 
 const elsewhere = 'Tune the invoice outage alert';
 let world: World;
 let editor: Editor;
+const step = stepsIn(() => editor);
 
 before(async () => {
   world = await World.start();
@@ -34,7 +35,7 @@ async function askWhy(file: string, text: string): Promise<void> {
   await choose(editor, editor.page.locator('.monaco-menu').getByRole('menuitem'), 'Why Is This Line Here?');
 }
 
-test('search answers as you type, and opens the matching turn', async () => {
+step('search answers as you type, and opens the matching turn', async () => {
   await search('outage');
   await found('after an outage').waitFor();
   assert.equal(await found(elsewhere).count(), 0);
@@ -44,7 +45,7 @@ test('search answers as you type, and opens the matching turn', async () => {
   await editor.closeTabs();
 });
 
-test('search widens to the whole machine', async () => {
+step('search widens to the whole machine', async () => {
   await search('invoice');
   await found('No chat holds').waitFor();
   await editor.pick('every chat on this machine');
@@ -52,13 +53,13 @@ test('search widens to the whole machine', async () => {
   await editor.quickInput.press('Escape');
 });
 
-test('a line that no chat wrote gets that answer', async () => {
+step('a line that no chat wrote gets that answer', async () => {
   await askWhy('deliver.ts', 'await post');
   await editor.toast('No chat that Backstory knows wrote line 5').waitFor();
   await clearToasts(editor);
 });
 
-test('a line opens the turn that wrote it, which can be attached alone', async () => {
+step('a line opens the turn that wrote it, which can be attached alone', async () => {
   await askWhy('backoff.ts', 'Math.random');
   await editor.webview.locator('.turn.marked', { hasText: 'after an outage' }).waitFor();
   await editor.screenshot('why');

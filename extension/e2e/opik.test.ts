@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { after, before, test } from 'node:test';
+import { after, before } from 'node:test';
 import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { answer, chooseInMenu, clearToasts, press } from './rig/gestures';
+import { answer, chooseInMenu, clearToasts, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
 let editor: Editor;
+const step = stepsIn(() => editor);
 
 before(async () => {
   world = await World.start();
@@ -22,7 +23,7 @@ after(() => world.close());
 const prompts = async () => (await world.traces()).map(({ prompt }) => prompt);
 const row = (title: string, state: string) => editor.row(new RegExp(`${title}.*${state}`));
 
-test('a first sync connects, refuses a wrong key, counts, and sends', async () => {
+step('a first sync connects, refuses a wrong key, counts, and sends', async () => {
   const { OPIK_URL_OVERRIDE = '', OPIK_API_KEY = '', OPIK_WORKSPACE = '' } = world.env;
   await editor.run('Backstory: Sync to Opik');
   await editor.page.getByPlaceholder('Where is your Opik?').waitFor();
@@ -45,7 +46,7 @@ test('a first sync connects, refuses a wrong key, counts, and sends', async () =
   await row(titles.retries, 'Synced to Opik').waitFor();
 });
 
-test('automatic sync sends new turns, but not those of an excluded chat', async () => {
+step('automatic sync sends new turns, but not those of an excluded chat', async () => {
   await chooseInMenu(editor, titles.cause, 'Exclude from Opik');
   await row(titles.cause, 'Excluded from Opik').waitFor();
   await editor.run('Backstory: Turn On Automatic Sync');
@@ -65,14 +66,14 @@ test('automatic sync sends new turns, but not those of an excluded chat', async 
   await editor.screenshot('opik-states');
 });
 
-test('a chat is removed from Opik after asking', async () => {
+step('a chat is removed from Opik after asking', async () => {
   await chooseInMenu(editor, titles.retries, 'Remove from Opik');
   await press(editor.dialog, 'Remove');
   await row(titles.retries, 'Excluded from Opik').waitFor();
   assert.ok((await world.traces()).every(({ threadId }) => threadId !== sample.chats.retries.id));
 });
 
-test('older chats go on request, with the key that was saved', async () => {
+step('older chats go on request, with the key that was saved', async () => {
   await editor.run('Backstory: Restart');
   await editor.run('Backstory: Sync Older Chats to Opik');
   await editor.pick('storefront');

@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { after, before, test } from 'node:test';
+import { after, before } from 'node:test';
 import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { clearToasts, press } from './rig/gestures';
+import { clearToasts, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
 let editor: Editor;
+const step = stepsIn(() => editor);
 
 before(async () => {
   world = await World.start();
@@ -34,7 +35,7 @@ async function setUpMcp(existing: string): Promise<void> {
   await press(editor.dialog, 'Set Up');
 }
 
-test('MCP set-up refuses a broken file, and keeps the entries of a sound one', async () => {
+step('MCP set-up refuses a broken file, and keeps the entries of a sound one', async () => {
   await setUpMcp('{ "mcpServers": ');
   await editor.toast('has a mistake on line 1').waitFor();
   await setUpMcp(JSON.stringify({ mcpServers: { other } }));
@@ -44,7 +45,7 @@ test('MCP set-up refuses a broken file, and keeps the entries of a sound one', a
   assert.match(execFileSync(servers().backstory?.command ?? '', ['mcp', '--help'], { encoding: 'utf8' }), /--folder/);
 });
 
-test('the installed command lists the same chats', async () => {
+step('the installed command lists the same chats', async () => {
   await editor.run("Backstory: Install 'backstory' Command in PATH");
   await editor.toast('installed as ~/.local/bin/backstory').waitFor();
   const listed = execFileSync(command(), ['list'], { cwd: sample.repo.root, env: world.env, encoding: 'utf8' });
@@ -52,7 +53,7 @@ test('the installed command lists the same chats', async () => {
   await clearToasts(editor);
 });
 
-test('a problem report holds the doctor’s findings, and no chat text or home path', async () => {
+step('a problem report holds the doctor’s findings, and no chat text or home path', async () => {
   await editor.run('Backstory: Report a Problem');
   const report = editor.page.locator('.part.editor .view-lines', { hasText: 'Doctor' });
   await report.waitFor();
@@ -62,13 +63,13 @@ test('a problem report holds the doctor’s findings, and no chat text or home p
   await editor.screenshot('problem-report');
 });
 
-test('the walkthrough opens', async () => {
+step('the walkthrough opens', async () => {
   await editor.run('Backstory: Get Started');
   await editor.page.getByText('Attach chats to the pull request').waitFor();
   await editor.screenshot('walkthrough');
 });
 
-test('Remove All Data leaves nothing, and Backstory stays off until it is started', async () => {
+step('Remove All Data leaves nothing, and Backstory stays off until it is started', async () => {
   const dataDir = join(servers().backstory?.command ?? '', '../..');
   const leftOver = () => (existsSync(dataDir) ? readdirSync(dataDir) : []);
   assert.notDeepEqual(leftOver(), []);

@@ -1,14 +1,15 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, test } from 'node:test';
+import { after, before } from 'node:test';
 import { branch, Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { choose, chooseInMenu, clearToasts, expand, killSidecar, openMenu, press } from './rig/gestures';
+import { choose, chooseInMenu, clearToasts, expand, killSidecar, openMenu, press, stepsIn } from './rig/gestures';
 
 const stray = 'A chat from a deleted folder';
 let world: World;
 let sample: Sample;
 let editor: Editor;
+const step = stepsIn(() => editor);
 
 before(async () => {
   world = await World.start();
@@ -23,12 +24,12 @@ after(() => world.close());
 const status = (text: string) => editor.page.locator('.statusbar-item', { hasText: text });
 const currentBranch = (chats: string) => editor.row(`Current branch ${branch}, ${chats}`);
 
-test('the first run says where the local copy is', async () => {
+step('the first run says where the local copy is', async () => {
   await editor.toast(/keeps a local copy of your Cursor chats in ~/).waitFor();
   await clearToasts(editor);
 });
 
-test('the tree shows this branch, the others, and the chats on none', async () => {
+step('the tree shows this branch, the others, and the chats on none', async () => {
   await currentBranch('3 chats').waitFor();
   await status('3 chats').waitFor();
   for (const name of [titles.retries, 'Other Branches', 'Branch main', 'Not on a Branch']) {
@@ -47,12 +48,12 @@ test('the tree shows this branch, the others, and the chats on none', async () =
   await editor.screenshot('sidebar');
 });
 
-test('a changed file opens', async () => {
+step('a changed file opens', async () => {
   await editor.row(/^Changed file src\/webhooks\/deliver\.ts/).click();
   await editor.tab('deliver.ts').waitFor();
 });
 
-test('a chat is linked, unlinked and forgotten from its row', async () => {
+step('a chat is linked, unlinked and forgotten from its row', async () => {
   await chooseInMenu(editor, stray, 'Link to Branch');
   await editor.pick(branch);
   await currentBranch('4 chats').waitFor();
@@ -64,7 +65,7 @@ test('a chat is linked, unlinked and forgotten from its row', async () => {
   await clearToasts(editor);
 });
 
-test('several selected chats are copied as Markdown', async () => {
+step('several selected chats are copied as Markdown', async () => {
   await editor.row(titles.docs).click();
   await editor.row(titles.retries).click({ modifiers: ['ControlOrMeta'] });
   const entries = await openMenu(editor, titles.retries);
@@ -76,7 +77,7 @@ test('several selected chats are copied as Markdown', async () => {
   assert.ok(!copied.includes(world.home));
 });
 
-test('local-only hides the buttons that send', async () => {
+step('local-only hides the buttons that send', async () => {
   const attach = editor.sidebar.locator('.title-actions').getByRole('button', { name: 'Attach to PR' });
   const toggle = async () => {
     await editor.run('Backstory: Set Local-Only');
@@ -86,6 +87,7 @@ test('local-only hides the buttons that send', async () => {
   await attach.waitFor();
   await toggle();
   await attach.waitFor({ state: 'detached' });
+  await editor.row(titles.docs).locator('[aria-label="Attach to PR"]').waitFor({ state: 'detached' });
   assert.doesNotMatch((await (await openMenu(editor, titles.docs)).allTextContents()).join(), /Attach|Sync/);
   await editor.screenshot('local-only');
   await editor.page.keyboard.press('Escape');
@@ -94,14 +96,14 @@ test('local-only hides the buttons that send', async () => {
   await clearToasts(editor);
 });
 
-test('a killed sidecar comes back, and misses nothing', async () => {
+step('a killed sidecar comes back, and misses nothing', async () => {
   await killSidecar(editor);
   await sample.chats.docs.turn('Mention the jitter too.', { say: 'Done.' });
   await editor.row(new RegExp(`${titles.docs}.*2 turns`)).waitFor();
   assert.equal(editor.sidecarPids().length, 1);
 });
 
-test('a sidecar that keeps dying is given up on, until it is restarted', async () => {
+step('a sidecar that keeps dying is given up on, until it is restarted', async () => {
   const restart = editor.row('Restart Backstory');
   await eventually(async () => {
     for (const pid of editor.sidecarPids()) {
@@ -115,7 +117,7 @@ test('a sidecar that keeps dying is given up on, until it is restarted', async (
   await currentBranch('2 chats').waitFor();
 });
 
-test('an empty branch and a detached HEAD each say so', async () => {
+step('an empty branch and a detached HEAD each say so', async () => {
   await sample.repo.git('switch', '--create', 'fresh', 'main');
   await editor.row('Link an Earlier Chat').waitFor();
   await editor.screenshot('empty-branch');
@@ -124,7 +126,7 @@ test('an empty branch and a detached HEAD each say so', async () => {
   await sample.repo.git('switch', branch);
 });
 
-test('a window with several folders has a tree for each checkout', async () => {
+step('a window with several folders has a tree for each checkout', async () => {
   const other = await world.repo('billing');
   await (await world.chat('Add invoices', other.root)).turn('Add invoices.', { say: 'Added.' });
   const folders = [sample.repo.root, sample.repo.path('src'), other.root, world.scratchFolder('notes')];
@@ -138,14 +140,14 @@ test('a window with several folders has a tree for each checkout', async () => {
   await editor.screenshot('multi-root');
 });
 
-test('a folder with no repository says what to do', async () => {
+step('a folder with no repository says what to do', async () => {
   await editor.openFolder(world.scratchFolder('plain'));
   await editor.openView();
   await editor.sidebar.getByText('not in a git repository').waitFor();
   await editor.screenshot('no-repository');
 });
 
-test('a machine with no Cursor says what to do', async () => {
+step('a machine with no Cursor says what to do', async () => {
   const repo = await world.repo('elsewhere');
   editor.server.configure({ 'backstory.cursorDir': join(world.home, 'nowhere') });
   await editor.openFolder(repo.root);

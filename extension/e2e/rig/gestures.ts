@@ -1,3 +1,4 @@
+import { test } from 'node:test';
 import type { Locator } from 'playwright-core';
 import type { Editor } from './editor';
 import { eventually } from './process';
@@ -51,4 +52,22 @@ export async function killSidecar(editor: Editor): Promise<number> {
     process.kill(pid, 'SIGKILL');
     return pid;
   });
+}
+
+/** Makes tests that build on one another in one editor. The first to fail is pictured, and the rest are skipped. */
+export function stepsIn(editor: () => Editor): (name: string, body: () => Promise<void>) => void {
+  let failed = false;
+  return (name, body) => {
+    test(name, async (t) => {
+      if (failed) {
+        t.skip('an earlier step failed');
+        return;
+      }
+      await body().catch(async (error: unknown) => {
+        failed = true;
+        await editor().screenshot(`failed-${name.replace(/\W+/g, '-')}`, ['light']);
+        throw error;
+      });
+    });
+  };
 }

@@ -14,6 +14,8 @@ export abstract class Node extends vscode.TreeItem {
     super(label);
     this.id = `${parent.id}/${encodeURIComponent(key)}`;
     this.listing = parent.listing;
+    // Without this, a screen reader says the tooltip in place of the label.
+    this.accessibilityInformation = { label };
     this.iconPath = icon === undefined ? undefined : new vscode.ThemeIcon(icon);
   }
 
