@@ -61,12 +61,12 @@ test('a failed preview blocks the one before it, and loses no choice', async () 
   assert.equal(draft.state.canPost, true);
 });
 
-test('quick changes share one preview, and the last word on a tick counts', async () => {
+test('quick changes share one preview, and keep their order', async () => {
   const { draft, forge } = await opened();
   const retick = { chatId: 'a', turnId: 'one', selected: true };
   await Promise.all([draft.change(untick('one')), draft.change(untick('two')), draft.change({ choices: [retick] })]);
   assert.equal(forge.asked.length, 2);
-  assert.deepEqual(forge.asked[1]?.choices, [...untick('two').choices, retick]);
+  assert.deepEqual(forge.asked[1]?.choices, [...untick('one').choices, ...untick('two').choices, retick]);
 });
 
 test('a double click posts once', async () => {

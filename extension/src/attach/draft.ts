@@ -1,5 +1,5 @@
 import { coalesce } from '../common/coalesce';
-import type { AttachParams, AttachPreview, AttachResult, Choice, Problem } from '../protocol';
+import type { AttachParams, AttachPreview, AttachResult, Problem } from '../protocol';
 import { problemOf } from '../sidecar/errors';
 import type { Change, DraftState } from './messages';
 
@@ -40,12 +40,12 @@ export class Draft {
     };
   }
 
-  /** Every change is sent again with each preview, so that a failed one loses nothing. */
+  /** Every change is sent again, in order, with each preview, so that a failed one loses nothing. */
   change({ choices = [], ...rest }: Change = {}): Promise<void> {
     if (this.posting || this.posted) {
       return Promise.resolve();
     }
-    this.params = { ...this.params, ...rest, choices: choices.reduce(withChoice, this.params.choices) };
+    this.params = { ...this.params, ...rest, choices: [...(this.params.choices ?? []), ...choices] };
     this.changesMade++;
     this.postFailure = undefined;
     this.onChange();
@@ -80,10 +80,4 @@ export class Draft {
     this.changesShown = changes;
     this.onChange();
   }
-}
-
-/** The latest word on a chat or a turn replaces earlier ones, and goes last. */
-function withChoice(earlier: Choice[] | undefined, choice: Choice): Choice[] {
-  const others = (earlier ?? []).filter(({ chatId, turnId }) => chatId !== choice.chatId || turnId !== choice.turnId);
-  return [...others, choice];
 }
