@@ -70,3 +70,19 @@ func BenchmarkQuietPass(b *testing.B) {
 		w.touched(mark)
 	}
 }
+
+// BenchmarkNewTurnInALongChat is a read of 5,000 messages, all but the last turns of which the caller holds.
+func BenchmarkNewTurnInALongChat(b *testing.B) {
+	w := newWorld(b)
+	written := w.Chat("long", w.app).In(ct.Chunks)
+	w.Transaction(func() {
+		for range 100 {
+			written.Turn("Go", manySteps(49)...)
+		}
+	})
+	held := w.shapes(written)
+	for b.Loop() {
+		w.fingerprint(global, written.ID)
+		w.readHolding(written, held)
+	}
+}

@@ -138,6 +138,7 @@ func TestRecordsThatAreNotChats(t *testing.T) {
 		"cut":          {`{"composerId": "x", "fullConv`, outcome{Unreadable: true, Counted: true}},
 		"binary":       {[]byte{0xff, 0, 0xfe}, outcome{Unreadable: true, Counted: true}},
 		"never used":   {`{"name": "New", "fullConversationHeadersOnly": []}`, outcome{}},
+		"only renamed": {`{` + used + `, "status": "none", "fullConversationHeadersOnly": []}`, outcome{}},
 		"draft":        {`{"isDraft": true, "conversation": [{"type": 1, "text": "unsent"}]}`, outcome{}},
 		"bc-cloud":     {`{` + used + `, "fullConversationHeadersOnly": []}`, outcome{Counted: true}},
 		"a new layout": {`{` + used + `, "fullConversationHeadersOnly": [], "journal": {"count": 9}}`, outcome{Unreadable: true, Counted: true}},
@@ -193,17 +194,26 @@ func TestUnlistedErrorsJoinTheirTurn(t *testing.T) {
 	equal(t, outline(got.Turns[1]), []string{"text Done.", "error Connection lost"})
 }
 
-func TestHeldTurnsAreNotReadAgain(t *testing.T) {
-	w := newWorld(t)
-	written := w.Chat("held", w.app).In(ct.Chunks).Turn("A").Turn("B").Turn("C").Turn("D").Turn("E")
+func (w *world) shapes(written *ct.Chat) map[string]string {
 	held := map[string]string{}
 	for _, turn := range w.read(written).Turns {
 		held[turn.ID] = turn.Shape
 	}
+	return held
+}
+
+func (w *world) readHolding(written *ct.Chat, held map[string]string) *chat.Chat {
+	return visit(w, global, func(pass cursor.Pass) (cursor.Result, error) { return pass.Read(w.t.Context(), written.ID, held) }).Chat
+}
+
+func TestHeldTurnsAreNotReadAgain(t *testing.T) {
+	w := newWorld(t)
+	written := w.Chat("held", w.app).In(ct.Chunks).Turn("A").Turn("B").Turn("C").Turn("D").Turn("E")
+	held := w.shapes(written)
 	written.Bubbles = slices.Delete(written.Bubbles, 3, 4)
 	written.Save()
 	w.Put("bubbleId:"+written.ID+":e", object{"type": 2, "createdAt": w.Now(), "errorDetails": object{"message": "Late"}})
-	got := visit(w, global, func(pass cursor.Pass) (cursor.Result, error) { return pass.Read(t.Context(), written.ID, held) }).Chat
+	got := w.readHolding(written, held)
 	equal(t, mapped(got.Turns, func(turn chat.Turn) bool { return turn.Skipped }), []bool{true, false, true, false, false})
 	equal(t, prompts(got), []string{"", "B", "", "D", "E"})
 	equal(t, outline(got.Turns[4]), []string{"text Done.", "error Late"})

@@ -5,52 +5,61 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
+	"time"
 
 	"backstory/sidecar/internal/cursor"
 	ct "backstory/sidecar/internal/cursor/cursortest"
 )
 
+// The writer is a process of its own, as Cursor is: SQLite treats the connections of one process more fairly.
 func TestAWriterNeverWaitsLongUnderARollbackJournal(t *testing.T) {
+	const homeVariable = "CURSOR_TEST_WRITER_HOME"
+	if home := os.Getenv(homeVariable); home != "" {
+		writer := ct.ForTest(t, home)
+		writer.Exec("PRAGMA busy_timeout = 250")
+		for write := range 20 {
+			writer.PutItem("workbench.state", write)
+			time.Sleep(10 * time.Millisecond) // lets the readers get ahead again
+		}
+		return
+	}
 	w := newWorld(t)
 	w.UseRollbackJournal()
 	var written *ct.Chat
 	w.Transaction(func() {
-		read := ct.Read("a.go", strings.Repeat("a line of text\n", 4000))
-		written = w.Chat("big", w.app).Turn("Read", slices.Repeat([]ct.Step{read}, 200)...)
+		long := ct.Say("a").With("unused", strings.Repeat("x", 200_000))
+		written = w.Chat("big", w.app).Turn("Read", slices.Repeat([]ct.Step{long}, 100)...)
 	})
-	pass := must(w.store(global).Open(t.Context()))
-	defer pass.Close()
+	w.Quit()
 
-	var reads atomic.Int32
 	var readers sync.WaitGroup
 	ctx, stop := context.WithCancel(t.Context())
-	defer readers.Wait()
-	defer stop()
-	for range 4 {
+	store := w.store(global)
+	for range 8 {
+		pass := must(store.Open(ctx))
 		readers.Go(func() {
-			for ; ctx.Err() == nil; reads.Add(1) {
+			defer pass.Close()
+			for ctx.Err() == nil {
 				if _, err := pass.Read(ctx, written.ID, nil); err != nil && ctx.Err() == nil {
 					t.Error(err)
 				}
 			}
 		})
 	}
-	// SQLite counts the time that it meant to sleep, so a busy machine does not shorten this.
-	w.Exec("PRAGMA busy_timeout = 250")
-	for write := 0; write < 30 || reads.Load() < 8; write++ {
-		seen := reads.Load()
-		w.PutItem("workbench.state", write)
-		for write%10 == 9 && reads.Load() == seen {
-			runtime.Gosched()
-		}
+	writer := exec.CommandContext(ctx, must(os.Executable()), "-test.run=^"+t.Name()+"$")
+	writer.Env = append(os.Environ(), homeVariable+"="+w.Home)
+	if output, err := writer.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
 	}
+	stop()
+	readers.Wait()
 }
 
 func TestReadingLeavesNoTrace(t *testing.T) {

@@ -118,6 +118,8 @@ func (r record) seemsUsed() bool {
 		return false
 	case !knownList:
 		return named || prompted
+	case r.fields["status"] == `"none"`: // no request was ever made
+		return false
 	default:
 		return named && (prompted || r.fields["_v"].Int() > newestKnownVersion)
 	}

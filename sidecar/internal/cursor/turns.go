@@ -190,7 +190,7 @@ func later(start time.Time, duration rawjson.Value) time.Time {
 	return rawjson.Milliseconds(start.UnixMilli() + int64(duration.Int()))
 }
 
-// hasContent reports whether any message could be read, or was refused for its size alone.
+// hasContent reports whether any message could be read. The placeholder of a prompt that is over a limit counts too.
 func hasContent(turns []chat.Turn) bool {
 	return slices.ContainsFunc(turns, func(turn chat.Turn) bool {
 		return turn.Skipped || turn.Prompt != "" || len(turn.Attachments) > 0 ||

@@ -37,6 +37,7 @@ func (t Table) Count(ctx context.Context, prefix string) (int, error) {
 
 // Last gives the newest row without its text, or one with no ID in an empty table.
 func (t Table) Last(ctx context.Context) (Row, error) {
+	// A slow statement is run again for its remaining rows, and the condition leaves none.
 	query := fmt.Sprintf("SELECT rowid, %s, 0 FROM %s WHERE ? ORDER BY rowid DESC LIMIT 1", t.key, t.name)
 	rows, err := t.scan(ctx, query, func(seen Row) []any { return []any{seen.ID == 0} })
 	if len(rows) == 0 {
