@@ -9,7 +9,7 @@ import (
 )
 
 // OpenFiles reads a checkout on another machine, of which single files can be fetched. Head,
-// HeadLog, Remotes and PushTarget work; the other methods fail with ErrUnavailable.
+// HeadLog, BranchLog, Remotes and PushTarget work; the other methods fail with ErrUnavailable.
 //
 // read is given a slash-separated path relative to root, such as .git/HEAD, and must fail with
 // fs.ErrNotExist for a file that is absent. In a linked worktree or a submodule, .git is a file
@@ -33,7 +33,7 @@ func (f *remoteFiles) read(ctx context.Context, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name == "config" {
+	if name == "config" || strings.HasPrefix(name, "logs/refs/") {
 		return f.fetch(ctx, path.Join(commonDir, name))
 	}
 	return f.fetch(ctx, path.Join(gitDir, name))

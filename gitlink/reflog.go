@@ -32,6 +32,9 @@ func (r *Repo) HeadLog(ctx context.Context) (log []LogEntry, damaged int, err er
 // BranchLog is HeadLog for a local branch. It is empty for a branch that does not exist.
 func (r *Repo) BranchLog(ctx context.Context, branch string) (log []LogEntry, damaged int, err error) {
 	name := "refs/heads/" + branch
+	if r.remote && isRefName(name) {
+		return parseLogFile(r.read(ctx, "logs/"+name))
+	}
 	if err := r.local(ctx); err != nil || !isRefName(name) {
 		return nil, 0, err
 	}

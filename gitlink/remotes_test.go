@@ -71,8 +71,9 @@ func TestOpenFiles(t *testing.T) {
 		equal(t, must(r.Head(ctx)), Head{Branch: branch})
 		equal(t, branchAt(NewTimeline(whole(r.HeadLog(ctx)), must(r.Head(ctx)), nil), soon(s)), branch)
 		equal(t, must(r.PushTarget(ctx, branch)), PushTarget{Remote: "origin", URL: "https://host.invalid/app", Branch: branch})
+		equal(t, len(whole(r.BranchLog(ctx, branch))), 1)
 		for name, err := range readObjectsAndRefs(ctx, r) {
-			if !errors.Is(err, ErrUnavailable) {
+			if !errors.Is(err, ErrUnavailable) && name != "BranchLog" {
 				t.Errorf("%s: %v", name, err)
 			}
 		}

@@ -75,7 +75,7 @@ func (a *App) readEverything(ctx context.Context) (protocol.IndexResult, error) 
 	if err := a.ingester.Read(ctx, everything, ingest.Whole, a.reportIndexing); err != nil {
 		return result, err
 	}
-	if err := a.linker.UpdateAll(ctx); err != nil {
+	if err := a.linker.Audit(ctx); err != nil {
 		return result, err
 	}
 	if result.Unreadable, err = a.index.UnreadableChats(ctx); err != nil {
@@ -118,6 +118,12 @@ func (a *App) reread(ctx context.Context, id string) error {
 			return err
 		}
 		unread = slices.DeleteFunc(family, func(member string) bool { return slices.Contains(read, member) })
+	}
+	// Nothing in an attempt names the run that says whether it was chosen.
+	if awaits, err := a.index.AwaitsItsRun(ctx, id); err != nil {
+		return err
+	} else if awaits {
+		return a.catchUpAll(ctx)
 	}
 	return a.survivingFullDisk(a.linker.UpdateChat(ctx, id))
 }

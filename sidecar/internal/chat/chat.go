@@ -39,6 +39,8 @@ type Chat struct {
 	// Attempts are the chats of a best-of-N run that this chat started.
 	Attempts      []string `json:"attempts,omitempty"`
 	ChosenAttempt string   `json:"chosenAttempt,omitempty"`
+	// IsAttempt marks one of the chats of such a run.
+	IsAttempt bool `json:"isAttempt,omitempty"`
 
 	Place   Place         `json:"place,omitzero"`
 	Costs   []Cost        `json:"costs,omitempty"`

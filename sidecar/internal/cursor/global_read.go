@@ -60,7 +60,11 @@ func (p *globalPass) Read(ctx context.Context, id string, held map[string]string
 		turns, degraded = conversation.Turns(), true
 	}
 	if !hasContent(turns) {
-		return f.result(withoutMessages(f, rec, len(turns) > 0))
+		result := withoutMessages(f, rec, len(turns) > 0)
+		if head := rec.head(); len(head.Attempts) > 0 {
+			result.Bare = head
+		}
+		return f.result(result)
 	}
 	if degraded {
 		f.found.Meet("list of messages, so rebuilt, in a chat record of version", rec.version())

@@ -58,6 +58,7 @@ func (r record) head() *chat.Chat {
 		Place:         r.place(),
 		Costs:         costsOf(r.fields["usageData"]),
 		ChosenAttempt: r.fields["selectedSubComposerId"].Text(),
+		IsAttempt:     r.fields["isBestOfNSubcomposer"].IsTrue(),
 	}
 	if r.fields["isBestOfNParent"].IsTrue() || head.ChosenAttempt != "" {
 		head.Attempts = r.fields["subComposerIds"].Texts()

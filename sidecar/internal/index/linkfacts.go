@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"database/sql"
-	"slices"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/link"
@@ -12,83 +11,30 @@ import (
 // saveLinkFacts runs inside the transaction that saves a changed chat, after its rows in chats and turns are written.
 // Changed holds the turns whose content is new.
 func saveLinkFacts(ctx context.Context, tx *sql.Tx, head *chat.Chat, changed []*chat.Turn) error {
-	var turns, attempts [][]any
+	var turns [][]any
 	for _, turn := range changed {
 		turns = append(turns, []any{asJSON(link.TurnOf(turn)), head.ID, turn.ID})
 	}
-	for _, attempt := range head.Attempts {
-		attempts = append(attempts, []any{head.ID, attempt, attempt == head.ChosenAttempt})
-	}
-	if err := execEach(ctx, tx, `INSERT OR REPLACE INTO link_attempts VALUES (?, ?, ?)`, attempts); err != nil {
+	if err := saveAttempts(ctx, tx, head); err != nil {
 		return err
 	}
 	return execEach(ctx, tx, `INSERT OR REPLACE INTO link_turns SELECT number, ? FROM turns WHERE chat_id = ? AND id = ?`, turns)
 }
 
-// execEach runs one statement with each list of arguments.
-func execEach(ctx context.Context, tx *sql.Tx, statement string, arguments [][]any) error {
-	if len(arguments) == 0 {
-		return nil
+func saveAttempts(ctx context.Context, tx *sql.Tx, run *chat.Chat) error {
+	writes := newStatements()
+	for _, attempt := range run.Attempts {
+		writes.add(`INSERT OR REPLACE INTO link_attempts VALUES (?, ?)`, attempt, attempt == run.ChosenAttempt)
+		writes.add(`INSERT INTO link_unplaced (chat_id) SELECT id FROM chats WHERE id = ? ON CONFLICT DO UPDATE SET changes = changes + 1`, attempt)
 	}
-	prepared, err := tx.PrepareContext(ctx, statement)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = prepared.Close() }()
-	// The driver starts a goroutine for each statement that can be cancelled.
-	steady := context.WithoutCancel(ctx)
-	for _, args := range arguments {
-		if _, err := prepared.ExecContext(steady, args...); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+	return writes.run(ctx, tx)
 }
 
-// statements gathers writes, to run each statement once over all of its arguments, in order of first use.
-type statements struct {
-	order     []string
-	arguments map[string][][]any
-}
-
-// newStatements fixes the order of the statements that depend on it.
-func newStatements(first ...string) *statements {
-	return &statements{order: first, arguments: map[string][][]any{}}
-}
-
-func (s *statements) add(statement string, args ...any) {
-	if s.arguments[statement] == nil && !slices.Contains(s.order, statement) {
-		s.order = append(s.order, statement)
-	}
-	s.arguments[statement] = append(s.arguments[statement], args)
-}
-
-func (s *statements) run(ctx context.Context, tx *sql.Tx) error {
-	for _, statement := range s.order {
-		if err := execEach(ctx, tx, statement, s.arguments[statement]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// commit runs the statements in a transaction of their own, if there are any.
-func (s *statements) commit(ctx context.Context, d *database) error {
-	if len(s.arguments) == 0 {
-		return nil
-	}
-	return d.write(ctx, func(tx *sql.Tx) error { return s.run(ctx, tx) })
-}
-
-// eachRow scans every row of a query into targets, and calls use after each.
-func eachRow(ctx context.Context, q querier, targets []any, use func(), query string, args ...any) error {
-	_, err := collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
-		if err = rows.Scan(targets...); err == nil {
-			use()
-		}
-		return none, err
-	}, query, args...)
-	return err
+// AwaitsItsRun reports whether a chat is a best-of-N attempt of a run that has not been read.
+func (x *Index) AwaitsItsRun(ctx context.Context, id string) (awaits bool, err error) {
+	err = x.archive.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM chats
+		WHERE id = ? AND head ->> 'isAttempt' AND id NOT IN (SELECT chat_id FROM link_attempts))`, id).Scan(&awaits)
+	return awaits, err
 }
 
 // ChatToPlace is a chat whose seats must be worked out again.
@@ -108,8 +54,7 @@ func (x *Index) ChatsToPlace(ctx context.Context, limit int) (chats map[string]*
 		WITH RECURSIVE related (id) AS (
 			SELECT * FROM (SELECT chat_id FROM link_unplaced LIMIT ?)
 			UNION SELECT child_id FROM subagents JOIN related ON parent_id = id
-			UNION SELECT parent_id FROM subagents JOIN related ON child_id = id
-			UNION SELECT child_id FROM link_attempts JOIN related ON parent_id = id)
+			UNION SELECT parent_id FROM subagents JOIN related ON child_id = id)
 		SELECT id FROM related`, limit)
 	if err != nil || len(ids) == 0 {
 		return nil, err
@@ -137,9 +82,11 @@ func loadLinkHeads(ctx context.Context, q querier, ids []string) (map[string]*Ch
 	_, err := collect(ctx, q, func(rows *sql.Rows) (*ChatToPlace, error) {
 		var head chat.Chat
 		var notes []chat.Place
+		var chosen sql.NullBool
 		c := &ChatToPlace{}
-		err := rows.Scan(&c.ID, fromJSON{&head}, fromJSON{&notes}, fromJSON{&c.Subagents}, &c.Parent, &c.Unchosen, &c.changes)
+		err := rows.Scan(&c.ID, fromJSON{&head}, fromJSON{&notes}, fromJSON{&c.Subagents}, &c.Parent, &chosen, &c.changes)
 		c.Created, c.Updated, c.Place = link.MomentOf(head.CreatedAt), link.MomentOf(head.UpdatedAt), head.Place
+		c.Unchosen = (chosen.Valid || head.IsAttempt) && !chosen.Bool
 		for _, note := range notes {
 			c.Place = c.Place.Merge(note)
 		}
@@ -152,7 +99,7 @@ func loadLinkHeads(ctx context.Context, q querier, ids []string) (map[string]*Ch
 			(SELECT json_group_array(json(place) ORDER BY store) FROM notes WHERE chat_id = id),
 			(SELECT json_group_array(child_id) FROM subagents WHERE parent_id = id),
 			coalesce((SELECT min(parent_id) FROM subagents WHERE child_id = id), ''),
-			coalesce((SELECT NOT max(chosen) FROM link_attempts WHERE child_id = id), 0),
+			(SELECT chosen FROM link_attempts WHERE chat_id = id),
 			coalesce((SELECT changes FROM link_unplaced WHERE chat_id = id), 0)
 		FROM chats WHERE id IN (SELECT value FROM json_each(?))`, asJSON(ids))
 	return chats, err

@@ -33,6 +33,14 @@ func (x *Index) SaveLinkProgress(ctx context.Context, repoID int64, progress Lin
 		repoID, asJSON(progress))
 }
 
+// DoubtLinks makes the next pass over each repository look at all of its edited files and unreadable commits.
+func (x *Index) DoubtLinks(ctx context.Context) error {
+	return x.archive.exec(ctx, `
+		UPDATE link_commits SET failures = 1 WHERE paths IS NULL AND failures;
+		UPDATE link_progress SET progress = json_set(json_remove(progress, '$.commits'), '$.scans', json((
+			SELECT json_group_object(key, json(json_set(value, '$.staged', 'doubted'))) FROM json_each(progress, '$.scans'))))`)
+}
+
 // Walks records which tips have had their commits listed.
 type Walks struct {
 	// Bases are the tips of the default branch at that time.

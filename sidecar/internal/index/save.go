@@ -16,7 +16,9 @@ type Read struct {
 	// Changes is the entry's count when the read was decided on. A later change leaves the entry pending.
 	Changes int64
 	// Chat is nil for a draft, and for a chat that is gone or unreadable.
-	Chat       *chat.Chat
+	Chat *chat.Chat
+	// Bare is the head of a best-of-N run that has no messages of its own.
+	Bare       *chat.Chat
 	Gone       bool
 	Unreadable bool
 	Findings   Findings
@@ -53,6 +55,8 @@ func saveRead(ctx context.Context, tx *batch, read Read) error {
 	case stored.isNewerThan(read):
 	case read.Gone:
 		err = markRemoved(ctx, tx.tx, read.Store, []string{read.ChatID}, read.At)
+	case read.Bare != nil:
+		err = saveAttempts(ctx, tx.tx, read.Bare)
 	case read.Chat != nil:
 		var update *chatUpdate
 		if update, err = stored.merge(ctx, tx, read); update != nil && err == nil {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -190,11 +191,14 @@ func (a *chatAtlas) Folder(location string) (link.Site, bool) {
 		return site, c != nil
 	}
 	// A folder that is gone may have been a checkout of its own, and then says nothing of the one around it.
-	if strings.HasPrefix(site.Path, ".") || strings.Contains(site.Path, "tree") || a.isLoose(c, site.Path) {
+	if worktreePath.MatchString(site.Path) || a.isLoose(c, site.Path) {
 		return link.Site{}, false
 	}
 	return site, true
 }
+
+// worktreePath matches the folders in which people and tools keep worktrees inside a checkout.
+var worktreePath = regexp.MustCompile(`^(\.|(wt|trees)/)|worktree`)
 
 func (a *chatAtlas) File(location string) (link.Site, bool) {
 	if location == "" || location == "." {

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 
@@ -83,16 +84,10 @@ func (p *repoPass) knowsBranches(ctx context.Context, names []string) (bool, err
 func (p *repoPass) readPast(ctx context.Context, past *link.Past) (err error) {
 	var news link.Journal
 	var lineages []gitlink.Lineage
-	git := p.objects(ctx)
-	if git != nil {
-		tips, _ := git.Branches(ctx) // followCommits reports a failure
-		past.Present = slices.Sorted(maps.Keys(tips))
-		for _, name := range past.Present {
-			log, _, _ := git.BranchLog(ctx, name)
-			lineage := gitlink.NewLineage(name, log)
-			lineages = append(lineages, lineage)
-			news.AddBranch(lineage, log)
-		}
+	for name, log := range p.branchLogs(ctx) {
+		lineage := gitlink.NewLineage(name, log)
+		past.Present, lineages = append(past.Present, name), append(lineages, lineage)
+		news.AddBranch(lineage, log)
 	}
 	for _, c := range p.checkouts {
 		log, err := p.index.CheckoutLog(ctx, c.ID)
@@ -106,11 +101,30 @@ func (p *repoPass) readPast(ctx context.Context, past *link.Past) (err error) {
 	if past.Journal, err = p.index.Journal(ctx, p.id); err != nil {
 		return err
 	}
-	if added := past.Journal.Merge(news); git != nil {
+	if added, git := past.Journal.Merge(news), p.objects(ctx); git != nil {
 		past.Journal.TraceRebases(added, func(made []gitlink.Made) map[string]gitlink.Made {
 			origins, _ := git.Origins(ctx, made)
 			return origins
 		})
 	}
 	return ctx.Err()
+}
+
+// branchLogs yields the reflog of each branch. Of a repository on another machine only the current branch is known.
+func (p *repoPass) branchLogs(ctx context.Context) iter.Seq2[string, link.Log] {
+	var names []string
+	git := p.objects(ctx)
+	if git != nil {
+		tips, _ := git.Branches(ctx) // followCommits reports a failure
+		names = slices.Sorted(maps.Keys(tips))
+	} else if c := p.checkouts.first(func(c *index.Checkout) bool { return !c.Gone && link.IsRemote(c.Root) }); c != nil && p.isReachable(c.Root) && c.Head.Branch != "" {
+		git, names = p.openRemote(c.Root), []string{c.Head.Branch}
+	}
+	return func(yield func(string, link.Log) bool) {
+		for _, name := range names {
+			if log, _, _ := git.BranchLog(ctx, name); !yield(name, log) {
+				return
+			}
+		}
+	}
 }

@@ -141,7 +141,7 @@ func (l *Linker) Version(ctx context.Context, w *Workspace) string {
 		return ""
 	}
 	paths, _ := l.index.WatchedPaths(ctx, w.RepoID, polledChats)
-	stamps := []string{place.Version(), stagedStamp(place.GitDir)}
+	stamps := []string{place.Version(), stagedStamp(place.GitDir), mergeStamp(place.GitDir)}
 	for _, path := range paths {
 		stamps = append(stamps, fileStamp(link.Join(w.Root, path)))
 	}
@@ -166,6 +166,14 @@ func (l *Linker) Update(ctx context.Context, w *Workspace) error {
 
 // UpdateAll is Update for every repository that has chats.
 func (l *Linker) UpdateAll(ctx context.Context) error { return l.UpdateChat(ctx, "") }
+
+// Audit is UpdateAll that also looks at every edited file, and tries again the commits that could not be read.
+func (l *Linker) Audit(ctx context.Context) error {
+	if err := l.index.DoubtLinks(ctx); err != nil {
+		return err
+	}
+	return l.UpdateAll(ctx)
+}
 
 // UpdateChat is Update for the repositories that one chat touches.
 func (l *Linker) UpdateChat(ctx context.Context, id string) error {

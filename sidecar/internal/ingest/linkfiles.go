@@ -20,6 +20,8 @@ const (
 
 func stagedStamp(gitDir string) string { return fileStamp(filepath.Join(gitDir, "index")) }
 
+func mergeStamp(gitDir string) string { return fileStamp(filepath.Join(gitDir, "MERGE_HEAD")) }
+
 // followFiles finds the uncommitted lines in the files that chats edited.
 func (p *repoPass) followFiles(ctx context.Context, queued []index.StaleSeat) error {
 	watched, err := p.index.WatchedPaths(ctx, p.id, watchedChats)
@@ -35,7 +37,7 @@ func (p *repoPass) followFiles(ctx context.Context, queued []index.StaleSeat) er
 	scans := map[int64]index.Scan{}
 	for _, c := range p.checkouts {
 		s := fileScan{repoPass: p, checkout: c, last: p.progress.Scans[c.ID]}
-		if !c.Gone && !link.IsRemote(c.Root) && c.Head.Branch != "" {
+		if hasOwnChanges(c) {
 			s.now = index.Scan{Head: c.Head.Branch + " " + c.Head.Commit, Staged: stagedStamp(c.GitDir)}
 			scans[c.ID] = s.now
 		}
@@ -50,11 +52,17 @@ func (p *repoPass) followFiles(ctx context.Context, queued []index.StaleSeat) er
 	return p.saveProgress(ctx)
 }
 
+// hasOwnChanges reports whether what is uncommitted in a checkout counts for a branch.
+// In the middle of a merge it is the other branch's work.
+func hasOwnChanges(c *index.Checkout) bool {
+	return !c.Gone && !link.IsRemote(c.Root) && c.Head.Branch != "" && mergeStamp(c.GitDir) == ""
+}
+
 // fileScan compares one checkout's files with HEAD.
 type fileScan struct {
 	*repoPass
 	checkout *index.Checkout
-	// A zero Scan is that of a checkout with no branch out, whose files count for nothing.
+	// A zero Scan is that of a checkout whose files count for nothing.
 	now, last index.Scan
 	// seen is what is stored, and files are those that may differ from it.
 	seen, files map[string]index.WorkingFile

@@ -41,13 +41,20 @@ func (l *Linker) isReachable(root string) bool {
 	return open || !link.IsRemote(root)
 }
 
-// versionOf changes with a checkout's HEAD and refs. On another machine that takes reading them.
+// versionOf changes with a checkout's HEAD and refs. On another machine that takes reading them,
+// and it is "" when that machine does not answer.
 func (l *Linker) versionOf(ctx context.Context, place gitlink.Checkout) string {
 	if !link.IsRemote(place.Root) {
 		return place.Version()
 	}
 	repo := l.openRemote(place.Root)
-	head, _ := repo.Head(ctx)
-	log, _, _ := repo.HeadLog(ctx)
+	head, err := repo.Head(ctx)
+	if err != nil {
+		return ""
+	}
+	log, _, err := repo.HeadLog(ctx)
+	if err != nil {
+		return ""
+	}
 	return digest([]any{head, len(log), link.Log(log).Mark()})
 }

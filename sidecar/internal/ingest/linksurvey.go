@@ -27,12 +27,11 @@ type reading struct {
 // survey registers a checkout and the other worktrees of its repository, unless they are as they were last seen.
 func (l *Linker) survey(ctx context.Context, known checkouts, place gitlink.Checkout) (checkouts, error) {
 	version := l.versionOf(ctx, place)
-	if c := known.at(place.Root); c != nil && c.Version == version {
+	if c := known.at(place.Root); version == "" || (c != nil && c.Version == version) {
 		return known, nil
 	}
 	return l.changeCheckouts(ctx, func(known checkouts) error {
-		// Another process may have done it, or git may have moved on, during the wait.
-		version = l.versionOf(ctx, place)
+		// Another process may have done it during the wait.
 		if c := known.at(place.Root); c != nil && c.Version == version {
 			return nil
 		}

@@ -120,7 +120,7 @@ func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.
 		result, err = pass.Read(ctx, entry.ChatID, settled)
 		return err
 	})
-	read.Chat, read.Gone, read.Unreadable = result.Chat, result.Gone, result.Unreadable
+	read.Chat, read.Bare, read.Gone, read.Unreadable = result.Chat, result.Bare, result.Gone, result.Unreadable
 	read.Findings = index.Findings{Skips: result.Skips, Unknown: result.Unknown}
 	return read, ofStore(err)
 }

@@ -190,20 +190,52 @@ func TestASubagentsEditsCountForTheTurnThatStartedIt(t *testing.T) {
 }
 
 func TestOnlyTheChosenAttemptCounts(t *testing.T) {
-	eitherWay(t, func(w *world, look func()) {
-		var ids []string
-		for _, title := range []string{"chosen", "passed over"} {
-			attempt := w.Chat(title).With("isBestOfNSubcomposer", true)
-			ids = append(ids, attempt.Turn("Go", cursortest.Edit(w.Repo.Path("a.go"), apptest.Code("a")...)).ID)
-		}
-		w.Repo.Git("switch", "-c", "tax")
-		w.Repo.Append("a.go", apptest.Code("a")...)
-		w.Repo.Commit("Work")
-		look()
-		w.Repo.Git("switch", "main")
-		w.Chat("run").With("isBestOfNParent", true).With("subComposerIds", ids).With("selectedSubComposerId", ids[0]).Turn("Go")
-		w.wantChats(w.Repo, "tax", "chosen")
-	})
+	t.Parallel()
+	for name, finish := range map[string]func(*cursortest.Chat){
+		"in a run with a prompt":    func(run *cursortest.Chat) { run.Turn("Go") },
+		"in a run with no messages": func(run *cursortest.Chat) { run.Save() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			eitherWay(t, func(w *world, look func()) {
+				var ids []string
+				for _, title := range []string{"chosen", "passed over"} {
+					attempt := w.Chat(title).With("isBestOfNSubcomposer", true)
+					ids = append(ids, attempt.Turn("Go", cursortest.Edit(w.Repo.Path("a.go"), apptest.Code("a")...)).ID)
+				}
+				w.Repo.Git("switch", "-c", "tax")
+				w.Repo.Append("a.go", apptest.Code("a")...)
+				hash := w.Repo.Commit("Work")
+				look()
+				w.Repo.Git("switch", "main")
+				finish(w.Chat("run").With("isBestOfNParent", true).With("subComposerIds", ids).With("selectedSubComposerId", ids[0]))
+				apptest.Equal(w.t, w.Show(w.app, ids[0]).Turns[0].Commits, []string{hash})
+				w.wantChats(w.Repo, "tax", "chosen")
+			})
+		})
+	}
+}
+
+func TestAMergeInProgressPoursNothing(t *testing.T) {
+	w := newWorld(t)
+	w.Repo.Git("switch", "-c", "tax")
+	w.wrote(w.Repo, "tax")
+	w.Repo.Commit("Work")
+	w.Repo.Git("switch", "main")
+	w.Repo.Git("merge", "--no-ff", "--no-commit", "tax")
+	w.wantChats(w.Repo, "")
+}
+
+func TestIndexFindsWhatNothingAnnounced(t *testing.T) {
+	w := newWorld(t)
+	w.Chat("old").Turn("Go", cursortest.Edit(w.Repo.Path("a.go"), apptest.Code("a")...))
+	for range 10 {
+		w.Chat("newer").Turn("Hello")
+	}
+	w.Repo.Git("switch", "-c", "tax")
+	w.wantChats(w.Repo, "")
+	w.Repo.Append("a.go", apptest.Code("a")...)
+	w.readAll()
+	w.wantChats(w.Repo, "", "old")
 }
 
 func TestAMissingObjectCostsOnlyItsOwnFile(t *testing.T) {

@@ -60,6 +60,18 @@ func TestARemoteWindowFollowsItsRepositoryThroughTheEditor(t *testing.T) {
 	apptest.Equal(t, *world.Show(world.Open(), why.Writers[0].ChatID).Turns[0].Branch, "tax")
 }
 
+func TestANameUsedAgainStartsEmptyInARemoteWindow(t *testing.T) {
+	world := apptest.New(t)
+	served := world.Git.Repo("elsewhere")
+	served.Git("switch", "-c", "fix")
+	world.Cursor.Chat("old", remoteFolder).Turn("A")
+	served.Git("switch", "main")
+	served.Git("branch", "-D", "fix")
+	served.Git("switch", "-c", "fix")
+	world.Cursor.Chat("new", remoteFolder).Turn("B")
+	openRemoteWindow(t, world, served, remoteFolder).sees(map[string]int{"new": 1})
+}
+
 func TestARemoteChatsPathsAreNotThoseOfThisMachine(t *testing.T) {
 	world := apptest.New(t)
 	c := world.Cursor.Chat("remote", remoteFolder).Turn("Go", apptest.Edit(world.Repo, "a.go", apptest.Code("a")...))

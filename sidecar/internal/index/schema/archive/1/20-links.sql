@@ -7,13 +7,11 @@ CREATE TABLE link_turns (
     facts  TEXT NOT NULL -- link.Turn as JSON
 );
 
+-- The chats of best-of-N runs. A run may be read before or after them.
 CREATE TABLE link_attempts (
-    parent_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
-    child_id  TEXT NOT NULL,
-    chosen    INTEGER NOT NULL,
-    PRIMARY KEY (parent_id, child_id)
+    chat_id TEXT PRIMARY KEY,
+    chosen  INTEGER NOT NULL
 ) WITHOUT ROWID;
-CREATE INDEX link_attempts_by_child ON link_attempts (child_id);
 
 CREATE TABLE link_unplaced (
     chat_id TEXT PRIMARY KEY REFERENCES chats (id) ON DELETE CASCADE,
