@@ -16,7 +16,7 @@ const maxLayers = 6
 type search struct {
 	*Redactor
 	scanner *scanner
-	// scanned holds the scanner's answers, since most lines are the same in every view.
+	// scanned holds the scanner's answers for one field, since most lines are the same in every view.
 	scanned map[string][]string
 	seen    map[string]bool
 }
@@ -27,6 +27,8 @@ func newSearch(r *Redactor, scanner *scanner) *search {
 
 func (s *search) field(f field) []span {
 	text := *f.value
+	// Its keys would keep every view of the chat in memory.
+	defer clear(s.scanned)
 	if f.role != roleLabel {
 		return s.layers(text, maxLayers)
 	}
@@ -79,7 +81,7 @@ func (s *search) plain(text string) []span {
 	found := slices.Concat(s.scan(text), assignedSecrets(text), urlPasswords(text), phrasedSecrets(text, lower))
 	for _, secret := range found {
 		if value := secret.of(text); isDistinctive(value) {
-			s.seen[value] = true
+			s.seen[strings.Clone(value)] = true
 		}
 	}
 	found = slices.Concat(found, s.exact(text), keyBlocks(text, lower), bareTokens(text))
