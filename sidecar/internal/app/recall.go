@@ -17,7 +17,7 @@ import (
 type Recall struct {
 	app       *App
 	workspace *ingest.Workspace
-	// chats are the repository's, newest first, less those that belong to another one that is local-only.
+	// chats are the repository's, newest first, less those that worked in another one that is local-only.
 	chats []string
 	// redactors are kept by the roots that they were made for.
 	redactors map[string]*redact.Redactor
@@ -67,20 +67,20 @@ func (a *App) recall(ctx context.Context, folder string) (*Recall, error) {
 	return &Recall{app: a, workspace: w, chats: ids, redactors: map[string]*redact.Redactor{}}, err
 }
 
-// withoutLocalOnly leaves out the chats that belong to a local-only repository, or are on one of its branches.
-func (a *App) withoutLocalOnly(ctx context.Context, ids []string) ([]string, error) {
+// withoutLocalOnly leaves out the chats that also worked in a local-only repository.
+func (a *App) withoutLocalOnly(ctx context.Context, ids []string) (allowed []string, err error) {
 	choices, err := a.privacyChoices(ctx)
-	if err != nil {
-		return nil, err
+	if err != nil || len(choices.LocalOnlyRepos) == 0 {
+		return ids, err
 	}
-	for _, repoID := range choices.LocalOnlyRepos {
-		kept, err := a.index.ChatsInRepo(ctx, repoID)
-		if err != nil {
+	for _, id := range ids {
+		if err := a.refuseLocalOnlyChat(ctx, id); err == nil {
+			allowed = append(allowed, id)
+		} else if AsProblem(err).Kind != protocol.ProblemLocalOnly {
 			return nil, err
 		}
-		ids = slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(kept, id) })
 	}
-	return ids, nil
+	return allowed, nil
 }
 
 // offered keeps those of some chats that an agent may be told of unasked: the repository's, and still in Cursor.

@@ -220,6 +220,12 @@ func TestProseKeepsOrdinaryMarkdownAsItIs(t *testing.T) {
 	}
 }
 
+func TestAnExcerptHasNoFences(t *testing.T) {
+	if got := excerpt("We get this:\n```text\nmoved `x`\n```\nWhy?", 70); got != "We get this: moved `x` Why?" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestChecksAreToldFromErrands(t *testing.T) {
 	for command, want := range map[string]bool{
 		"go test ./...": true, "cd web && npm run lint:fix": true, "pytest -q | tail": true, "make": true, "./gradlew build": true,

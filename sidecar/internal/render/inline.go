@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-type inlinePatterns struct{ link, address, hash, ticket, entity, label, blockStart *regexp.Regexp }
+type inlinePatterns struct{ link, address, hash, ticket, entity, label, blockStart, fence *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() inlinePatterns {
 	return inlinePatterns{
@@ -20,6 +20,7 @@ var patterns = sync.OnceValue(func() inlinePatterns {
 		entity:  regexp.MustCompile(`^&#?\w+;`),
 		// A label such as [REDACTED] or [x] is text as long as nothing defines it, and no definition is let through.
 		label:      regexp.MustCompile(`^\[[\pL\pN ]+\](?:[^(\[:{]|$)`),
+		fence:      regexp.MustCompile("(?m)^ *```+\\S*\\r?$"),
 		blockStart: regexp.MustCompile(`^(?:[>|:=-]|#+(?:\s|$)|[+*](?:\s|$)|~~~|[*_\s]+$|\d{1,9}[.)](?:\s|$))`),
 	}
 })
@@ -39,8 +40,10 @@ func inline(text string) string {
 	return disarm(strings.Join(lines, "\n"))
 }
 
-// excerpt is the start of a text as inert Markdown on one line.
-func excerpt(text string, limit int) string { return inline(oneLine(text, limit)) }
+// excerpt is the start of a text as inert Markdown on one line. Fences mean nothing there, so their lines are dropped.
+func excerpt(text string, limit int) string {
+	return inline(oneLine(patterns().fence.ReplaceAllString(clip(strings.TrimSpace(text), 16*limit), ""), limit))
+}
 
 type inlineWriter struct {
 	inlinePatterns
