@@ -95,7 +95,7 @@ func (r *Recall) offered(ctx context.Context, ids []string) ([]string, error) {
 
 // resolve looks among the repository's chats alone, so that not even an error tells of another's.
 func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
-	ids, err := r.app.index.Family(ctx, r.chats)
+	ids, err := r.app.index.Family(ctx, append([]string{}, r.chats...))
 	if err != nil || slices.Contains(ids, prefix) {
 		return prefix, err
 	}

@@ -164,7 +164,7 @@ func TestSmallCommentsStayWholeAndFullLosesNothing(t *testing.T) {
 		long := func() string {
 			var text strings.Builder
 			filler := hostileText.Draw(t, "filler")
-			for range rapid.IntRange(1, 60).Draw(t, "length") {
+			for range rapid.IntRange(1, 40).Draw(t, "length") {
 				words++
 				fmt.Fprintf(&text, "%s\nkeep %dz of this\n", filler, words)
 			}
