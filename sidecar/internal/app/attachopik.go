@@ -31,7 +31,7 @@ func (a *App) checkLinkMode(ctx context.Context, d *attachDraft) error {
 		d.warn("No link can be given for %s that you excluded from Opik.", english.Plural(len(excluded), "chat", ""))
 	}
 	if unsynced := without(d.withoutLink(), excluded); len(unsynced) > 0 {
-		d.warn("The links of %s not yet in Opik are added when you post.", english.Plural(len(unsynced), "chat", ""))
+		d.warn("%s not in Opik yet; links are added when you post.", english.Plural(len(unsynced), "chat is", "chats are"))
 	}
 	return err
 }

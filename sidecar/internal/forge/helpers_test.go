@@ -69,7 +69,7 @@ func (r *rig) finds(repo string, number int) *PullRequest {
 	return found
 }
 
-func (r *rig) failsToFind(kind protocol.ProblemKind, words ...string) *protocol.Problem {
+func (r *rig) failsToFind(kind protocol.ProblemKind, words ...string) protocol.Problem {
 	r.Helper()
 	_, err := r.find()
 	return wantProblem(r.T, err, kind, words...)
@@ -81,7 +81,7 @@ func (r *rig) open() *PullRequest {
 	return r.finds("acme/app", r.forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "tax"}))
 }
 
-func wantProblem(t *testing.T, err error, kind protocol.ProblemKind, words ...string) *protocol.Problem {
+func wantProblem(t *testing.T, err error, kind protocol.ProblemKind, words ...string) protocol.Problem {
 	t.Helper()
 	problem, ok := errors.AsType[*protocol.Problem](err)
 	if !ok || problem.Kind != kind {
@@ -92,7 +92,7 @@ func wantProblem(t *testing.T, err error, kind protocol.ProblemKind, words ...st
 			t.Errorf("%q lacks %q", problem.Message, word)
 		}
 	}
-	return problem
+	return *problem
 }
 
 // rendered makes comments of a chat that is long enough for about that many.
