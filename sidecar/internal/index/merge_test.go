@@ -150,3 +150,9 @@ func TestResolve(t *testing.T) {
 		}
 	}
 }
+
+func TestNoChatsHaveNoFamily(t *testing.T) {
+	family, err := newIndex(t).Family(t.Context(), nil)
+	must(t, err)
+	equal(t, family, nil)
+}

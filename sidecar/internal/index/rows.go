@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"reflect"
 	"time"
 )
 
@@ -50,6 +51,9 @@ func found(err error) (bool, error) {
 
 // asJSON encodes a value that cannot fail to encode. A list so passed is read with `IN (SELECT value FROM json_each(?))`.
 func asJSON(value any) string {
+	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice && list.IsNil() {
+		return "[]" // json_each would read null as one item
+	}
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		panic(err)
