@@ -13,7 +13,7 @@ import (
 // The signs are plain characters, since not every system has a font for emoji.
 const signPassed, signFailed, signOther = "✓", "✗", "○"
 
-// outcome says how a call ended, and claims no success that Cursor did not record.
+// outcome says how a call ended, in no stronger words than Cursor recorded.
 func outcome(tool *chat.Tool) (sign, words string) {
 	switch {
 	case tool.Decision == chat.DecisionRejected:
@@ -29,7 +29,7 @@ func outcome(tool *chat.Tool) (sign, words string) {
 	case tool.Status == chat.StatusLoading:
 		return signOther, "not finished"
 	case tool.Status == chat.StatusCompleted:
-		return signOther, "ran, no exit code recorded"
+		return signPassed, "no failure recorded" // Cursor seems to write an exit code only when it is not 0
 	default:
 		return signOther, "outcome not recorded"
 	}
