@@ -100,7 +100,7 @@ func rendered(t *testing.T, prompt string, comments int) []render.Comment {
 	t.Helper()
 	c := &chat.Chat{ID: "chat-1", Title: "Tax"}
 	for i := range comments {
-		c.Turns = append(c.Turns, chat.Turn{ID: fmt.Sprint(i), Prompt: prompt + strings.Repeat(" and so on", 200)})
+		c.Turns = append(c.Turns, chat.Turn{ID: fmt.Sprint(i), Prompt: prompt + strings.Repeat(" and so on", 1000)})
 	}
 	redactor, err := redact.New(redact.Options{})
 	if err != nil {
@@ -110,7 +110,7 @@ func rendered(t *testing.T, prompt string, comments int) []render.Comment {
 	if err != nil {
 		t.Fatal(err)
 	}
-	made, err := render.Comments(render.Attachment{Mode: protocol.ModeFull, Chats: []render.AttachedChat{{Chat: safe}}, MaxBytes: 4000})
+	made, err := render.Comments(render.Attachment{Mode: protocol.ModeFull, Chats: []render.AttachedChat{{Chat: safe}}, MaxBytes: 16000})
 	if err != nil || len(made) != comments {
 		t.Fatalf("rendered %d comments, %v; want %d", len(made), err, comments)
 	}
