@@ -127,6 +127,20 @@ func TestWhatWasSeenOutlivesTheReflogAndTheHoleSaysNothing(t *testing.T) {
 	w.wantBranches(c, "tax", "-")
 }
 
+func TestANameUsedAgainStartsEmptyThoughItsEndHasExpired(t *testing.T) {
+	w := newWorld(t)
+	w.Repo.Git("switch", "-c", "fix")
+	c := w.Cursor.Chat("by hand", "").Turn("A")
+	_, err := w.app.Link(t.Context(), protocol.LinkParams{Folder: w.Repo.Root, IDs: []string{c.ID}})
+	apptest.Must(t, err)
+	w.Repo.Git("switch", "main")
+	w.Repo.Git("branch", "-D", "fix")
+	expire(w.Repo)
+	w.wantChats(w.Repo, "fix", "by hand")
+	w.Repo.Git("switch", "-c", "fix")
+	w.wantChats(w.Repo, "")
+}
+
 func TestWithoutAReflogTurnsGetTheBranchThatWasWatched(t *testing.T) {
 	w := newWorld(t)
 	w.Repo.Git("config", "core.logAllRefUpdates", "false")

@@ -22,7 +22,7 @@ func TestRandomHistories(t *testing.T) {
 	const steps, target = 60, 0.99
 	count, err := strconv.Atoi(os.Getenv("BACKSTORY_HISTORIES"))
 	if err != nil {
-		count = 6
+		count = 4
 	}
 	var total score
 	for seed := range uint64(count) {

@@ -94,14 +94,16 @@ func (w *Watch) Look(head gitlink.Head, stamp string, log Log, now Moment) {
 		w.Since, w.Stamp = now, stamp
 	}
 	w.Branch, w.Commit, w.Rebasing, w.Unborn = head.Branch, head.Commit, head.Rebasing, head.Unborn
-	if len(w.Seen) == 0 {
-		return
-	}
 	timeline := gitlink.NewTimeline(log, head, nil)
 	w.Seen = slices.DeleteFunc(w.Seen, func(seen Sighting) bool {
 		interval, known := timeline.At(seen.From.time())
 		return known && interval.To.After(seen.To.time())
 	})
+	// Only HEAD vouches for the log's last stay, and will not once it has moved on behind expired lines.
+	_, last := log.Span()
+	if interval, known := timeline.At(last.time()); known && interval.To.IsZero() {
+		w.Confirm([]Stay{{From: MomentOf(interval.From)}}, last)
+	}
 }
 
 // Confirm records that the stay which is still going on has lasted until a moment. It reports whether that is news.
