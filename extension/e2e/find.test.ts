@@ -30,6 +30,7 @@ async function search(words: string): Promise<void> {
 async function askWhy(file: string, text: string): Promise<void> {
   await editor.page.locator('.command-center').click();
   await editor.quickInput.fill(file);
+  await found('Go to File').waitFor({ state: 'detached' });
   await editor.pick(file);
   await editor.page.locator('.view-line', { hasText: text }).click({ button: 'right', position: { x: 60, y: 8 } });
   await choose(editor, editor.page.locator('.monaco-menu').getByRole('menuitem'), 'Why Is This Line Here?');

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { withoutHome, withoutIcons, withoutLinks } from '../src/common/text';
+import { withoutHome } from '../src/common/home';
+import { withoutIcons, withoutLinks } from '../src/common/text';
 import { describeSync } from '../src/opik/outcome';
 
 test('chat text makes no command link and no icon', () => {

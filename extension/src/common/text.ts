@@ -1,5 +1,3 @@
-import { homedir } from 'node:os';
-
 /** "1 chat", "2 chats". */
 export function count(n: number, noun: string): string {
   return `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
@@ -13,12 +11,6 @@ export function withoutLinks(text: string): string {
 /** Keeps `$(name)`, common in shell commands, from becoming an icon in a quick pick. */
 export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
-}
-
-/** Writes the home folder as ~. */
-export function withoutHome(text: string, home = homedir()): string {
-  const literal = home.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return home.length > 1 ? text.replace(new RegExp(`${literal}(?![\\w-])`, 'g'), '~') : text;
 }
 
 /** Joins the parts that are known. */

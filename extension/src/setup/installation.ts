@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { commandId, viewId } from '../common/commandNames';
 import { commandAction, confirm, confirmLoss, inform, warn } from '../common/dialogs';
-import { withoutHome } from '../common/text';
+import { withoutHome } from '../common/home';
 import { bundledBinary } from '../host/binary';
 import { cursorDirSetting, saveOpikSettings, userPath } from '../host/settings';
 import type { InitializeResult } from '../protocol';

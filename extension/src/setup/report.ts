@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { whileBusy } from '../common/dialogs';
-import { withoutHome } from '../common/text';
+import { withoutHome } from '../common/home';
 import type { Services } from '../services';
 import { problemOf } from '../sidecar/errors';
 import { extensionVersion } from './installation';

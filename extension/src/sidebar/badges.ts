@@ -36,6 +36,7 @@ export function registerBadges(): vscode.Disposable {
     });
   return vscode.Disposable.from(
     register((uri) => syncBadges[uri.fragment]),
+    register((uri) => (uri.query === 'stale' ? badge('↻') : undefined)),
     register((uri) => attachedBadges[uri.query]),
   );
 }

@@ -64,11 +64,11 @@ class CurrentBranchNode extends BranchNode {
 
   override children(): Node[] {
     const rows = this.rows(this.list);
-    if (this.list.indexing) {
-      return [...rows, new NoteNode(this, 'Reading Cursor’s chats…', 'loading~spin')];
-    }
     if (this.list.chats.length > 0) {
       return rows;
+    }
+    if (this.list.indexing) {
+      return [...rows, new NoteNode(this, 'Looking for its chats…', 'search')];
     }
     const empty = new NoteNode(this, 'No chats on this branch yet', 'info');
     empty.tooltip =

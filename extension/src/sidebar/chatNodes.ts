@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { commandId } from '../common/commandNames';
-import { count, dotted, titleOf, withoutHome } from '../common/text';
+import { withoutHome } from '../common/home';
+import { count, dotted, titleOf } from '../common/text';
 import type { ChangedFile, PullRequest, Summary, TurnOutline } from '../protocol';
 import type { Sidecar } from '../sidecar/sidecar';
 import { slashed, withinRepo } from '../viewer/paths';
@@ -77,14 +78,15 @@ class PromptNode extends Node {
 
 class FileNode extends Node {
   constructor(parent: Parent, file: ChangedFile, repo: string | null) {
-    const { base, dir } = posix.parse(withinRepo(file.path, repo) ?? slashed(file.path));
+    const path = withinRepo(file.path, repo) ?? withoutHome(slashed(file.path));
+    const { base, dir } = posix.parse(path);
     super(parent, `file ${file.path}`, base);
     // Its name gives it the icon of its type.
     this.resourceUri = vscode.Uri.from({ scheme: 'backstory-file', path: `/${base}` });
     this.iconPath = vscode.ThemeIcon.File;
-    this.description = dotted(withoutHome(dir), linesChanged(file));
-    this.tooltip = dotted(file.path, linesInWords(file));
-    this.accessibilityInformation = { label: `Changed file ${file.path}, ${linesInWords(file)}` };
+    this.description = dotted(linesChanged(file), dir);
+    this.tooltip = dotted(path, linesInWords(file));
+    this.accessibilityInformation = { label: `Changed file ${path}, ${linesInWords(file)}` };
     this.command = { title: 'Open File', command: commandId('openFile'), arguments: [file.path, repo] };
   }
 }

@@ -16,6 +16,9 @@ export interface Listing extends ListResult {
   folder: string;
 }
 
+/** Fewer chats than this are read so soon that a count would only flicker. */
+const longRead = 20;
+
 /** What the sidecar last said about the window's folders. The tree, the status bar and commands share it. */
 export class Listings extends Owner {
   private readonly changed = new vscode.EventEmitter<void>();
@@ -38,11 +41,7 @@ export class Listings extends Owner {
         this.progress = undefined;
         this.changed.fire();
       }),
-      sidecar.onDidProgress((progress) => {
-        if (progress.task === 'index') {
-          this.progress = progress.done < progress.total ? progress : undefined;
-        }
-      }),
+      sidecar.onDidProgress((progress) => progress.task === 'index' && this.follow(progress)),
       vscode.workspace.onDidChangeWorkspaceFolders(this.refresh),
     );
   }
@@ -81,6 +80,14 @@ export class Listings extends Owner {
   holding(uri: vscode.Uri): Listing | undefined {
     const folder = vscode.workspace.getWorkspaceFolder(uri);
     return this.byFolder?.find((listing) => listing.repo && folder && listing.folder === addressOf(folder.uri));
+  }
+
+  private follow(progress: Progress): void {
+    const wasShown = this.progress !== undefined;
+    this.progress = progress.done < progress.total && progress.total >= longRead ? progress : undefined;
+    if (wasShown !== (this.progress !== undefined)) {
+      this.changed.fire();
+    }
   }
 
   private async load(): Promise<void> {

@@ -14,9 +14,10 @@ const ageTickMs = 60_000;
 
 /** The tree of branches and chats. */
 export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<Node | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view: vscode.TreeView<Node>;
+  private readonly progressRow = new NoteNode(root, 'Reading Cursor’s chats', 'loading~spin');
   private endProgress?: () => void;
 
   constructor(
@@ -25,13 +26,17 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
   ) {
     super();
     this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this, canSelectMany: true });
-    const ageTick = setInterval(() => this.changed.fire(), ageTickMs);
+    const ageTick = setInterval(() => this.changed.fire(undefined), ageTickMs);
     this.own(
       this.changed,
       this.view,
       registerBadges(),
       listings.onDidChange(() => this.update()),
-      sidecar.onDidProgress(() => this.showProgress()),
+      sidecar.onDidProgress(() => {
+        if (listings.progress) {
+          this.changed.fire(this.countedProgressRow());
+        }
+      }),
       new vscode.Disposable(() => {
         clearInterval(ageTick);
         this.endProgress?.();
@@ -76,7 +81,13 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
     const rows = all.flatMap((listing) =>
       all.length > 1 ? folderNode(listing) : sections({ id: listing.folder, listing }, listing),
     );
-    return [...rows, ...report];
+    return [...rows, ...(this.listings.progress ? [this.countedProgressRow()] : []), ...report];
+  }
+
+  private countedProgressRow(): Node {
+    const { progress } = this.listings;
+    this.progressRow.description = progress && `${progress.done} of ${progress.total}`;
+    return this.progressRow;
   }
 
   private update(): void {
@@ -94,14 +105,13 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
     }
     this.view.message = withoutLinks(problems.map(({ message }) => message).join('\n'));
     this.view.title = context.localOnly ? 'Local-Only' : 'Chats';
-    this.showProgress();
-    this.changed.fire();
+    this.showProgressBar();
+    this.changed.fire(undefined);
   }
 
-  private showProgress(): void {
-    const { state, all, progress } = this.listings;
+  private showProgressBar(): void {
+    const { state, all } = this.listings;
     const busy = state === 'starting' || (state === 'ready' && all.some((listing) => listing.indexing));
-    this.view.description = progress ? `reading ${progress.done} of ${progress.total}` : '';
     if (!busy) {
       this.endProgress?.();
       this.endProgress = undefined;

@@ -1,3 +1,4 @@
+import { count } from '../../common/text';
 import type { AttachMode, AttachPreview, Choice, OfferedChat, OfferedTurn } from '../../protocol';
 import { element, present } from '../dom';
 import { icon } from '../transcript/icons';
@@ -50,24 +51,19 @@ function chatRow(chat: OfferedChat, chatCount: number): HTMLElement {
     'summary',
     { id: `turns ${chat.id}` },
     icon('chevron'),
-    `${chat.selected ? ticked : 0} of ${chat.turns.length} turns`,
+    `${chat.selected ? ticked : 0} of ${count(chat.turns.length, 'turn')}`,
   );
   const turns = element('ul', {}, ...chat.turns.map((turn) => turnRow(chat, turn)));
   const details = element(
     'details',
-    { open: unfolded.get(chat.id) ?? (chat.selected && chatCount <= 3) },
+    { open: unfolded.get(chat.id) ?? (chat.selected && chatCount <= 3 && chat.turns.length > 1) },
     summary,
     turns,
   );
   details.ontoggle = () => unfolded.set(chat.id, details.open);
   const read = button('Read', 'text-button', () => send({ kind: 'openChat', chatId: chat.id }), `read ${chat.id}`);
   read.ariaLabel = `Read ${chat.title}`;
-  return element(
-    'li',
-    { className: 'chat' },
-    element('div', { className: 'chat-head' }, labelled(box, chat.title, chat.reason), read),
-    details,
-  );
+  return element('li', { className: 'chat' }, labelled(box, chat.title, chat.reason), read, details);
 }
 
 function turnRow(chat: OfferedChat, turn: OfferedTurn): HTMLElement {

@@ -2,9 +2,9 @@ import '../base.css';
 import '../transcript/prose.css';
 import './attach.css';
 import type { ToPage } from '../../attach/messages';
+import { count } from '../../common/text';
 import type { PullRequest } from '../../protocol';
 import { element, present } from '../dom';
-import { counted } from '../transcript/format';
 import { choices } from './choices';
 import { Comments } from './comments';
 import { button, send } from './host';
@@ -73,9 +73,7 @@ function statusOf({ preview, busy }: ToPage): string {
   }
   const chats = preview.chats.filter((chat) => chat.selected);
   const turns = chats.flatMap((chat) => chat.turns).filter((turn) => turn.selected);
-  return [counted(chats.length, 'chat'), counted(turns.length, 'turn'), counted(preview.redactions, 'redaction')].join(
-    ' · ',
-  );
+  return [count(chats.length, 'chat'), count(turns.length, 'turn'), count(preview.redactions, 'redaction')].join(' · ');
 }
 
 function confirmation({ preview }: ToPage): string {

@@ -6,7 +6,7 @@ import { button, send } from './host';
 
 /** What stands in the way of posting, with the way out, and then what to know before posting. */
 export function notices({ problem, remedies, preview, busy }: ToPage): (Node | string)[] {
-  const warnings = (preview?.warnings ?? []).map((warning) => notice('warning', element('p', {}, warning)));
+  const warnings = (preview?.warnings ?? []).map((warning) => notice('warning', sentence(warning)));
   return present([problem && problemNotice(problem, remedies, busy !== undefined), ...warnings]);
 }
 
@@ -20,7 +20,7 @@ function problemNotice(problem: Problem, remedies: string[], busy: boolean): HTM
   ];
   const made = notice(
     'problem',
-    element('p', {}, problem.message),
+    sentence(problem.message),
     element('fieldset', { className: 'actions', disabled: busy }, ...offers),
   );
   made.role = 'alert';
@@ -35,4 +35,10 @@ function pullRequestButton({ repo, number, title }: PullRequest): HTMLElement {
 
 function notice(kind: string, ...content: Child[]): HTMLElement {
   return element('div', { className: `banner ${kind}` }, icon('warning'), element('div', {}, ...content));
+}
+
+/** The sidecar's messages put commands between backticks. */
+function sentence(text: string): HTMLElement {
+  const parts = text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 0 ? part : element('code', {}, part)));
+  return element('p', { className: 'prose' }, ...parts);
 }
