@@ -4,7 +4,7 @@ import { dotted } from '../common/text';
 import { saveOpikSettings } from '../host/settings';
 import type { OpikConnection, VerifyOpikParams } from '../protocol';
 import type { Services } from '../services';
-import { problemOf } from '../sidecar/errors';
+import { failure, problemOf } from '../sidecar/errors';
 import type { Sidecar } from '../sidecar/sidecar';
 
 const title = 'Connect to Opik';
@@ -72,7 +72,7 @@ async function pickRoute(found: OpikConnection): Promise<Route> {
 const useFound: Route = async (sidecar, found) => {
   const verified = await whileBusy(
     'Connecting to Opik',
-    verifyKeyless(sidecar, { url: found.url, workspace: found.workspace }),
+    verify(sidecar, { url: found.url, workspace: found.workspace }),
   );
   return verified ?? askForKey(sidecar, found.url, found.workspace);
 };
@@ -85,20 +85,20 @@ const useSelfHosted: Route = async (sidecar, found) => {
     { title, prompt: 'Opik’s address, as your browser shows it', value },
     async (url, token) => ({
       url,
-      verified: await verifyKeyless(sidecar, { url, workspace: 'default' }, token),
+      verified: await verify(sidecar, { url, workspace: 'default' }, token),
     }),
   );
   return verified ?? askForKey(sidecar, url, 'default');
 };
 
-/** Tries a connection with whatever key is already known for its host. Gives undefined if the server wants another. */
-async function verifyKeyless(
+/** Tries a connection, by default with any key known for its host. Gives undefined if the server wants another. */
+async function verify(
   sidecar: Sidecar,
   params: VerifyOpikParams,
   token?: vscode.CancellationToken,
 ): Promise<Verified | undefined> {
   try {
-    return { connection: await sidecar.request('opik/verify', params, token) };
+    return { connection: await sidecar.request('opik/verify', params, token), key: params.key };
   } catch (error) {
     if (problemOf(error).kind === 'opikKey') {
       return undefined;
@@ -114,8 +114,11 @@ async function askForKey(sidecar: Sidecar, url: string, suggestedWorkspace: stri
     value: suggestedWorkspace,
   });
   const prompt = 'Your API key, from the account menu in Opik. It is kept in the editor’s secret storage';
-  return askUntil({ title, prompt, password: true }, async (key, token) => ({
-    connection: await sidecar.request('opik/verify', { url, workspace, key }, token),
-    key,
-  }));
+  return askUntil({ title, prompt, password: true }, async (key, token) => {
+    const verified = await verify(sidecar, { url, workspace, key }, token);
+    if (!verified) {
+      throw failure(`Opik did not accept this key for the workspace “${workspace}”. Check both, and try again.`);
+    }
+    return verified;
+  });
 }

@@ -26,6 +26,7 @@ const attachedBadges: Record<string, vscode.FileDecoration> = {
 const syncBadges: Record<string, vscode.FileDecoration> = {
   synced: badge('✓'),
   waiting: badge('↑'),
+  excluded: badge('⊘'),
   failed: badge('!', 'list.warningForeground'),
 };
 

@@ -1,5 +1,5 @@
+import { count } from '../../common/text';
 import { element } from '../dom';
-import { counted } from './format';
 import { button } from './parts';
 
 const linesAtOnce = 500;
@@ -34,7 +34,7 @@ export function diffBlock(lines: DiffLine[]): HTMLElement {
     const shown = rows.childElementCount;
     rows.append(...lines.slice(shown, shown * 2 + linesAtOnce).map(diffRow));
     const left = lines.length - rows.childElementCount;
-    more.textContent = `Show more (${counted(left, 'line')} left)`;
+    more.textContent = `Show more (${count(left, 'line')} left)`;
     more.hidden = left === 0;
   };
   showMore();

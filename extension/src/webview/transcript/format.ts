@@ -1,4 +1,3 @@
-const whole = new Intl.NumberFormat();
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const dollars = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 const thisYear = new Intl.DateTimeFormat(undefined, {
@@ -8,10 +7,6 @@ const thisYear = new Intl.DateTimeFormat(undefined, {
   minute: '2-digit',
 });
 const otherYears = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-
-export function counted(count: number, noun: string): string {
-  return `${whole.format(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 export function rounded(count: number): string {
   return compact.format(count);

@@ -1,6 +1,7 @@
+import { count } from '../../common/text';
 import type { ChangedFile, ContextUsage, Outline } from '../../protocol';
 import { element, type Child } from '../dom';
-import { cost, counted, rounded } from './format';
+import { cost, rounded } from './format';
 import { button, facts, fileLink, fold, iconFact, lineCounts, timeOf } from './parts';
 import { verb, type ChatContext } from './step';
 
@@ -18,7 +19,7 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
     facts(
       ...outline.branches.map((branch) => iconFact('branch', 'Branch', branch.name, branch.explanation)),
       timeOf(outline.createdAt),
-      counted(outline.turnCount, 'turn'),
+      count(outline.turnCount, 'turn'),
       outline.costCents !== null &&
         element('span', { title: 'What Cursor charged for the whole chat' }, cost(outline.costCents)),
       sources[outline.source],
@@ -40,7 +41,7 @@ function drawContext({ used, window, percent, categories }: ContextUsage): HTMLE
   const rest = used - named.reduce((sum, { tokens }) => sum + tokens, 0);
   const hue = (i: number) => (i < named.length ? `hue-${i % hues}${i < hues ? '' : ' pale'}` : '');
   const segments = [...named, ...(rest > 0 ? [{ label: 'Used', tokens: rest }] : [])].map(({ label, tokens }, i) => {
-    const segment = element('span', { className: hue(i), title: `${label}: ${counted(tokens, 'token')}` });
+    const segment = element('span', { className: hue(i), title: `${label}: ${count(tokens, 'token')}` });
     segment.style.width = `${(100 * tokens) / Math.max(window, used, 1)}%`;
     return segment;
   });
@@ -83,7 +84,7 @@ function drawFiles({ files, repo }: Outline, showTurn: (turnId: string) => void)
       button('Go to last edit', () => showTurn(file.turnId)),
     );
   const summary = [
-    verb(`${counted(files.length, 'file')} changed`),
+    verb(`${count(files.length, 'file')} changed`),
     lineCounts(total('linesAdded'), total('linesRemoved')),
   ];
   return (
@@ -96,5 +97,5 @@ function drawSubagents(ids: string[], chat: ChatContext): Child {
   const one = (id: string, i: number) =>
     fold(`subagents/${id}`, 'task', [verb(`Subagent ${i + 1}`)], () => [chat.subagent(id, 'subagents')]);
   const content = () => (ids.length === 1 ? ids.map((id) => chat.subagent(id, 'subagents')) : ids.map(one));
-  return ids.length > 0 && fold('subagents', 'task', [verb(counted(ids.length, 'subagent'))], content);
+  return ids.length > 0 && fold('subagents', 'task', [verb(count(ids.length, 'subagent'))], content);
 }

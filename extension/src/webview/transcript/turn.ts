@@ -1,6 +1,7 @@
+import { count } from '../../common/text';
 import type { Attachment, Tokens, Turn, TurnOutline } from '../../protocol';
 import { element, type Child } from '../dom';
-import { counted, rounded } from './format';
+import { rounded } from './format';
 import { reserveSteps } from './lazy';
 import { button, facts, fileLink, fold, iconFact, redraw, timeOf } from './parts';
 import { prose } from './prose';
@@ -119,6 +120,6 @@ export class TurnView {
 }
 
 function drawTokens({ input, output }: Tokens): HTMLElement {
-  const title = `${counted(input, 'input token')}, ${counted(output, 'output token')}`;
+  const title = `${count(input, 'input token')}, ${count(output, 'output token')}`;
   return element('span', { title }, `${rounded(input)} in, ${rounded(output)} out`);
 }
