@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"backstory/sidecar/internal/cli"
@@ -13,7 +14,16 @@ import (
 // version is set by the build.
 var version = "dev"
 
+// Reading a large store makes gigabytes of short-lived text, and keeps little. So garbage is collected less often than
+// usual, but eagerly as the heap nears a limit.
+const (
+	gcPercent   = 400
+	memoryLimit = 128 << 20
+)
+
 func main() {
+	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(memoryLimit)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(cli.Run(ctx, version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

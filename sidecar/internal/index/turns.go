@@ -3,14 +3,8 @@ package index
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
-	"errors"
 	"slices"
-	"strconv"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
-	"github.com/klauspost/compress/s2"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -100,30 +94,6 @@ func loadTurn(ctx context.Context, q querier, row turnRow) (*chat.Turn, error) {
 	turn, err := decodeTurn(body, row.hash)
 	turn.Shape = row.shape
 	return &turn, err
-}
-
-func hashOf(encoded []byte) string { return strconv.FormatUint(xxhash.Sum64(encoded), 36) }
-
-// maxTurnBytes keeps a damaged length from being allocated.
-const maxTurnBytes = 1 << 30
-
-func unpackTurn(body []byte, hash string) ([]byte, error) {
-	if size, err := s2.DecodedLen(body); err != nil || size > maxTurnBytes {
-		return nil, damaged(errors.New("a turn has no valid length"))
-	}
-	encoded, err := s2.Decode(nil, body)
-	if err == nil && hashOf(encoded) != hash {
-		err = errors.New("a turn does not match its checksum")
-	}
-	return encoded, damaged(err)
-}
-
-func decodeTurn(body []byte, hash string) (turn chat.Turn, err error) {
-	encoded, err := unpackTurn(body, hash)
-	if err == nil {
-		err = damaged(json.Unmarshal(encoded, &turn))
-	}
-	return turn, err
 }
 
 func editedFiles(turn *chat.Turn) []EditedFile {

@@ -1,13 +1,9 @@
 package index
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"slices"
-
-	"github.com/klauspost/compress/s2"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -31,17 +27,9 @@ type turnUpdate struct {
 const excerptLength = 200
 
 func newTurnUpdate(row turnRow, turn *chat.Turn, richness int) turnUpdate {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(turn); err != nil {
-		// Only a time outside years 0 to 9999 fails to encode.
-		encoded.Reset()
-		turn = turn.WithValidTimes()
-		_ = encoder.Encode(turn)
-	}
-	row.richness, row.shape, row.hash, row.stepCount = richness, turn.Shape, hashOf(encoded.Bytes()), len(turn.Steps)
-	return turnUpdate{row: row, turn: turn, encoded: encoded.Bytes()}
+	encoded, hash := encodeTurn(turn)
+	row.richness, row.shape, row.hash, row.stepCount = richness, turn.Shape, hash, len(turn.Steps)
+	return turnUpdate{row: row, turn: turn, encoded: encoded}
 }
 
 // changes reports whether anything that a reader of the archive sees would change.
@@ -145,7 +133,7 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, updat
 	if err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO turn_bodies VALUES (?, ?)`, row.number, s2.Encode(nil, update.encoded)); err != nil {
+	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO turn_bodies VALUES (?, ?)`, row.number, packTurn(update.encoded)); err != nil {
 		return err
 	}
 	tx.setSearchText(row.number, searchableText(turn), known)

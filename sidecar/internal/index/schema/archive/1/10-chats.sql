@@ -49,7 +49,7 @@ CREATE INDEX turns_by_request ON turns (request_id) WHERE request_id IS NOT NULL
 -- Apart from turns, so that listing a chat's turns reads few pages.
 CREATE TABLE turn_bodies (
     number INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE,
-    body   BLOB NOT NULL -- chat.Turn as JSON, in one S2 block
+    body   BLOB NOT NULL -- chat.Turn as CBOR, in one S2 block
 );
 
 -- Either side may name the other, and either may be read first.
