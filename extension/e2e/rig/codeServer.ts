@@ -10,6 +10,7 @@ const quietSettings = {
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
   'git.openRepositoryInParentFolders': 'never',
+  'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
   // The screenshots change the theme by way of the browser's colour scheme.
   'window.autoDetectColorScheme': true,
