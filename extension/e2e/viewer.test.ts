@@ -90,6 +90,14 @@ test('shows a chat with its facts, replies, diffs and subagent', async () => {
   await editor.screenshot('transcript-subagent');
 });
 
+test('shows a plan, and names a cited file from the repository’s root', async () => {
+  const citation = `\`\`\`4:5:${sample.repo.path('src/webhooks/deliver.ts')}\nreturn response.ok;\n\`\`\``;
+  await openNewChat('Plan it', [{ prompt: 'How?', steps: [{ plan: '# Outline\n\n1. Queue it' }, { say: citation }] }]);
+  await editor.webview.getByRole('link', { name: 'src/webhooks/deliver.ts:4-5', exact: true }).waitFor();
+  await unfold(fold(/^Plan$/));
+  await editor.webview.getByRole('heading', { level: 3, name: 'Outline' }).waitFor();
+});
+
 test('keeps its colours and borders in high contrast', async () => {
   await open(titles.retries);
   await editor.useTheme('high-contrast');

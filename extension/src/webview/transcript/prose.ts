@@ -1,8 +1,11 @@
 import { element } from '../dom';
 import { diffBlock, diffLines } from './code';
+import { fileLink, linkedFile } from './parts';
+
+const lowerHeadings: Partial<Record<string, 'h3' | 'h4' | 'h5'>> = { h1: 'h3', h2: 'h4', h3: 'h5' };
 
 /** Shows text that the sidecar rendered from Markdown. This is the only place where the page takes markup. */
-export function prose(html: string | undefined, text: string | null): HTMLElement {
+export function prose(html: string | undefined, text: string | null, repo: string | null = null): HTMLElement {
   if (!html) {
     return element('div', { className: 'prose plain' }, text);
   }
@@ -10,9 +13,13 @@ export function prose(html: string | undefined, text: string | null): HTMLElemen
   for (const code of block.querySelectorAll('pre > .language-diff')) {
     code.parentElement?.replaceWith(diffBlock(diffLines(code.textContent)));
   }
+  // Cursor cites files by their absolute paths.
+  for (const link of block.querySelectorAll<HTMLElement>('figcaption > a')) {
+    link.replaceWith(fileLink(linkedFile(link), repo));
+  }
   // A screen reader moves from turn to turn by the second level of headings.
   for (const heading of block.querySelectorAll('h1, h2, h3, h4, h5, h6')) {
-    heading.ariaLevel = String(Number(heading.tagName.slice(1)) + 2);
+    heading.replaceWith(element(lowerHeadings[heading.localName] ?? 'h6', {}, ...heading.childNodes));
   }
   for (const scroller of block.querySelectorAll<HTMLElement>('pre, table')) {
     scroller.tabIndex = 0;

@@ -32,12 +32,12 @@ export function drawStep(step: Step, key: string, chat: ChatContext): HTMLElemen
   switch (step.kind) {
     case 'thinking':
       return fold(key, 'thinking', [verb('Thinking'), subject(firstLine(step.text ?? '').replaceAll('**', ''))], () => [
-        element('div', { className: 'aside' }, prose(step.html, step.text)),
+        element('div', { className: 'aside' }, prose(step.html, step.text, chat.repo)),
       ]);
     case 'error':
       return errorNote(step.text ?? 'Cursor reported an error.');
     default:
-      return prose(step.html, step.text);
+      return prose(step.html, step.text, chat.repo);
   }
 }
 

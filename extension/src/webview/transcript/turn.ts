@@ -74,7 +74,7 @@ export class TurnView {
       this.drawPrompt(turn.prompt, turn.attachments),
       turn.plan &&
         fold(`${this.key}/plan`, 'plan', [verb('Plan')], () => [
-          element('div', { className: 'aside' }, prose(turn.planHtml, turn.plan)),
+          element('div', { className: 'aside' }, prose(turn.planHtml, turn.plan, this.chat.repo)),
         ]),
     );
   }
