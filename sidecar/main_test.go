@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"chat": writeChat, "status": checkStatus, "opik": startOpik},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"chat": writeChat, "edit": writeEdit, "status": checkStatus, "opik": startOpik},
 	})
 }
 
@@ -44,6 +44,13 @@ func writeChat(script *testscript.TestScript, _ bool, args []string) {
 	}
 	script.Check(cursor.Close())
 	script.Setenv(args[0], c.ID)
+}
+
+// writeEdit is `edit PROMPT FILE LINE`. It writes a chat that added a line to a file, and leaves the file alone.
+func writeEdit(script *testscript.TestScript, _ bool, args []string) {
+	cursor := cursortest.New(script.Getenv("HOME"))
+	cursor.Chat("Edit", script.MkAbs(".")).Turn(args[0], cursortest.Edit(script.MkAbs(args[1]), args[2]))
+	script.Check(cursor.Close())
 }
 
 // checkStatus is `status N ARGS...`. It runs backstory, which must exit with that status.

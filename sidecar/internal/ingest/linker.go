@@ -194,15 +194,7 @@ func (l *Linker) updateRepos(ctx context.Context, repos []int64) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(linkWorkers)
 	for _, repo := range repos {
-		group.Go(func() (err error) {
-			// A panic here would be out of reach of the request that is to fail for it.
-			defer func() {
-				if value := recover(); value != nil {
-					err = fmt.Errorf("linking failed on a fault in Backstory: %v; please report it", value)
-				}
-			}()
-			return l.updateRepo(ctx, repo)
-		})
+		group.Go(func() error { return surviving(func() error { return l.updateRepo(ctx, repo) }) })
 	}
 	return group.Wait()
 }

@@ -43,7 +43,7 @@ func eachInParallel[T any](ctx context.Context, items []T, work func(T) error) e
 func surviving(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a chat could not be read because of a bug in Backstory (%v); please report it", cause)
+			err = fmt.Errorf("a chat could not be read or linked because of a bug in Backstory (%v); please report it", cause)
 		}
 	}()
 	return work()

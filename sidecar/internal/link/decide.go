@@ -87,7 +87,8 @@ func (v *Verdict) findBranches(seat *Seat, history *History) {
 	var unknown []string
 	starts := seat.Starts()
 	for i, turn := range seat.Turns {
-		branch, known := int64(0), true
+		var branch int64
+		known := true
 		if turn.RecordedBranch != "" {
 			branch = history.Resolve(Naming{turn.RecordedBranch, starts[i]})
 			v.tie(branch, func(tie *Tie) { tie.RecordedTurns++ })
