@@ -64,7 +64,11 @@ step('a line opens the turn that wrote it, which can be attached alone', async (
   await askWhy('backoff.ts', 'Math.random');
   await editor.webview.locator('.turn.marked', { hasText: 'after an outage' }).waitFor();
   await editor.screenshot('why');
-  await press(editor.toast(`turn 2 of “${titles.retries}”`), 'Attach This Turn');
+  // The message may have left the corner by now.
+  await editor.run('Notifications: Show Notifications');
+  const message = editor.page.locator('.notifications-center .notification-list-item', { hasText: 'turn 2 of' });
+  await press(message, 'Attach This Turn');
+  await clearToasts(editor);
   await editor.tab('Attach to PR').waitFor();
   await editor.webview.getByText('1 chat · 1 turn').waitFor();
   assert.ok(await editor.webview.getByRole('checkbox', { name: /Could the retries/ }).isChecked());

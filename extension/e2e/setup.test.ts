@@ -63,12 +63,6 @@ step('a problem report holds the doctor’s findings, and no chat text or home p
   await editor.screenshot('problem-report');
 });
 
-step('the walkthrough opens', async () => {
-  await editor.run('Backstory: Get Started');
-  await editor.page.getByText('Attach chats to the pull request').waitFor();
-  await editor.screenshot('walkthrough');
-});
-
 step('Remove All Data leaves nothing, and Backstory stays off until it is started', async () => {
   const dataDir = join(servers().backstory?.command ?? '', '../..');
   const leftOver = () => (existsSync(dataDir) ? readdirSync(dataDir) : []);
@@ -88,4 +82,10 @@ step('Remove All Data leaves nothing, and Backstory stays off until it is starte
   assert.deepEqual(leftOver(), []);
   await press(editor.sidebar, 'Start Backstory');
   await editor.row(titles.retries).waitFor();
+});
+
+step('the walkthrough opens', async () => {
+  await editor.run('Backstory: Get Started');
+  await editor.page.getByText('Attach chats to the pull request').waitFor();
+  await editor.screenshot('walkthrough');
 });

@@ -32,17 +32,10 @@ step('the first run says where the local copy is', async () => {
 step('the tree shows this branch, the others, and the chats on none', async () => {
   await currentBranch('3 chats').waitFor();
   await status('3 chats').waitFor();
-  for (const name of [titles.retries, 'Other Branches', 'Branch main', 'Not on a Branch']) {
-    await expand(editor, name);
-  }
-  for (const name of [
-    titles.rounding,
-    stray,
-    /^Turn 2: Could the retries/,
-    /^Changed file src\/webhooks\/deliver\.ts/,
-  ]) {
-    await editor.row(name).waitFor();
-  }
+  await expand(editor, 'Not on a Branch', stray);
+  await expand(editor, 'Other Branches', 'Branch main');
+  await expand(editor, 'Branch main', titles.rounding);
+  await expand(editor, titles.retries, /^Turn 2: Could the retries/);
   await editor.row(titles.retries).hover();
   await editor.page.locator('.monaco-hover', { hasText: /checked out/ }).waitFor();
   await editor.screenshot('sidebar');

@@ -40,7 +40,7 @@ const handlers: Record<CommandName, (services: Services, targets: Targets) => un
   openInCursor: (_, targets) => executeCommand(openComposerCommand, targets.chat.id),
   openInOpik: opik.openInOpik,
   openSettings: ({ context }) => executeCommand('workbench.action.openSettings', `@ext:${context.extension.id}`),
-  openWalkthrough: ({ context }) => executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+  openWalkthrough,
   refresh: ({ listings }) => listings.refresh(),
   removeAllData,
   removeFromOpik: opik.removeFromOpik,
@@ -76,4 +76,11 @@ function openChat({ viewer }: Services, targets: Targets): Promise<void> {
 function openFile(_: Services, targets: Targets): Promise<void> {
   const [path = '', repo = null] = targets.texts;
   return openChatFile({ path }, repo);
+}
+
+/** The editor loads extensions' walkthroughs only when one is first asked for, and shows its own that time. */
+async function openWalkthrough({ context }: Services): Promise<void> {
+  const open = () => executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
+  await open();
+  await open();
 }

@@ -21,10 +21,10 @@ export async function chooseInMenu(editor: Editor, row: string | RegExp, title: 
   await choose(editor, await openMenu(editor, row), title);
 }
 
-export async function expand(editor: Editor, name: string | RegExp): Promise<void> {
-  if ((await editor.row(name).getAttribute('aria-expanded')) === 'false') {
-    await editor.row(name).locator('.monaco-tl-twistie').click();
-  }
+/** Waits for a child, since rows that are still arriving would move the next one from under the pointer. */
+export async function expand(editor: Editor, name: string | RegExp, child: string | RegExp): Promise<void> {
+  await editor.row(name).locator('.monaco-tl-twistie').click();
+  await editor.row(child).waitFor();
 }
 
 export async function press(within: Locator, title: string): Promise<void> {
