@@ -23,8 +23,8 @@ const (
 	idleTimeout    = 15 * time.Second
 )
 
-// httpClient honours the user's proxy and certificate authorities. It follows no redirect to another origin,
-// since a request carries a token that was given for one host.
+// httpClient honours the user's proxy and certificate authorities. The forge and Opik clients each add their rule
+// for redirects, which keeps a token on the host it was given for.
 func (a *App) httpClient() (*http.Client, error) {
 	authorities, err := a.certificateAuthorities()
 	if err != nil {
@@ -32,8 +32,7 @@ func (a *App) httpClient() (*http.Client, error) {
 	}
 	proxy := a.proxyConfig().ProxyFunc()
 	return &http.Client{
-		Timeout:       requestTimeout,
-		CheckRedirect: stayOnOrigin,
+		Timeout: requestTimeout,
 		Transport: &http.Transport{
 			Proxy:                 func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
 			DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
@@ -44,16 +43,6 @@ func (a *App) httpClient() (*http.Client, error) {
 			ForceAttemptHTTP2:     true,
 		},
 	}, nil
-}
-
-const maxRedirects = 5
-
-func stayOnOrigin(next *http.Request, earlier []*http.Request) error {
-	first := earlier[0]
-	if len(earlier) > maxRedirects || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method {
-		return http.ErrUseLastResponse
-	}
-	return nil
 }
 
 func (a *App) proxyConfig() *httpproxy.Config {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/opik"
 )
 
@@ -47,7 +48,7 @@ func (a *App) opikClient(config opik.Config) (*opik.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return opik.NewClient(config, transport, opik.RealClock(a.config.Now)), nil
+	return opik.NewClient(config, transport, clock.Real(a.config.Now)), nil
 }
 
 // opikSecrets lists every key that we know of, for the redactor.

@@ -8,8 +8,10 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/clock"
 )
 
 // Options is what a Client needs from its surroundings.
@@ -32,12 +34,12 @@ type Options struct {
 type Client struct {
 	options Options
 	hosts   []host
-	clock   clock
+	clock   clock.Clock
 }
 
 // New sends nothing.
 func New(options Options) *Client {
-	return &Client{options: options, hosts: namedHosts(options.Hosts, options.Getenv), clock: systemClock{}}
+	return &Client{options: options, hosts: namedHosts(options.Hosts, options.Getenv), clock: clock.Real(time.Now)}
 }
 
 // api is what differs between forges.

@@ -22,9 +22,9 @@ type fakeClock struct {
 	waits []time.Duration
 }
 
-func (c *fakeClock) now() time.Time { return c.at }
+func (c *fakeClock) Now() time.Time { return c.at }
 
-func (c *fakeClock) sleep(_ context.Context, d time.Duration) error {
+func (c *fakeClock) Sleep(_ context.Context, d time.Duration) error {
 	c.at, c.waits = c.at.Add(d), append(c.waits, d)
 	return nil
 }

@@ -2,7 +2,6 @@ package forge
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/clock"
 )
 
 const (
@@ -26,30 +26,12 @@ const (
 	maxReplyBytes = 64 << 20
 )
 
-type clock interface {
-	now() time.Time
-	sleep(ctx context.Context, d time.Duration) error
-}
-
-type systemClock struct{}
-
-func (systemClock) now() time.Time { return time.Now() }
-
-func (systemClock) sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}
-
 // transport carries every request of the three API clients, so that all obey the same rules: one origin, a time limit,
 // and the forge's rate limits. It turns a refusal into a *refusal, which each client passes on as it is.
 type transport struct {
 	host      host
 	client    http.Client
-	clock     clock
+	clock     clock.Clock
 	waiting   func(protocol.Problem)
 	lastWrite time.Time
 }
@@ -94,7 +76,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if t.waiting != nil {
 			t.waiting(*t.host.problem(protocol.ProblemNetwork, "%s is limiting requests; waiting %s before trying again.", t.host.name, refused.wait))
 		}
-		if err := t.clock.sleep(request.Context(), refused.wait); err != nil {
+		if err := t.clock.Sleep(request.Context(), refused.wait); err != nil {
 			return nil, err
 		}
 		waited += refused.wait
@@ -121,7 +103,7 @@ func (t *transport) send(request *http.Request, body []byte) (*http.Response, er
 	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		refused := &refusal{status: response.StatusCode, message: messageOf(reply)}
-		refused.wait = rateLimitWait(refused, response.Header, t.clock.now())
+		refused.wait = rateLimitWait(refused, response.Header, t.clock.Now())
 		return nil, refused
 	}
 	response.Body = io.NopCloser(bytes.NewReader(reply))
@@ -132,12 +114,12 @@ func (t *transport) pace(request *http.Request) error {
 	if request.Method == http.MethodGet || !t.host.limitsWrites() {
 		return nil
 	}
-	if early := t.lastWrite.Add(writeInterval).Sub(t.clock.now()); early > 0 {
-		if err := t.clock.sleep(request.Context(), early); err != nil {
+	if early := t.lastWrite.Add(writeInterval).Sub(t.clock.Now()); early > 0 {
+		if err := t.clock.Sleep(request.Context(), early); err != nil {
 			return err
 		}
 	}
-	t.lastWrite = t.clock.now()
+	t.lastWrite = t.clock.Now()
 	return nil
 }
 

@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"backstory/sidecar/internal/clock"
 )
 
 const (
@@ -22,40 +24,18 @@ const (
 	maxAnswerBytes = 128 << 20
 )
 
-// Clock tells the time and waits. Tests move it by hand.
-type Clock interface {
-	Now() time.Time
-	Sleep(ctx context.Context, d time.Duration) error
-}
-
-// RealClock sleeps in earnest, and reads the time from a function such as time.Now.
-type RealClock func() time.Time
-
-// Now is the present time.
-func (now RealClock) Now() time.Time { return now() }
-
-// Sleep waits for d, or until ctx ends.
-func (RealClock) Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}
-
 // Client calls one destination. It is not safe for concurrent use.
 type Client struct {
 	config Config
 	http   http.Client
-	clock  Clock
+	clock  clock.Clock
 	pace   Pace
 	zip    *gzip.Writer
 }
 
 // NewClient uses transport's proxy, authorities and time-outs, but follows no redirect:
 // one could carry the key to another host, or turn a write into a GET that seems to succeed.
-func NewClient(config Config, transport *http.Client, clock Clock) *Client {
+func NewClient(config Config, transport *http.Client, clock clock.Clock) *Client {
 	c := &Client{config: config, http: *transport, clock: clock}
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return c

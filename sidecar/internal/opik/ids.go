@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"backstory/sidecar/internal/clock"
 )
 
 // mint makes a UUIDv7 from a time in milliseconds and the identity of a row. Equal inputs give an equal id.
@@ -47,7 +49,7 @@ var windowPattern = regexp.MustCompile(`\bPT((?:[\d.]+[HMS])+)\b`)
 
 // window is what the server has shown of the times that it takes in a new id. A client cannot ask.
 type window struct {
-	clock Clock
+	clock clock.Clock
 	// width is 0 until the server refuses an id.
 	width time.Duration
 	// skew is how far the server's clock is ahead of ours.
