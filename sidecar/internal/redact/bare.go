@@ -80,7 +80,7 @@ func isMixedAndRandom(word string) bool {
 	if !uppers.any(word) || !lowers.any(word) || isHex(strings.TrimPrefix(word, "0x")) || !isRandom(word) {
 		return false
 	}
-	_, encodesText := decodeBase64(word)
+	_, encodesText := decodeText(word)
 	return !encodesText && (digits.any(word) || len(word) >= minBase64Length) && !isAlphabet(word)
 }
 

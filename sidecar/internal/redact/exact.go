@@ -14,13 +14,14 @@ const (
 	minLineLength = 16
 )
 
-// spellings lists what to look for: each value, and each telling line of one that has several.
+// spellings lists what to look for: each value, also as a form spells its spaces, and each telling line of one
+// that has several.
 func spellings(values []string) []string {
 	var all []string
 	for _, value := range values {
 		value = strings.TrimSpace(value)
 		if len(value) >= minSecretLength {
-			all = append(all, value)
+			all = append(all, value, strings.ReplaceAll(value, " ", "+"))
 		}
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); len(line) >= minLineLength && !strings.HasPrefix(line, "-----") {

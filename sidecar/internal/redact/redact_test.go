@@ -2,12 +2,14 @@ package redact
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"html"
 	"net/url"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -153,7 +155,7 @@ func TestASecretLabelledOnceIsHiddenEverywhere(t *testing.T) {
 }
 
 func TestEveryEncodingIsSeenThrough(t *testing.T) {
-	const known = `mauve"walrus/üm<brella&co`
+	const known = `mauve"walrus/üm<brella &co`
 	asJSON := func(text string) string {
 		encoded, _ := json.Marshal(map[string]string{"out": text})
 		return string(encoded)
@@ -164,6 +166,10 @@ func TestEveryEncodingIsSeenThrough(t *testing.T) {
 		"HTML":   html.EscapeString,
 		"ASCII":  func(text string) string { return fmt.Sprintf("%+q", text) },
 		"base64": func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
+		"hex":    func(text string) string { return hex.EncodeToString([]byte(text)) },
+		"base64 for URLs": func(text string) string {
+			return base64.RawURLEncoding.EncodeToString([]byte("?????? " + text))
+		},
 	}
 	r := newRedactor(t, Options{Secrets: []string{known}, Patterns: []string{`\bACME/\d+`}})
 	for _, secret := range []string{known, token, "ACME/12345678"} {
@@ -174,6 +180,22 @@ func TestEveryEncodingIsSeenThrough(t *testing.T) {
 				if !strings.Contains(got, Placeholder) || containsAny(got, "walrus", token[8:20], "12345678") || !json.Valid([]byte(got)) {
 					t.Errorf("%s in %s: %s", inner, outer, got)
 				}
+			}
+		}
+	}
+}
+
+func TestASecretIsFoundAcrossTheLinesOfAnEncodedBlock(t *testing.T) {
+	const known = "mauve-walrus-umbrella"
+	r := newRedactor(t, Options{Secrets: []string{known}})
+	for width, encode := range map[int]func([]byte) string{76: base64.StdEncoding.EncodeToString, 60: hex.EncodeToString} {
+		for before := range 60 {
+			block := "Output:\n"
+			for line := range slices.Chunk([]byte(encode([]byte(strings.Repeat(" ", before+60)+known))), width) {
+				block += "  " + string(line) + "\r\n"
+			}
+			if got, want := redactText(t, r, block+"\nDone"), "Output:\n  "+Placeholder+"\r\n\nDone"; got != want {
+				t.Fatalf("width %d, after %d: %q", width, before, got)
 			}
 		}
 	}

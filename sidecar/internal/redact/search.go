@@ -1,15 +1,12 @@
 package redact
 
 import (
-	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
-// maxLayers is how deep escapes and base64 are followed. JSON inside JSON inside a tool's arguments has three.
+// maxLayers is how deep escapes and encodings are followed. JSON inside JSON inside a tool's arguments has three.
 const maxLayers = 6
 
 // search finds the secrets of one chat or text.
@@ -48,12 +45,7 @@ func (s *search) layers(text string, depth int) []span {
 	if decoded := unescape(text); decoded.changes != nil {
 		found = withDecoded(found, decoded, s.layers(decoded.text, depth-1))
 	}
-	for run := range runs(text, base64Bytes, 16) {
-		if plain, ok := decodeBase64(run.of(text)); ok && len(s.layers(plain, depth-1)) > 0 {
-			found = append(found, span{run.start, padding.skip(text, run.end)})
-		}
-	}
-	return found
+	return append(found, encodedSecrets(text, func(plain string) bool { return len(s.layers(plain, depth-1)) > 0 })...)
 }
 
 // withDecoded adds the secrets of a decoded view to those of its source, and leaves no escape cut in two.
@@ -119,16 +111,4 @@ func continuesToken(head string) bool {
 // learned returns the secrets found so far that are worth hiding wherever else they turn up.
 func (s *search) learned() *literals {
 	return newLiterals(slices.Collect(maps.Keys(s.seen)))
-}
-
-var padding = classOf("=")
-
-// decodeBase64 succeeds only for what encodes text.
-func decodeBase64(encoded string) (string, bool) {
-	decoded, err := base64.RawStdEncoding.DecodeString(encoded)
-	if err != nil || !utf8.Valid(decoded) {
-		return "", false
-	}
-	plain := string(decoded)
-	return plain, !strings.ContainsFunc(plain, func(char rune) bool { return !unicode.IsPrint(char) && !unicode.IsSpace(char) })
 }
