@@ -13,6 +13,7 @@ func (d *delivery) prepare(ctx context.Context, job job, b *batch) error {
 	if err != nil {
 		return err
 	}
+	turn.sentAsCopy = job.there.isCopy() || job.replaces.isCopy()
 	trace, spans := shape(turn, content)
 	trace.ID, trace.ThreadID = d.record.Turns[turn.ID].TraceID, d.thread.ID
 	extraTags := []string{ageTag(trace, d.client.clock.Now())}

@@ -23,6 +23,7 @@ const (
 
 const (
 	tagSuperseded = "superseded"
+	tagForkCopy   = "cursor:fork-copy"
 	maxTags       = 50
 	maxTagLength  = 100
 )
@@ -141,6 +142,8 @@ func byID(a, b *stored) int { return strings.Compare(a.ID, b.ID) }
 func (s *stored) field(path string) string { return gjson.GetBytes(s.Metadata, path).String() }
 
 func (s *stored) superseded() bool { return slices.Contains(s.Tags, tagSuperseded) }
+
+func (s *stored) isCopy() bool { return s != nil && slices.Contains(s.Tags, tagForkCopy) }
 
 // holds reports whether the server's row needs no update.
 func (s *stored) holds(r *row) bool {

@@ -109,6 +109,16 @@ func TestAnAgedTraceIsPatchedAndGetsNewSpans(t *testing.T) {
 	equal(t, int32(0), spans[0].Usage["total_tokens"])
 }
 
+func TestAForksCopyGainsNoUsageWhenItsOriginalIsForgotten(t *testing.T) {
+	r := newRig(t, opiktest.Cloud())
+	turn := r.turn("One", time.Minute, say("Done."))
+	turn.Tokens, turn.Copied = &chat.Tokens{Input: 5}, true
+	r.sync()
+	turn.Copied, r.ledger = false, newLedger()
+	equal(t, 0, r.sync().Updated)
+	equal(t, 0, len(r.server.Spans(r.traces()[0].ID)[0].Usage))
+}
+
 func TestATraceDeletedInOpikIsNeverPatchedIntoAStub(t *testing.T) {
 	r := newRig(t, opiktest.Cloud())
 	r.turn("Grows", time.Hour)

@@ -27,6 +27,9 @@ type Turn struct {
 	Fingerprint string
 	// Hold keeps the turn back this time.
 	Hold bool
+
+	// sentAsCopy means that the server has the turn as a fork's copy.
+	sentAsCopy bool
 }
 
 // Content is all that one turn's trace is made of.

@@ -22,14 +22,16 @@ const (
 // shape makes a turn's trace and its spans, parents first. None has an id yet.
 func shape(outline Turn, content Content) (trace *row, spans []*row) {
 	c := content.Chat.Get()
-	turn := &c.Turns[content.Turn]
+	turn := new(c.Turns[content.Turn])
+	// A copy stays one when its original is forgotten here, since Opik has counted the usage there.
+	turn.Copied = turn.Copied || outline.sentAsCopy
 	b := spanBuilder{turns: c.Turns, at: outline.Start, end: latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
 	b.addTurn(rootKey, turn, content.Subagents)
 
 	trace = &row{Name: traceName, StartTime: timestamp(outline.Start), EndTime: timestamp(b.end), Metadata: object{}}
 	trace.exchange(turn)
 	trace.Tags = turnTags(turn, content)
-	trace.note(turnMetadata(outline, c, content))
+	trace.note(turnMetadata(outline, c, turn, content))
 	trace.Metadata["cost_owner"] = !turn.Copied
 
 	root := *trace
@@ -74,7 +76,7 @@ func turnTags(turn *chat.Turn, content Content) []string {
 		tags = append(tags, "repo:"+repo)
 	}
 	if turn.Copied {
-		tags = append(tags, "cursor:fork-copy", "cursor:cost-excluded")
+		tags = append(tags, tagForkCopy, "cursor:cost-excluded")
 	} else {
 		tags = append(tags, "cursor:canonical")
 	}
@@ -92,8 +94,7 @@ func ageTag(trace *row, now time.Time) string {
 	return "historical"
 }
 
-func turnMetadata(outline Turn, c *chat.Chat, content Content) object {
-	turn := &c.Turns[content.Turn]
+func turnMetadata(outline Turn, c *chat.Chat, turn *chat.Turn, content Content) object {
 	uploadKind, commit := "canonical", ""
 	if turn.Copied {
 		uploadKind = "fork_copy"
