@@ -105,6 +105,18 @@ func shop(mode protocol.AttachMode) Attachment {
 		}}
 }
 
+func TestACommandWithNoExitCodeIsNotSaidToHavePassed(t *testing.T) {
+	step := run("go test ./...", 0)
+	step.Tool.ExitCode = nil
+	c := attached(&chat.Chat{ID: "chat", Turns: []chat.Turn{{Prompt: "Test it", Steps: []chat.Step{step}}}})
+	for _, mode := range []protocol.AttachMode{protocol.ModeBrief, protocol.ModeFull} {
+		body := bodies(t, Attachment{Mode: mode, Chats: []AttachedChat{c}})[0]
+		if !strings.Contains(body, "no failure recorded") || strings.Contains(body, "exit 0") {
+			t.Errorf("%s:\n%s", mode, body)
+		}
+	}
+}
+
 func TestGoldenFiles(t *testing.T) {
 	for name, got := range map[string]string{
 		"brief.md": bodies(t, shop(protocol.ModeBrief))[0],
