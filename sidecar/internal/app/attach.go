@@ -217,6 +217,9 @@ func (d *attachDraft) addWarnings() {
 	if d.pull == nil {
 		return
 	}
+	if d.otherBranch {
+		d.warn("#%d is for the branch %s, and you are on %s, whose chats and changes these are.", d.pull.Number, d.pull.HeadBranch, d.workspace.Branch)
+	}
 	if d.pull.Public {
 		d.warnings = slices.Insert(d.warnings, 0, d.pull.Repo+" is public, and posting cannot be undone: mail and the comment's edit history keep whatever is posted.")
 	}

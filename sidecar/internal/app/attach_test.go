@@ -3,7 +3,9 @@ package app_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -274,6 +276,31 @@ func TestACommentThatIsTooLongIsShrunk(t *testing.T) {
 	w.says(w.bodies(), "Request 0.", "Request 11.")
 	w.forge.LimitBodies(100)
 	w.failsWith(protocol.ProblemOther)(w.post(w.preview(protocol.AttachParams{Mode: protocol.ModeBrief})))
+}
+
+func TestAnotherBranchsPullRequestIsPointedOut(t *testing.T) {
+	w := newAttachWorld(t)
+	other := w.forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "salaries"})
+	w.says(w.preview(protocol.AttachParams{PullRequest: other}).Warnings, "for the branch salaries")
+	w.says(w.preview(protocol.AttachParams{PullRequest: 1}).Warnings, "!for the branch")
+}
+
+func TestASilentOpikDoesNotHoldUpTheBrief(t *testing.T) {
+	w := newAttachWorld(t)
+	opik := opiktest.ForTest(t, opiktest.Options{})
+	silent := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		if !strings.HasSuffix(request.URL.Path, "/projects/retrieve") {
+			opik.ServeHTTP(reply, request)
+			return
+		}
+		_, _ = io.Copy(io.Discard, request.Body) // only then does the server notice that the client has gone
+		<-request.Context().Done()
+	}))
+	defer silent.Close()
+	w.Env["OPIK_URL_OVERRIDE"] = silent.URL
+	_, err := w.app.Sync(t.Context(), protocol.SyncParams{Folder: w.Repo.Root})
+	apptest.Must(t, err)
+	w.says(w.preview(protocol.AttachParams{}).Warnings, "Links to Opik are left out", "did not answer")
 }
 
 func TestLinkModeSyncsWhenItPosts(t *testing.T) {

@@ -29,6 +29,8 @@ type attachDraft struct {
 	pull    *forge.PullRequest
 	problem *protocol.Problem
 	posted  []forge.Posted
+	// otherBranch means that the pull request was named by its number, and is not known to be this branch's.
+	otherBranch bool
 	// record is what this machine last posted there.
 	record index.Attachment
 	// there lists the chats in the comment, or those that it had before it was deleted by hand.
@@ -92,6 +94,7 @@ func (a *App) findDraftPull(ctx context.Context, d *attachDraft, number int, rep
 	query.Number, query.Repo, query.Closed, query.Preferred = cmp.Or(number, query.Number), repo, closed, d.chooser.PullRequest
 	if d.pull, err = a.findPull(ctx, query); err == nil {
 		d.chooser.PullRequest = &d.pull.PullRequest
+		d.otherBranch = number != 0 && len(query.Branches) > 0 && !slices.Contains(query.Branches, d.pull.HeadBranch)
 	}
 	return err
 }
@@ -143,7 +146,7 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 		d.attachment.Chats = append(d.attachment.Chats, attached)
 	}
 	if opikLinks {
-		if err := a.addOpikLinks(ctx, d); err != nil {
+		if err := a.addOpikLinksIfQuick(ctx, d); err != nil {
 			d.warn("Links to Opik are left out: %v", err)
 		}
 	}

@@ -2,6 +2,9 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -17,6 +20,19 @@ func (a *App) addOpikLinks(ctx context.Context, d *attachDraft) (err error) {
 		}
 	}
 	return nil
+}
+
+// opikLinkPatience keeps an Opik that does not answer from holding up a comment.
+const opikLinkPatience = 5 * time.Second
+
+func (a *App) addOpikLinksIfQuick(ctx context.Context, d *attachDraft) error {
+	ctx, cancel := context.WithTimeout(ctx, opikLinkPatience)
+	defer cancel()
+	err := a.addOpikLinks(ctx, d)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("it did not answer within %s", opikLinkPatience)
+	}
+	return err
 }
 
 // checkLinkMode says what posting will do. A preview syncs nothing, so a chat that is not in Opik has no link yet.

@@ -14,7 +14,7 @@ import (
 // PullRequest is one that was found. It is not safe for concurrent use.
 type PullRequest struct {
 	protocol.PullRequest
-	BaseBranch string
+	HeadBranch, BaseBranch string
 	// BaseCommit is empty where the forge does not say, and BaseRemote where no remote is the target repository.
 	BaseCommit, BaseRemote string
 

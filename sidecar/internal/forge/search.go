@@ -167,7 +167,7 @@ func (s *search) pullRequest(target repository, p pull) *PullRequest {
 		PullRequest: protocol.PullRequest{
 			Host: s.session.host.name, Repo: target.name, Number: p.number, Title: p.title, URL: p.url, Public: target.public,
 		},
-		BaseBranch: p.baseBranch, BaseCommit: p.baseCommit, pull: p, session: s.session,
+		HeadBranch: p.headBranch, BaseBranch: p.baseBranch, BaseCommit: p.baseCommit, pull: p, session: s.session,
 	}
 	for _, l := range s.locations {
 		if s.repos[repoRef{name: l.repo}].is(target.repoRef) {

@@ -20,10 +20,12 @@ const (
 	// patience is the longest that one request waits for a rate limit. Beyond it the user is told when to come back.
 	patience = 45 * time.Second
 	// unstatedWait is what GitHub asks for when a limit names no time.
-	unstatedWait  = time.Minute
-	writeInterval = time.Second
-	maxRedirects  = 5
-	maxReplyBytes = 64 << 20
+	unstatedWait   = time.Minute
+	writeInterval  = time.Second
+	maxReadRetries = 2
+	firstBackoff   = 250 * time.Millisecond
+	maxRedirects   = 5
+	maxReplyBytes  = 64 << 20
 )
 
 // transport carries every request of the three API clients, so that all obey the same rules: one origin, a time limit,
@@ -60,7 +62,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// RoundTrip repeats only what a rate limit turned away, which the forge has not carried out.
+// RoundTrip repeats only what is safe to: a read, or what a rate limit turned away and the forge has not carried out.
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	body, err := drain(request.Body)
 	if err != nil {
@@ -68,7 +70,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	var waited time.Duration
 	for {
-		response, err := t.send(request, body)
+		response, err := t.sendUntilAnswered(request, body)
 		refused, ok := errors.AsType[*refusal](err)
 		if !ok || refused.wait == 0 || waited+refused.wait > patience {
 			return response, err
@@ -80,6 +82,19 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 		waited += refused.wait
+	}
+}
+
+// sendUntilAnswered gives a read a few tries, except after a time-out, which has kept the user long enough.
+func (t *transport) sendUntilAnswered(request *http.Request, body []byte) (*http.Response, error) {
+	for retries := 0; ; retries++ {
+		response, err := t.send(request, body)
+		if request.Method != http.MethodGet || retries == maxReadRetries || !isPassing(err) || isTimeout(err) {
+			return response, err
+		}
+		if t.clock.Sleep(request.Context(), firstBackoff<<retries) != nil {
+			return nil, err
+		}
 	}
 }
 

@@ -47,6 +47,17 @@ func TestRateLimitWait(t *testing.T) {
 	}
 }
 
+func TestAReadOutlivesAPassingFailure(t *testing.T) {
+	onEachForge(t, func(r *rig) {
+		failure := forgetest.Fault{Match: "GET", Status: http.StatusBadGateway}
+		r.forge.Fail(failure, failure)
+		pull := r.open()
+		r.forge.Fail(failure, failure, failure)
+		_, err := pull.Comments(r.Context())
+		wantProblem(r.T, err, protocol.ProblemNetwork, "502", "try again")
+	})
+}
+
 func TestShortLimitsAreWaitedOutAloudAndLongOnesReported(t *testing.T) {
 	onEachForge(t, func(r *rig) {
 		var told []protocol.Problem
