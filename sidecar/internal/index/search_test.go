@@ -19,6 +19,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 	save(t, x, tools,
 		ideChat("code", "Why does order.Total() round down?", "Port it to C++ with a => b"),
 		ideChat("prose", "The order total is in the café", "Größe ПРИВЕТ"),
+		ideChat("marks", "🤔ponder 🧪assay \ue0b0powerline ⚠️careful", "مَرْحَبًا שָׁלוֹם नमस्ते"),
 		ideChat("cjk", "消費税を計算するサーバー", "修复登录bug了", "ภาษาไทยง่าย"))
 
 	for query, want := range map[string]string{
@@ -28,6 +29,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 		"CAFE": "prose", "cafe\u0301": "prose", "GRÖSSE": "prose", "größe": "prose", "привет": "prose",
 		"消費税": "cjk", "税": "cjk", "税消費": "", "サーバー": "cjk", "ｻｰﾊﾞｰ": "cjk", "サーハー": "", "登录 bug": "cjk", "录bug": "cjk", "ไทย": "cjk", "ง่าย": "cjk",
 		"kubectl": "tools", "--force": "tools", "cart_total.go": "tools", "about tools ship": "tools",
+		"ponder assay powerline": "marks", "🤔ponder": "marks", "🧪": "marks", "⚠careful": "marks", "مرحبا שלום": "marks", "नमस्ते": "marks",
 		"hiddenoutput": "", "hiddenthought": "",
 	} {
 		if got := strings.Join(slices.Sorted(slices.Values(searchAll(t, x, query))), " "); got != want {

@@ -40,13 +40,20 @@ func fold(text string) string {
 	if isASCII(text) {
 		return strings.ToLower(text)
 	}
-	const firstAccent, lastAccent = '\u0300', '\u036f' // other marks, such as Japanese voicing, make another letter
 	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if r >= firstAccent && r <= lastAccent {
+		if isAccent(r) {
 			return -1
 		}
 		return r
 	}, norm.NFKD.String(cases.Fold().String(norm.NFKC.String(text)))))
+}
+
+// isAccent is true of the marks that people leave out as they type: accents, Hebrew and Arabic vowel points, and the
+// selector of an emoji's look. Other marks, such as Japanese voicing, make another letter.
+func isAccent(r rune) bool {
+	const firstPoint, lastPoint, emojiSelector = '\u0591', '\u0652', '\ufe0f'
+	return (r >= '\u0300' && r <= '\u036f') || r == emojiSelector ||
+		(r >= firstPoint && r <= lastPoint && unicode.Is(unicode.Mn, r))
 }
 
 // spaceOut makes a word of each character of the scripts that are written without spaces.
@@ -56,9 +63,13 @@ func spaceOut(text string) string {
 	}
 	var spaced strings.Builder
 	for _, r := range text {
-		if isUnspaced(r) {
+		switch {
+		case !isWordRune(r):
+			// SQLite's tables are from 2012, and it takes every later symbol and emoji for a letter.
+			spaced.WriteByte(' ')
+		case isUnspaced(r):
 			spaced.WriteString(" " + string(r) + " ")
-		} else {
+		default:
 			spaced.WriteRune(r)
 		}
 	}
