@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,10 @@ type globalStore struct {
 }
 
 func (s globalStore) Open(ctx context.Context) (Pass, error) {
+	// SQLite takes a file cut to nothing for a sound database with no chats, and would delete the log beside it.
+	if info, err := os.Stat(s.path); err == nil && info.Size() == 0 {
+		return nil, fmt.Errorf("cannot read %s: it is empty", s.path)
+	}
 	db, err := guestdb.Open(ctx, s.path)
 	if err != nil {
 		return nil, err

@@ -96,6 +96,7 @@ func TestAClosedPassLetsCursorEmptyItsWAL(t *testing.T) {
 func TestAStoreThatCannotBeReadIsNamed(t *testing.T) {
 	for cause, spoil := range map[string]func(*world){
 		"not a database": func(w *world) { w.Quit(); w.WriteFile(w.Path(), strings.Repeat("not a database", 500)) },
+		"empty":          func(w *world) { w.Quit(); w.WriteFile(w.Path(), "") },
 		"locked":         func(w *world) { w.UseRollbackJournal(); w.Exec("BEGIN EXCLUSIVE") },
 		"gone":           func(w *world) { w.Quit(); check(os.Remove(w.Path())) },
 	} {
