@@ -24,7 +24,7 @@ const (
 func Run(ctx context.Context, version string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	t := &terminal{version: version, stdin: stdin, stdout: stdout, stderr: stderr}
 	root := newRootCommand(t)
-	root.SetArgs(args)
+	root.SetArgs(shieldSearchWords(args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

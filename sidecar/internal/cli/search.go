@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,7 +44,26 @@ func newSearchCommand(t *terminal) *cobra.Command {
 	}
 	command.Flags().BoolVarP(&all, "all", "a", false, "search every chat on this machine")
 	command.Flags().IntVarP(&params.Limit, "limit", "n", 0, "print at most this `number` of chats")
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; to search for a word that looks like a flag, put -- before it", err)
+	})
 	return command
+}
+
+var flagShape = regexp.MustCompile(`^(--|--?[a-zA-Z][a-zA-Z0-9-]*(=.*)?)$`)
+
+// shieldSearchWords puts a space before words such as "->", which start with a dash but cannot be a flag.
+func shieldSearchWords(args []string) []string {
+	if len(args) == 0 || args[0] != "search" {
+		return args
+	}
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "-") && !flagShape.MatchString(arg) {
+			args[i] = " " + arg
+		}
+	}
+	return args
 }
 
 func hitList(hits []protocol.SearchHit) string {
