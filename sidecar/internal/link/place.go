@@ -198,8 +198,19 @@ func (p *placer) ranInLostFolder() bool {
 		site, _ := p.atlas.Folder(p.folders[0])
 		return site.Checkout != p.home.Checkout
 	}
+	if p.lost == "" {
+		return false
+	}
 	_, nested := Within(p.home.Root, p.lost)
-	return p.lost != "" && nested
+	// A lost folder was a worktree if Cursor tracked a repository for it, or the chat's edits went there.
+	return nested || len(p.chat.Place.Repos) > 0 || slices.ContainsFunc(p.chat.Turns, p.editedLostFolder)
+}
+
+func (p *placer) editedLostFolder(turn Turn) bool {
+	return slices.ContainsFunc(turn.Edits, func(edit Edit) bool {
+		_, inside := Within(p.lost, p.locate(edit.Path))
+		return inside
+	})
 }
 
 func (p *placer) addRecordedBranches(home *Seat) {
