@@ -28,6 +28,7 @@ func TestWhichLinesAreMeaningful(t *testing.T) {
 			import "fmt"
 			import (
 			"github.com/spf13/cobra"
+			log "github.com/sirupsen/logrus"
 			sqlite3 "modernc.org/sqlite/lib"
 			import { useState } from 'react';
 			useCallbackWithRetry,

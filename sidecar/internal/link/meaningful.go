@@ -83,6 +83,8 @@ func meaningful(line string) bool {
 	}
 }
 
+var modulePath = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+/`)
+
 func isImport(firstWord, line string) bool {
 	if pattern := importLines[firstWord]; pattern != nil && pattern.MatchString(line) {
 		return true
@@ -93,7 +95,8 @@ func isImport(firstWord, line string) bool {
 		return false
 	}
 	alias = strings.TrimSpace(alias)
-	return alias == "" || alias == "." || (alias == firstWord && !commonWords[alias] && alias == strings.ToLower(alias))
+	named := alias == firstWord && alias == strings.ToLower(alias) // as the "return" before a string is, too
+	return alias == "" || alias == "." || (named && (!commonWords[alias] || modulePath.MatchString(path)))
 }
 
 // nextWord splits off the first run of letters and digits. In scripts that use no spaces each character is a word.
