@@ -151,7 +151,7 @@ func TestAWorktreeThatWasNeverSeenDoesNotBorrowTheMainTimeline(t *testing.T) {
 	w := newWorld(t)
 	gone := w.Git.Path("trees/gone")
 	recorded := w.Cursor.Chat("recorded", gone).With("trackedGitRepos", []any{tracked(w.Repo, "tax")}).Turn("Go")
-	voted := w.Cursor.Chat("voted", gone).Turn("Go", cursortest.Read(w.Repo.Path("README.md"), ""),
+	voted := w.Cursor.Chat("voted", gone).Turn("Go", cursortest.Edit(w.Repo.Path("b.go"), apptest.Code("b")...),
 		cursortest.Edit(w.Git.Path("trees/gone/a.go"), apptest.Code("a")...))
 	w.wantRepo(voted, w.Repo.Root)
 	w.wantEvidence(recorded, "tax: cursor")
