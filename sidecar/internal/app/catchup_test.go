@@ -88,6 +88,21 @@ func TestAMissingEditorStoreRemovesNothingAndADeletedCLIStoreDoes(t *testing.T) 
 	apptest.Equal(t, []bool{w.Show(a, ide.ID).Removed, w.Show(a, "cli-chat").Removed}, []bool{false, true})
 }
 
+func TestADamagedWindowStoreRemovesNothing(t *testing.T) {
+	const key = "workbench.panel.aichat.view.aichat.chatdata"
+	w := apptest.New(t)
+	tab := cursortest.Object{"tabId": "old-tab", "bubbles": []cursortest.Object{{"type": "user", "id": "1", "text": "Hello"}}}
+	store := w.Cursor.Workspace(w.Repo.Root, cursortest.Object{key: cursortest.Object{"tabs": []cursortest.Object{tab}}})
+	removed := func() bool { return w.Show(w.Open(), "old-tab").Removed }
+	apptest.Equal(t, removed(), false)
+	w.Cursor.Workspace(w.Repo.Root, cursortest.Object{key: `{"tabs": [{"ta`})
+	apptest.Equal(t, removed(), false)
+	apptest.Must(t, os.Truncate(store, 0))
+	apptest.Equal(t, removed(), false)
+	w.Cursor.Workspace(w.Repo.Root, cursortest.Object{key: `{"tabs": []}`})
+	apptest.Equal(t, removed(), true)
+}
+
 func TestAFolderThatCursorRecordsLatePlacesTheChat(t *testing.T) {
 	w := apptest.New(t)
 	c := w.Cursor.Chat("late", "").Turn("A")

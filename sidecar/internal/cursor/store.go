@@ -63,6 +63,8 @@ type Entry struct {
 	Title    string
 	Model    string
 	Archived bool
+	// Damaged marks an entry that stands for a part of the store that cannot be read, so the listing may lack chats.
+	Damaged bool
 }
 
 // Result is the outcome of reading one entry.

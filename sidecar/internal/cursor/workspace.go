@@ -35,6 +35,9 @@ func (s workspaceStore) Open(ctx context.Context) (Pass, error) {
 	pass := &workspacePass{folders: windowFolders(filepath.Dir(s.path)), chats: map[string]rawjson.Value{}, bad: map[string]error{}}
 	f := &fetcher{ctx: ctx, table: db.Table("ItemTable", "key", "value")}
 	pass.load(f)
+	if !db.HasTable("ItemTable") { // as in a file that was cut to nothing
+		pass.addDamaged(composersKey, "", guestdb.ErrMissing)
+	}
 	if err := errors.Join(f.err, db.Close()); err != nil {
 		return nil, err
 	}
@@ -82,9 +85,13 @@ func (p *workspacePass) list(f *fetcher, key string) rawjson.Object {
 	row := f.get(key)
 	list, err := objectOf(row)
 	if err != nil && !errors.Is(err, guestdb.ErrMissing) && !errors.Is(err, guestdb.ErrEmpty) {
-		p.bad[key], p.entries = err, append(p.entries, Entry{ID: key, Stamp: hashOf(row.Text)})
+		p.addDamaged(key, row.Text, err)
 	}
 	return list
+}
+
+func (p *workspacePass) addDamaged(key, text string, cause error) {
+	p.bad[key], p.entries = cause, append(p.entries, Entry{ID: key, Stamp: hashOf(text), Damaged: true})
 }
 
 func (p *workspacePass) add(id string, value rawjson.Value) {
@@ -132,7 +139,7 @@ func (p *workspacePass) Read(ctx context.Context, id string, _ map[string]string
 	}
 	value, ok := p.chats[id]
 	if !ok {
-		return Result{Gone: true}, nil
+		return Result{Gone: len(p.bad) == 0}, nil
 	}
 	rec := record{id, value.Object()}
 	turns, _ := readTurns(f, rec, nil)

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"backstory/sidecar/internal/cursor"
@@ -114,6 +115,9 @@ func (l *storeLook) compareListing(ctx context.Context) error {
 		if stamp, known := stamps[entry.ID]; !known || stamp != entry.Stamp || l.saved.ReaderVersion < cursor.ReaderVersion {
 			l.mark(entry.ID).Stamp = entry.Stamp
 		}
+	}
+	if slices.ContainsFunc(listed, func(entry cursor.Entry) bool { return entry.Damaged }) {
+		return nil
 	}
 	for id := range stamps {
 		if !present[id] {
