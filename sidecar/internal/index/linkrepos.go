@@ -139,8 +139,10 @@ func (x *Index) SaveHistory(ctx context.Context, repoID int64, history *link.His
 	writes := newStatements()
 	writes.add(`INSERT OR REPLACE INTO link_histories VALUES (?, ?)`, repoID, asJSON(history))
 	if since, changed := history.FirstChange(older); changed {
+		// A chat with no known end may have gone on until any time.
 		writes.add(`INSERT OR IGNORE INTO link_stale (repo_id, chat_id)
-			SELECT repo_id, chat_id FROM link_seats WHERE repo_id = ? AND last_at >= ?`, repoID, since)
+			SELECT repo_id, chat_id FROM link_seats WHERE repo_id = ?
+			AND (last_at >= ? OR chat_id IN (SELECT id FROM chats WHERE updated_at IS NULL))`, repoID, since)
 	}
 	return writes.commit(ctx, x.archive)
 }

@@ -54,6 +54,15 @@ func TestAnUndatedTurnNeedsTheWholeChatInOneInterval(t *testing.T) {
 	apptest.Equal(t, orNone(w.Show(w.app, "no-start").Turns[0].Branch), "-")
 }
 
+func TestAChatWithNoKnownEndHasABranchUntilAnotherIsCheckedOut(t *testing.T) {
+	w := newWorld(t)
+	c := w.Chat("open").TurnAt(time.Time{}, "A", cursortest.Say("B")).With("lastUpdatedAt", nil).Save()
+	w.wantBranches(c, "main")
+	w.Repo.Git("switch", "-c", "tax")
+	w.wantChats(w.Repo, "main")
+	w.wantBranches(c, "-")
+}
+
 func TestRenamesKeepChatsAndTheOldNameStartsEmpty(t *testing.T) {
 	eitherWay(t, func(w *world, look func()) {
 		w.Repo.Git("switch", "-c", "wip")

@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -114,8 +115,11 @@ func (v *Verdict) findBranches(seat *Seat, history *History) {
 
 func (s *Seat) checkedOut(turn Turn, history *History) (branch int64, known bool) {
 	switch {
-	case s.Away || (turn.Start == 0 && s.OpenEnded):
+	case s.Away:
 		return 0, false
+	case turn.Start == 0 && s.OpenEnded:
+		// Whenever it ended, it lies in one interval if nothing else has been checked out since it began.
+		return history.during(s.Checkout, s.First, math.MaxInt64)
 	case turn.Start == 0:
 		return history.during(s.Checkout, s.First, s.Last)
 	default:
