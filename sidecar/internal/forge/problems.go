@@ -89,7 +89,8 @@ func isPassing(err error) bool {
 	}
 	_, lost := errors.AsType[*noReply](err)
 	_, stray := errors.AsType[*strayRedirect](err)
-	return lost && !stray
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return lost && !stray && !untrusted
 }
 
 func (h host) problem(kind protocol.ProblemKind, format string, args ...any) *protocol.Problem {

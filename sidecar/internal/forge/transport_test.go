@@ -134,7 +134,7 @@ func TestServersThatAreNoForge(t *testing.T) {
 
 func TestADeadConnection(t *testing.T) {
 	onEachForge(t, func(r *rig) {
-		r.forge.Fail(forgetest.Fault{Drop: true})
+		r.forge.Fail(slices.Repeat([]forgetest.Fault{{Drop: true}}, 1+maxReadRetries)...)
 		r.failsToFind(protocol.ProblemNetwork, "Could not reach "+r.forge.Host)
 	})
 }
