@@ -285,6 +285,31 @@ func TestAnotherBranchsPullRequestIsPointedOut(t *testing.T) {
 	w.says(w.preview(protocol.AttachParams{PullRequest: 1}).Warnings, "!for the branch")
 }
 
+func TestASecretLabelledInWhatStaysBehindIsHidden(t *testing.T) {
+	w := newAttachWorld(t)
+	w.Repo.Git("switch", "-c", "other")
+	w.tax.Turn("DB_PASSWORD=mauve-walrus-umbrella")
+	w.Repo.Git("switch", "tax")
+	helper := w.tax.Subagent("Helper").Turn("Log in", cursortest.Shell("login mauve-walrus-umbrella", ""))
+	w.tax.Turn("Save it", cursortest.Edit("../settings", "API_PASSWORD=teal-otter-kettle"), cursortest.Task("Delegate", helper.ID),
+		cursortest.Say("It went from mauve-walrus-umbrella to teal-otter-kettle."))
+	w.attachWith(protocol.AttachParams{Mode: protocol.ModeFull})
+	w.shows("It went from", "login", "!DB_PASSWORD", "!walrus", "!otter")
+}
+
+func TestLinkModeSyncsARemovedChatOnlyByName(t *testing.T) {
+	w := newAttachWorld(t)
+	gone := w.Chat("Gone").Turn("Deleted in Cursor")
+	w.attach()
+	gone.Delete()
+	opik := opiktest.ForTest(t, opiktest.Options{})
+	w.Env["OPIK_URL_OVERRIDE"] = opik.URL
+	w.attachWith(protocol.AttachParams{Mode: protocol.ModeLink})
+	apptest.Equal(t, len(opik.Prompts(gone.ID)), 0)
+	w.attachWith(protocol.AttachParams{Mode: protocol.ModeLink, IDs: []string{gone.ID}})
+	apptest.Equal(t, opik.Prompts(gone.ID), []string{"Deleted in Cursor"})
+}
+
 func TestASilentOpikDoesNotHoldUpTheBrief(t *testing.T) {
 	w := newAttachWorld(t)
 	opik := opiktest.ForTest(t, opiktest.Options{})

@@ -152,12 +152,14 @@ type chosenChat struct {
 	// numbers are the turns' places in the whole chat, from 1.
 	numbers   []int
 	subagents []*chat.Chat
+	// whole is the chat and its subagents, with nothing left out.
+	whole []*chat.Chat
 }
 
 func (c *candidate) only(taken []bool) chosenChat {
 	head := *c.Chat
 	head.Turns = nil
-	chosen := chosenChat{Chat: &head}
+	chosen := chosenChat{Chat: &head, whole: append([]*chat.Chat{c.Chat}, c.subagents...)}
 	for i, turn := range c.Turns {
 		if !taken[i] {
 			continue

@@ -134,14 +134,9 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 	}
 	mayPost := d.postableDiffs(ctx, chosen, mode)
 	for _, c := range chosen {
-		attached := render.AttachedChat{TurnNumbers: c.numbers, Subagents: make([]redact.Chat, len(c.subagents))}
-		if attached.Chat, err = redactor.Chat(d.files.withDiffs(c.Chat, mayPost)); err != nil {
+		attached, err := d.redactChosen(redactor, c, mayPost)
+		if err != nil {
 			return err
-		}
-		for i, subagent := range c.subagents {
-			if attached.Subagents[i], err = redactor.Chat(d.files.withDiffs(subagent, mayPost)); err != nil {
-				return err
-			}
 		}
 		d.attachment.Chats = append(d.attachment.Chats, attached)
 	}
@@ -152,6 +147,20 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 	}
 	d.comments, err = render.Comments(d.attachment)
 	return err
+}
+
+func (d *attachDraft) redactChosen(redactor *redact.Redactor, c chosenChat, mayPost func(name string) bool) (attached render.AttachedChat, err error) {
+	if redactor, err = redactor.Knowing(c.whole...); err != nil {
+		return attached, err
+	}
+	attached = render.AttachedChat{TurnNumbers: c.numbers, Subagents: make([]redact.Chat, len(c.subagents))}
+	for i, subagent := range c.subagents {
+		if attached.Subagents[i], err = redactor.Chat(d.files.withDiffs(subagent, mayPost)); err != nil {
+			return attached, err
+		}
+	}
+	attached.Chat, err = redactor.Chat(d.files.withDiffs(c.Chat, mayPost))
+	return attached, err
 }
 
 // postableDiffs allows the files of this repository that git does not ignore. Where git cannot say, full mode

@@ -53,13 +53,15 @@ func (a *App) checkLinkMode(ctx context.Context, d *attachDraft) error {
 }
 
 // syncForLinks adds the links that the preview could not have, and changes nothing else in it.
-func (a *App) syncForLinks(ctx context.Context, d *attachDraft) error {
-	result, err := a.Sync(ctx, protocol.SyncParams{IDs: d.next.ChatIDs})
-	if err != nil {
-		return err
-	}
-	if len(result.Refused) > 0 {
-		d.warn("Opik refused %s (%s).", english.Plural(len(result.Refused), "turn", ""), result.Refused[0].Reason)
+func (a *App) syncForLinks(ctx context.Context, d *attachDraft) (err error) {
+	if ids := d.syncable(); len(ids) > 0 {
+		result, err := a.Sync(ctx, protocol.SyncParams{IDs: ids})
+		if err != nil {
+			return err
+		}
+		if len(result.Refused) > 0 {
+			d.warn("Opik refused %s (%s).", english.Plural(len(result.Refused), "turn", ""), result.Refused[0].Reason)
+		}
 	}
 	if err := a.addOpikLinks(ctx, d); err != nil {
 		return err
@@ -72,6 +74,16 @@ func (a *App) syncForLinks(ctx context.Context, d *attachDraft) error {
 	}
 	d.comments, err = render.Comments(d.attachment)
 	return err
+}
+
+// syncable leaves out a chat that Cursor no longer has, unless the user has named it.
+func (d *attachDraft) syncable() (ids []string) {
+	for i, id := range d.next.ChatIDs {
+		if !d.attachment.Chats[i].Chat.Get().Removed || d.chooser.Chats[id].Ticked() {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 func (d *attachDraft) withoutLink() (ids []string) {

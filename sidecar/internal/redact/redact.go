@@ -34,6 +34,8 @@ type Redactor struct {
 	patterns        []*regexp.Regexp
 	home            string
 	roots           []string
+	// known are the values that other text gave away.
+	known map[string]bool
 }
 
 // New fails only for a pattern that CheckPattern refuses.
@@ -112,8 +114,36 @@ func (r *Redactor) Chat(c *chat.Chat) (Chat, error) {
 	return Chat{chat: clone, redactions: count}, nil
 }
 
+// Knowing returns a redactor that also hides what some chats give away. It is for sending part of a chat, since the
+// label that shows a value to be secret may be in the part that stays behind.
+func (r *Redactor) Knowing(chats ...*chat.Chat) (*Redactor, error) {
+	knowing := *r
+	for _, c := range chats {
+		_, fields, err := cloneChat(c)
+		if err == nil {
+			err = knowing.examine(fields, func(search *search) { knowing.known = search.seen })
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &knowing, nil
+}
+
 // redact works in two passes, so that a value given away by its label in one field is hidden in all of them.
 func (r *Redactor) redact(fields []field, repo string) (count int, err error) {
+	err = r.examine(fields, func(search *search) {
+		learned := search.learned()
+		paths := newPaths(r.home, append([]string{repo}, r.roots...))
+		for _, f := range fields {
+			count += f.rewrite(learned, paths)
+		}
+	})
+	return count, err
+}
+
+// examine finds each field's secrets, and then calls use. A panic in either is an error.
+func (r *Redactor) examine(fields []field, use func(*search)) (err error) {
 	defer func() {
 		// The cause is left out, since it may quote the text.
 		if cause := recover(); cause != nil {
@@ -122,16 +152,12 @@ func (r *Redactor) redact(fields []field, repo string) (count int, err error) {
 	}()
 	scanner, err := loadScanner()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	search := newSearch(r, scanner)
 	for i := range fields {
 		fields[i].found = search.field(fields[i])
 	}
-	learned := search.learned()
-	paths := newPaths(r.home, append([]string{repo}, r.roots...))
-	for _, f := range fields {
-		count += f.rewrite(learned, paths)
-	}
-	return count, nil
+	use(search)
+	return nil
 }

@@ -19,7 +19,9 @@ type search struct {
 }
 
 func newSearch(r *Redactor, scanner *scanner) *search {
-	return &search{Redactor: r, scanner: scanner, scanned: map[string][]string{}, seen: map[string]bool{}}
+	s := &search{Redactor: r, scanner: scanner, scanned: map[string][]string{}, seen: map[string]bool{}}
+	maps.Copy(s.seen, r.known)
+	return s
 }
 
 func (s *search) field(f field) []span {
