@@ -310,6 +310,20 @@ func TestLinkModeSyncsARemovedChatOnlyByName(t *testing.T) {
 	apptest.Equal(t, opik.Prompts(gone.ID), []string{"Deleted in Cursor"})
 }
 
+func TestASubagentThatNoCallNamesGoesWithTheTurnThatWasRunning(t *testing.T) {
+	w := newAttachWorld(t)
+	w.tax.Subagent("Rates").Turn("List the rates", apptest.Edit(w.Repo, "rates.go", apptest.Code("rates")...), cursortest.Shell("go vet ./...", ""))
+	w.Repo.Commit("Add rates")
+	w.Repo.Git("switch", "-c", "salaries")
+	w.tax.Turn("Now the salaries")
+	w.tax.Subagent("Pay").Turn("List the salaries")
+	w.Repo.Git("switch", "tax")
+	w.attach()
+	w.shows("wrote in 2 of 2", "go vet", "!salaries")
+	w.attachWith(protocol.AttachParams{Mode: protocol.ModeFull})
+	w.shows("List the rates", "!salaries")
+}
+
 func TestASilentOpikDoesNotHoldUpTheBrief(t *testing.T) {
 	w := newAttachWorld(t)
 	opik := opiktest.ForTest(t, opiktest.Options{})

@@ -85,6 +85,11 @@ func (a *App) loadCandidate(ctx context.Context, d *attachDraft, id string, read
 		subagent.Links, subagent.Place = whole.Links, subagent.Place.Merge(whole.Place)
 		c.subagents = append(c.subagents, subagent)
 	}
+	for _, parent := range append([]*chat.Chat{whole}, c.subagents...) {
+		for _, subagent := range c.subagents {
+			placeUncalled(parent, subagent)
+		}
+	}
 	return c, err
 }
 

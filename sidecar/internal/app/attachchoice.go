@@ -123,13 +123,14 @@ func hasEdits(turn *chat.Turn, subagents []*chat.Chat) bool {
 	})
 }
 
-// startedBy gives the subagents that a turn started, at any depth. One that no call names belongs to no turn.
+// startedBy gives the subagents that a turn started, at any depth.
 func startedBy(turn *chat.Turn, subagents []*chat.Chat) []*chat.Chat {
 	var started []*chat.Chat
 	var visit func(*chat.Turn)
 	visit = func(turn *chat.Turn) {
 		for _, subagent := range subagents {
-			if slices.Contains(started, subagent) || !slices.ContainsFunc(turn.Steps, func(step chat.Step) bool { return starts(step.Tool, subagent) }) {
+			called := slices.ContainsFunc(turn.Steps, func(step chat.Step) bool { return starts(step.Tool, subagent) })
+			if slices.Contains(started, subagent) || !called && !subagent.StartedDuring(turn) {
 				continue
 			}
 			started = append(started, subagent)
@@ -140,6 +141,20 @@ func startedBy(turn *chat.Turn, subagents []*chat.Chat) []*chat.Chat {
 	}
 	visit(turn)
 	return started
+}
+
+// placeUncalled gives a subagent that no call names to the turn that was running. Without times that would be a guess,
+// and a wrong one could post another branch's work.
+func placeUncalled(parent, subagent *chat.Chat) {
+	sites := callSites(parent, subagent)
+	if len(sites) == 0 || !slices.Contains(parent.Subagents, subagent.ID) && (subagent.Parent == nil || subagent.Parent.ChatID != parent.ID) {
+		return
+	}
+	turn := &parent.Turns[sites[0].turn]
+	called := sites[0].step >= 0 && starts(turn.Steps[sites[0].step].Tool, subagent)
+	if dated := !subagent.CreatedAt.IsZero() && !turn.StartedAt.IsZero(); !called && (dated || len(parent.Turns) == 1) {
+		subagent.Parent = &chat.Parent{ChatID: parent.ID, TurnID: turn.ID}
+	}
 }
 
 func starts(tool *chat.Tool, subagent *chat.Chat) bool {

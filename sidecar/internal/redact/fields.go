@@ -24,7 +24,7 @@ const (
 
 func roleOf(fieldName string) role {
 	switch fieldName {
-	case "ID", "ChatID", "CallID", "ModelCallID", "RequestID", "SubagentID", "Subagents", "Attempts", "ChosenAttempt",
+	case "ID", "ChatID", "TurnID", "CallID", "ModelCallID", "RequestID", "SubagentID", "Subagents", "Attempts", "ChosenAttempt",
 		"Shape", "Commits", "Source", "Kind", "Status", "Decision", "Evidence":
 		return roleLabel
 	case "Repo":

@@ -67,22 +67,29 @@ func newStory(a Attachment) *story {
 // toolsOf lists a turn's calls, with those of each subagent after the call that started it.
 func toolsOf(turn *chat.Turn, unclaimed *[]*chat.Chat) []*chat.Tool {
 	var tools []*chat.Tool
-	for _, step := range turn.Steps {
-		if step.Tool == nil {
-			continue
-		}
-		tools = append(tools, step.Tool)
-		i := slices.IndexFunc(*unclaimed, func(c *chat.Chat) bool {
-			return c.ID == step.Tool.SubagentID || c.Parent != nil && c.Parent.CallID != "" && c.Parent.CallID == step.Tool.CallID
-		})
+	claim := func(started func(*chat.Chat) bool) bool {
+		i := slices.IndexFunc(*unclaimed, started)
 		if i < 0 {
-			continue
+			return false
 		}
 		subagent := (*unclaimed)[i]
 		*unclaimed = slices.Delete(*unclaimed, i, i+1)
 		for j := range subagent.Turns {
 			tools = append(tools, toolsOf(&subagent.Turns[j], unclaimed)...)
 		}
+		return true
+	}
+	for _, step := range turn.Steps {
+		if step.Tool == nil {
+			continue
+		}
+		tools = append(tools, step.Tool)
+		claim(func(c *chat.Chat) bool {
+			return c.ID == step.Tool.SubagentID || c.Parent != nil && c.Parent.CallID != "" && c.Parent.CallID == step.Tool.CallID
+		})
+	}
+	for more := true; more; {
+		more = claim(func(c *chat.Chat) bool { return c.StartedDuring(turn) })
 	}
 	return tools
 }
