@@ -86,6 +86,6 @@ step('Remove All Data leaves nothing, and Backstory stays off until it is starte
 
 step('the walkthrough opens', async () => {
   await editor.run('Backstory: Get Started');
-  await editor.page.getByText('Attach chats to the pull request').waitFor();
+  await editor.page.getByText('Attach chats to the PR').waitFor();
   await editor.screenshot('walkthrough');
 });

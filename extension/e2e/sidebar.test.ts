@@ -36,8 +36,12 @@ step('the tree shows this branch, the others, and the chats on none', async () =
   await expand(editor, 'Other Branches', 'Branch main');
   await expand(editor, 'Branch main', titles.rounding);
   await expand(editor, titles.retries, /^Turn 2: Could the retries/);
-  await editor.row(titles.retries).hover();
-  await editor.page.locator('.monaco-hover', { hasText: /checked out/ }).waitFor();
+  // A refresh of the tree closes the tooltip, and the pointer must come anew to open it.
+  await eventually(async () => {
+    await editor.page.mouse.move(800, 600);
+    await editor.row(titles.retries).hover();
+    await editor.page.locator('.monaco-hover', { hasText: /checked\sout/ }).waitFor({ timeout: 5000 });
+  });
   await editor.screenshot('sidebar');
 });
 

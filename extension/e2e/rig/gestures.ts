@@ -21,10 +21,14 @@ export async function chooseInMenu(editor: Editor, row: string | RegExp, title: 
   await choose(editor, await openMenu(editor, row), title);
 }
 
-/** Waits for a child, since rows that are still arriving would move the next one from under the pointer. */
+/** Tries until the child shows: while the tree is changing, a click can miss its row or be lost. */
 export async function expand(editor: Editor, name: string | RegExp, child: string | RegExp): Promise<void> {
-  await editor.row(name).locator('.monaco-tl-twistie').click();
-  await editor.row(child).waitFor();
+  await eventually(async () => {
+    if ((await editor.row(name).getAttribute('aria-expanded')) === 'false') {
+      await editor.row(name).locator('.monaco-tl-twistie').click();
+    }
+    await editor.row(child).waitFor({ timeout: 5000 });
+  });
 }
 
 export async function press(within: Locator, title: string): Promise<void> {
