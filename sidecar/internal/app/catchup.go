@@ -36,7 +36,7 @@ func (a *App) catchUp(ctx context.Context, concerns func(chat.Place) bool, link 
 		backlog, err = a.ingester.Pending(ctx, concerns)
 	}
 	if err == nil {
-		err = a.ingester.Read(ctx, backlog, ingest.Changes, a.reportIndexing)
+		err = a.readMany(ctx, backlog, ingest.Changes)
 	}
 	if err == nil {
 		err = link()
@@ -51,6 +51,17 @@ func (a *App) survivingFullDisk(err error) error {
 	}
 	a.warn(*AsProblem(err))
 	return nil
+}
+
+func (a *App) readMany(ctx context.Context, ids []string, depth ingest.Depth) error {
+	return a.linker.PlaceDuring(ctx, func(saved func()) error {
+		return a.ingester.Read(ctx, ids, depth, func(done, total int) {
+			a.reportIndexing(done, total)
+			if 0 < done && done < total {
+				saved()
+			}
+		})
+	})
 }
 
 func (a *App) reportIndexing(done, total int) {
@@ -72,7 +83,7 @@ func (a *App) readEverything(ctx context.Context) (protocol.IndexResult, error) 
 	if err != nil {
 		return result, err
 	}
-	if err := a.ingester.Read(ctx, everything, ingest.Whole, a.reportIndexing); err != nil {
+	if err := a.readMany(ctx, everything, ingest.Whole); err != nil {
 		return result, err
 	}
 	if err := a.linker.Audit(ctx); err != nil {

@@ -33,6 +33,8 @@ func roleOf(value rawjson.Value) role {
 // bubble is one message, with its fields not yet decoded.
 type bubble struct {
 	role role
+	// call is filled from an object, and tool holds any other form.
+	call callFields
 
 	text, rawText, richText, thinking, codeBlocks, tool, failure rawjson.Value
 	createdAt, startedAtMs, completedAtMs, timing                rawjson.Value
@@ -40,9 +42,11 @@ type bubble struct {
 	mode, model, requestID, tokens, capability                   rawjson.Value
 }
 
+const toolField = "toolFormerData"
+
 // parseBubble is the one pass over a message. Most of its hundred fields are of no use.
 func parseBubble(text string) (b bubble, err error) {
-	if err := rawjson.Walk(text, b.set); err != nil {
+	if err := rawjson.WalkInto(text, toolField, b.set, b.call.set); err != nil {
 		return bubble{}, err
 	}
 	return b, nil
@@ -76,7 +80,7 @@ func (b *bubble) field(name string) *rawjson.Value {
 		return &b.thinking
 	case "codeBlocks":
 		return &b.codeBlocks
-	case "toolFormerData":
+	case toolField:
 		return &b.tool
 	case "errorDetails":
 		return &b.failure

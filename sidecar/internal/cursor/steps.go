@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/cursor/internal/agent"
 	"backstory/sidecar/internal/cursor/internal/guestdb"
 	"backstory/sidecar/internal/cursor/internal/rawjson"
 	"backstory/sidecar/internal/cursor/internal/toolcall"
@@ -29,7 +28,7 @@ func (r *turnReader) stepsOf(turn *chat.Turn, id string, message *bubble) []chat
 			steps = append(steps, chat.Step{Kind: kind, Text: text})
 		}
 	}
-	tools := r.toolsOf(turn, id, cmp.Or(message.tool, r.earlyTools[id]))
+	tools := r.toolsOf(turn, id, message)
 	addText(chat.StepThinking, cmp.Or(message.thinking.Get("text"), message.thinking).Text())
 	addText(chat.StepText, message.reply(len(tools) > 0))
 	if len(tools) == 0 {
@@ -67,8 +66,14 @@ func (r *turnReader) noteUnknown(message *bubble) {
 }
 
 // toolsOf reads toolFormerData. With neither a number nor a name it is a stub that Cursor puts on plain messages.
-func (r *turnReader) toolsOf(turn *chat.Turn, id string, data rawjson.Value) []*chat.Tool {
-	call := callOf(data.Inner())
+func (r *turnReader) toolsOf(turn *chat.Turn, id string, message *bubble) []*chat.Tool {
+	fields := message.call
+	if !fields.any {
+		for name, value := range cmp.Or(message.tool, r.earlyTools[id]).Inner().Fields() {
+			fields.set(name, value)
+		}
+	}
+	call := fields.decode()
 	if call.Number == 0 && call.Name == "" {
 		return nil
 	}
@@ -86,56 +91,6 @@ func (r *turnReader) toolsOf(turn *chat.Turn, id string, data rawjson.Value) []*
 		}
 	}
 	return converted.Tools
-}
-
-func callOf(data rawjson.Value) toolcall.Call {
-	var call toolcall.Call
-	var binary rawjson.Value
-	for name, value := range data.Fields() {
-		switch name {
-		case "tool":
-			call.Number = value.Int()
-		case "name":
-			call.Name = value.Text()
-		case "toolCallId":
-			call.ID = value.Text()
-		case "modelCallId":
-			call.ModelCallID = value.Text()
-		case "status":
-			call.Status = value.Text()
-		case "userDecision":
-			call.Decision = value.Text()
-		case "rawArgs":
-			call.Arguments = value
-		case "params":
-			call.Parameters = value
-		case "result":
-			call.Result = value
-		case "error":
-			call.Error = value
-		case "additionalData":
-			call.Extra = value
-		case "toolCallBinary":
-			binary = value
-		}
-	}
-	if !binary.IsEmpty() && (call.Result.IsEmpty() || call.Arguments.IsEmpty() && call.Parameters.IsEmpty()) {
-		fillFromBinary(&call, agent.BinaryCall(binary.Text()))
-	}
-	return call
-}
-
-func fillFromBinary(call *toolcall.Call, binary toolcall.Call) {
-	if call.Number == 0 {
-		call.Name = cmp.Or(call.Name, binary.Name)
-	}
-	if call.Parameters.IsEmpty() {
-		call.Parameters = binary.Arguments
-	}
-	if call.Result.IsEmpty() {
-		call.Result = binary.Result
-	}
-	call.ID, call.Status = cmp.Or(call.ID, binary.ID), cmp.Or(call.Status, binary.Status)
 }
 
 // content fetches a file's text. The key comes from a row, so it is held to the one kind that it may name.

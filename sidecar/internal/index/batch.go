@@ -35,7 +35,7 @@ func (b *batch) setSearchText(rowid int64, text string, replace bool) {
 	if replace {
 		b.search.add(deleteSearchText, rowid)
 	}
-	b.search.add(insertSearchText, rowid, spaceOut(fold(text)))
+	b.search.add(insertSearchText, rowid, text)
 }
 
 func (b *batch) prepare(ctx context.Context, statement string) (prepared *sql.Stmt, err error) {

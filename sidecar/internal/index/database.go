@@ -21,7 +21,8 @@ type database struct {
 	opened os.FileInfo
 	pool   *sql.DB
 
-	writing sync.Mutex
+	writing       sync.Mutex
+	checkpointing sync.Mutex
 
 	watching sync.Mutex
 	watcher  *sql.Conn // data_version means something only on one connection
@@ -30,7 +31,9 @@ type database struct {
 const (
 	busyTimeoutMillis = 30_000
 	idleConnections   = 3
-	walLimitBytes     = 4 << 20
+	// A write-ahead log is moved into its file in the background from the first size, and by the writer from the second.
+	walLimitBytes = 4 << 20
+	walMostPages  = (64 << 20) / pageSize
 )
 
 // connect opens a file that exists. It changes nothing in it.
@@ -42,6 +45,7 @@ func connect(path string, kind fileKind) (*database, error) {
 	query := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
 		fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis),
 		fmt.Sprintf("journal_size_limit(%d)", walLimitBytes),
+		fmt.Sprintf("wal_autocheckpoint(%d)", walMostPages),
 		"foreign_keys(1)",
 		"secure_delete(1)",
 		"temp_store(memory)",
@@ -68,12 +72,24 @@ func uriPath(path string) string {
 func (d *database) write(ctx context.Context, change func(*sql.Tx) error) error {
 	d.writing.Lock()
 	defer d.writing.Unlock()
+	defer d.startCheckpoint()
 	return d.explain(d.transact(ctx, nil, func(tx *sql.Tx) error {
 		if err := d.checkStillOurs(ctx, tx); err != nil {
 			return err
 		}
 		return change(tx)
 	}))
+}
+
+// startCheckpoint spares the writer the wait for the disk.
+func (d *database) startCheckpoint() {
+	if log, err := os.Stat(d.path + "-wal"); err != nil || log.Size() <= walLimitBytes || !d.checkpointing.TryLock() {
+		return
+	}
+	go func() {
+		defer d.checkpointing.Unlock()
+		_, _ = d.pool.ExecContext(context.Background(), `PRAGMA wal_checkpoint(PASSIVE)`) // the next write tries again
+	}()
 }
 
 // read runs several queries on one snapshot.
@@ -147,6 +163,8 @@ func (d *database) close() error {
 	if d == nil {
 		return nil
 	}
+	d.checkpointing.Lock()
+	defer d.checkpointing.Unlock()
 	d.watching.Lock()
 	defer d.watching.Unlock()
 	var err error

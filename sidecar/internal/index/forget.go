@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Forget erases chats and their subagents from the archive's bytes, and keeps them out.
@@ -59,12 +60,12 @@ func (x *Index) erase(ctx context.Context) error {
 
 // emptyLog moves the write-ahead log, with its old pages, out of existence.
 func (d *database) emptyLog(ctx context.Context) error {
-	var busy, pages, moved int
-	if err := d.queryRow(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved); err != nil {
-		return d.explain(err)
+	// SQLite waits for readers, but gives up at once while another connection is making a checkpoint.
+	for deadline := time.Now().Add(busyTimeoutMillis * time.Millisecond); time.Now().Before(deadline); time.Sleep(lockRetry) {
+		var busy, pages, moved int
+		if err := d.queryRow(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved); err != nil || busy == 0 {
+			return d.explain(err)
+		}
 	}
-	if busy != 0 {
-		return errors.New("another process is reading the index")
-	}
-	return nil
+	return errors.New("another process is reading the index")
 }

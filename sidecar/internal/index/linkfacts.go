@@ -8,19 +8,6 @@ import (
 	"backstory/sidecar/internal/link"
 )
 
-// saveLinkFacts runs inside the transaction that saves a changed chat, after its rows in chats and turns are written.
-// Changed holds the turns whose content is new.
-func saveLinkFacts(ctx context.Context, tx *sql.Tx, head *chat.Chat, changed []*chat.Turn) error {
-	var turns [][]any
-	for _, turn := range changed {
-		turns = append(turns, []any{asJSON(link.TurnOf(turn)), head.ID, turn.ID})
-	}
-	if err := saveAttempts(ctx, tx, head); err != nil {
-		return err
-	}
-	return execEach(ctx, tx, `INSERT OR REPLACE INTO link_turns SELECT number, ? FROM turns WHERE chat_id = ? AND id = ?`, turns)
-}
-
 func saveAttempts(ctx context.Context, tx *sql.Tx, run *chat.Chat) error {
 	writes := newStatements()
 	for _, attempt := range run.Attempts {

@@ -39,7 +39,7 @@ func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdat
 			continue
 		}
 		rewound := i+1 < len(turns) && !rows[i+1].live()
-		merged, err := mergeTurn(ctx, q, row, *turn, read.Chat.Richness(), rewound)
+		merged, err := mergeTurn(ctx, q, row, read.contentOf(*turn, row.id), read.Chat.Richness(), rewound)
 		if err != nil {
 			return nil, err
 		}
@@ -118,21 +118,20 @@ func (s storedChat) match(source chat.Source, turns []chat.Turn) []turnRow {
 	return rows
 }
 
-func mergeTurn(ctx context.Context, q querier, row turnRow, turn chat.Turn, richness int, rewound bool) (turnUpdate, error) {
-	turn.ID = row.id
+func mergeTurn(ctx context.Context, q querier, row turnRow, content *turnContent, richness int, rewound bool) (turnUpdate, error) {
 	if row.richness > richness {
 		return turnUpdate{row: row}, nil
 	}
-	update := newTurnUpdate(row, &turn, richness)
-	if row.number != 0 && update.row.hash != row.hash && row.richness == richness {
+	if row.number != 0 && content.hash != row.hash && row.richness == richness {
 		old, err := loadTurn(ctx, q, row)
 		if err != nil {
-			return update, err
+			return turnUpdate{}, err
 		}
-		update = newTurnUpdate(row, chat.MergeTurn(old, &turn, rewound), richness)
+		content = contentOf(chat.MergeTurn(old, content.turn, rewound))
 	}
-	if update.row.hash == row.hash {
-		update.turn, update.encoded = nil, nil
+	update := newTurnUpdate(row, content, richness)
+	if content.hash == row.hash {
+		update.content = nil
 	}
 	return update, nil
 }

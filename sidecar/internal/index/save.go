@@ -22,6 +22,8 @@ type Read struct {
 	Gone       bool
 	Unreadable bool
 	Findings   Findings
+
+	contents map[string]*turnContent
 }
 
 // SaveReads merges reads of different chats into the archive, in one transaction. Saving a read twice changes nothing.

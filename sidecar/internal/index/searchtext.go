@@ -35,6 +35,9 @@ func searchableText(turn *chat.Turn) string {
 	return strings.Join(parts, "\n")
 }
 
+// forSearch is text as the search index takes it.
+func forSearch(text string) string { return spaceOut(fold(text)) }
+
 // fold makes text comparable whatever its case, accents and width. Stored rows depend on it: a change needs a migration.
 func fold(text string) string {
 	if isASCII(text) {

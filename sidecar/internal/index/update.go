@@ -17,26 +17,24 @@ type chatUpdate struct {
 	turns   []turnUpdate // the live turns, in order
 }
 
-// turnUpdate is a turn as it should be stored. Its turn is nil when the content stays as it is.
+// turnUpdate is a turn as it should be stored. Its content is nil when that stays as it is.
 type turnUpdate struct {
 	row     turnRow
-	turn    *chat.Turn
-	encoded []byte
+	content *turnContent
 }
 
 const excerptLength = 200
 
-func newTurnUpdate(row turnRow, turn *chat.Turn, richness int) turnUpdate {
-	encoded, hash := encodeTurn(turn)
-	row.richness, row.shape, row.hash, row.stepCount = richness, turn.Shape, hash, len(turn.Steps)
-	return turnUpdate{row: row, turn: turn, encoded: encoded}
+func newTurnUpdate(row turnRow, content *turnContent, richness int) turnUpdate {
+	row.richness, row.shape, row.hash, row.stepCount = richness, content.turn.Shape, content.hash, len(content.turn.Steps)
+	return turnUpdate{row: row, content: content}
 }
 
 // changes reports whether anything that a reader of the archive sees would change.
 func (u *chatUpdate) changes(stored storedChat) bool {
 	return asJSON(u.head) != stored.headJSON || !slices.EqualFunc(u.turns, stored.liveTurns(),
 		func(update turnUpdate, row turnRow) bool {
-			return update.turn == nil && update.row.number == row.number
+			return update.content == nil && update.row.number == row.number
 		})
 }
 
@@ -45,8 +43,7 @@ func (u *chatUpdate) apply(ctx context.Context, tx *batch, stored storedChat) er
 	if err := u.writeHead(ctx, tx, changed); err != nil {
 		return err
 	}
-	written, err := u.writeTurns(ctx, tx, stored)
-	if err != nil || !changed {
+	if err := u.writeTurns(ctx, tx, stored); err != nil || !changed {
 		return err
 	}
 	if err := u.writeTotals(ctx, tx, stored); err != nil {
@@ -55,7 +52,7 @@ func (u *chatUpdate) apply(ctx context.Context, tx *batch, stored storedChat) er
 	if err := u.writeSubagents(ctx, tx); err != nil {
 		return err
 	}
-	return saveLinkFacts(ctx, tx.tx, u.head, written)
+	return saveAttempts(ctx, tx.tx, u.head)
 }
 
 func (u *chatUpdate) writeHead(ctx context.Context, tx *batch, changed bool) error {
@@ -80,8 +77,8 @@ func (u *chatUpdate) writeHead(ctx context.Context, tx *batch, changed bool) err
 	return err
 }
 
-// writeTurns stores what differs, and returns the turns whose content did.
-func (u *chatUpdate) writeTurns(ctx context.Context, tx *batch, stored storedChat) (written []*chat.Turn, err error) {
+// writeTurns stores what differs.
+func (u *chatUpdate) writeTurns(ctx context.Context, tx *batch, stored storedChat) (err error) {
 	before := make(map[int64]turnRow, len(stored.turns))
 	for _, row := range stored.turns {
 		before[row.number] = row
@@ -90,32 +87,31 @@ func (u *chatUpdate) writeTurns(ctx context.Context, tx *batch, stored storedCha
 		row := update.row
 		row.position = sql.NullInt64{Int64: int64(position), Valid: true}
 		switch {
-		case update.turn != nil:
-			err = writeTurn(ctx, tx, u.head.ID, row, update)
-			written = append(written, update.turn)
+		case update.content != nil:
+			err = writeTurn(ctx, tx, u.head.ID, row, update.content)
 		case row != before[row.number]:
 			_, err = tx.ExecContext(ctx, `UPDATE turns SET source_id = ?, position = ?, richness = ?, shape = ? WHERE number = ?`,
 				row.sourceID, row.position, row.richness, row.shape, row.number)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		delete(before, row.number)
 	}
 	for _, row := range before {
 		if row.live() {
 			if _, err := tx.ExecContext(ctx, `UPDATE turns SET position = NULL WHERE number = ?`, row.number); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
-	return written, nil
+	return nil
 }
 
-func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, update turnUpdate) error {
-	turn, files := update.turn, editedFiles(update.turn)
+func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, content *turnContent) error {
+	turn, forms := content.turn, content.derived()
 	var added, removed int
-	for _, file := range files {
+	for _, file := range forms.files {
 		added, removed = added+file.Added, removed+file.Removed
 	}
 	known := row.number != 0
@@ -126,18 +122,19 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, updat
 		ON CONFLICT (chat_id, id) DO UPDATE SET (source_id, position, richness, shape, hash, request_id, started_at, step_count,
 			lines_added, lines_removed, excerpt, files) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)`,
 		chatID, row.id, row.sourceID, row.position, row.richness, row.shape, row.hash, turn.RequestID, asMillis(turn.StartedAt),
-		row.stepCount, added, removed, chat.Excerpt(turn.Prompt, excerptLength), asJSON(files))
+		row.stepCount, added, removed, chat.Excerpt(turn.Prompt, excerptLength), asJSON(forms.files))
 	if err == nil && !known {
 		row.number, err = result.LastInsertId()
 	}
 	if err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO turn_bodies VALUES (?, ?)`, row.number, packTurn(update.encoded)); err != nil {
+	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO turn_bodies VALUES (?, ?)`, row.number, forms.body); err != nil {
 		return err
 	}
-	tx.setSearchText(row.number, searchableText(turn), known)
-	return nil
+	tx.setSearchText(row.number, forms.searchText, known)
+	_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO link_turns VALUES (?, ?)`, row.number, forms.linkFacts)
+	return err
 }
 
 func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedChat) error {
@@ -156,7 +153,7 @@ func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedCh
 			WHERE chat_id = ?1 AND position IS NOT NULL)
 		WHERE id = ?1 RETURNING number`, u.head.ID, titled.DisplayTitle()).Scan(&number)
 	if err == nil && titled.DisplayTitle() != stored.title {
-		tx.setSearchText(-number, u.head.Title, stored.title != "")
+		tx.setSearchText(-number, forSearch(u.head.Title), stored.title != "")
 	}
 	return err
 }

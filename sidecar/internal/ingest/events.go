@@ -33,10 +33,15 @@ func NewEvents() *Events {
 }
 
 func (e *Events) forward() {
-	for open := true; open; e.Wake() {
+	for open := true; open; {
+		var event fsnotify.Event
 		select {
-		case _, open = <-e.watcher.Events:
+		case event, open = <-e.watcher.Events:
 		case _, open = <-e.watcher.Errors:
+		}
+		// Our own opening of a database touches its files' attributes.
+		if event.Op != fsnotify.Chmod {
+			e.Wake()
 		}
 	}
 }

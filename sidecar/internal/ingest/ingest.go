@@ -81,6 +81,17 @@ func (g *Ingester) amongProcesses(ctx context.Context) (release func()) {
 	return func() {}
 }
 
+// inTurn runs a visit when neither this process nor another is making one.
+func (g *Ingester) inTurn(ctx context.Context, visit func() error) error {
+	release, err := g.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	defer g.amongProcesses(ctx)()
+	return visit()
+}
+
 // storeError is a failure of one of Cursor's stores, which costs only that store. Any other is a failure of ours.
 type storeError struct{ error }
 

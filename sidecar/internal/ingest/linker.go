@@ -18,7 +18,7 @@ import (
 )
 
 // linkWorkers is how many repositories are linked at once.
-const linkWorkers = 2
+const linkWorkers = 4
 
 // LinkerOptions connect a Linker to git and to the editor. Either may be nil.
 type LinkerOptions struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
@@ -122,4 +123,23 @@ func (f family) withSubagents(id string, visited map[string]bool) *link.Chat {
 		}
 	}
 	return &c
+}
+
+// PlaceDuring places the chats that read saves, each time it calls saved, on whatever time its waits leave free.
+// It only gets ahead: a failure here is met again by the Update that must follow.
+func (l *Linker) PlaceDuring(ctx context.Context, read func(saved func()) error) error {
+	wake := make(chan struct{}, 1)
+	var placing sync.WaitGroup
+	defer placing.Wait()
+	defer close(wake)
+	placing.Go(func() {
+		for range wake {
+			_ = surviving(func() error { return l.placeChats(ctx) })
+		}
+	})
+	return read(func() {
+		if len(wake) == 0 {
+			wake <- struct{}{}
+		}
+	})
 }

@@ -58,13 +58,10 @@ func (g *Ingester) peek(ctx context.Context, entries []index.Entry) error {
 	if len(byStore) == 0 {
 		return nil
 	}
-	release, err := g.takeTurn(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	defer g.amongProcesses(ctx)()
+	return g.inTurn(ctx, func() error { return g.peekInStores(ctx, byStore) })
+}
 
+func (g *Ingester) peekInStores(ctx context.Context, byStore map[string][]*index.Entry) error {
 	var peeked []index.Entry
 	for _, store := range g.Stores() {
 		if len(byStore[store.ID()]) == 0 {

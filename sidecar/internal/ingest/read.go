@@ -1,9 +1,7 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"backstory/sidecar/internal/cursor"
@@ -25,19 +23,29 @@ const chatsPerVisit = 48
 
 // Read moves chats into the index, from every store that lists them. Progress may be nil.
 func (g *Ingester) Read(ctx context.Context, ids []string, depth Depth, progress func(done, total int)) error {
-	done := 0
-	for some := range slices.Chunk(ids, chatsPerVisit) {
-		if progress != nil {
-			progress(done, len(ids))
-		}
-		if err := g.readSome(ctx, some, depth); err != nil {
+	if len(ids) == 0 {
+		return nil
+	}
+	if progress == nil {
+		progress = func(int, int) {}
+	}
+	saver := startSaver(ctx, g.index)
+	defer saver.finish() //nolint:errcheck // only after another failure
+	for done := 0; done < len(ids); done += chatsPerVisit {
+		progress(done, len(ids))
+		end := min(done+chatsPerVisit, len(ids))
+		err := g.inTurn(ctx, func() error {
+			err := g.readSome(ctx, ids[done:end], depth, saver)
+			if err == nil && end == len(ids) {
+				err = saver.finish() // within the turn, so that the next window finds nothing pending
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		done += len(some)
 	}
-	if progress != nil && done > 0 {
-		progress(done, done)
-	}
+	progress(len(ids), len(ids))
 	return nil
 }
 
@@ -51,14 +59,7 @@ func (g *Ingester) Unaudited(ctx context.Context, since time.Time, limit int) ([
 	return chatIDs(entries), err
 }
 
-func (g *Ingester) readSome(ctx context.Context, ids []string, depth Depth) error {
-	release, err := g.takeTurn(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	defer g.amongProcesses(ctx)()
-
+func (g *Ingester) readSome(ctx context.Context, ids []string, depth Depth, saver *saver) error {
 	entries, err := g.index.EntriesOf(ctx, ids)
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func (g *Ingester) readSome(ctx context.Context, ids []string, depth Depth) erro
 	}
 	for _, store := range g.Stores() {
 		if entries := byStore[store.ID()]; len(entries) > 0 && !g.unreachable(store.ID()) {
-			if err := g.readStore(ctx, store, entries, depth); err != nil {
+			if err := g.readStore(ctx, store, entries, depth, saver); err != nil {
 				return err
 			}
 		}
@@ -79,31 +80,17 @@ func (g *Ingester) readSome(ctx context.Context, ids []string, depth Depth) erro
 	return nil
 }
 
-// readStore decodes on the workers while this goroutine saves.
-func (g *Ingester) readStore(ctx context.Context, store cursor.Store, entries []index.Entry, depth Depth) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	reads := make(chan index.Read, chatsPerSave)
-	var readErr error
-	go func() {
-		defer close(reads)
-		readErr = surviving(func() error {
-			return g.visit(ctx, store, func(pass cursor.Pass) error {
-				return eachInParallel(ctx, entries, func(entry index.Entry) error {
-					read, err := g.readEntry(ctx, pass, entry, depth)
-					if err == nil {
-						reads <- read
-					}
-					return err
-				})
-			})
+func (g *Ingester) readStore(ctx context.Context, store cursor.Store, entries []index.Entry, depth Depth, saver *saver) error {
+	return g.visit(ctx, store, func(pass cursor.Pass) error {
+		return eachInParallel(ctx, entries, func(entry index.Entry) error {
+			read, err := g.readEntry(ctx, pass, entry, depth)
+			if err != nil {
+				return err
+			}
+			read.Prepare(entry.Pending)
+			return saver.add(read)
 		})
-	}()
-	saveErr := surviving(func() error { return g.saveAll(ctx, reads) })
-	cancel()
-	for range reads { // lets the workers finish after a failed save
-	}
-	return cmp.Or(saveErr, readErr)
+	})
 }
 
 func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.Entry, depth Depth) (index.Read, error) {
@@ -123,23 +110,4 @@ func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.
 	read.Chat, read.Bare, read.Gone, read.Unreadable = result.Chat, result.Bare, result.Gone, result.Unreadable
 	read.Findings = index.Findings{Skips: result.Skips, Unknown: result.Unknown}
 	return read, ofStore(err)
-}
-
-// chatsPerSave keeps a transaction short, and the decoded chats in memory few.
-const chatsPerSave = 16
-
-func (g *Ingester) saveAll(ctx context.Context, reads <-chan index.Read) error {
-	var batch []index.Read
-	for read := range reads {
-		if batch = append(batch, read); len(batch) == chatsPerSave {
-			if err := g.index.SaveReads(ctx, batch); err != nil {
-				return err
-			}
-			batch = nil
-		}
-	}
-	if len(batch) == 0 {
-		return nil
-	}
-	return g.index.SaveReads(ctx, batch)
 }

@@ -108,6 +108,7 @@ func nextWord(text string) (word, rest string) {
 	text = text[start:]
 	for at, char := range text {
 		switch {
+		case 'a' <= char && char <= 'z':
 		case at == 0 && unspaced(char):
 			size := utf8.RuneLen(char)
 			return text[:size], text[size:]

@@ -37,6 +37,12 @@ func Parse(text string) (Value, error) {
 
 // Walk checks an object as Parse does, and visits its fields in the same pass.
 func Walk(text string, visit func(name string, value Value)) error {
+	return WalkInto(text, "", visit, nil)
+}
+
+// WalkInto is Walk that does not step over the object in one field, but hands its fields to visitInner.
+// A bulky object is thus scanned once.
+func WalkInto(text, field string, visit, visitInner func(name string, value Value)) error {
 	text = trim(text)
 	if !strings.HasPrefix(text, "{") {
 		if _, err := Parse(text); err != nil {
@@ -44,9 +50,35 @@ func Walk(text string, visit func(name string, value Value)) error {
 		}
 		return ErrNotObject
 	}
-	return members(text, func(name string, value Value) bool {
-		visit(name, value)
-		return true
+	end, err := members(text, 0, func(name string, start int) (int, error) {
+		if visitInner == nil || name != field || !strings.HasPrefix(text[start:], "{") {
+			return visitValue(text, name, start, 1, visit)
+		}
+		return members(text, start, func(name string, start int) (int, error) { return visitValue(text, name, start, 2, visitInner) })
+	})
+	if err == nil && end != len(text) {
+		return ErrMalformed
+	}
+	return err
+}
+
+func visitValue(text, name string, start, depth int, visit func(name string, value Value)) (end int, err error) {
+	if end, err = skipValue(text, start, depth); err == nil {
+		visit(name, Value(text[start:end]))
+	}
+	return end, err
+}
+
+var errStopped = errors.New("stopped")
+
+// each visits the members of an object or array until visit returns false. What follows a fault is absent.
+func each(text string, visit func(name string, value Value) bool) {
+	_, _ = members(text, 0, func(name string, start int) (int, error) {
+		end, err := skipValue(text, start, 1)
+		if err == nil && !visit(name, Value(text[start:end])) {
+			err = errStopped
+		}
+		return end, err
 	})
 }
 
@@ -54,34 +86,29 @@ func trim(text string) string {
 	return strings.TrimSpace(strings.TrimLeft(text, ByteOrderMark))
 }
 
-// members visits the fields of an object, or the nameless items of an array, until visit returns false.
-func members(text string, visit func(name string, value Value) bool) error {
-	closer := text[0] + 2 // true of both kinds of bracket in ASCII
-	for i := skipSpace(text, 1); i < len(text); i = skipSpace(text, i) {
+// members goes through the fields of the object at open, or the nameless items of the array there, and gives its end.
+// Take is told where a value starts, and says where it ends.
+func members(text string, open int, take func(name string, start int) (end int, err error)) (int, error) {
+	closer := text[open] + 2 // true of both kinds of bracket in ASCII
+	for i := skipSpace(text, open+1); i < len(text); i = skipSpace(text, i) {
 		if text[i] == closer {
-			if i+1 != len(text) {
-				return ErrMalformed
-			}
-			return nil
+			return i + 1, nil
 		}
 		var name string
 		if closer == '}' {
 			if name, i = fieldName(text, i); i < 0 {
-				return ErrMalformed
+				return 0, ErrMalformed
 			}
 		}
-		end, err := skipValue(text, i, 1)
+		end, err := take(name, i)
 		if err != nil {
-			return err
-		}
-		if !visit(name, Value(text[i:end])) {
-			return nil
+			return 0, err
 		}
 		if i = skipSpace(text, end); i < len(text) && text[i] == ',' {
 			i++
 		}
 	}
-	return ErrMalformed
+	return 0, ErrMalformed
 }
 
 // fieldName reads the name at i, and gives the start of its value or -1.

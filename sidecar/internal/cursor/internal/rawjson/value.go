@@ -37,7 +37,7 @@ func (v Value) IsEmpty() bool {
 func (v Value) Fields() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if v.IsObject() {
-			_ = members(string(v), yield) // what follows a fault is absent
+			each(string(v), yield)
 		}
 	}
 }
@@ -46,7 +46,7 @@ func (v Value) Fields() iter.Seq2[string, Value] {
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if v.IsArray() {
-			_ = members(string(v), func(_ string, item Value) bool { return yield(item) })
+			each(string(v), func(_ string, item Value) bool { return yield(item) })
 		}
 	}
 }
@@ -85,10 +85,10 @@ func (v Value) Int() int {
 
 // Time reads an RFC 3339 string, or milliseconds since 1970.
 func (v Value) Time() time.Time {
-	if number, ok := v.Number(); ok {
-		return Milliseconds(int64(number))
-	}
-	if !v.IsString() {
+	if !v.IsString() || !strings.Contains(string(v), ":") {
+		if number, ok := v.Number(); ok {
+			return Milliseconds(int64(number))
+		}
 		return time.Time{}
 	}
 	at, err := time.Parse(time.RFC3339Nano, v.Text())

@@ -9,7 +9,7 @@ import (
 
 const (
 	// What a file or a search held can be looked up again. What a command printed cannot.
-	lookupOutputBytes = 1536
+	lookupOutputBytes = 768
 	otherOutputBytes  = 8192
 
 	omission = "[…]\n"

@@ -1,0 +1,75 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"backstory/sidecar/internal/index"
+)
+
+const (
+	// chatsPerSave keeps a transaction short.
+	chatsPerSave = 16
+	// chatsInWaiting keeps the readers busy while a save waits for the disk.
+	chatsInWaiting = 48
+)
+
+// saver writes reads to the index on a goroutine of its own, so that decoding goes on meanwhile.
+type saver struct {
+	reads chan index.Read
+	close func()
+	done  chan struct{}
+	err   error // set before done is closed
+}
+
+func startSaver(ctx context.Context, x *index.Index) *saver {
+	s := &saver{reads: make(chan index.Read, chatsInWaiting), done: make(chan struct{})}
+	s.close = sync.OnceFunc(func() { close(s.reads) })
+	go func() {
+		defer close(s.done)
+		s.err = surviving(func() error { return s.run(ctx, x) })
+	}()
+	return s
+}
+
+func (s *saver) run(ctx context.Context, x *index.Index) error {
+	var batch []index.Read
+	flush := func() (err error) {
+		if len(batch) > 0 {
+			batch, err = nil, x.SaveReads(ctx, batch)
+		}
+		return err
+	}
+	for read := range s.reads {
+		// A second store's read of a chat is merged with what the first one saved.
+		if slices.ContainsFunc(batch, func(other index.Read) bool { return other.ChatID == read.ChatID }) {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+		if batch = append(batch, read); len(batch) == chatsPerSave {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return flush()
+}
+
+// add fails once a save has.
+func (s *saver) add(read index.Read) error {
+	select {
+	case s.reads <- read:
+		return nil
+	case <-s.done:
+		return s.err
+	}
+}
+
+// finish saves what is left. Nothing may be added afterwards.
+func (s *saver) finish() error {
+	s.close()
+	<-s.done
+	return s.err
+}
