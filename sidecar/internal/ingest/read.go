@@ -19,7 +19,7 @@ const (
 )
 
 // chatsPerVisit bounds how long Cursor's files stay open, and how long another request waits.
-const chatsPerVisit = 48
+const chatsPerVisit = 64
 
 // Read moves chats into the index, from every store that lists them. Progress may be nil.
 func (g *Ingester) Read(ctx context.Context, ids []string, depth Depth, progress func(done, total int)) error {

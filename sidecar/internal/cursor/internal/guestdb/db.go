@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"modernc.org/sqlite"
@@ -34,6 +35,8 @@ type DB struct {
 	tables map[string]bool
 	// gate is nil under a WAL, where readers block nobody.
 	gate *gate
+	// prepared holds a statement for each query. They end with their connections.
+	prepared sync.Map
 }
 
 // Open connects to a database, and learns its tables.
@@ -126,7 +129,7 @@ func (db *DB) run(
 		defer db.gate.leave()
 	}
 	deadline := time.Now().Add(statementTime)
-	rows, err := db.pool.QueryContext(ctx, query, args...)
+	rows, err := db.query(ctx, query, args)
 	if err != nil {
 		return false, db.explain(err)
 	}
@@ -137,6 +140,18 @@ func (db *DB) run(
 		}
 	}
 	return true, db.explain(rows.Err())
+}
+
+func (db *DB) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+	statement, ok := db.prepared.Load(query)
+	if !ok {
+		var err error
+		if statement, err = db.pool.PrepareContext(ctx, query); err != nil {
+			return nil, err
+		}
+		db.prepared.Store(query, statement)
+	}
+	return statement.(*sql.Stmt).QueryContext(ctx, args...)
 }
 
 func (db *DB) explain(err error) error {

@@ -14,7 +14,7 @@ const MaxValueBytes = 64 << 20
 
 const (
 	batchKeys  = 256
-	batchBytes = 2 << 20
+	batchBytes = 512 << 10
 )
 
 // The reasons for a row to have no text.

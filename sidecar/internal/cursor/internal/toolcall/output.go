@@ -9,17 +9,22 @@ import (
 
 const (
 	// What a file or a search held can be looked up again. What a command printed cannot.
-	lookupOutputBytes = 768
+	readOutputBytes   = 512
+	searchOutputBytes = 1536
 	otherOutputBytes  = 8192
 
 	omission = "[…]\n"
 )
 
 func outputLimit(kind chat.ToolKind) int {
-	if kind == chat.ToolRead || kind == chat.ToolSearch {
-		return lookupOutputBytes
+	switch kind {
+	case chat.ToolRead:
+		return readOutputBytes
+	case chat.ToolSearch:
+		return searchOutputBytes
+	default:
+		return otherOutputBytes
 	}
-	return otherOutputBytes
 }
 
 // cut keeps the head and tail of a long text, and then gives its whole length too.
