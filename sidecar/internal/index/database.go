@@ -33,7 +33,7 @@ const (
 	idleConnections   = 3
 	// A write-ahead log is moved into its file in the background from the first size, and by the writer from the second.
 	walLimitBytes = 4 << 20
-	walMostPages  = (64 << 20) / pageSize
+	walMostPages  = (24 << 20) / pageSize
 )
 
 // connect opens a file that exists. It changes nothing in it.

@@ -26,6 +26,8 @@ const (
 	lockWait = 1500 * time.Millisecond
 	// connections is the most that one pass opens.
 	connections = 4
+	// cachedPages are few, because nearly every page is read once.
+	cachedPages = 64
 )
 
 // DB is an open database. It is safe for concurrent use.
@@ -45,7 +47,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	if filepath.VolumeName(path) == "" || strings.HasPrefix(path, `\\`) {
 		address.Path = address.Path[1:]
 	}
-	pool, err := sql.Open("sqlite", fmt.Sprintf("%s?mode=ro&_pragma=busy_timeout(%d)", &address, lockWait.Milliseconds()))
+	pool, err := sql.Open("sqlite", fmt.Sprintf("%s?mode=ro&_pragma=busy_timeout(%d)&_pragma=cache_size(%d)", &address, lockWait.Milliseconds(), cachedPages))
 	db := &DB{path: path, pool: pool, gate: gateFor(path)}
 	if err != nil {
 		return nil, db.explain(err)

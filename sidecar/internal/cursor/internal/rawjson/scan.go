@@ -147,6 +147,8 @@ func skipValue(text string, i, depth int) (int, error) {
 		if end := skipString(text, i); end >= 0 {
 			return end, nil
 		}
+	case first == '[' && depth < MaxDepth && strings.HasPrefix(text[i:], "[]"): // most fields of a message
+		return i + len("[]"), nil
 	case first == '{' || first == '[':
 		return skipNested(text, i, MaxDepth-depth)
 	case first == 't' || first == 'f' || first == 'n' || first == '-' || '0' <= first && first <= '9':

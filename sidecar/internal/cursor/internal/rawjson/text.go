@@ -29,30 +29,30 @@ func validText(text string) string {
 
 var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// unescape copies whole runs between escapes. It keeps a bad escape as it is, where gjson drops all that follows it.
+// unescape keeps a bad escape as it is, where gjson drops all that follows it.
+// Source code has an escape every few bytes, so a plain loop beats searching for the next one.
 func unescape(raw string) string {
-	var text strings.Builder
-	text.Grow(len(raw))
-	for raw != "" {
-		if raw[0] != '\\' {
-			run := strings.IndexByte(raw, '\\')
-			if run < 0 {
-				break
-			}
-			text.WriteString(raw[:run])
-			raw = raw[run:]
-		}
-		if len(raw) > 1 && escapes[raw[1]] != 0 {
-			text.WriteByte(escapes[raw[1]])
-			raw = raw[2:]
-			continue
-		}
-		r, size := unicodeEscape(raw)
-		text.WriteRune(r)
-		raw = raw[size:]
+	first := strings.IndexByte(raw, '\\')
+	if first < 0 {
+		return strings.Clone(raw)
 	}
-	text.WriteString(raw)
-	return text.String()
+	text := []byte(raw) // decoded in place, since no escape is shorter than what it stands for
+	end := first
+	for i := first; i < len(raw); i++ {
+		char := raw[i]
+		if char == '\\' {
+			if i+1 == len(raw) || escapes[raw[i+1]] == 0 {
+				r, size := unicodeEscape(raw[i:])
+				end, i = end+utf8.EncodeRune(text[end:], r), i+size-1
+				continue
+			}
+			i++
+			char = escapes[raw[i]]
+		}
+		text[end] = char
+		end++
+	}
+	return string(text[:end])
 }
 
 const unitSize = len(`\u0000`)
