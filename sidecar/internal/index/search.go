@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"backstory/sidecar/internal/chat"
 )
 
 // Hit is a chat that holds every word of a query.
@@ -161,34 +159,3 @@ func (x *Index) textOf(ctx context.Context, chatID, turnID string) (text string,
 func (x *Index) HitText(ctx context.Context, hit Hit) (string, error) {
 	return x.textOf(ctx, hit.ChatID, hit.TurnID)
 }
-
-const (
-	snippetLength = 160
-	wordsBefore   = 5
-	runesBefore   = 30
-)
-
-// Snippet is one line of text around the first word of query in it.
-// For text that leaves the machine, redact first: a cut secret is no longer recognised.
-func Snippet(text, query string) string {
-	wanted, words := queryWords(query), strings.Fields(text)
-	holds := func(text string) bool {
-		folded := fold(text)
-		return slices.ContainsFunc(wanted, func(word string) bool { return strings.Contains(folded, word) })
-	}
-	at := max(slices.IndexFunc(words, holds), 0)
-	start := max(at-wordsBefore, 0)
-	// Unspaced text is one long word, so it is entered by characters.
-	rest := []rune(strings.Join(words[start:min(at+snippetLength, len(words))], " "))
-	skipped := 0
-	for len(rest) > snippetLength && !holds(string(rest[:snippetLength*2/3])) && skipped < maxSnippetSkips {
-		rest, skipped = rest[runesBefore:], skipped+1
-	}
-	snippet := chat.Excerpt(string(rest), snippetLength)
-	if start > 0 || skipped > 0 {
-		return "…" + snippet
-	}
-	return snippet
-}
-
-const maxSnippetSkips = 200

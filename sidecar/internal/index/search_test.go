@@ -59,6 +59,7 @@ func TestSearchFollowsEditsAndRenames(t *testing.T) {
 
 func TestSnippetShowsTheMatch(t *testing.T) {
 	for _, test := range []struct{ text, query, want string }{
+		{"the prompt" + partSeparator + "a reply" + partSeparator + "a/path", "reply", "a reply"},
 		{"short\ntext", "text", "short text"},
 		{strings.Repeat("filler ", 100) + "the Needle here", "needle", "…filler filler filler filler the Needle here"},
 	} {

@@ -32,8 +32,11 @@ func searchableText(turn *chat.Turn) string {
 			}
 		}
 	}
-	return strings.Join(parts, "\n")
+	return strings.Join(parts, partSeparator)
 }
+
+// partSeparator keeps a snippet from running on from a prompt into a path.
+const partSeparator = "\n\f\n"
 
 // forSearch is text as the search index takes it.
 func forSearch(text string) string { return spaceOut(fold(text)) }

@@ -3,10 +3,7 @@ package index
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -30,10 +27,14 @@ func (x *Index) TurnUsages(ctx context.Context, chatID string) ([]TurnUsage, err
 			return usage, err
 		}
 		encoded, err := unpackTurn(body, hash)
-		usage.Model = gjson.GetBytes(encoded, "model").Str
-		if tokens := gjson.GetBytes(encoded, "tokens"); tokens.Exists() && err == nil {
-			err = damaged(json.Unmarshal([]byte(tokens.Raw), &usage.Tokens))
+		var some struct {
+			Model  string       `json:"model"`
+			Tokens *chat.Tokens `json:"tokens"`
 		}
+		if err == nil {
+			err = damaged(turnDecoding.Unmarshal(encoded, &some))
+		}
+		usage.Model, usage.Tokens = some.Model, some.Tokens
 		return usage, err
 	}, `SELECT t.id, t.started_at, t.hash, b.body,
 			coalesce((SELECT older.id FROM `+olderCopies+` ORDER BY older.created_at DESC LIMIT 1), '')
