@@ -72,8 +72,8 @@ export class World {
   }
 
   /** Makes a repository on an unborn main. Its origin is on the GitHub stand-in. */
-  async repo(name: string): Promise<Repo> {
-    return new Repo(this, await this.call('repo', { name }));
+  async repo(name: string, { isPublic = false } = {}): Promise<Repo> {
+    return new Repo(this, await this.call('repo', { name, isPublic }));
   }
 
   /** Starts a chat in a folder. `record` holds further fields, as Cursor names them. */

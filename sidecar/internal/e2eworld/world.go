@@ -17,6 +17,7 @@ const startedAgo = 3 * time.Hour
 type params struct {
 	Name, Folder, Branch string
 	Args                 []string
+	IsPublic             bool
 
 	Chat, Parent, Title, Text string
 	Record                    cursortest.Object
@@ -71,7 +72,7 @@ func (w *world) catchUp() {
 func (w *world) repo(p params) any {
 	w.catchUp()
 	repo := w.sandbox.Init(p.Name)
-	repo.Git("remote", "add", "origin", w.github.AddRepo(forgetest.Repo{Name: fullName(repo.Root)}))
+	repo.Git("remote", "add", "origin", w.github.AddRepo(forgetest.Repo{Name: fullName(repo.Root), Public: p.IsPublic}))
 	return repo.Root
 }
 
