@@ -22,6 +22,18 @@ export abstract class Node extends vscode.TreeItem {
   children?(sidecar: Sidecar): Node[] | Promise<Node[]>;
 }
 
+/** Differs between two rows that the editor would show differently, or on which a click does something else. */
+export function lookOf(node: Node): string {
+  const { label, description, tooltip, iconPath, contextValue, collapsibleState, accessibilityInformation } = node;
+  return JSON.stringify([
+    [label, description, iconPath, contextValue, collapsibleState, accessibilityInformation],
+    typeof tooltip === 'object' ? tooltip.value : tooltip,
+    node.resourceUri?.toString(),
+    node.command?.command,
+    node.command?.arguments?.filter((argument) => !(argument instanceof Node)),
+  ]);
+}
+
 export interface Parent {
   id: string;
   listing?: Listing;

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { coalesce } from '../common/coalesce';
 import { commandId, viewId } from '../common/commandNames';
 import { Owner } from '../common/lifecycle';
 import { withoutLinks } from '../common/text';
@@ -7,7 +8,8 @@ import type { Sidecar } from '../sidecar/sidecar';
 import { registerBadges } from './badges';
 import { folderNode, sections } from './branchNodes';
 import type { Listings } from './listings';
-import { NoteNode, type Node } from './node';
+import { lookOf, NoteNode, type Node } from './node';
+import { ShownRows } from './shownRows';
 
 const root = { id: 'root' };
 const ageTickMs = 60_000;
@@ -18,6 +20,12 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view: vscode.TreeView<Node>;
   private readonly progressRow = new NoteNode(root, 'Reading Cursor’s chats', 'loading~spin');
+  private readonly rows = new ShownRows<Node>({
+    load: (parent) => this.load(parent),
+    look: lookOf,
+    redraw: (row) => this.changed.fire(row),
+  });
+  private readonly refresh = coalesce(() => this.rows.refresh());
   private endProgress?: () => void;
 
   constructor(
@@ -26,11 +34,13 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
   ) {
     super();
     this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this, canSelectMany: true });
-    const ageTick = setInterval(() => this.changed.fire(undefined), ageTickMs);
+    const ageTick = setInterval(() => void this.refresh(), ageTickMs);
     this.own(
       this.changed,
       this.view,
       registerBadges(),
+      this.view.onDidExpandElement(({ element }) => this.rows.setOpen(element, true)),
+      this.view.onDidCollapseElement(({ element }) => this.rows.setOpen(element, false)),
       listings.onDidChange(() => this.update()),
       sidecar.onDidProgress(() => {
         if (listings.progress) {
@@ -49,7 +59,11 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
     return node;
   }
 
-  async getChildren(node?: Node): Promise<Node[]> {
+  getChildren(node?: Node): Promise<Node[]> {
+    return this.rows.children(node);
+  }
+
+  private async load(node?: Node): Promise<Node[]> {
     if (!node) {
       return this.topRows();
     }
@@ -106,7 +120,7 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
     this.view.message = withoutLinks(problems.map(({ message }) => message).join('\n'));
     this.view.title = context.localOnly ? 'Local-Only' : 'Chats';
     this.showProgressBar();
-    this.changed.fire(undefined);
+    void this.refresh();
   }
 
   private showProgressBar(): void {
