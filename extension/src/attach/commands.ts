@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { distinct, type Targets } from '../chats/targets';
-import { answered, confirmLoss, inform, openPage, whileBusy } from '../common/dialogs';
+import { answered, confirmLoss, inform, openPage } from '../common/dialogs';
+import { whileBusy } from '../common/progress';
 import { count, nameChats, withoutIcons } from '../common/text';
 import type { AttachResult, DetachParams } from '../protocol';
 import type { Services } from '../services';

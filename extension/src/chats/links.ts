@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { answered, ask, confirmLoss, inform, whileBusy } from '../common/dialogs';
+import { answered, ask, confirmLoss, inform } from '../common/dialogs';
+import { whileBusy } from '../common/progress';
 import { count, nameChats, withoutIcons } from '../common/text';
 import type { Services } from '../services';
 import type { Listing } from '../sidebar/listings';

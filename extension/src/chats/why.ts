@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { AttachPanel } from '../attach/panel';
-import { answered, inform, whileBusy } from '../common/dialogs';
+import { answered, inform } from '../common/dialogs';
+import { whileBusy } from '../common/progress';
 import { count, dotted, titleOf, withoutIcons } from '../common/text';
 import { addressOf, fitsInMessage } from '../host/files';
 import type { Writer } from '../protocol';

@@ -40,11 +40,6 @@ export function warn(message: string, ...actions: Action[]): void {
   void vscode.window.showWarningMessage(withoutLinks(message), ...actions).then((action) => action?.run());
 }
 
-/** Shows a spinner in the status bar while work goes on. */
-export async function whileBusy<T>(title: string, work: Promise<T>): Promise<T> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
-}
-
 /** Opens a web page. Addresses come from servers, so no other scheme is followed. */
 export async function openPage(url: string): Promise<void> {
   if (!/^https?:\/\//i.test(url)) {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { answered, ask, askUntil, commandAction, warn, whileBusy } from '../common/dialogs';
+import { answered, ask, askUntil, commandAction, warn } from '../common/dialogs';
+import { whileBusy } from '../common/progress';
 import { dotted } from '../common/text';
 import { saveOpikSettings } from '../host/settings';
 import type { OpikConnection, VerifyOpikParams } from '../protocol';

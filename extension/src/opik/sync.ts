@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { distinct, type Targets } from '../chats/targets';
 import { commandId } from '../common/commandNames';
-import { answered, commandAction, confirm, confirmLoss, inform, openPage, warn, whileBusy } from '../common/dialogs';
+import { answered, commandAction, confirm, confirmLoss, inform, openPage, warn } from '../common/dialogs';
+import { cancellably, whileBusy } from '../common/progress';
 import { count, nameChats, withoutIcons } from '../common/text';
 import type { OpikConnection, SyncParams, SyncResult } from '../protocol';
 import type { Services } from '../services';
@@ -93,7 +94,7 @@ async function connected(services: Services): Promise<OpikConnection> {
 async function sync(services: Services, params: SyncParams): Promise<void> {
   const { sidecar, log } = services;
   await connected(services);
-  const plan = await cancellably('Counting what is not in Opik yet', (_, token) =>
+  const plan = await cancellably('Counting what is not in Opik yet', (token) =>
     sidecar.request('opik/plan', params, token),
   );
   if (plan.turns > 0) {
@@ -112,24 +113,12 @@ async function sync(services: Services, params: SyncParams): Promise<void> {
 }
 
 function send(sidecar: Sidecar, params: SyncParams): Promise<SyncResult> {
-  return cancellably('Syncing to Opik', (progress, token) => {
-    let shown = 0;
+  return cancellably('Syncing to Opik', (token, report) => {
     const subscription = sidecar.onDidProgress(({ task, done, total }) => {
       if (task === 'sync' && total > 0) {
-        const percent = Math.max(shown, (100 * done) / total);
-        progress.report({ message: `${done} of ${count(total, 'chat')}`, increment: percent - shown });
-        shown = percent;
+        report(`${done} of ${count(total, 'chat')}`, done / total);
       }
     });
     return sidecar.request('opik/sync', params, token).finally(() => subscription.dispose());
   });
-}
-
-type Reporter = vscode.Progress<{ message?: string; increment?: number }>;
-
-async function cancellably<T>(
-  title: string,
-  work: (progress: Reporter, token: vscode.CancellationToken) => Promise<T>,
-): Promise<T> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title, cancellable: true }, work);
 }

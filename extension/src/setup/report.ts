@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { whileBusy } from '../common/dialogs';
+import { whileBusy } from '../common/progress';
 import { withoutHome } from '../common/home';
 import type { Services } from '../services';
 import { problemOf } from '../sidecar/errors';
