@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { answer, chooseInMenu, clearToasts, press, stepsIn } from './rig/gestures';
+import { answer, chooseInMenu, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -17,7 +17,7 @@ before(async () => {
   });
   await editor.openView();
   await editor.row(titles.retries).waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 after(() => world.close());
@@ -94,7 +94,7 @@ step('one chat is detached, and then all', async () => {
   await editor.run('Backstory: Detach All Chats from PR');
   await press(editor.dialog, 'Detach All');
   await eventually(async () => assert.deepEqual(await world.comments(), []));
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 step('with no pull request it offers to create one, keeps the ticks, and asks which of several', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import { Editor, sampleProject, titles, World } from './rig';
-import { choose, clearToasts, press, stepsIn } from './rig/gestures';
+import { chooseAt, press, stepsIn } from './rig/gestures';
 
 const elsewhere = 'Tune the invoice outage alert';
 let world: World;
@@ -15,7 +15,7 @@ before(async () => {
   editor = await Editor.start(world, { folder: (await sampleProject(world)).repo.root });
   await editor.openView();
   await editor.row(titles.retries).waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 after(() => world.close());
@@ -28,12 +28,8 @@ async function search(words: string): Promise<void> {
 }
 
 async function askWhy(file: string, text: string): Promise<void> {
-  await editor.page.locator('.command-center').click();
-  await editor.quickInput.fill(file);
-  await found('Go to File').waitFor({ state: 'detached' });
-  await editor.pick(file);
-  await editor.page.locator('.view-line', { hasText: text }).click({ button: 'right', position: { x: 60, y: 8 } });
-  await choose(editor, editor.page.locator('.monaco-menu').getByRole('menuitem'), 'Why Is This Line Here?');
+  await editor.quickOpen(file, file);
+  await chooseAt(editor, editor.page.locator('.view-line', { hasText: text }), 'Why Is This Line Here?');
 }
 
 step('search answers as you type, and opens the matching turn', async () => {
@@ -57,7 +53,7 @@ step('search widens to the whole machine', async () => {
 step('a line that no chat wrote gets that answer', async () => {
   await askWhy('deliver.ts', 'await post');
   await editor.toast('No chat that Backstory knows wrote line 5').waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 step('a line opens the turn that wrote it, which can be attached alone', async () => {
@@ -68,7 +64,6 @@ step('a line opens the turn that wrote it, which can be attached alone', async (
   await editor.run('Notifications: Show Notifications');
   const message = editor.page.locator('.notifications-center .notification-list-item', { hasText: 'turn 2 of' });
   await press(message, 'Attach This Turn');
-  await clearToasts(editor);
   await editor.tab('Attach to PR').waitFor();
   await editor.webview.getByText('1 chat · 1 turn').waitFor();
   assert.ok(await editor.webview.getByRole('checkbox', { name: /Could the retries/ }).isChecked());

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { answer, chooseInMenu, clearToasts, press, stepsIn } from './rig/gestures';
+import { answer, chooseInMenu, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -15,7 +15,7 @@ before(async () => {
   editor = await Editor.start(world, { folder: sample.repo.root, env });
   await editor.openView();
   await editor.row(titles.retries).waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 after(() => world.close());

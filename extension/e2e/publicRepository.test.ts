@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { after, before } from 'node:test';
-import { Editor, World } from './rig';
-import { chooseInMenu, clearToasts, press, stepsIn } from './rig/gestures';
+import { briefly, Editor, eventually, World } from './rig';
+import { chooseInMenu, press, stepsIn } from './rig/gestures';
 
 const title = 'Cache the catalogue';
 const prompt = 'Keep the catalogue in memory for a minute.';
@@ -21,7 +20,7 @@ before(async () => {
   editor = await Editor.start(world, { folder: repo.root });
   await editor.openView();
   await editor.row(title).waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 after(() => world.close());
@@ -29,9 +28,15 @@ after(() => world.close());
 step('a public repository gets a warning, and link mode syncs first and posts no chat text', async () => {
   const page = editor.webview.locator('body');
   await editor.run('Backstory: Attach to PR');
-  await page.getByText(/cannot be undone/).first().waitFor();
+  await page
+    .getByText(/cannot be undone/)
+    .first()
+    .waitFor();
   await page.getByRole('radio', { name: 'Link' }).check();
-  await page.getByText(/access to/).first().waitFor();
+  await page
+    .getByText(/access to/)
+    .first()
+    .waitFor();
   await editor.screenshot('attach-public-link');
   assert.deepEqual(await world.traces(), []);
 
@@ -41,15 +46,22 @@ step('a public repository gets a warning, and link mode syncs first and posts no
   assert.match(comment, /Cache the catalogue.*thread=/s);
   assert.ok(!comment.includes(prompt));
   assert.equal((await world.traces()).length, 1);
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 step('a chat is exported to a file', async () => {
-  const file = join(world.home, 'chat.md');
   await chooseInMenu(editor, title, 'Export');
-  await editor.page.locator('.quick-input-list .monaco-list-row').first().waitFor();
-  await editor.quickInput.fill(file);
-  await editor.quickInput.press('Enter');
-  await editor.toast('Exported').waitFor();
+  const file = await eventually(async () => {
+    const offered = await editor.quickInput.inputValue();
+    assert.match(offered, /catalogue\/chat-\w{8}\.md$/);
+    return offered;
+  });
+  // The dialog ignores Enter while it lists a folder.
+  await eventually(async () => {
+    if (await editor.quickInput.isVisible()) {
+      await editor.quickInput.press('Enter', briefly);
+    }
+    await editor.toast('Exported').waitFor(briefly);
+  });
   assert.ok(readFileSync(file, 'utf8').includes(prompt));
 });

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { after, before } from 'node:test';
 import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { clearToasts, press, stepsIn } from './rig/gestures';
+import { press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -17,7 +17,7 @@ before(async () => {
   editor = await Editor.start(world, { folder: sample.repo.root });
   await editor.openView();
   await editor.row(titles.retries).waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 after(() => world.close());
@@ -50,7 +50,7 @@ step('the installed command lists the same chats', async () => {
   await editor.toast('installed as ~/.local/bin/backstory').waitFor();
   const listed = execFileSync(command(), ['list'], { cwd: sample.repo.root, env: world.env, encoding: 'utf8' });
   assert.ok(listed.includes(titles.retries));
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 step('a problem report holds the doctor’s findings, and no chat text or home path', async () => {

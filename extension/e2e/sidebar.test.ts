@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before } from 'node:test';
 import { branch, Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { choose, chooseInMenu, clearToasts, expand, killSidecar, openMenu, press, stepsIn } from './rig/gestures';
+import { chooseInMenu, expand, killSidecar, openMenu, press, stepsIn } from './rig/gestures';
 
 const stray = 'A chat from a deleted folder';
 let world: World;
@@ -22,11 +22,12 @@ before(async () => {
 after(() => world.close());
 
 const status = (text: string) => editor.page.locator('.statusbar-item', { hasText: text });
+const menuOf = (row: string) => editor.untilUndisturbed(() => openMenu(editor, editor.row(row)));
 const currentBranch = (chats: string) => editor.row(`Current branch ${branch}, ${chats}`);
 
 step('the first run says where the local copy is', async () => {
   await editor.toast(/keeps a local copy of your Cursor chats in ~/).waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 step('the tree shows this branch, the others, and the chats on none', async () => {
@@ -59,15 +60,17 @@ step('a chat is linked, unlinked and forgotten from its row', async () => {
   await chooseInMenu(editor, titles.cause, 'Forget Chat');
   await press(editor.dialog, 'Forget');
   await currentBranch('2 chats').waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 step('several selected chats are copied as Markdown', async () => {
   await editor.row(titles.docs).click();
+  await editor.webview.getByRole('heading', { level: 1, name: titles.docs }).waitFor();
   await editor.row(titles.retries).click({ modifiers: ['ControlOrMeta'] });
-  const entries = await openMenu(editor, titles.retries);
+  await menuOf(titles.retries);
   await editor.screenshot('sidebar-menu');
-  await choose(editor, entries, 'Copy as Markdown');
+  await editor.page.keyboard.press('Escape');
+  await chooseInMenu(editor, titles.retries, 'Copy as Markdown');
   await editor.toast('Copied 2 chats').waitFor();
   const copied = await editor.page.evaluate(() => navigator.clipboard.readText());
   assert.ok(copied.includes(titles.docs) && copied.includes(titles.retries));
@@ -85,12 +88,12 @@ step('local-only hides the buttons that send', async () => {
   await toggle();
   await attach.waitFor({ state: 'detached' });
   await editor.row(titles.docs).locator('[aria-label="Attach to PR"]').waitFor({ state: 'detached' });
-  assert.doesNotMatch((await (await openMenu(editor, titles.docs)).allTextContents()).join(), /Attach|Sync/);
+  assert.doesNotMatch((await (await menuOf(titles.docs)).allTextContents()).join(), /Attach|Sync/);
   await editor.screenshot('local-only');
   await editor.page.keyboard.press('Escape');
   await toggle();
   await attach.waitFor();
-  await clearToasts(editor);
+  await editor.clearMessages();
 });
 
 step('a killed sidecar comes back, and misses nothing', async () => {

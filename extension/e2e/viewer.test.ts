@@ -13,6 +13,7 @@ import {
   type Step,
   type Turn,
 } from './rig';
+import { chooseInMenu } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -190,7 +191,7 @@ test('opens 5,000 messages at a turn, and builds only what is near', async () =>
   await chat.add(...turns(1000).with(599, { prompt: 'Where is the zeppelin?', steps: steps(4, '600') }));
   await editor.row('A thousand turns').waitFor();
   await editor.run('Backstory: Search Chats');
-  await editor.quickInput.fill('zeppelin');
+  await editor.page.getByPlaceholder('Search titles').fill('zeppelin');
   await editor.pick('A thousand turns');
   await seen(text('Reply 600.3'));
   await text('Reply 598.3').waitFor();
@@ -220,9 +221,7 @@ test('opens at a prompt that is chosen in the sidebar, and empties when the chat
   await eventually(async () => assert.equal(await top(turn(3)), 0));
   assert.ok(await turn(3).evaluate((element) => element === document.activeElement));
 
-  await editor.row('Soon forgotten').click({ button: 'right' });
-  await editor.page.getByRole('menuitem', { name: 'Forget Chat' }).hover();
-  await editor.page.keyboard.press('Enter');
+  await chooseInMenu(editor, 'Soon forgotten', 'Forget Chat');
   await editor.dialog.getByRole('button', { name: 'Forget' }).click();
   await editor.webview.getByRole('alert').getByText('no copy of this chat').waitFor();
   assert.doesNotMatch(await editor.webview.locator('main').innerText(), /Question|Soon forgotten/);

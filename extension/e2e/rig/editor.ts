@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { CodeServer } from './codeServer';
-import { findChromium, patienceMs } from './process';
+import { briefly, eventually, findChromium, patienceMs } from './process';
 import type { World } from './world';
 
 export interface EditorOptions {
@@ -90,9 +90,26 @@ export class Editor {
 
   /** Runs a command from the palette, by its title there, such as "Backstory: Sync to Opik". */
   async run(title: string): Promise<void> {
-    await this.page.locator('.command-center').click();
-    await this.quickInput.fill(`>${title}`);
-    await this.pick(title);
+    await this.quickOpen(`>${title}`, title);
+  }
+
+  /** Types into the box at the top, and picks a row. */
+  async quickOpen(typed: string, row: string): Promise<void> {
+    await this.untilUndisturbed(async () => {
+      await this.page.locator('.command-center').click(briefly);
+      await this.quickInput.fill(typed, briefly);
+      await this.pickable(row).click(briefly);
+    });
+  }
+
+  /** A palette or a menu closes when a tab that was still opening takes the focus. A user then opens it again. */
+  async untilUndisturbed<T>(gesture: () => Promise<T>): Promise<T> {
+    return eventually(() =>
+      gesture().catch(async (error: unknown) => {
+        await this.page.keyboard.press('Escape');
+        throw error;
+      }),
+    );
   }
 
   get quickInput(): Locator {
@@ -100,7 +117,11 @@ export class Editor {
   }
 
   async pick(text: string | RegExp): Promise<void> {
-    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first().click();
+    await this.pickable(text).click();
+  }
+
+  private pickable(text: string | RegExp): Locator {
+    return this.page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first();
   }
 
   /** A message in the corner. */

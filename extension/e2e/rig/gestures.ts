@@ -1,33 +1,36 @@
 import { test } from 'node:test';
 import type { Locator } from 'playwright-core';
 import type { Editor } from './editor';
-import { eventually } from './process';
+import { briefly, eventually } from './process';
 
-/** Opens a row's context menu, and gives its entries. */
-export async function openMenu(editor: Editor, row: string | RegExp): Promise<Locator> {
-  await editor.row(row).click({ button: 'right', position: { x: 60, y: 10 } });
+/** Opens the context menu of a row or a line, and gives its entries. */
+export async function openMenu(editor: Editor, target: Locator): Promise<Locator> {
+  await target.click({ button: 'right', position: { x: 60, y: 8 }, ...briefly });
   const entries = editor.page.locator('.monaco-menu').getByRole('menuitem');
-  await entries.first().waitFor();
+  await entries.first().waitFor(briefly);
   return entries;
 }
 
 /** By keyboard, since a menu ignores clicks for its first moments. */
-export async function choose(editor: Editor, entries: Locator, title: string): Promise<void> {
-  await entries.filter({ hasText: title }).hover();
+export async function chooseAt(editor: Editor, target: Locator, title: string): Promise<void> {
+  await editor.untilUndisturbed(async () => {
+    await (await openMenu(editor, target)).filter({ hasText: title }).hover(briefly);
+    await editor.page.locator('.monaco-menu .action-item.focused', { hasText: title }).waitFor(briefly);
+  });
   await editor.page.keyboard.press('Enter');
 }
 
 export async function chooseInMenu(editor: Editor, row: string | RegExp, title: string): Promise<void> {
-  await choose(editor, await openMenu(editor, row), title);
+  await chooseAt(editor, editor.row(row), title);
 }
 
-/** Tries until the child shows: while the tree is changing, a click can miss its row or be lost. */
+/** Tries until the child shows: while rows are arriving, a click can miss its row. */
 export async function expand(editor: Editor, name: string | RegExp, child: string | RegExp): Promise<void> {
   await eventually(async () => {
     if ((await editor.row(name).getAttribute('aria-expanded')) === 'false') {
       await editor.row(name).locator('.monaco-tl-twistie').click();
     }
-    await editor.row(child).waitFor({ timeout: 5000 });
+    await editor.row(child).waitFor(briefly);
   });
 }
 
@@ -40,10 +43,6 @@ export async function answer(editor: Editor, question: string | RegExp, text: st
   await editor.page.locator('.quick-input-widget', { hasText: question }).waitFor();
   await editor.quickInput.fill(text);
   await editor.quickInput.press('Enter');
-}
-
-export async function clearToasts(editor: Editor): Promise<void> {
-  await editor.run('Notifications: Clear All Notifications');
 }
 
 /** Kills the sidecar, waiting first for one to be there. */

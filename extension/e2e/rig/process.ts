@@ -7,6 +7,9 @@ import { setTimeout } from 'node:timers/promises';
 /** How long any one step may take. An editor is slow on a busy machine. */
 export const patienceMs = 60_000;
 
+/** For one try of a gesture that is tried again. */
+export const briefly = { timeout: 5000 };
+
 /** Retries a check until it stops throwing, and fails with its last error when patience runs out. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
   const deadline = Date.now() + patienceMs;
