@@ -40,13 +40,16 @@ type bubble struct {
 	createdAt, startedAtMs, completedAtMs, timing                rawjson.Value
 	thinkingMs, turnMs, simulated                                rawjson.Value
 	mode, model, requestID, tokens, capability                   rawjson.Value
+
+	// started saves parsing a time again.
+	started time.Time
 }
 
 const toolField = "toolFormerData"
 
 // parseBubble is the one pass over a message. Most of its hundred fields are of no use.
 func parseBubble(text string) (b bubble, err error) {
-	if err := rawjson.WalkInto(text, toolField, b.set, b.call.set); err != nil {
+	if err := rawjson.WalkInto(text, toolField, b.set, b.call.setScanned); err != nil {
 		return bubble{}, err
 	}
 	return b, nil
@@ -61,6 +64,9 @@ func parseRow(row guestdb.Row) (bubble, error) {
 
 // set keeps the first value that a field is given, so that a header can fill in after its message.
 func (b *bubble) set(name string, value rawjson.Value) {
+	if value == "[]" {
+		return
+	}
 	if name == "type" {
 		b.role = cmp.Or(b.role, roleOf(value))
 	} else if field := b.field(name); field != nil && field.IsEmpty() {
@@ -127,7 +133,10 @@ func (b *bubble) fillFrom(h header) {
 }
 
 func (b *bubble) startedAt() time.Time {
-	return cmp.Or(b.startedAtMs.Time(), b.createdAt.Time(), b.requestedAt())
+	if b.started.IsZero() {
+		b.started = cmp.Or(b.startedAtMs.Time(), b.createdAt.Time(), b.requestedAt())
+	}
+	return b.started
 }
 
 // requestedAt is when the turn's request left. Its clientStartTime may be an uptime, which reads as no time.

@@ -15,6 +15,13 @@ type callFields struct {
 	binary rawjson.Value
 }
 
+func (f *callFields) setScanned(name string, value rawjson.Value, bulk rawjson.Span) {
+	if name == "result" {
+		f.call.ResultBulk = bulk
+	}
+	f.set(name, value)
+}
+
 func (f *callFields) set(name string, value rawjson.Value) {
 	f.any = true
 	switch call := &f.call; name {
@@ -62,7 +69,7 @@ func fillFromBinary(call *toolcall.Call, binary toolcall.Call) {
 		call.Parameters = binary.Arguments
 	}
 	if call.Result.IsEmpty() {
-		call.Result = binary.Result
+		call.Result, call.ResultBulk = binary.Result, rawjson.Span{}
 	}
 	call.ID, call.Status = cmp.Or(call.ID, binary.ID), cmp.Or(call.Status, binary.Status)
 }

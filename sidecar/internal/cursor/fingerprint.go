@@ -35,7 +35,7 @@ func (p *globalPass) Fingerprint(ctx context.Context, id string) (string, error)
 		sum.add(string(entry))
 		keys = append(keys, rec.bubbleKey(headerOf(entry).id))
 	}
-	f.eachIn(p.rows.UpTo(maxHashedBytes), keys, func(_ int, row guestdb.Row) {
+	f.borrow(p.rows.UpTo(maxHashedBytes), keys, func(_ int, row guestdb.Row) {
 		sum.add(row.Text)
 		sum.add(strconv.Itoa(row.Size))
 	})

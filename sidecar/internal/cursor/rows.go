@@ -34,8 +34,17 @@ func (f *fetcher) each(keys []string, visit func(i int, row guestdb.Row)) {
 }
 
 func (f *fetcher) eachIn(table guestdb.Table, keys []string, visit func(i int, row guestdb.Row)) {
+	f.run(func() error { return table.Each(f.ctx, keys, visit) })
+}
+
+// borrow is eachIn for a visit that keeps no part of a row's text.
+func (f *fetcher) borrow(table guestdb.Table, keys []string, visit func(i int, row guestdb.Row)) {
+	f.run(func() error { return table.Borrow(f.ctx, keys, visit) })
+}
+
+func (f *fetcher) run(visits func() error) {
 	if f.err == nil {
-		err := table.Each(f.ctx, keys, visit)
+		err := visits()
 		f.err = errors.Join(f.err, err) // a visit may have fetched more, and failed
 	}
 }

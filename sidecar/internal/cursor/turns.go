@@ -109,7 +109,7 @@ func (r *turnReader) readRows(groups [][]header) {
 			keys, wants = append(keys, contextPrefix+r.rec.id+":"+turn.ID), append(wants, wanted{turn: turn})
 		}
 	}
-	r.each(keys, func(i int, row guestdb.Row) {
+	r.borrow(r.table, keys, func(i int, row guestdb.Row) {
 		want := wants[i]
 		if want.header == nil {
 			addPromptContext(want.turn, r.object("prompt context", row))

@@ -13,7 +13,7 @@ import (
 const MaxValueBytes = 64 << 20
 
 const (
-	batchKeys  = 256
+	batchKeys  = 48
 	batchBytes = 512 << 10
 )
 
@@ -62,8 +62,21 @@ func (t Table) Get(ctx context.Context, key string) (found Row, err error) {
 
 // Each visits the row of every key, in order. No statement is open during a visit.
 func (t Table) Each(ctx context.Context, keys []string, visit func(i int, row Row)) error {
-	for next := 0; next < len(keys); {
-		rows, err := t.fetchSome(ctx, keys[next:min(next+batchKeys, len(keys))])
+	return t.visitIn(ctx, nil, keys, visit)
+}
+
+// Borrow is Each for many large rows. A row's text, and every part of it, is valid only during its visit.
+func (t Table) Borrow(ctx context.Context, keys []string, visit func(i int, row Row)) error {
+	space, _ := spareSpace.Get().(*[2 * batchBytes]byte)
+	defer spareSpace.Put(space)
+	return t.visitIn(ctx, space[:], keys, visit)
+}
+
+func (t Table) visitIn(ctx context.Context, space []byte, keys []string, visit func(i int, row Row)) error {
+	texts := openBuffer(space)
+	defer texts.close()
+	for next := 0; next < len(keys); texts.reuse() {
+		rows, err := t.fetchSome(ctx, keys[next:min(next+batchKeys, len(keys))], texts)
 		if err != nil {
 			return err
 		}
@@ -76,7 +89,7 @@ func (t Table) Each(ctx context.Context, keys []string, visit func(i int, row Ro
 }
 
 // fetchSome fetches the first few keys: at least one.
-func (t Table) fetchSome(ctx context.Context, keys []string) ([]Row, error) {
+func (t Table) fetchSome(ctx context.Context, keys []string, texts *buffer) ([]Row, error) {
 	if t.isAbsent() {
 		return []Row{{Key: keys[0], Err: ErrMissing}}, nil
 	}
@@ -86,21 +99,22 @@ func (t Table) fetchSome(ctx context.Context, keys []string) ([]Row, error) {
 	}
 	// octet_length reads only the row's header, so an oversized value is never loaded.
 	query := fmt.Sprintf(`SELECT t.rowid, octet_length(t.%[3]s),
-		CASE WHEN octet_length(t.%[3]s) <= ?2 THEN CAST(t.%[3]s AS TEXT) END
-		FROM json_each(?1) AS wanted LEFT JOIN %[1]s AS t ON t.%[2]s = wanted.value`, t.name, t.key, t.value)
+		CASE WHEN octet_length(t.%[3]s) <= ?2 THEN %[4]s(?3, CAST(t.%[3]s AS TEXT)) END
+		FROM json_each(?1) AS wanted LEFT JOIN %[1]s AS t ON t.%[2]s = wanted.value`, t.name, t.key, t.value, keepFunction)
 	fetched, bytes := make([]Row, 0, len(keys)), 0
-	var id, size sql.NullInt64
-	var text sql.NullString
-	_, err = t.db.run(ctx, query, []any{string(list), t.maxBytes}, func(rows *sql.Rows, deadline time.Time) (bool, error) {
-		err := rows.Scan(&id, &size, &text)
-		row := Row{ID: id.Int64, Key: keys[len(fetched)], Size: int(size.Int64), Text: text.String}
+	var id, size, kept sql.NullInt64
+	_, err = t.db.run(ctx, query, []any{string(list), t.maxBytes, texts.id}, func(rows *sql.Rows, deadline time.Time) (bool, error) {
+		err := rows.Scan(&id, &size, &kept)
+		row := Row{ID: id.Int64, Key: keys[len(fetched)], Size: int(size.Int64)}
 		switch {
 		case !id.Valid:
 			row.Err = ErrMissing
 		case row.Size == 0:
 			row.Err = ErrEmpty
-		case !text.Valid:
+		case !kept.Valid:
 			row.Err = ErrTooLarge
+		default:
+			row.Text = texts.last
 		}
 		fetched, bytes = append(fetched, row), bytes+len(row.Text)
 		return len(fetched) < len(keys) && bytes < batchBytes && time.Now().Before(deadline), err

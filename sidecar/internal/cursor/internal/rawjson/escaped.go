@@ -5,9 +5,37 @@ import "strings"
 // Escaped is the inside of a string that lies in JSON that lies in a string, and so is escaped twice.
 type Escaped string
 
+// Span is where the inside of an Escaped lies in the value that holds it. The zero Span is unknown.
+type Span struct{ start, end int }
+
+// skipHolder is skipValue that also finds the longest stretch without a quote in the JSON that a string holds.
+func skipHolder(text string, open int) (end int, bulk Span, err error) {
+	if !strings.HasPrefix(text[open:], `"{`) {
+		end, err = skipValue(text, open, 2)
+		return end, bulk, err
+	}
+	text = text[open:]
+	for i, start := 1, 0; ; i++ {
+		quote := strings.IndexByte(text[i:], '"')
+		if quote < 0 {
+			return 0, bulk, ErrMalformed
+		}
+		i += quote
+		switch backslashesBefore(text, i) % 4 {
+		case 0, 2:
+			return open + i + 1, bulk, nil
+		case 1:
+			if i-1-start > bulk.end-bulk.start {
+				bulk = Span{start, i - 1}
+			}
+			start = i + 1
+		}
+	}
+}
+
 // Lift takes a string field out of the object that the string v holds, without decoding it.
 // Rest is the decoded object, with that field empty.
-func (v Value) Lift(name string) (field Escaped, rest Value, ok bool) {
+func (v Value) Lift(name string, bulk Span) (field Escaped, rest Value, ok bool) {
 	text, label := string(v), `\"`+name+`\":`
 	at := strings.Index(text, label)
 	if !v.IsString() || at < 0 {
@@ -18,7 +46,10 @@ func (v Value) Lift(name string) (field Escaped, rest Value, ok bool) {
 		return "", "", false
 	}
 	start += len(`\"`)
-	end := escapedEnd(text, start)
+	end := bulk.end
+	if start != bulk.start {
+		end = escapedEnd(text, start)
+	}
 	if end < 0 {
 		return "", "", false
 	}
@@ -44,7 +75,8 @@ func escapedEnd(text string, i int) int {
 
 // Text decodes all of e.
 func (e Escaped) Text() string {
-	return validText(unescape(unescape(string(e))))
+	once, _ := unescape(string(e))
+	return decode(once)
 }
 
 // Length is near that of the decoded text: short by one for a backslash in it, and over for a \u escape.

@@ -75,11 +75,21 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 func FuzzLift(f *testing.F) {
 	f.Add("a \"b\"\\\n\t<é>🙂\x01 \\\"contents\\\":\\\"", 9)
 	f.Add(`\\\\"""`, 5)
+	f.Add("the longest string, \"which ends in\" a backslash\\", 0)
+	f.Add("no longer than the string before it", 99)
 	f.Fuzz(func(t *testing.T, text string, size int) {
 		text, size = strings.ToValidUTF8(text, ""), max(size, 0)%(len(text)*8+1)
-		field, rest, _ := Quote(`{"a": ` + string(Quote(text)) + `, "contents": ` + string(Quote(text)) + `, "z": 1}`).Lift("contents")
+		holder := Quote(`{"a": ` + string(Quote(text[:min(size, len(text))])) + `, "contents": ` + string(Quote(text)) + `, "z": 1}`)
+		field, rest, _ := holder.Lift("contents", Span{})
 		if field.Text() != text || rest.Get("z") != "1" {
 			t.Fatalf("got %q and %s", field.Text(), rest)
+		}
+		var again Escaped
+		err := WalkInto(`{"call": {"result": `+string(holder)+`}}`, "call", nil, func(_ string, value Value, bulk Span) {
+			again, _, _ = value.Lift("contents", bulk)
+		})
+		if err != nil || again != field {
+			t.Fatalf("with its bulk known, got %q (%v)", again, err)
 		}
 		// A character that the cut falls in comes out as the replacement character.
 		head, tail := strings.TrimRight(field.Head(size), "\ufffd"), strings.TrimLeft(field.Tail(size), "\ufffd")
@@ -90,7 +100,7 @@ func FuzzLift(f *testing.F) {
 }
 
 func TestLiftLeavesADeeperFieldAlone(t *testing.T) {
-	if field, _, ok := Quote(`{"file": {"contents": "x"}}`).Lift("contents"); ok {
+	if field, _, ok := Quote(`{"file": {"contents": "x"}}`).Lift("contents", Span{}); ok {
 		t.Errorf("lifted %q", field)
 	}
 }

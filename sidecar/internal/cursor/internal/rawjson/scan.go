@@ -41,8 +41,8 @@ func Walk(text string, visit func(name string, value Value)) error {
 }
 
 // WalkInto is Walk that does not step over the object in one field, but hands its fields to visitInner.
-// A bulky object is thus scanned once.
-func WalkInto(text, field string, visit, visitInner func(name string, value Value)) error {
+// A bulky object is thus scanned once. So is a string in it that holds JSON: visitInner is told its bulk, for Lift.
+func WalkInto(text, field string, visit func(name string, value Value), visitInner func(name string, value Value, bulk Span)) error {
 	text = trim(text)
 	if !strings.HasPrefix(text, "{") {
 		if _, err := Parse(text); err != nil {
@@ -52,9 +52,15 @@ func WalkInto(text, field string, visit, visitInner func(name string, value Valu
 	}
 	end, err := members(text, 0, func(name string, start int) (int, error) {
 		if visitInner == nil || name != field || !strings.HasPrefix(text[start:], "{") {
-			return visitValue(text, name, start, 1, visit)
+			return visitValue(text, name, start, visit)
 		}
-		return members(text, start, func(name string, start int) (int, error) { return visitValue(text, name, start, 2, visitInner) })
+		return members(text, start, func(name string, start int) (int, error) {
+			end, bulk, err := skipHolder(text, start)
+			if err == nil {
+				visitInner(name, Value(text[start:end]), bulk)
+			}
+			return end, err
+		})
 	})
 	if err == nil && end != len(text) {
 		return ErrMalformed
@@ -62,8 +68,8 @@ func WalkInto(text, field string, visit, visitInner func(name string, value Valu
 	return err
 }
 
-func visitValue(text, name string, start, depth int, visit func(name string, value Value)) (end int, err error) {
-	if end, err = skipValue(text, start, depth); err == nil {
+func visitValue(text, name string, start int, visit func(name string, value Value)) (end int, err error) {
+	if end, err = skipValue(text, start, 1); err == nil {
 		visit(name, Value(text[start:end]))
 	}
 	return end, err
@@ -116,8 +122,11 @@ func fieldName(text string, i int) (name string, next int) {
 	if text[i] != '"' {
 		return "", -1
 	}
-	end := skipString(text, i)
-	if end < 0 {
+	end := plainEnd(text, i+1)
+	if end+1 < len(text) && text[end] == '"' && text[end+1] == ':' {
+		return text[i+1 : end], skipSpace(text, end+2)
+	}
+	if end = skipString(text, i); end < 0 {
 		return "", -1
 	}
 	colon := skipSpace(text, end)

@@ -1,10 +1,12 @@
 package rawjson
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -17,11 +19,12 @@ func (v Value) Text() string {
 	if !v.IsString() {
 		return ""
 	}
-	return validText(unescape(string(v[1 : len(v)-1])))
+	return decode(string(v[1 : len(v)-1]))
 }
 
-func validText(text string) string {
-	if utf8.ValidString(text) { // many times faster than finding nothing to replace
+func decode(raw string) string {
+	text, isASCII := unescape(raw)
+	if isASCII || utf8.ValidString(text) { // many times faster than finding nothing to replace
 		return text
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
@@ -29,30 +32,33 @@ func validText(text string) string {
 
 var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// unescape keeps a bad escape as it is, where gjson drops all that follows it.
-// Source code has an escape every few bytes, so a plain loop beats searching for the next one.
-func unescape(raw string) string {
-	first := strings.IndexByte(raw, '\\')
-	if first < 0 {
-		return strings.Clone(raw)
-	}
-	text := []byte(raw) // decoded in place, since no escape is shorter than what it stands for
-	end := first
-	for i := first; i < len(raw); i++ {
-		char := raw[i]
-		if char == '\\' {
-			if i+1 == len(raw) || escapes[raw[i+1]] == 0 {
-				r, size := unicodeEscape(raw[i:])
-				end, i = end+utf8.EncodeRune(text[end:], r), i+size-1
+// unescape keeps a bad escape as it is, where gjson drops all that follows it. isASCII is of the raw text.
+func unescape(raw string) (decoded string, isASCII bool) {
+	text := make([]byte, len(raw)) // no escape is shorter than what it stands for
+	var end int
+	var seen uint64
+	for i := 0; i < len(raw); {
+		if i+wordSize <= len(raw) {
+			word := wordAt(raw, i)
+			binary.LittleEndian.PutUint64(text[end:], word)
+			plain := firstMatch(matches(word, '\\'))
+			if i, end, seen = i+plain, end+plain, seen|word; plain == wordSize {
 				continue
 			}
-			i++
-			char = escapes[raw[i]]
 		}
-		text[end] = char
-		end++
+		switch char := raw[i]; {
+		case char != '\\':
+			text[end] = char
+			i, end, seen = i+1, end+1, seen|uint64(char)
+		case i+1 < len(raw) && escapes[raw[i+1]] != 0:
+			text[end] = escapes[raw[i+1]]
+			i, end = i+2, end+1
+		default:
+			r, size := unicodeEscape(raw[i:])
+			i, end = i+size, end+utf8.EncodeRune(text[end:], r)
+		}
 	}
-	return string(text[:end])
+	return unsafe.String(unsafe.SliceData(text), end), seen&highBits == 0 // nothing else refers to text
 }
 
 const unitSize = len(`\u0000`)

@@ -21,6 +21,8 @@ type Call struct {
 	// Arguments are the model's, and Parameters are what Cursor made of them.
 	Arguments, Parameters rawjson.Value
 	Result, Error, Extra  rawjson.Value
+	// ResultBulk is the longest string inside Result, where that is known.
+	ResultBulk rawjson.Span
 	// Content fetches the text of a file by the key that a result names. It may be nil.
 	Content func(key string) (text string, ok bool)
 }
@@ -47,7 +49,7 @@ func (c Call) Convert(found *findings.Findings) Converted {
 	if kind != chat.ToolMCP { // whose arguments mean what its server likes
 		tool.Path = in.path()
 	}
-	result := Answer(tool, c.Result)
+	result := answer(tool, c.Result, c.ResultBulk)
 	converted := Converted{Tools: []*chat.Tool{tool}}
 	switch {
 	case kind == chat.ToolShell:

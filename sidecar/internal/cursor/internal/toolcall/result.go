@@ -13,14 +13,17 @@ import (
 // bulkyField names the part of a result that is most of a store's size.
 var bulkyField = map[chat.ToolKind]string{chat.ToolRead: "contents", chat.ToolShell: "output"}
 
-// Answer gives a tool its outcome, and returns the result's fields.
-func Answer(tool *chat.Tool, result rawjson.Value) rawjson.Object {
+// Answer gives a tool its outcome.
+func Answer(tool *chat.Tool, result rawjson.Value) { answer(tool, result, rawjson.Span{}) }
+
+// answer also returns the result's fields.
+func answer(tool *chat.Tool, result rawjson.Value, bulk rawjson.Span) rawjson.Object {
 	if result.IsEmpty() || result == `"null"` {
 		return nil
 	}
 	limit := outputLimit(tool.Kind)
 	if name := bulkyField[tool.Kind]; name != "" && len(result) > limit {
-		if output, rest, ok := result.Lift(name); ok {
+		if output, rest, ok := result.Lift(name, bulk); ok {
 			tool.Output, tool.OutputLength = cutEscaped(output, limit)
 			return readOutcome(tool, rest)
 		}
