@@ -103,6 +103,7 @@ func (r *turnReader) readRows(groups [][]header) {
 	var wants []wanted
 	for i, group := range groups {
 		if turn := &r.turns[i]; !turn.Skipped {
+			turn.Steps = slices.Grow(turn.Steps, len(group)-1)
 			for j, h := range group {
 				keys, wants = append(keys, r.rec.bubbleKey(h.id)), append(wants, wanted{turn, &group[j]})
 			}

@@ -118,37 +118,6 @@ func (v Value) Inner() Value {
 	return ""
 }
 
-// Object is the fields of an object, for one that is asked many questions.
-type Object map[string]Value
-
-// ParseObject checks text as Walk does.
-func ParseObject(text string) (Object, error) {
-	object := Object{}
-	if err := Walk(text, func(name string, value Value) { object[name] = value }); err != nil {
-		return nil, err
-	}
-	return object, nil
-}
-
-// Object gives the fields of v, or none.
-func (v Value) Object() Object {
-	object := Object{}
-	for name, value := range v.Fields() {
-		object[name] = value
-	}
-	return object
-}
-
-// First gives the first of the named fields that is not empty.
-func (o Object) First(names ...string) Value {
-	for _, name := range names {
-		if value := o[name]; !value.IsEmpty() {
-			return value
-		}
-	}
-	return ""
-}
-
 // Lines decodes the strings of an array.
 func (v Value) Lines() []string {
 	var lines []string

@@ -13,7 +13,9 @@ const (
 	highBits = 0x8080808080808080
 )
 
-func wordAt(text string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(text[i : i+wordSize])) }
+func wordAt(text string, i int) uint64 {
+	return binary.LittleEndian.Uint64([]byte(text[i : i+wordSize]))
+}
 
 // matches is zero for a word that lacks the character.
 func matches(word uint64, char byte) uint64 {

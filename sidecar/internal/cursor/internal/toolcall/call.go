@@ -56,7 +56,7 @@ func (c Call) Convert(found *findings.Findings) Converted {
 		tool.Command = in.first("command", "cmd").Text()
 		c.shellStatus(tool)
 	case kind == chat.ToolTask:
-		tool.SubagentID = cmp.Or(c.Extra.Inner().Get("subagentComposerId").Text(), result["agentId"].Text())
+		tool.SubagentID = cmp.Or(c.Extra.Inner().Get("subagentComposerId").Text(), result.Get("agentId").Text())
 	case kind == chat.ToolEdit:
 		converted.Tools = c.edits(tool, in, result, found)
 	case c.Number == planNumber || kind == chat.ToolOther && plainName(c.Name) == "createplan":
@@ -78,17 +78,17 @@ func (c Call) shellStatus(tool *chat.Tool) {
 
 // input is both spellings of a call's arguments.
 type input struct {
-	shown  rawjson.Value
-	fields [2]rawjson.Object
+	shown  rawjson.Members
+	fields [2]rawjson.Members
 	// freeform is an argument that is plain text, as a patch can be.
 	freeform string
 }
 
 func newInput(arguments, parameters rawjson.Value) input {
 	model, own := arguments.Inner(), parameters.Inner()
-	in := input{shown: model, fields: [2]rawjson.Object{model.Object(), own.Object()}}
-	if model.IsEmpty() {
-		in.shown = own
+	in := input{fields: [2]rawjson.Members{model.Members(), own.Members()}}
+	if in.shown = in.fields[0]; model.IsEmpty() {
+		in.shown = in.fields[1]
 	}
 	if model == "" {
 		in.freeform = arguments.Text()
@@ -131,18 +131,19 @@ var (
 
 // describe gives the arguments as a JSON object.
 func (in input) describe(hasDiff bool) string {
-	if in.shown.IsEmpty() && in.freeform != "" && !hasDiff {
+	if len(in.shown) == 0 && in.freeform != "" && !hasDiff {
 		return `{"input":` + string(rawjson.Quote(in.freeform)) + "}"
 	}
-	var fields []string
-	for name, value := range in.shown.Fields() {
-		leftOut := slices.Contains(privateFields, name) || hasDiff && slices.Contains(contentFields, name)
-		if !leftOut && gjson.Valid(string(value)) { // a model's arguments can be anything
-			fields = append(fields, string(rawjson.Quote(name)+":"+value))
+	var object []byte
+	for _, field := range in.shown {
+		leftOut := slices.Contains(privateFields, field.Name) || hasDiff && slices.Contains(contentFields, field.Name)
+		if !leftOut && gjson.Valid(string(field.Value)) { // a model's arguments can be anything
+			object = gjson.AppendJSONString(append(object, ','), field.Name)
+			object = append(append(object, ':'), field.Value...)
 		}
 	}
-	if len(fields) == 0 {
+	if len(object) == 0 {
 		return ""
 	}
-	return strings.ToValidUTF8("{"+strings.Join(fields, ",")+"}", "\ufffd")
+	return strings.ToValidUTF8("{"+string(object[1:])+"}", "\ufffd")
 }

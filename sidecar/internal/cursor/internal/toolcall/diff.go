@@ -2,7 +2,7 @@ package toolcall
 
 import (
 	"bytes"
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -10,12 +10,14 @@ import (
 	"backstory/sidecar/internal/cursor/internal/rawjson"
 )
 
+var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
+
 // Diff puts a file's header on its hunks. Without hunks there is no diff.
 func Diff(path, hunks string) string {
 	if hunks == "" {
 		return ""
 	}
-	before := strings.NewReplacer("\n", " ", "\r", " ").Replace(path)
+	before := oneLine.Replace(path)
 	after := before
 	if !IsAbsolute(path) {
 		before, after = "a/"+before, "b/"+after
@@ -65,7 +67,7 @@ func (h *hunk) String() string {
 	if !h.changed {
 		return ""
 	}
-	return fmt.Sprintf("@@ -%s +%s @@\n%s", lineRange(h.oldStart, h.oldLines), lineRange(h.newStart, h.newLines), h.body)
+	return "@@ -" + lineRange(h.oldStart, h.oldLines) + " +" + lineRange(h.newStart, h.newLines) + " @@\n" + string(h.body)
 }
 
 // lineRange names an empty range by the line before it.
@@ -74,16 +76,16 @@ func lineRange(start, count int) string {
 	if count == 0 {
 		start--
 	}
-	return fmt.Sprintf("%d,%d", start, count)
+	return strconv.Itoa(start) + "," + strconv.Itoa(count)
 }
 
 // chunkHunks reads Cursor's own form, in which a space follows each marker.
 func chunkHunks(chunks rawjson.Value) string {
 	var hunks strings.Builder
 	for chunk := range chunks.Items() {
-		fields := chunk.Object()
-		text := fields["diffString"].Text()
-		h := hunk{oldStart: fields["oldStart"].Int(), newStart: fields["newStart"].Int(), body: make([]byte, 0, len(text)+1)}
+		fields := chunk.Members()
+		text := fields.Get("diffString").Text()
+		h := hunk{oldStart: fields.Get("oldStart").Int(), newStart: fields.Get("newStart").Int(), body: make([]byte, 0, len(text)+1)}
 		for line := range strings.Lines(text) {
 			h.addMarked(strings.TrimSuffix(line, "\n"), " ")
 		}
@@ -99,21 +101,21 @@ func precomputedHunks(lines rawjson.Value) string {
 	var hunks strings.Builder
 	h := hunk{oldStart: 1, newStart: 1}
 	for line := range lines.Items() {
-		fields := line.Object()
-		marker, known := lineMarkers[fields["type"]]
+		fields := line.Members()
+		marker, known := lineMarkers[fields.Get("type")]
 		if !known {
 			continue
 		}
 		oldNext, newNext := h.oldStart+h.oldLines, h.newStart+h.newLines
-		jump := fields["modifiedLineNumber"].Int() - newNext
+		jump := fields.Get("modifiedLineNumber").Int() - newNext
 		if marker == '-' {
-			jump = fields["originalLineNumber"].Int() - oldNext
+			jump = fields.Get("originalLineNumber").Int() - oldNext
 		}
 		if jump > 0 {
 			hunks.WriteString(h.String())
 			h = hunk{oldStart: oldNext + jump, newStart: newNext + jump}
 		}
-		for part := range strings.Lines(strings.TrimSuffix(fields["content"].Text(), "\n") + "\n") {
+		for part := range strings.Lines(strings.TrimSuffix(fields.Get("content").Text(), "\n") + "\n") {
 			h.add(marker, strings.TrimSuffix(part, "\n"))
 		}
 	}

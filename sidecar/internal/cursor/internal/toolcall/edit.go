@@ -14,17 +14,17 @@ import (
 var errNoContent = errors.New("missing or too large")
 
 // edits gives the tool its diff. What Cursor says it did comes before what the model asked for.
-func (c Call) edits(tool *chat.Tool, in input, result rawjson.Object, found *findings.Findings) []*chat.Tool {
+func (c Call) edits(tool *chat.Tool, in input, result rawjson.Members, found *findings.Findings) []*chat.Tool {
 	patch := parsePatch(cmp.Or(in.first("patch", "input").Text(), in.freeform))
 	if len(patch) > 1 {
 		return splitByFile(tool, patch)
 	}
-	hunks := chunkHunks(result["diff"].Get("chunks"))
+	hunks := chunkHunks(result.Get("diff").Get("chunks"))
 	if hunks == "" {
 		hunks = c.contentHunks(result, found)
 	}
 	if hunks == "" {
-		hunks = cmp.Or(precomputedHunks(c.Extra.Inner().Get("precomputedDiff", "lines")), TextHunks(result["diffString"].Text()))
+		hunks = cmp.Or(precomputedHunks(c.Extra.Inner().Get("precomputedDiff", "lines")), TextHunks(result.Get("diffString").Text()))
 	}
 	if len(patch) == 1 {
 		patch[0].hunks = cmp.Or(hunks, patch[0].hunks)
@@ -51,13 +51,13 @@ func splitByFile(tool *chat.Tool, patch []filePatch) []*chat.Tool {
 	return tools
 }
 
-func sameContent(result rawjson.Object) bool {
-	return !result["afterContentId"].IsEmpty() && result["afterContentId"] == result["beforeContentId"]
+func sameContent(result rawjson.Members) bool {
+	return !result.Get("afterContentId").IsEmpty() && result.Get("afterContentId") == result.Get("beforeContentId")
 }
 
 // contentHunks compares the two whole files that a result refers to. A new file has no first one.
-func (c Call) contentHunks(result rawjson.Object, found *findings.Findings) string {
-	keys := [2]string{result["beforeContentId"].Text(), result["afterContentId"].Text()}
+func (c Call) contentHunks(result rawjson.Members, found *findings.Findings) string {
+	keys := [2]string{result.Get("beforeContentId").Text(), result.Get("afterContentId").Text()}
 	if keys[1] == "" || c.Content == nil {
 		return ""
 	}
@@ -77,7 +77,7 @@ func (c Call) contentHunks(result rawjson.Object, found *findings.Findings) stri
 }
 
 // requestedHunks works from the arguments alone, so its line numbers count from the start of the text they quote.
-func (in input) requestedHunks(result rawjson.Object) string {
+func (in input) requestedHunks(result rawjson.Members) string {
 	hunks := replacementHunks(in.first("old_string", "oldString"), in.first("new_string", "newString"))
 	for edit := range in.first("edits").Items() {
 		hunks += replacementHunks(edit.Get("old_string"), edit.Get("new_string"))
@@ -89,7 +89,7 @@ func (in input) requestedHunks(result rawjson.Object) string {
 		return CompareHunks("", whole.Text())
 	}
 	// Where the file had content that is now lost, this text does not tell its new lines from its old ones.
-	if streamed := in.first("streamingContent"); streamed != "" && result["beforeContentId"].IsEmpty() {
+	if streamed := in.first("streamingContent"); streamed != "" && result.Get("beforeContentId").IsEmpty() {
 		return CompareHunks("", streamed.Text())
 	}
 	return ""

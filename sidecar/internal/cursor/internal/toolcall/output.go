@@ -95,12 +95,12 @@ func writeLeaves(text *strings.Builder, name string, value rawjson.Value, depth 
 }
 
 func writeFields(text *strings.Builder, object rawjson.Value, depth int) {
-	fields := object.Object()
+	fields := object.Members()
 	switch {
-	case fields["type"] == `"image"`:
+	case fields.Get("type") == `"image"`:
 		text.WriteString("[image]\n")
-	case fields["lineNumber"].Int() > 0 && len(fields) <= 3: // a line that grep found
-		text.WriteString(string(fields["lineNumber"]) + ": " + fields["content"].Text() + "\n")
+	case fields.Get("lineNumber").Int() > 0 && len(fields) <= 3: // a line that grep found
+		text.WriteString(string(fields.Get("lineNumber")) + ": " + fields.Get("content").Text() + "\n")
 	default:
 		for name, value := range object.Fields() {
 			writeLeaves(text, strings.ToValidUTF8(name, ""), value, depth+1)

@@ -17,7 +17,7 @@ var bulkyField = map[chat.ToolKind]string{chat.ToolRead: "contents", chat.ToolSh
 func Answer(tool *chat.Tool, result rawjson.Value) { answer(tool, result, rawjson.Span{}) }
 
 // answer also returns the result's fields.
-func answer(tool *chat.Tool, result rawjson.Value, bulk rawjson.Span) rawjson.Object {
+func answer(tool *chat.Tool, result rawjson.Value, bulk rawjson.Span) rawjson.Members {
 	if result.IsEmpty() || result == `"null"` {
 		return nil
 	}
@@ -56,22 +56,22 @@ func AnswerText(tool *chat.Tool, text string) {
 }
 
 // readOutcome reads how a call ended. Newer results wrap their fields in one that says so.
-func readOutcome(tool *chat.Tool, result rawjson.Value) rawjson.Object {
-	fields := result.Object()
+func readOutcome(tool *chat.Tool, result rawjson.Value) rawjson.Members {
+	fields := result.Members()
 	if tool.Kind == chat.ToolMCP {
 		return fields
 	}
-	if rejected := fields["rejected"]; rejected.IsTrue() || rejected.IsObject() {
+	if rejected := fields.Get("rejected"); rejected.IsTrue() || rejected.IsObject() {
 		tool.Decision = chat.DecisionRejected
 	}
-	if failure := fields["error"]; !failure.IsEmpty() && len(fields) == 1 {
+	if failure := fields.Get("error"); !failure.IsEmpty() && len(fields) == 1 {
 		tool.Status, tool.Error = chat.StatusError, cmp.Or(tool.Error, ErrorText(failure))
 	}
-	if fields["applyFailed"].IsTrue() {
+	if fields.Get("applyFailed").IsTrue() {
 		tool.Status = chat.StatusError
 	}
 	if wrapped := fields.First("success", "failure"); wrapped.IsObject() {
-		fields = wrapped.Object()
+		fields = wrapped.Members()
 	}
 	if code, ok := fields.First("exitCode", "exitCodeV2", "exit_code").Number(); ok {
 		tool.ExitCode = new(int(code))
@@ -79,14 +79,14 @@ func readOutcome(tool *chat.Tool, result rawjson.Value) rawjson.Object {
 	return fields
 }
 
-func outputOf(kind chat.ToolKind, fields rawjson.Object, result rawjson.Value) string {
+func outputOf(kind chat.ToolKind, fields rawjson.Members, result rawjson.Value) string {
 	switch {
 	case result.IsArray():
 		return flatten(result)
 	case kind == chat.ToolRead:
 		return fields.First("contents", "content").Text()
 	case kind == chat.ToolShell:
-		return cmp.Or(fields["output"].Text(), JoinLines(fields["stdout"].Text(), fields["stderr"].Text()))
+		return cmp.Or(fields.Get("output").Text(), JoinLines(fields.Get("stdout").Text(), fields.Get("stderr").Text()))
 	case kind == chat.ToolEdit || kind == chat.ToolDelete:
 		return "" // the diff says it all
 	default:
@@ -114,7 +114,7 @@ func ErrorText(failure rawjson.Value) string {
 		if inner == "" {
 			return withDetail(message, failure.Text())
 		}
-		fields := inner.Object()
+		fields := inner.Members()
 		message = withDetail(message, fields.First(
 			"message", "clientVisibleErrorMessage", "modelVisibleErrorMessage", "errorMessage", "title").Text())
 		failure = fields.First("details", "detail", "error")
