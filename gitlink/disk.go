@@ -21,6 +21,7 @@ type diskStore struct {
 	packs     []*pack
 	badPack   error // why some pack could not be opened
 	cache     packCache
+	buffered  bufio.Reader
 }
 
 func (d *diskStore) read(hash plumbing.Hash) (object, error) {
@@ -45,7 +46,7 @@ func (d *diskStore) lookUp(hash plumbing.Hash) (object, error) {
 	}
 	name := hash.String()
 	for _, dir := range d.dirs {
-		if found, err := readLoose(filepath.Join(dir, name[:2], name[2:])); !isAbsent(err) {
+		if found, err := d.readLoose(filepath.Join(dir, name[:2], name[2:])); !isAbsent(err) {
 			return found, err
 		}
 	}
@@ -91,13 +92,14 @@ func withAlternates(dirs []string, dir string) []string {
 	return dirs
 }
 
-func readLoose(path string) (object, error) {
+func (d *diskStore) readLoose(path string) (object, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return object{}, err
 	}
 	defer file.Close()
-	reader, err := objfile.NewReader(bufio.NewReader(file))
+	d.buffered.Reset(file)
+	reader, err := objfile.NewReader(&d.buffered)
 	if err != nil {
 		return object{}, err
 	}

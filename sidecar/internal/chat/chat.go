@@ -7,6 +7,7 @@ package chat
 import (
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Source is the kind of store that a chat was read from.
@@ -93,13 +94,17 @@ func (c *Chat) DisplayTitle() string {
 
 // Excerpt puts text on one line of at most limit characters.
 func Excerpt(text string, limit int) string {
-	var line []rune
-	for word := range strings.FieldsSeq(text) {
-		if len(line) > 0 {
-			line = append(line, ' ')
+	line := make([]rune, 0, min(len(text), limit+1))
+	spaced := false
+	for _, char := range text {
+		if unicode.IsSpace(char) {
+			spaced = len(line) > 0
+			continue
 		}
-		line = append(line, []rune(word)...)
-		if len(line) > limit {
+		if spaced {
+			line, spaced = append(line, ' '), false
+		}
+		if line = append(line, char); len(line) > limit {
 			return strings.TrimSpace(string(line[:limit-1])) + "…"
 		}
 	}

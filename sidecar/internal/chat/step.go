@@ -91,16 +91,26 @@ func (t *Tool) Applied() bool {
 
 // ChangedLines returns the lines that Diff adds and removes, without their markers.
 func (t *Tool) ChangedLines() (added, removed []string) {
+	t.eachChange(func(line string) { added = append(added, line) }, func(line string) { removed = append(removed, line) })
+	return added, removed
+}
+
+// LineCounts counts ChangedLines.
+func (t *Tool) LineCounts() (added, removed int) {
+	t.eachChange(func(string) { added++ }, func(string) { removed++ })
+	return added, removed
+}
+
+func (t *Tool) eachChange(added, removed func(line string)) {
 	inHunk := false
 	for line := range strings.SplitSeq(t.Diff, "\n") {
 		switch {
 		case strings.HasPrefix(line, "@@"):
 			inHunk = true
 		case inHunk && strings.HasPrefix(line, "+"):
-			added = append(added, line[1:])
+			added(line[1:])
 		case inHunk && strings.HasPrefix(line, "-"):
-			removed = append(removed, line[1:])
+			removed(line[1:])
 		}
 	}
-	return added, removed
 }

@@ -96,16 +96,26 @@ func pack(hashes []uint64) Lines {
 	return packed
 }
 
+// plainASCII is what is left of each character in a line that is hashed.
+var plainASCII = func() (plain [utf8.RuneSelf]struct{ char, length byte }) {
+	for char := range byte(utf8.RuneSelf) {
+		if !unicode.IsSpace(rune(char)) {
+			plain[char].char, plain[char].length = char, 1
+		}
+	}
+	plain['\''].char = '"'
+	return plain
+}()
+
 // hashLine ignores what formatters change: white space, the kind of quote, and a closing comma or semicolon.
 func hashLine(line string) uint64 {
 	text := make([]byte, 0, 256)
 	for _, char := range line {
-		switch {
-		case char == '\'':
-			text = append(text, '"')
-		case char > ' ' && char < utf8.RuneSelf:
-			text = append(text, byte(char))
-		case !unicode.IsSpace(char) && char != '\ufeff':
+		if char < utf8.RuneSelf {
+			// With no branch on spaces, which no processor predicts.
+			plain := plainASCII[char]
+			text = append(text, plain.char)[:len(text)+int(plain.length)]
+		} else if !unicode.IsSpace(char) && char != '\ufeff' {
 			text = utf8.AppendRune(text, char)
 		}
 	}

@@ -1,7 +1,9 @@
 package link
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,18 +30,27 @@ var commonWords = wordSet(`
 	reject resp response result results ret RLock RUnlock Some sys Test testing Unlock unwrap val value Wait wg
 	bash bin env usr sh body Body div head html li span table tbody td template th tr ul script style`)
 
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
+// words is a set that is asked about every word of every edit. Hashing them was most of that cost.
+type words [utf8.RuneSelf][longestWord + 1][]string
+
+const longestWord = 16
+
+func wordSet(list string) *words {
+	var set words
+	for word := range strings.FieldsSeq(list) {
+		set[word[0]][len(word)] = append(set[word[0]][len(word)], word)
 	}
-	return set
+	return &set
+}
+
+func (set *words) has(word string) bool {
+	return word != "" && word[0] < utf8.RuneSelf && len(word) <= longestWord && slices.Contains(set[word[0]][len(word)], word)
 }
 
 // importLines holds, by a line's first word, the pattern that makes it an import.
 var importLines = func() map[string]*regexp.Regexp {
 	patterns := map[string]*regexp.Regexp{}
-	for words, pattern := range map[string]string{
+	for firstWords, pattern := range map[string]string{
 		"import":                                `^[@#]?\s*import(\s+[^=(\s]|\s*[{"'<*]|\s+\()`,
 		"from":                                  `^(from\s+\S+\s+import\b|\}\s*from\s*["'])`,
 		"export":                                `^export\s*(type\s*)?[*{].*\bfrom\s*["']`,
@@ -50,12 +61,14 @@ var importLines = func() map[string]*regexp.Regexp {
 		"const let var":                         `^[^=]+=\s*require\(\s*["']`,
 	} {
 		compiled := regexp.MustCompile(pattern)
-		for word := range strings.FieldsSeq(words) {
+		for word := range strings.FieldsSeq(firstWords) {
 			patterns[word] = compiled
 		}
 	}
 	return patterns
 }()
+
+var importWords = wordSet(strings.Join(slices.Collect(maps.Keys(importLines)), " "))
 
 // meaningful reports whether a line is distinctive enough that finding it again is no coincidence.
 func meaningful(line string) bool {
@@ -64,16 +77,16 @@ func meaningful(line string) bool {
 	if first == "" || isImport(first, line) {
 		return false
 	}
-	words, distinct, letters := 0, 0, 0
+	count, distinct, letters := 0, 0, 0
 	for word := first; word != "" && (distinct < 2 || letters < leastLetters); word, rest = nextWord(rest) {
-		words++
-		if len(word) > 1 && !commonWords[word] {
+		count++
+		if len(word) > 1 && !commonWords.has(word) {
 			distinct++
 			letters += len(word)
 		}
 	}
 	switch {
-	case words == 1:
+	case count == 1:
 		// A bare name is what a list of imports holds.
 		return letters >= ampleLetters && strings.TrimRight(line, ",") != first
 	case first == "return" && distinct < 2:
@@ -86,7 +99,7 @@ func meaningful(line string) bool {
 var modulePath = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+/`)
 
 func isImport(firstWord, line string) bool {
-	if pattern := importLines[firstWord]; pattern != nil && pattern.MatchString(line) {
+	if importWords.has(firstWord) && importLines[firstWord].MatchString(line) {
 		return true
 	}
 	// A line of Go's import block: a quoted path, perhaps after an alias.
@@ -96,36 +109,39 @@ func isImport(firstWord, line string) bool {
 	}
 	alias = strings.TrimSpace(alias)
 	named := alias == firstWord && alias == strings.ToLower(alias) // as the "return" before a string is, too
-	return alias == "" || alias == "." || (named && (!commonWords[alias] || modulePath.MatchString(path)))
+	return alias == "" || alias == "." || (named && (!commonWords.has(alias) || modulePath.MatchString(path)))
 }
 
 // nextWord splits off the first run of letters and digits. In scripts that use no spaces each character is a word.
 func nextWord(text string) (word, rest string) {
-	start := strings.IndexFunc(text, inWord)
+	start := -1
+	for at, char := range text {
+		var inWord, unspaced bool
+		if char < utf8.RuneSelf {
+			inWord = asciiInWord[char]
+		} else if inWord = unicode.IsLetter(char) || unicode.IsDigit(char); inWord {
+			unspaced = unicode.In(char, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+		}
+		switch {
+		case start >= 0 && (!inWord || unspaced):
+			return text[start:at], text[at:]
+		case start >= 0 || !inWord:
+		case unspaced:
+			end := at + utf8.RuneLen(char)
+			return text[at:end], text[end:]
+		default:
+			start = at
+		}
+	}
 	if start < 0 {
 		return "", ""
 	}
-	text = text[start:]
-	for at, char := range text {
-		switch {
-		case 'a' <= char && char <= 'z':
-		case at == 0 && unspaced(char):
-			size := utf8.RuneLen(char)
-			return text[:size], text[size:]
-		case !inWord(char) || unspaced(char):
-			return text[:at], text[at:]
-		}
-	}
-	return text, ""
+	return text[start:], ""
 }
 
-func inWord(char rune) bool {
-	if char < utf8.RuneSelf {
-		return ('a' <= char|0x20 && char|0x20 <= 'z') || ('0' <= char && char <= '9') || char == '_'
+var asciiInWord = func() (in [utf8.RuneSelf]bool) {
+	for char := range rune(utf8.RuneSelf) {
+		in[char] = unicode.IsLetter(char) || unicode.IsDigit(char) || char == '_'
 	}
-	return unicode.IsLetter(char) || unicode.IsDigit(char)
-}
-
-func unspaced(char rune) bool {
-	return char >= utf8.RuneSelf && unicode.In(char, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-}
+	return in
+}()

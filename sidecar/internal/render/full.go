@@ -106,8 +106,8 @@ func editPieces(tool *chat.Tool, limit int) []string {
 	if tool.Diff == "" {
 		return []string{verb + " " + codeSpan(oneLine(tool.Path, pathLimit))}
 	}
-	added, removed := tool.ChangedLines()
-	summary := strings.TrimSpace(fmt.Sprintf("%s <code>%s</code> %s", verb, summaryText(tool.Path, pathLimit), lineCounts(len(added), len(removed))))
+	added, removed := tool.LineCounts()
+	summary := strings.TrimSpace(fmt.Sprintf("%s <code>%s</code> %s", verb, summaryText(tool.Path, pathLimit), lineCounts(added, removed)))
 	return split(printable(tool.Diff), limit, func(part string) string { return details(summary, codeBlock("diff", part)) })
 }
 

@@ -164,8 +164,8 @@ func (s *story) editedRows() []fileRow {
 					rows = append(rows, fileRow{path: tool.Path})
 				}
 				row := &rows[byPath[tool.Path]]
-				added, removed := tool.ChangedLines()
-				row.added, row.removed = row.added+len(added), row.removed+len(removed)
+				added, removed := tool.LineCounts()
+				row.added, row.removed = row.added+added, row.removed+removed
 				if !slices.Contains(row.writers, turn) {
 					row.writers = append(row.writers, turn)
 				}
