@@ -17,7 +17,7 @@ var version = "dev"
 // Reading a large store makes gigabytes of short-lived text, and keeps little. So garbage is collected less often than
 // usual, but eagerly as the heap nears a limit.
 const (
-	gcPercent   = 200
+	gcPercent   = 400
 	memoryLimit = 128 << 20
 )
 

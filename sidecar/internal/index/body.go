@@ -1,9 +1,11 @@
 package index
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"strconv"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/fxamacker/cbor/v2"
@@ -14,19 +16,32 @@ import (
 
 // A turn is stored as CBOR under its JSON names. Most of it is source code, which JSON would spend its time escaping.
 var (
-	turnEncoding, _ = cbor.EncOptions{Time: cbor.TimeRFC3339Nano}.EncMode()
-	turnDecoding, _ = cbor.DecOptions{MaxArrayElements: math.MaxInt32, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
+	encoding, _ = cbor.EncOptions{Time: cbor.TimeRFC3339Nano}.UserBufferEncMode()
+	decoding, _ = cbor.DecOptions{MaxArrayElements: math.MaxInt32, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
 )
 
-func encodeTurn(turn *chat.Turn) (encoded []byte, hash string) {
-	encoded, err := turnEncoding.Marshal(turn.WithValidTimes())
-	if err != nil {
-		panic(err) // every field of the model has a CBOR form
-	}
-	return encoded, hashOf(encoded)
+// encoder has the room in which a turn is encoded and packed.
+type encoder struct {
+	encoded bytes.Buffer
+	packed  []byte
 }
 
-func packTurn(encoded []byte) []byte { return s2.Encode(nil, encoded) }
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+// encodeTurn gives a turn's hash, and with pack its body too.
+func encodeTurn(turn *chat.Turn, pack bool) (hash string, body []byte) {
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.encoded.Reset()
+	if err := encoding.MarshalToBuffer(turn.WithValidTimes(), &e.encoded); err != nil {
+		panic(err) // every field of the model has a CBOR form
+	}
+	if pack {
+		e.packed = s2.Encode(e.packed[:cap(e.packed)], e.encoded.Bytes())
+		body = bytes.Clone(e.packed)
+	}
+	return hashOf(e.encoded.Bytes()), body
+}
 
 func hashOf(encoded []byte) string { return strconv.FormatUint(xxhash.Sum64(encoded), 36) }
 
@@ -47,7 +62,27 @@ func unpackTurn(body []byte, hash string) ([]byte, error) {
 func decodeTurn(body []byte, hash string) (turn chat.Turn, err error) {
 	encoded, err := unpackTurn(body, hash)
 	if err == nil {
-		err = damaged(turnDecoding.Unmarshal(encoded, &turn))
+		err = damaged(decoding.Unmarshal(encoded, &turn))
 	}
 	return turn, err
+}
+
+// asCBOR encodes what is read too often to be JSON.
+func asCBOR(value any) []byte {
+	encoded, err := encoding.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+// fromCBOR scans a column of CBOR into target, which a null leaves alone.
+type fromCBOR struct{ target any }
+
+func (c fromCBOR) Scan(value any) error {
+	if value == nil {
+		return nil
+	}
+	encoded, _ := value.([]byte)
+	return damaged(decoding.Unmarshal(encoded, c.target))
 }

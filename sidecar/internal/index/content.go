@@ -17,17 +17,26 @@ type turnContent struct {
 type derivedForms struct {
 	body       []byte
 	searchText string
-	linkFacts  string
+	excerpt    string
+	linkFacts  []byte
 	files      []EditedFile
 }
 
-func contentOf(turn *chat.Turn) *turnContent {
-	encoded, hash := encodeTurn(turn)
-	return &turnContent{turn: turn, hash: hash, derived: sync.OnceValue(func() derivedForms {
+func contentOf(turn *chat.Turn, likelyChanged bool) *turnContent {
+	hash, body := encodeTurn(turn, likelyChanged)
+	content := &turnContent{turn: turn, hash: hash, derived: sync.OnceValue(func() derivedForms {
+		if body == nil {
+			_, body = encodeTurn(turn, true)
+		}
 		return derivedForms{
-			body: packTurn(encoded), searchText: forSearch(searchableText(turn)), linkFacts: asJSON(link.TurnOf(turn)), files: editedFiles(turn),
+			body: body, searchText: forSearch(searchableText(turn)), excerpt: chat.Excerpt(turn.Prompt, excerptLength),
+			linkFacts: asCBOR(link.TurnOf(turn)), files: editedFiles(turn),
 		}
 	})}
+	if likelyChanged {
+		content.derived()
+	}
+	return content
 }
 
 // Prepare does, ahead of SaveReads, the work that needs no transaction, so that several goroutines can share it.
@@ -39,10 +48,7 @@ func (r *Read) Prepare(likelyChanged bool) {
 	r.contents = make(map[string]*turnContent, len(r.Chat.Turns))
 	for i, turn := range r.Chat.Turns {
 		if !turn.Skipped && r.contents[turn.ID] == nil {
-			r.contents[turn.ID] = contentOf(&r.Chat.Turns[i])
-			if likelyChanged {
-				r.contents[turn.ID].derived()
-			}
+			r.contents[turn.ID] = contentOf(&r.Chat.Turns[i], likelyChanged)
 		}
 	}
 }
@@ -53,5 +59,5 @@ func (r *Read) contentOf(turn chat.Turn, id string) *turnContent {
 		return prepared
 	}
 	turn.ID = id
-	return contentOf(&turn)
+	return contentOf(&turn, false)
 }

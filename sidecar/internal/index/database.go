@@ -19,7 +19,7 @@ type database struct {
 	kind   fileKind
 	path   string
 	opened os.FileInfo
-	pool   *sql.DB
+	pool   *pool
 
 	writing       sync.Mutex
 	checkpointing sync.Mutex
@@ -30,7 +30,9 @@ type database struct {
 
 const (
 	busyTimeoutMillis = 30_000
-	idleConnections   = 3
+	idleConnections   = 6
+	// A save that changes more pages than this writes some of them twice.
+	unwrittenPages = (8 << 20) / pageSize
 	// A write-ahead log is moved into its file in the background from the first size, and by the writer from the second.
 	walLimitBytes = 4 << 20
 	walMostPages  = (24 << 20) / pageSize
@@ -46,18 +48,19 @@ func connect(path string, kind fileKind) (*database, error) {
 		fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis),
 		fmt.Sprintf("journal_size_limit(%d)", walLimitBytes),
 		fmt.Sprintf("wal_autocheckpoint(%d)", walMostPages),
+		fmt.Sprintf("cache_spill(%d)", unwrittenPages),
 		"foreign_keys(1)",
 		"secure_delete(1)",
 		"temp_store(memory)",
 		"synchronous(" + kind.synchronous + ")",
 	}}
 	address := url.URL{Scheme: "file", Path: uriPath(path), RawQuery: query.Encode()}
-	pool, err := sql.Open("sqlite", address.String())
+	connections, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, err
 	}
-	pool.SetMaxIdleConns(idleConnections)
-	return &database{kind: kind, path: path, opened: opened, pool: pool}, nil
+	connections.SetMaxIdleConns(idleConnections)
+	return &database{kind: kind, path: path, opened: opened, pool: &pool{DB: connections}}, nil
 }
 
 func uriPath(path string) string {

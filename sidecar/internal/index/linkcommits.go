@@ -78,11 +78,16 @@ type CommitDiff struct {
 func (x *Index) SaveDiffs(ctx context.Context, repoID int64, diffs []CommitDiff) error {
 	return x.archive.write(ctx, func(tx *sql.Tx) error {
 		writes, touched, renames := newStatements(), map[string]link.Lines{}, map[string]string{}
+		markDiffed, err := tx.PrepareContext(ctx, `
+			UPDATE link_commits SET at = coalesce(nullif(?1, 0), at), failures = iif(?2, failures + 1, 0), paths = iif(?2, NULL, ?3)
+			WHERE repo_id = ?4 AND hash = ?5 RETURNING number`)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = markDiffed.Close() }()
 		for _, diff := range diffs {
 			var number int64
-			if err := tx.QueryRowContext(ctx, `
-				UPDATE link_commits SET at = coalesce(nullif(?1, 0), at), failures = iif(?2, failures + 1, 0), paths = iif(?2, NULL, ?3)
-				WHERE repo_id = ?4 AND hash = ?5 RETURNING number`,
+			if err := markDiffed.QueryRowContext(ctx,
 				diff.At, diff.Failed, asJSON(slices.AppendSeq([]string{}, maps.Keys(diff.Files))), repoID, diff.Hash).Scan(&number); err != nil {
 				return err
 			}

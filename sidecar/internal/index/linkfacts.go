@@ -95,7 +95,7 @@ func loadLinkHeads(ctx context.Context, q querier, ids []string) (map[string]*Ch
 func loadLinkTurns(ctx context.Context, q querier, ids []string, chats map[string]*ChatToPlace) error {
 	var id string
 	var turn link.Turn
-	return eachRow(ctx, q, []any{&id, fromJSON{&turn}}, func() {
+	return eachRow(ctx, q, []any{&id, fromCBOR{&turn}}, func() {
 		chats[id].Turns = append(chats[id].Turns, turn)
 		turn = link.Turn{}
 	}, `SELECT chat_id, facts FROM turns JOIN link_turns USING (number)

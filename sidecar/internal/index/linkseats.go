@@ -58,7 +58,7 @@ func loadSeats(ctx context.Context, q querier, ids []string) (map[string]map[int
 	seats := map[string]map[int64]*link.Seat{}
 	var id string
 	var seat *link.Seat
-	return seats, eachRow(ctx, q, []any{&id, fromJSON{&seat}}, func() {
+	return seats, eachRow(ctx, q, []any{&id, fromCBOR{&seat}}, func() {
 		if seats[id] == nil {
 			seats[id] = map[int64]*link.Seat{}
 		}
@@ -104,7 +104,7 @@ func (s *statements) addSeat(id string, seat *link.Seat, oldFiles map[string]lin
 	}
 	firstEdit, edits := seat.FirstEdit()
 	s.add(`INSERT OR REPLACE INTO link_seats VALUES (?, ?, ?, ?, ?, ?, ?)`, id, seat.Repo, seat.Checkout, seat.Last,
-		sql.NullInt64{Int64: int64(firstEdit), Valid: edits}, asJSON(seat.RecentPaths(recentPathsKept)), asJSON(seat))
+		sql.NullInt64{Int64: int64(firstEdit), Valid: edits}, asJSON(seat.RecentPaths(recentPathsKept)), asCBOR(seat))
 	s.add(`INSERT INTO link_stale VALUES (?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET changes = changes + 1, paths = (
 		SELECT json_group_array(value) FROM (SELECT value FROM json_each(paths) UNION SELECT value FROM json_each(?3)))`,
 		seat.Repo, id, asJSON(changed))

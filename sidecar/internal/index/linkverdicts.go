@@ -31,7 +31,7 @@ func (x *Index) Seats(ctx context.Context, repoID int64, ids []string) (map[stri
 	seats := map[string]*link.Seat{}
 	var id string
 	var seat *link.Seat
-	return seats, eachRow(ctx, x.archive.pool, []any{&id, fromJSON{&seat}}, func() { seats[id], seat = seat, nil },
+	return seats, eachRow(ctx, x.archive.pool, []any{&id, fromCBOR{&seat}}, func() { seats[id], seat = seat, nil },
 		`SELECT chat_id, seat FROM link_seats WHERE chat_id IN (SELECT value FROM json_each(?)) AND +repo_id = ?`, asJSON(ids), repoID)
 }
 

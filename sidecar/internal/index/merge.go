@@ -127,7 +127,7 @@ func mergeTurn(ctx context.Context, q querier, row turnRow, content *turnContent
 		if err != nil {
 			return turnUpdate{}, err
 		}
-		content = contentOf(chat.MergeTurn(old, content.turn, rewound))
+		content = contentOf(chat.MergeTurn(old, content.turn, rewound), false)
 	}
 	update := newTurnUpdate(row, content, richness)
 	if content.hash == row.hash {

@@ -68,7 +68,7 @@ func rebuildChat(ctx context.Context, tx *batch, id string) error {
 		case IsDamaged(err):
 			_, err = tx.ExecContext(ctx, `DELETE FROM turn_bodies WHERE number = ?1; DELETE FROM turns WHERE number = ?1`, row.number)
 		case err == nil && row.live():
-			update.turns = append(update.turns, newTurnUpdate(row, contentOf(turn), row.richness))
+			update.turns = append(update.turns, newTurnUpdate(row, contentOf(turn, false), row.richness))
 		}
 		if err != nil {
 			return err

@@ -38,8 +38,13 @@ func searchableText(turn *chat.Turn) string {
 // partSeparator keeps a snippet from running on from a prompt into a path.
 const partSeparator = "\n\f\n"
 
-// forSearch is text as the search index takes it.
-func forSearch(text string) string { return spaceOut(fold(text)) }
+// forSearch is text as the search index takes it. The index folds the case of ASCII by itself.
+func forSearch(text string) string {
+	if isASCII(text) {
+		return text
+	}
+	return spaceOut(fold(text))
+}
 
 // fold makes text comparable whatever its case, accents and width. Stored rows depend on it: a change needs a migration.
 func fold(text string) string {

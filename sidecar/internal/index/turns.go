@@ -106,9 +106,9 @@ func editedFiles(turn *chat.Turn) []EditedFile {
 		if at < 0 {
 			at, files = len(files), append(files, EditedFile{Path: edit.Path})
 		}
-		added, removed := edit.ChangedLines()
-		files[at].Added += len(added)
-		files[at].Removed += len(removed)
+		added, removed := edit.LineCounts()
+		files[at].Added += added
+		files[at].Removed += removed
 	}
 	return files
 }

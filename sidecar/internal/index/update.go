@@ -122,7 +122,7 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, conte
 		ON CONFLICT (chat_id, id) DO UPDATE SET (source_id, position, richness, shape, hash, request_id, started_at, step_count,
 			lines_added, lines_removed, excerpt, files) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)`,
 		chatID, row.id, row.sourceID, row.position, row.richness, row.shape, row.hash, turn.RequestID, asMillis(turn.StartedAt),
-		row.stepCount, added, removed, chat.Excerpt(turn.Prompt, excerptLength), asJSON(forms.files))
+		row.stepCount, added, removed, forms.excerpt, asJSON(forms.files))
 	if err == nil && !known {
 		row.number, err = result.LastInsertId()
 	}

@@ -32,7 +32,7 @@ func (x *Index) TurnUsages(ctx context.Context, chatID string) ([]TurnUsage, err
 			Tokens *chat.Tokens `json:"tokens"`
 		}
 		if err == nil {
-			err = damaged(turnDecoding.Unmarshal(encoded, &some))
+			err = damaged(decoding.Unmarshal(encoded, &some))
 		}
 		usage.Model, usage.Tokens = some.Model, some.Tokens
 		return usage, err

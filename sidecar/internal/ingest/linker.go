@@ -18,7 +18,7 @@ import (
 )
 
 // linkWorkers is how many repositories are linked at once.
-const linkWorkers = 4
+const linkWorkers = 8
 
 // LinkerOptions connect a Linker to git and to the editor. Either may be nil.
 type LinkerOptions struct {

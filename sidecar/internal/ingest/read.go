@@ -29,7 +29,7 @@ func (g *Ingester) Read(ctx context.Context, ids []string, depth Depth, progress
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	saver := startSaver(ctx, g.index)
+	saver := startSaver(ctx, g.index, len(ids))
 	defer saver.finish() //nolint:errcheck // only after another failure
 	for done := 0; done < len(ids); done += chatsPerVisit {
 		progress(done, len(ids))

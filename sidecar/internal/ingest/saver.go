@@ -10,9 +10,9 @@ import (
 
 const (
 	// chatsPerSave keeps a transaction short.
-	chatsPerSave = 16
+	chatsPerSave, chatsPerLastSave = 32, 8
 	// chatsInWaiting keeps the readers busy while a save waits for the disk.
-	chatsInWaiting = 48
+	chatsInWaiting = 32
 )
 
 // saver writes reads to the index on a goroutine of its own, so that decoding goes on meanwhile.
@@ -23,17 +23,17 @@ type saver struct {
 	err   error // set before done is closed
 }
 
-func startSaver(ctx context.Context, x *index.Index) *saver {
+func startSaver(ctx context.Context, x *index.Index, expected int) *saver {
 	s := &saver{reads: make(chan index.Read, chatsInWaiting), done: make(chan struct{})}
 	s.close = sync.OnceFunc(func() { close(s.reads) })
 	go func() {
 		defer close(s.done)
-		s.err = surviving(func() error { return s.run(ctx, x) })
+		s.err = surviving(func() error { return s.run(ctx, x, expected) })
 	}()
 	return s
 }
 
-func (s *saver) run(ctx context.Context, x *index.Index) error {
+func (s *saver) run(ctx context.Context, x *index.Index, expected int) error {
 	var batch []index.Read
 	flush := func() (err error) {
 		if len(batch) > 0 {
@@ -48,7 +48,9 @@ func (s *saver) run(ctx context.Context, x *index.Index) error {
 				return err
 			}
 		}
-		if batch = append(batch, read); len(batch) == chatsPerSave {
+		// Saves get smaller towards the end, since nothing is left to decode during the last.
+		batch, expected = append(batch, read), expected-1
+		if len(batch) >= min(max(expected, chatsPerLastSave), chatsPerSave) {
 			if err := flush(); err != nil {
 				return err
 			}

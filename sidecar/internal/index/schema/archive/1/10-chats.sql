@@ -72,4 +72,5 @@ CREATE TABLE notes (
 CREATE VIRTUAL TABLE search USING fts5 (
     text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
-INSERT INTO search (search, rank) VALUES ('automerge', 8);
+-- Merging segments more often costs a first indexing more than it saves the queries.
+INSERT INTO search (search, rank) VALUES ('automerge', 32), ('crisismerge', 64), ('hashsize', 4194304);

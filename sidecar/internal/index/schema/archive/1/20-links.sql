@@ -4,7 +4,7 @@
 
 CREATE TABLE link_turns (
     number INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE,
-    facts  TEXT NOT NULL -- link.Turn as JSON
+    facts  BLOB NOT NULL -- link.Turn as CBOR
 );
 
 -- The chats of best-of-N runs. A run may be read before or after them.
@@ -46,7 +46,7 @@ CREATE TABLE link_seats (
     last_at       INTEGER NOT NULL,
     first_edit_at INTEGER,          -- null without edits here
     recent_paths  TEXT NOT NULL,    -- the files edited last, as JSON
-    seat          TEXT NOT NULL,    -- link.Seat as JSON
+    seat          BLOB NOT NULL,    -- link.Seat as CBOR
     UNIQUE (chat_id, repo_id)
 );
 CREATE INDEX link_seats_by_activity ON link_seats (repo_id, last_at, checkout_id, chat_id);
