@@ -18,7 +18,7 @@ type watcher struct {
 	backlog *ingest.Backlog
 	folders map[string]*watchedFolder
 
-	dirsWatchedAt time.Time
+	dirsWatchedAt, gitPolledAt time.Time
 	// told stands for all that the editor was last told of.
 	told string
 }
@@ -35,6 +35,8 @@ const (
 	untilEvent time.Duration = -1
 	// lookAgainAfter paces what no event announces: a new repository, and new folders to watch.
 	lookAgainAfter = 3 * time.Second
+	// gitPollInterval paces the look for a change in git that came without an event, and for saved files.
+	gitPollInterval = 2 * time.Second
 )
 
 func newWatcher(a *App, events *ingest.Events) *watcher {
@@ -70,11 +72,19 @@ func (w *watcher) round(ctx context.Context) (rest time.Duration, err error) {
 func (w *watcher) locateFolders(ctx context.Context) error {
 	names := w.app.session.watchedFolders()
 	maps.DeleteFunc(w.folders, func(name string, _ *watchedFolder) bool { return !slices.Contains(names, name) })
+	due := w.events.GitStirred() || time.Since(w.gitPolledAt) >= gitPollInterval
+	if due {
+		w.gitPolledAt = time.Now()
+	}
 	for _, name := range names {
 		folder := w.folders[name]
 		if folder == nil {
 			folder = &watchedFolder{}
 			w.folders[name] = folder
+		}
+		// A remote checkout has no events.
+		if !due && folder.workspace != nil && !folder.workspace.Remote && folder.gitVersion != "" {
+			continue
 		}
 		if err := w.locate(ctx, name, folder); err != nil {
 			return err

@@ -2,8 +2,10 @@ package ingest
 
 import (
 	"context"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -14,6 +16,9 @@ import (
 type Events struct {
 	watcher *fsnotify.Watcher // nil if the system gave none
 	wake    chan struct{}
+	gitDirs atomic.Pointer[[]string]
+	// gitStirred is set by an event that may concern git.
+	gitStirred atomic.Bool
 }
 
 const (
@@ -40,17 +45,30 @@ func (e *Events) forward() {
 		case _, open = <-e.watcher.Errors:
 		}
 		// Our own opening of a database touches its files' attributes.
-		if event.Op != fsnotify.Chmod {
+		switch {
+		case event.Op == fsnotify.Chmod:
+		case event.Name == "" || e.isInGit(event.Name): // an error may stand for any event
 			e.Wake()
+		default:
+			e.signal()
 		}
 	}
 }
+
+func (e *Events) isInGit(path string) bool {
+	dirs := e.gitDirs.Load()
+	return dirs != nil && slices.ContainsFunc(*dirs, func(dir string) bool { return dir == path || dir == filepath.Dir(path) })
+}
+
+// GitStirred reports whether Wake was called, or a folder of git's has changed, since it was last asked.
+func (e *Events) GitStirred() bool { return e.gitStirred.Swap(false) }
 
 // Watch replaces the watched folders.
 func (e *Events) Watch(storeDirs, gitDirs []string) {
 	if e.watcher == nil {
 		return
 	}
+	e.gitDirs.Store(&gitDirs)
 	wanted := watchable(runtime.GOOS, storeDirs, gitDirs)
 	current := e.watcher.WatchList()
 	for _, dir := range current {
@@ -76,6 +94,11 @@ func watchable(system string, storeDirs, gitDirs []string) []string {
 
 // Wake ends the current or next Wait.
 func (e *Events) Wake() {
+	e.gitStirred.Store(true)
+	e.signal()
+}
+
+func (e *Events) signal() {
 	select {
 	case e.wake <- struct{}{}:
 	default:

@@ -5,8 +5,8 @@ import "time"
 // pacer spaces out recurring work, so that it takes a fixed share of the time however large the store is.
 type pacer struct{ next time.Time }
 
-// restFactor keeps each paced job to a quarter of one percent of a core.
-const restFactor = 400
+// restFactor keeps each paced job to an eighth of one percent of a core.
+const restFactor = 800
 
 // longestRest keeps one slow run, such as on a cold disk or across a sleep, from putting off the next for long.
 const longestRest = time.Minute
