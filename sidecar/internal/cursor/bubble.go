@@ -64,9 +64,6 @@ func parseRow(row guestdb.Row) (bubble, error) {
 
 // set keeps the first value that a field is given, so that a header can fill in after its message.
 func (b *bubble) set(name string, value rawjson.Value) {
-	if value == "[]" {
-		return
-	}
 	if name == "type" {
 		b.role = cmp.Or(b.role, roleOf(value))
 	} else if field := b.field(name); field != nil && field.IsEmpty() {

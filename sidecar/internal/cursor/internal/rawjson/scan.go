@@ -42,6 +42,7 @@ func Walk(text string, visit func(name string, value Value)) error {
 
 // WalkInto is Walk that does not step over the object in one field, but hands its fields to visitInner.
 // A bulky object is thus scanned once. So is a string in it that holds JSON: visitInner is told its bulk, for Lift.
+// With visitInner, the outer fields that are empty arrays are not visited: a message has scores of them.
 func WalkInto(text, field string, visit func(name string, value Value), visitInner func(name string, value Value, bulk Span)) error {
 	text = trim(text)
 	if !strings.HasPrefix(text, "{") {
@@ -51,6 +52,9 @@ func WalkInto(text, field string, visit func(name string, value Value), visitInn
 		return ErrNotObject
 	}
 	end, err := members(text, 0, func(name string, start int) (int, error) {
+		if visitInner != nil && strings.HasPrefix(text[start:], "[]") {
+			return start + len("[]"), nil
+		}
 		if visitInner == nil || name != field || !strings.HasPrefix(text[start:], "{") {
 			return visitValue(text, name, start, visit)
 		}
