@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"backstory/protocol"
 	"backstory/sidecar/internal/index"
 )
@@ -18,8 +20,15 @@ func (a *App) SearchChats(ctx context.Context, params protocol.SearchParams) (pr
 	if err != nil {
 		return result, err
 	}
-	summaries, err := a.summaries(ctx, mapped(hits, func(hit index.Hit) string { return hit.ChatID }))
-	if err != nil {
+	var summaries []protocol.Summary
+	var snippets []string
+	if err := together(func() (err error) {
+		summaries, err = a.summaries(ctx, mapped(hits, func(hit index.Hit) string { return hit.ChatID }))
+		return err
+	}, func() (err error) {
+		snippets, err = a.snippets(ctx, hits, params.Query)
+		return err
+	}); err != nil {
 		return result, err
 	}
 	byID := make(map[string]protocol.Summary, len(summaries))
@@ -27,32 +36,49 @@ func (a *App) SearchChats(ctx context.Context, params protocol.SearchParams) (pr
 		byID[summary.ID] = summary
 	}
 	for i, hit := range hits {
-		summary, stillThere := byID[hit.ChatID]
-		if !stillThere {
-			continue
+		if summary, stillThere := byID[hit.ChatID]; stillThere {
+			result.Hits = append(result.Hits, protocol.SearchHit{Summary: summary, TurnID: protocol.Known(hit.TurnID), Snippet: snippets[i]})
 		}
-		found := protocol.SearchHit{Summary: summary, TurnID: protocol.Known(hit.TurnID)}
-		if i < hitsWithSnippets && hit.TurnID != "" {
-			text, err := a.index.HitText(ctx, hit)
-			if err != nil {
-				return result, err
-			}
-			found.Snippet = index.Snippet(text, params.Query)
-		}
-		result.Hits = append(result.Hits, found)
 	}
 	return result, nil
+}
+
+func (a *App) snippets(ctx context.Context, hits []index.Hit, query string) ([]string, error) {
+	snippets := make([]string, len(hits))
+	for i, hit := range hits[:min(len(hits), hitsWithSnippets)] {
+		if hit.TurnID == "" {
+			continue
+		}
+		text, err := a.index.HitText(ctx, hit)
+		if err != nil {
+			return nil, err
+		}
+		snippets[i] = index.Snippet(text, query)
+	}
+	return snippets, nil
 }
 
 func (a *App) searchHits(ctx context.Context, params protocol.SearchParams) ([]index.Hit, error) {
 	if strings.TrimSpace(params.Query) == "" {
 		return nil, protocol.NewProblem(protocol.ProblemInvalid, "there is nothing to search for; give at least one word")
 	}
-	within, err := a.searchScope(ctx, params.Folder)
-	if err != nil || len(within) == 0 {
-		return nil, err
+	var hits []index.Hit
+	search := func() error {
+		within, err := a.searchScope(ctx, params.Folder)
+		if err == nil && len(within) > 0 {
+			hits, err = a.index.Search(ctx, params.Query, within)
+		}
+		return err
 	}
-	hits, err := a.index.Search(ctx, params.Query, within)
+	var err error
+	if params.Folder == "" && !a.session.isWatching() {
+		// Which chats are found on the whole machine does not depend on their links.
+		if err = a.catchUp(ctx, nil, func() error { return nil }); err == nil {
+			err = together(search, func() error { return a.survivingFullDisk(a.linker.UpdateAll(ctx)) })
+		}
+	} else {
+		err = search()
+	}
 	if params.Limit > 0 {
 		hits = hits[:min(params.Limit, len(hits))]
 	}
@@ -62,11 +88,6 @@ func (a *App) searchHits(ctx context.Context, params protocol.SearchParams) ([]i
 // searchScope lists the chats of a folder's repository, or with no folder of the machine, newest first.
 func (a *App) searchScope(ctx context.Context, folder string) ([]string, error) {
 	if folder == "" {
-		if !a.session.isWatching() {
-			if err := a.catchUpAll(ctx); err != nil {
-				return nil, err
-			}
-		}
 		return a.index.AllChats(ctx)
 	}
 	w, err := a.quickWorkspace(ctx, folder)
@@ -78,4 +99,16 @@ func (a *App) searchScope(ctx context.Context, folder string) ([]string, error) 
 		return nil, err
 	}
 	return a.index.Listed(ctx, ids)
+}
+
+// together runs two parts of a request at once.
+func together(first, second func() error) error {
+	var group errgroup.Group
+	for _, part := range []func() error{first, second} {
+		group.Go(func() (err error) {
+			defer survivePanic(&err)
+			return part()
+		})
+	}
+	return group.Wait()
 }

@@ -120,7 +120,7 @@ func (x *Index) rowsWith(ctx context.Context, word string) ([]match, error) {
 	}
 	return collect(ctx, x.archive.pool, scan, `
 		SELECT coalesce(turns.chat_id, chats.id), coalesce(turns.id, ''), -bm25(search) FROM search
-		LEFT JOIN turns ON turns.number = search.rowid
+		LEFT JOIN turns INDEXED BY turns_for_search ON turns.number = search.rowid
 		LEFT JOIN chats ON chats.number = -search.rowid
 		WHERE search MATCH ? AND (turns.position IS NOT NULL OR chats.id IS NOT NULL)`, phrase)
 }

@@ -44,6 +44,8 @@ CREATE TABLE turns (
     files         TEXT NOT NULL, -- the edited files, as JSON
     UNIQUE (chat_id, id)
 );
+-- A common word is in most turns, and this is a fifth of their table.
+CREATE INDEX turns_for_search ON turns (number, chat_id, id, position);
 CREATE INDEX turns_by_request ON turns (request_id) WHERE request_id IS NOT NULL;
 
 -- Apart from turns, so that listing a chat's turns reads few pages.

@@ -50,6 +50,7 @@ CREATE TABLE link_seats (
     UNIQUE (chat_id, repo_id)
 );
 CREATE INDEX link_seats_by_activity ON link_seats (repo_id, last_at, checkout_id, chat_id);
+CREATE INDEX link_seats_at_home ON link_seats (chat_id, checkout_id);
 CREATE INDEX link_seats_by_first_edit ON link_seats (repo_id, first_edit_at) WHERE first_edit_at IS NOT NULL;
 
 CREATE TABLE link_stale (
