@@ -17,6 +17,7 @@ func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdat
 	for _, note := range notes {
 		note.fill(update.head)
 	}
+	read = s.realigned(read)
 	turns := read.Chat.Turns
 	if !s.yieldsTo(read) {
 		update = &chatUpdate{head: s.head, store: s.store, readAt: s.readAt, removed: s.removed && s.store != read.Store}

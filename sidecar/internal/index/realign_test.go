@@ -1,0 +1,43 @@
+package index
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// Each word is a turn: its first letter is the prompt, and the whole of it the reply.
+func chatWithoutIDs(words string) *chat.Chat {
+	c, seen := &chat.Chat{ID: "c", Source: chat.SourceCLI}, map[string]int{}
+	for word := range strings.FieldsSeq(words) {
+		prompt := word[:1]
+		c.Turns = append(c.Turns, chat.Turn{ID: chat.PromptID(prompt, seen[prompt]), Prompt: prompt, Steps: []chat.Step{reply("only", word)}})
+		seen[prompt]++
+	}
+	return c
+}
+
+func TestRepeatedPromptsKeepTheirTurnsWhenTheFirstAreLost(t *testing.T) {
+	for name, reads := range map[string][]string{
+		"summarised":            {"g1 a g2", "a g2 b", "g1 a g2 b"},
+		"from a repeat":         {"g1 a g2 b", "g2 b g3", "g1 a g2 b g3"},
+		"summarised twice":      {"g1 a g2", "a g2 b g3", "b g3 g4", "g1 a g2 b g3 g4"},
+		"growth":                {"g1 g2", "g1 g2 g3", "g1 g2 g3"},
+		"rewound to the start":  {"g1 a g2", "g1 x", "g1 x"},
+		"the end lost for good": {"g1 a g2", "g1", "g1 a g2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			x := newIndex(t)
+			for _, words := range reads[:len(reads)-1] {
+				for range 2 {
+					read := Read{Store: "store.db", ChatID: "c", At: time.Now(), Chat: chatWithoutIDs(words)}
+					read.Prepare(true)
+					must(t, x.SaveReads(t.Context(), []Read{read}))
+				}
+			}
+			equal(t, load(t, x, "c").Turns, chatWithoutIDs(reads[len(reads)-1]).Turns)
+		})
+	}
+}
