@@ -31,6 +31,9 @@ func (l *Linker) Why(ctx context.Context, w *Workspace, file string, line *link.
 	if err == nil && len(writers) == 0 {
 		writers, err = l.writersUnder(ctx, w, l.formerNames(ctx, w, path), line)
 	}
+	if err == nil {
+		writers, err = l.withoutTwins(ctx, w, path, line, writers)
+	}
 	// A fork holds copies of its original's turns.
 	if slices.ContainsFunc(writers, func(w Writer) bool { return !w.Turn.Copied }) {
 		writers = slices.DeleteFunc(writers, func(w Writer) bool { return w.Turn.Copied })
@@ -39,6 +42,35 @@ func (l *Linker) Why(ctx context.Context, w *Workspace, file string, line *link.
 		return cmp.Or(cmp.Compare(b.start, a.start), strings.Compare(a.ChatID, b.ChatID), b.Position-a.Position)
 	})
 	return writers, err
+}
+
+// withoutTwins drops the turns that wrote an equal line on another branch, while this one stood here all along.
+func (l *Linker) withoutTwins(ctx context.Context, w *Workspace, path string, line *link.Line, writers []Writer) (kept []Writer, err error) {
+	if len(writers) == 0 || w.Remote {
+		return writers, nil
+	}
+	here, err := l.Branch(ctx, w, "")
+	if err != nil {
+		return nil, err
+	}
+	git, err := l.Git(ctx, w)
+	if err != nil {
+		return writers, ctx.Err()
+	}
+	defer func() { _ = git.Close() }()
+	for _, writer := range writers {
+		links, err := l.index.TurnLinks(ctx, writer.ChatID)
+		if err != nil {
+			return nil, err
+		}
+		if branch := links[writer.Turn.ID].BranchID; branch != 0 && branch != here {
+			if stood, _ := git.HeldSince(ctx, path, time.UnixMilli(int64(writer.start)), line.StandsIn); stood {
+				continue
+			}
+		}
+		kept = append(kept, writer)
+	}
+	return kept, nil
 }
 
 // formerNames finds the renames that came with other people's commits, which are never diffed.

@@ -44,6 +44,22 @@ func (l *Line) Anchors() Lines {
 	return Written(l.file[max(l.at-reach, 0):min(l.at+reach+1, len(l.file))], nil)
 }
 
+// StandsIn reports whether an earlier text of the file holds the line as often as this one does.
+func (l *Line) StandsIn(earlier string) bool {
+	missing := 0
+	for _, hash := range l.hashes {
+		if hash == l.hashes[l.at] {
+			missing++
+		}
+	}
+	for line := range strings.Lines(earlier) {
+		if hashLine(line) == l.hashes[l.at] {
+			missing--
+		}
+	}
+	return missing <= 0
+}
+
 // AddedBy reports whether one of a turn's edits to a file with one of these names added this very line: in a run that
 // holds a meaningful line, and that fits no other place in the file better.
 func (l *Line) AddedBy(turn *chat.Turn, names []string) bool {

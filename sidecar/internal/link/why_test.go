@@ -62,3 +62,22 @@ func TestWhyReadsTheEditorsTextAndRefusesWhatIsNotThere(t *testing.T) {
 		apptest.Equal(t, app.AsProblem(err).Kind, kind)
 	}
 }
+
+func TestWhyPassesOverAnEqualLineOnAnotherBranch(t *testing.T) {
+	w := newWorld(t)
+	w.Repo.Git("branch", "other")
+	w.Repo.Append("a.go", apptest.Code("a")...)
+	w.Repo.Commit("By hand")
+	w.Repo.Git("switch", "other")
+	w.Chat("twin").Turn("Write both", write(w.Repo, "a.go", "a"), write(w.Repo, "b.go", "b"))
+	w.Repo.Commit("By chat")
+	w.wantWhy(w.Repo, "a.go", 2, "Write both")
+
+	w.Repo.Git("switch", "main")
+	w.wantWhy(w.Repo, "a.go", 2)
+	w.Repo.Git("merge", "--squash", "other")
+	w.wantWhy(w.Repo, "b.go", 2, "Write both")
+	w.Repo.Commit("Squash")
+	w.wantWhy(w.Repo, "a.go", 2)
+	w.wantWhy(w.Repo, "b.go", 2, "Write both")
+}
