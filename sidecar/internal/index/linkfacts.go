@@ -71,7 +71,7 @@ func loadLinkHeads(ctx context.Context, q querier, ids []string) (map[string]*Ch
 		var notes []chat.Place
 		var chosen sql.NullBool
 		c := &ChatToPlace{}
-		err := rows.Scan(&c.ID, fromJSON{&head}, fromJSON{&notes}, fromJSON{&c.Subagents}, &c.Parent, &chosen, &c.changes)
+		err := rows.Scan(&c.ID, fromJSON{&head}, fromJSON{&notes}, fromJSON{&c.Subagents}, &c.Parent, &chosen, &c.changes, &c.Read)
 		c.Created, c.Updated, c.Place = link.MomentOf(head.CreatedAt), link.MomentOf(head.UpdatedAt), head.Place
 		c.Unchosen = (chosen.Valid || head.IsAttempt) && !chosen.Bool
 		for _, note := range notes {
@@ -87,7 +87,8 @@ func loadLinkHeads(ctx context.Context, q querier, ids []string) (map[string]*Ch
 			(SELECT json_group_array(child_id) FROM subagents WHERE parent_id = id),
 			coalesce((SELECT min(parent_id) FROM subagents WHERE child_id = id), ''),
 			(SELECT chosen FROM link_attempts WHERE chat_id = id),
-			coalesce((SELECT changes FROM link_unplaced WHERE chat_id = id), 0)
+			coalesce((SELECT changes FROM link_unplaced WHERE chat_id = id), 0),
+			read_at / 1000000
 		FROM chats WHERE id IN (SELECT value FROM json_each(?))`, asJSON(ids))
 	return chats, err
 }

@@ -54,7 +54,17 @@ func TestAnUndatedTurnNeedsTheWholeChatInOneInterval(t *testing.T) {
 	apptest.Equal(t, orNone(w.Show(w.app, "no-start").Turns[0].Branch), "-")
 }
 
-func TestAChatWithNoKnownEndHasABranchUntilAnotherIsCheckedOut(t *testing.T) {
+func TestAChatWithNoKnownEndKeepsTheBranchThatItWasReadOn(t *testing.T) {
+	w := newWorld(t)
+	c := w.Chat("open").TurnAt(time.Time{}, "A", cursortest.Say("B")).With("lastUpdatedAt", nil).Save()
+	w.wantBranches(c, "main")
+	w.Git.Now = time.Now().Add(time.Hour)
+	w.Repo.Git("switch", "-c", "tax")
+	w.wantChats(w.Repo, "main", "open")
+	w.wantChats(w.Repo, "tax")
+}
+
+func TestAChatWithNoKnownEndHasNoBranchIfAnotherWasCheckedOutBeforeItWasRead(t *testing.T) {
 	w := newWorld(t)
 	c := w.Chat("open").TurnAt(time.Time{}, "A", cursortest.Say("B")).With("lastUpdatedAt", nil).Save()
 	w.wantBranches(c, "main")

@@ -118,8 +118,8 @@ func (s *Seat) checkedOut(turn Turn, history *History) (branch int64, known bool
 	case s.Away:
 		return 0, false
 	case turn.Start == 0 && s.OpenEnded:
-		// Whenever it ended, it lies in one interval if nothing else has been checked out since it began.
-		return history.during(s.Checkout, s.First, math.MaxInt64)
+		// Whenever it ended, it lies in one interval if nothing else was checked out before it was read.
+		return history.during(s.Checkout, s.First, cmp.Or(s.Read, math.MaxInt64))
 	case turn.Start == 0:
 		return history.during(s.Checkout, s.First, s.Last)
 	default:

@@ -96,7 +96,9 @@ func editsOf(turn *chat.Turn) []Edit {
 type Chat struct {
 	ID               string
 	Created, Updated Moment
-	Place            chat.Place
+	// Read is when all of these turns were found to be there.
+	Read  Moment
+	Place chat.Place
 	// CallID names the parent's call that started a subagent.
 	CallID string
 	// Unchosen marks an attempt of a best-of-N run that the user did not pick.

@@ -262,7 +262,10 @@ func (p *placer) seat(repo int64) *Seat {
 	seat := &Seat{Repo: repo, Turns: make([]Turn, len(p.chat.Turns))}
 	seat.First, seat.Last = p.chat.Span()
 	start, end := p.chat.isBounded()
-	if seat.OpenEnded = !end; !start {
+	if !end {
+		seat.OpenEnded, seat.Read = true, p.chat.Read
+	}
+	if !start {
 		seat.First = 0
 	}
 	for i, turn := range p.chat.Turns {

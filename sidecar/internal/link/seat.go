@@ -12,10 +12,12 @@ type Seat struct {
 	Checkout int64 `json:"checkout,omitempty"`
 	// Away means that the chat ran in a worktree that is gone, so the timeline of Checkout is not its own.
 	Away bool `json:"away,omitempty"`
-	// First is when the chat began, and Last the last that is known of it. With OpenEnded it may have gone on since.
+	// First is when the chat began, and Last the last that is known of it. With OpenEnded it may have gone on since,
+	// until Read at the latest.
 	First     Moment `json:"first,omitempty"`
 	Last      Moment `json:"last,omitempty"`
 	OpenEnded bool   `json:"openEnded,omitempty"`
+	Read      Moment `json:"read,omitempty"`
 	// Recorded are the branches of this repository that Cursor's chat-level fields name.
 	Recorded []Naming `json:"recorded,omitempty"`
 	// Turns hold only edits that added lines here, under paths relative to the root.
