@@ -38,6 +38,9 @@ func (a *App) catchUp(ctx context.Context, concerns func(chat.Place) bool, link 
 	if err == nil {
 		err = a.readMany(ctx, backlog, ingest.Changes)
 	}
+	if err == nil && concerns != nil && len(backlog) > 0 {
+		err = a.ingester.ReadRelatives(ctx)
+	}
 	if err == nil {
 		err = link()
 	}

@@ -104,3 +104,9 @@ func settleEntry(ctx context.Context, tx *batch, read Read) error {
 		read.Store, read.ChatID)
 	return err
 }
+
+// PendingRelatives returns the pending chats that a stored chat names as its parent or its subagent.
+func (x *Index) PendingRelatives(ctx context.Context) ([]string, error) {
+	return column[string](ctx, x.archive.pool, `SELECT DISTINCT chat_id FROM entries WHERE changes > changes_read
+		AND EXISTS (SELECT 1 FROM subagents WHERE parent_id = chat_id OR child_id = chat_id)`)
+}

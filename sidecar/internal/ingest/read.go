@@ -111,3 +111,18 @@ func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.
 	read.Findings = index.Findings{Skips: result.Skips, Unknown: result.Unknown}
 	return read, ofStore(err)
 }
+
+// ReadRelatives reads the pending parents and subagents of the chats that are stored. A subagent's edits put its parent
+// on a branch, in a repository that the parent's own record may not name.
+func (g *Ingester) ReadRelatives(ctx context.Context) error {
+	for tried := []string(nil); ; {
+		ids, err := g.index.PendingRelatives(ctx)
+		if ids = without(ids, tried); err != nil || len(ids) == 0 {
+			return err
+		}
+		if err := g.Read(ctx, ids, Changes, nil); err != nil {
+			return err
+		}
+		tried = append(tried, ids...)
+	}
+}

@@ -189,6 +189,16 @@ func TestASubagentsEditsCountForTheTurnThatStartedIt(t *testing.T) {
 	})
 }
 
+func TestASubagentsEditsBringItsParentIntoAnotherRepository(t *testing.T) {
+	w := newWorld(t)
+	other := w.Git.Repo("code/other")
+	parent := w.Chat("parent").Turn("Delegate")
+	child := parent.Subagent("child")
+	parent.More(cursortest.Task("Write it", child.ID))
+	child.Turn("Do it", write(other, "a.go", "a"))
+	w.wantChats(other, "", "parent")
+}
+
 func TestOnlyTheChosenAttemptCounts(t *testing.T) {
 	t.Parallel()
 	for name, finish := range map[string]func(*cursortest.Chat){
