@@ -83,7 +83,7 @@ export async function forgetSecrets({ session }: Services): Promise<void> {
 export async function removeAllData({ context, session, sidecar }: Services): Promise<void> {
   await confirmLoss(
     'Remove all of Backstory’s data from this machine?',
-    'This deletes its copy of your chats, including those that Cursor no longer has, with your links and privacy choices, saved tokens and keys, the Opik connection, the MCP entry and the backstory command. Cursor’s own chats, pull request comments and Opik are not touched.\n\nClose other windows first, or they will copy the chats again.',
+    'This deletes its copy of your chats, including those that Cursor no longer has, with your links and privacy choices, saved tokens and keys, the Opik connection, the MCP entry and the backstory command. Cursor’s own chats, pull request comments and Opik are not touched.',
     'Remove All Data',
   );
   if (sidecar.state.kind === 'stopped') {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/ingest"
 )
 
 // Service runs use cases on an App that it opens when first needed, and again when the index turns out to be damaged
@@ -57,7 +59,7 @@ func (s *Service) Do(ctx context.Context, work func(*App) error) (err error) {
 		if _, err = a.index.Version(ctx); err == nil {
 			err = work(a)
 		}
-		if err == nil || !s.retire(a, err) {
+		if err == nil || !s.retire(ctx, a, err) {
 			return err
 		}
 	}
@@ -81,13 +83,16 @@ func (s *Service) current(ctx context.Context) (*App, error) {
 }
 
 // retire closes an App that a failure shows to be of no more use, and reports whether a new one is worth a try.
-func (s *Service) retire(a *App, failure error) bool {
+// After a removal that try gives the reason.
+func (s *Service) retire(ctx context.Context, a *App, failure error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.app != a {
 		return true
 	}
-	if !mustReopen(failure) {
+	if _, err := a.index.Version(ctx); errors.Is(err, index.ErrRemoved) {
+		s.ended = errDataRemoved
+	} else if !mustReopen(failure) {
 		return false
 	}
 	_ = a.Close()
@@ -99,10 +104,20 @@ func mustReopen(err error) bool {
 	return index.IsDamaged(err) || errors.Is(err, index.ErrReplaced) || AsProblem(err).Kind == protocol.ProblemNewerIndex
 }
 
-// RemoveAllData deletes Backstory's own files. The service does no more work afterwards.
-func (s *Service) RemoveAllData() error {
-	err := s.end(protocol.NewProblem(protocol.ProblemOther, "Backstory's data was removed; reload the window to start again"))
-	return errors.Join(err, index.Remove(s.config.DataDir))
+var errDataRemoved = protocol.NewProblem(protocol.ProblemOther, "Backstory's data was removed; restart Backstory to start again")
+
+// Windows deletes no file that is open, and another window needs a moment to notice that it should close them.
+const removalTries, removalRest = 10, 300 * time.Millisecond
+
+// RemoveAllData deletes Backstory's own files. No service that has them open does any more work.
+func (s *Service) RemoveAllData(ctx context.Context) error {
+	_ = s.Do(ctx, func(a *App) error { return a.index.MarkRemoved(ctx) }) // an index that cannot be written goes too
+	closed, removed := s.end(errDataRemoved), index.Remove(s.config.DataDir)
+	for try := 1; removed != nil && try < removalTries; try++ {
+		ingest.Pause(ctx, removalRest)
+		removed = index.Remove(s.config.DataDir)
+	}
+	return errors.Join(closed, removed)
 }
 
 // Close closes the index.

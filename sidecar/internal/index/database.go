@@ -132,12 +132,12 @@ func (d *database) exec(ctx context.Context, statement string, args ...any) erro
 	})
 }
 
-// checkStillOurs fails once another process has replaced the file or moved it to a newer format.
+// checkStillOurs fails once another process has replaced or removed the file, or moved it to a newer format.
 func (d *database) checkStillOurs(ctx context.Context, q querier) error {
-	if d.replaced() {
+	_, err := d.format(ctx, q)
+	if !errors.Is(err, ErrRemoved) && d.replaced() {
 		return ErrReplaced
 	}
-	_, err := d.format(ctx, q)
 	return err
 }
 

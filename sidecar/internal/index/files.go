@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -97,17 +96,4 @@ func removeDatabase(path string) (err error) {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// Remove deletes the index in dir, which must be closed. It leaves files that are not Backstory's.
-func Remove(dir string) error {
-	var err error
-	for _, kind := range []fileKind{archiveFile, stateFile} {
-		err = errors.Join(err, kind.removeBefore(dir, math.MaxInt))
-	}
-	if err = errors.Join(err, os.RemoveAll(filepath.Join(dir, locksDir))); err != nil && exists(dir) {
-		return fmt.Errorf("cannot remove all of %s: %w; close Backstory's other windows and try again", dir, err)
-	}
-	_ = os.Remove(dir)
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -61,4 +62,20 @@ func TestAnErasureCutShortIsFinishedOnOpening(t *testing.T) {
 	must(t, x.state.exec(t.Context(), `INSERT INTO forgotten VALUES ('secret', 0)`))
 	openForTest(t, dir, Options{})
 	equal(t, filesHolding(t, dir, "qxjkvwy"), nil)
+}
+
+func TestARemovalThatWasCutShortIsFinishedByTheNextOpening(t *testing.T) {
+	dir := t.TempDir()
+	x := openForTest(t, dir, Options{})
+	save(t, x, ideChat("c", "zeppelin"))
+	must(t, x.MarkRemoved(t.Context()))
+	if _, err := x.Version(t.Context()); !errors.Is(err, ErrRemoved) {
+		t.Errorf("got %v", err)
+	}
+	must(t, x.Close())
+
+	ids, err := openForTest(t, dir, Options{}).AllChats(t.Context())
+	must(t, err)
+	equal(t, len(ids), 0)
+	equal(t, filesHolding(t, dir, "zeppelin"), nil)
 }

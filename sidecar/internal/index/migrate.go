@@ -42,6 +42,9 @@ func (d *database) format(ctx context.Context, q querier) (format int, err error
 	if err := q.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&format); err != nil {
 		return 0, err
 	}
+	if format == removedFormat {
+		return format, ErrRemoved
+	}
 	if format > Format {
 		return format, protocol.NewProblem(protocol.ProblemNewerIndex,
 			"%s has index format %d, from a newer Backstory, and this one reads up to %d; update Backstory, or reload the window",

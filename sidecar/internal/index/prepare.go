@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 )
 
@@ -74,6 +75,9 @@ func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *
 		return nil, false, err
 	}
 	format, err := d.format(ctx, d.pool)
+	if errors.Is(err, ErrRemoved) { // a removal that was cut short
+		return nil, false, errors.Join(d.close(), kind.removeBefore(dir, math.MaxInt))
+	}
 	if err == nil && format == 0 {
 		return d, true, nil // a file gets its name only when it is complete, so this one was emptied
 	}

@@ -25,8 +25,8 @@ func (s *server) registerSession() {
 		service.Configure(settings)
 		return protocol.None{}, nil
 	})
-	handleService(s, protocol.RemoveAllData, func(_ context.Context, service *app.Service, _ protocol.None) (protocol.None, error) {
-		return protocol.None{}, service.RemoveAllData()
+	handleService(s, protocol.RemoveAllData, func(ctx context.Context, service *app.Service, _ protocol.None) (protocol.None, error) {
+		return protocol.None{}, service.RemoveAllData(ctx)
 	})
 }
 

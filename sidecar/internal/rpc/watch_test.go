@@ -105,10 +105,17 @@ func TestADeletedIndexIsMadeAgainUnlessTheUserRemovedIt(t *testing.T) {
 	c.Turn("B")
 	w.sees(map[string]int{"kept": 2})
 
+	other := openWindow(t, world, world.Repo.Root)
+	other.sees(map[string]int{"kept": 2})
+
 	request(w, protocol.RemoveAllData, protocol.None{})
-	apptest.Equal(t, w.failureCode(string(protocol.ListChats), protocol.ListParams{Folder: w.folder}), codeFailed)
-	w.close()
-	if files, _ := os.ReadDir(world.DataDir()); len(files) > 0 {
+	c.Turn("C")
+	for _, w := range []*window{w, other} {
+		apptest.Equal(t, w.failureCode(string(protocol.ListChats), protocol.ListParams{Folder: w.folder}), codeFailed)
+		w.close()
+	}
+	// The other window may have been taking a lock, which is an empty file.
+	if files, _ := filepath.Glob(filepath.Join(world.DataDir(), "*.db*")); len(files) > 0 {
 		t.Errorf("%v were left behind", files)
 	}
 }
