@@ -1,12 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { withoutHome } from '../src/common/home';
-import { withoutIcons, withoutLinks } from '../src/common/text';
+import { asMarkdown, withoutIcons, withoutLinks } from '../src/common/text';
 import { describeSync } from '../src/opik/outcome';
 
 test('chat text makes no command link and no icon', () => {
   assert.doesNotMatch(withoutLinks('[a](command:x) and [b](command:y)'), /\]\(/);
   assert.doesNotMatch(withoutIcons('cd $(pwd) && $(bug)'), /\$\(/);
+});
+
+test('text in a tooltip stays text, and can wrap', () => {
+  assert.equal(asMarkdown(' [a](b)\n\n# *c* '), '\\[a\\]\\(b\\) \\# \\*c\\*');
+  assert.equal(asMarkdown('$(bug) <b>'), '\\$\u200b\\(bug\\) \\<b\\>');
 });
 
 test('only the home folder itself becomes ~', () => {

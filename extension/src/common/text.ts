@@ -13,6 +13,11 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
 }
 
+/** Text that Markdown shows as it is, on one line. The editor's own `appendText` keeps a line from wrapping. */
+export function asMarkdown(text: string): string {
+  return withoutIcons(text.trim().replace(/\s+/g, ' ')).replace(/[!-/:-@[-`{-~]/g, '\\$&');
+}
+
 /** Joins the parts that are known. */
 export function dotted(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { commandId } from '../common/commandNames';
 import { withoutHome } from '../common/home';
-import { count, dotted, titleOf } from '../common/text';
+import { asMarkdown, count, dotted, titleOf } from '../common/text';
 import type { ChangedFile, PullRequest, Summary, TurnOutline } from '../protocol';
 import type { Sidecar } from '../sidecar/sidecar';
 import { slashed, withinRepo } from '../viewer/paths';
@@ -106,12 +106,11 @@ function iconOf(chat: Summary): string {
 }
 
 function tooltipOf(chat: Summary, now: Date): vscode.MarkdownString {
-  const tooltip = new vscode.MarkdownString('', true);
-  tooltip.appendMarkdown('**').appendText(titleOf(chat)).appendMarkdown('**\n\n');
-  tooltip.appendText(dotted(...sizeInWords(chat, now)));
   const links = chat.branches.map(({ name, explanation }) => ({ icon: 'git-branch', text: `${name}: ${explanation}` }));
-  for (const { icon, text } of [...links, ...standing(chat)]) {
-    tooltip.appendMarkdown(`\n\n$(${icon}) `).appendText(text);
-  }
-  return tooltip;
+  const paragraphs = [
+    `**${asMarkdown(titleOf(chat))}**`,
+    asMarkdown(dotted(...sizeInWords(chat, now))),
+    ...[...links, ...standing(chat)].map(({ icon, text }) => `$(${icon}) ${asMarkdown(text)}`),
+  ];
+  return new vscode.MarkdownString(paragraphs.join('\n\n'), true);
 }
