@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
-import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { answer, chooseInMenu, press, stepsIn } from './rig/gestures';
+import { eventually, sampleProject, titles, World, type Editor, type Sample } from './rig';
+import { answer, chooseInMenu, openSample, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -11,13 +11,7 @@ const step = stepsIn(() => editor);
 before(async () => {
   world = await World.start();
   sample = await sampleProject(world);
-  editor = await Editor.start(world, {
-    folder: sample.repo.root,
-    env: { GH_HOST: undefined, GH_ENTERPRISE_TOKEN: undefined },
-  });
-  await editor.openView();
-  await editor.row(titles.retries).waitFor();
-  await editor.clearMessages();
+  editor = await openSample(world, sample, { GH_HOST: undefined, GH_ENTERPRISE_TOKEN: undefined });
 });
 
 after(() => world.close());

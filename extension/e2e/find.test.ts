@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
-import { Editor, sampleProject, titles, World } from './rig';
-import { chooseAt, press, stepsIn } from './rig/gestures';
+import { sampleProject, World, type Editor } from './rig';
+import { chooseAt, openSample, press, stepsIn } from './rig/gestures';
 
 const elsewhere = 'Tune the invoice outage alert';
 let world: World;
@@ -12,10 +12,7 @@ before(async () => {
   world = await World.start();
   const billing = await world.repo('billing');
   await (await world.chat(elsewhere, billing.root)).turn('Page us sooner in an outage.', { say: 'Done.' });
-  editor = await Editor.start(world, { folder: (await sampleProject(world)).repo.root });
-  await editor.openView();
-  await editor.row(titles.retries).waitFor();
-  await editor.clearMessages();
+  editor = await openSample(world, await sampleProject(world));
 });
 
 after(() => world.close());

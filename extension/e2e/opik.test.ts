@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
-import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { answer, chooseInMenu, press, stepsIn } from './rig/gestures';
+import { eventually, patienceMs, sampleProject, titles, World, type Editor, type Sample } from './rig';
+import { answer, chooseInMenu, openSample, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -12,10 +12,7 @@ before(async () => {
   world = await World.start();
   sample = await sampleProject(world);
   const env = { OPIK_URL_OVERRIDE: undefined, OPIK_API_KEY: undefined, OPIK_WORKSPACE: undefined };
-  editor = await Editor.start(world, { folder: sample.repo.root, env });
-  await editor.openView();
-  await editor.row(titles.retries).waitFor();
-  await editor.clearMessages();
+  editor = await openSample(world, sample, env);
 });
 
 after(() => world.close());
@@ -79,4 +76,31 @@ step('older chats go on request, with the key that was saved', async () => {
   await editor.pick('storefront');
   await press(editor.dialog, 'Sync');
   await eventually(async () => assert.ok((await prompts()).some((prompt) => prompt.includes('off by a cent'))));
+});
+
+step('a chat’s thread opens in the browser', async () => {
+  const opened = editor.page.context().waitForEvent('page', { timeout: patienceMs });
+  await chooseInMenu(editor, titles.docs, 'Open in Opik');
+  // Of an address on loopback, code-server keeps only the port.
+  const page = await opened;
+  await page.waitForURL(new RegExp(`/${new URL(world.env.OPIK_URL_OVERRIDE ?? '').port}/`));
+  await page.close();
+});
+
+step('a sync that takes long shows progress, and can be cancelled', async () => {
+  await editor.run('Backstory: Turn Off Automatic Sync');
+  await editor.toast('Automatic sync is off').waitFor();
+  await editor.clearMessages();
+  await sample.chats.docs.turn('Never sent.', { say: 'Done.' });
+  await sample.chats.docs.turn('Nor this.', { say: 'Done.' });
+  await world.throttleOpik();
+  await editor.run('Backstory: Sync to Opik');
+  await press(editor.dialog, 'Sync');
+  const progress = editor.toast('Syncing to Opik');
+  await progress.waitFor();
+  await editor.screenshot('opik-progress');
+  await press(progress, 'Cancel');
+  await progress.waitFor({ state: 'detached' });
+  assert.ok(!(await prompts()).includes('Never sent.'));
+  assert.equal(await editor.page.locator('.notification-toast .codicon-error').count(), 0);
 });

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, before } from 'node:test';
-import { Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
-import { press, stepsIn } from './rig/gestures';
+import { eventually, sampleProject, titles, World, type Editor, type Sample } from './rig';
+import { openSample, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -14,10 +14,7 @@ const step = stepsIn(() => editor);
 before(async () => {
   world = await World.start();
   sample = await sampleProject(world);
-  editor = await Editor.start(world, { folder: sample.repo.root });
-  await editor.openView();
-  await editor.row(titles.retries).waitFor();
-  await editor.clearMessages();
+  editor = await openSample(world, sample);
 });
 
 after(() => world.close());

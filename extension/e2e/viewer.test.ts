@@ -3,17 +3,17 @@ import { after, afterEach, before, test } from 'node:test';
 import type { Locator } from 'playwright-core';
 import {
   branch,
-  Editor,
   eventually,
   sampleProject,
   titles,
   World,
+  type Editor,
   type Chat,
   type Sample,
   type Step,
   type Turn,
 } from './rig';
-import { chooseInMenu } from './rig/gestures';
+import { chooseInMenu, openSample } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -22,10 +22,7 @@ let editor: Editor;
 before(async () => {
   world = await World.start();
   sample = await sampleProject(world);
-  editor = await Editor.start(world, { folder: sample.repo.root });
-  await editor.openView();
-  await editor.row(titles.retries).waitFor();
-  await editor.clearMessages();
+  editor = await openSample(world, sample);
 });
 afterEach(() => editor.closeTabs());
 after(() => world.close());

@@ -1,7 +1,9 @@
 import { test } from 'node:test';
 import type { Locator } from 'playwright-core';
-import type { Editor } from './editor';
+import { Editor } from './editor';
 import { briefly, eventually } from './process';
+import { titles, type Sample } from './sample';
+import type { World } from './world';
 
 /** Opens the context menu of a row or a line, and gives its entries. */
 export async function openMenu(editor: Editor, target: Locator): Promise<Locator> {
@@ -73,4 +75,13 @@ export function stepsIn(editor: () => Editor): (name: string, body: () => Promis
       });
     });
   };
+}
+
+/** Starts an editor on the sample project, with its chats in view and no message showing. */
+export async function openSample(world: World, sample: Sample, env?: NodeJS.ProcessEnv): Promise<Editor> {
+  const editor = await Editor.start(world, { folder: sample.repo.root, env });
+  await editor.openView();
+  await editor.row(titles.retries).waitFor();
+  await editor.clearMessages();
+  return editor;
 }

@@ -91,6 +91,11 @@ export class World {
     return this.call('traces');
   }
 
+  /** Opik answers the next write by asking for a long wait. */
+  throttleOpik(): Promise<void> {
+    return this.call('throttleOpik');
+  }
+
   scratchFolder(name: string): string {
     return mkdtempSync(join(this.root, `${name}-`));
   }

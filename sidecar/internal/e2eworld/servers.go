@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 
@@ -47,4 +48,9 @@ func (w *world) traces(params) any {
 		traces = append(traces, map[string]string{"id": row.ID, "threadId": row.ThreadID, "prompt": row.Prompt()})
 	}
 	return traces
+}
+
+func (w *world) throttleOpik(params) any {
+	w.opik.SetFaults(opiktest.Fault{Match: "/batch", Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"100"}}})
+	return nil
 }
