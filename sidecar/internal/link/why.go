@@ -44,20 +44,16 @@ func (l *Line) Anchors() Lines {
 	return Written(l.file[max(l.at-reach, 0):min(l.at+reach+1, len(l.file))], nil)
 }
 
-// StandsIn reports whether an earlier text of the file holds the line as often as this one does.
+// StandsIn reports whether an earlier text of the file holds the line and its anchors as often as this one does.
 func (l *Line) StandsIn(earlier string) bool {
-	missing := 0
+	gained := map[uint64]int{}
 	for _, hash := range l.hashes {
-		if hash == l.hashes[l.at] {
-			missing++
-		}
+		gained[hash]++
 	}
 	for line := range strings.Lines(earlier) {
-		if hashLine(line) == l.hashes[l.at] {
-			missing--
-		}
+		gained[hashLine(line)]--
 	}
-	return missing <= 0
+	return !slices.ContainsFunc(append(l.Anchors().hashes(), l.hashes[l.at]), func(hash uint64) bool { return gained[hash] > 0 })
 }
 
 // AddedBy reports whether one of a turn's edits to a file with one of these names added this very line: in a run that

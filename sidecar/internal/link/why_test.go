@@ -81,3 +81,16 @@ func TestWhyPassesOverAnEqualLineOnAnotherBranch(t *testing.T) {
 	w.wantWhy(w.Repo, "a.go", 2)
 	w.wantWhy(w.Repo, "b.go", 2, "Write both")
 }
+
+func TestWhyKeepsTheWriterOfABraceThatReplacedAnother(t *testing.T) {
+	w := newWorld(t)
+	w.Repo.Append("a.go", "func byHand(basket Basket) {", "}")
+	w.Repo.Commit("By hand")
+	w.Repo.Git("switch", "-c", "other")
+	w.Repo.Remove("a.go")
+	w.Chat("anew").Turn("Replace it", apptest.Edit(w.Repo, "a.go", "func replacement(order Order) {", "}"))
+	w.Repo.Commit("By chat")
+	w.Repo.Git("switch", "main")
+	w.Repo.Git("merge", "other")
+	w.wantWhy(w.Repo, "a.go", 2, "Replace it")
+}
