@@ -120,6 +120,14 @@ func (s *Service) RemoveAllData(ctx context.Context) error {
 	return errors.Join(closed, removed)
 }
 
+// NoticeRemoval keeps the index open until ctx ends, for a service that may otherwise be idle when all data is
+// removed, and would then copy the chats again.
+func (s *Service) NoticeRemoval(ctx context.Context) {
+	for ; ctx.Err() == nil; ingest.Pause(ctx, time.Second) {
+		_ = s.Do(ctx, func(*App) error { return nil }) // the next request meets the same failure
+	}
+}
+
 // Close closes the index.
 func (s *Service) Close() error {
 	return s.end(errors.New("the sidecar is shutting down"))

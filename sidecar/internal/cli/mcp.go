@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +28,12 @@ func newMCPCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return mcp.Serve(command.Context(), t.stdin, t.stdout, service, folder, t.version)
+			ctx, cancel := context.WithCancel(command.Context())
+			var noticing sync.WaitGroup
+			defer noticing.Wait()
+			defer cancel()
+			noticing.Go(func() { service.NoticeRemoval(ctx) })
+			return mcp.Serve(ctx, t.stdin, t.stdout, service, folder, t.version)
 		},
 	}
 	command.Flags().StringVar(&folder, "folder", folder, "a `folder` of the repository to tell of")
