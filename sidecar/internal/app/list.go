@@ -121,5 +121,9 @@ func (a *App) runningChats(ctx context.Context, rows []index.Row) map[string]boo
 			ids = append(ids, row.ID)
 		}
 	}
-	return a.reader.Running(ctx, ids)
+	running := a.reader.Running(ctx, ids)
+	if a.session.noteRunning(ids, running) {
+		a.notify() // another list may show it too
+	}
+	return running
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -16,11 +17,13 @@ type session struct {
 	watching bool
 	wake     func()
 	notices  []protocol.Problem
-	trouble  *protocol.Problem // why the last round of background work failed
+	// running holds the chats that the window was last told are running.
+	running map[string]bool
+	trouble *protocol.Problem // why the last round of background work failed
 }
 
 func newSession() *session {
-	return &session{folders: map[string]bool{}, wake: func() {}}
+	return &session{folders: map[string]bool{}, running: map[string]bool{}, wake: func() {}}
 }
 
 func (s *session) currentSettings() protocol.Settings {
@@ -112,4 +115,25 @@ func (s *session) problems() []protocol.Problem {
 		problems = append(problems, *s.trouble)
 	}
 	return problems
+}
+
+// noteRunning reports whether one of the chats has stopped.
+func (s *session) noteRunning(ids []string, running map[string]bool) (stopped bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range ids {
+		if running[id] {
+			s.running[id] = true
+		} else if s.running[id] {
+			delete(s.running, id)
+			stopped = true
+		}
+	}
+	return stopped
+}
+
+func (s *session) runningChats() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Keys(s.running))
 }

@@ -18,7 +18,7 @@ type watcher struct {
 	backlog *ingest.Backlog
 	folders map[string]*watchedFolder
 
-	dirsWatchedAt, gitPolledAt time.Time
+	dirsWatchedAt, gitPolledAt, runningCheckedAt time.Time
 	// told stands for all that the editor was last told of.
 	told string
 }
@@ -37,6 +37,8 @@ const (
 	lookAgainAfter = 3 * time.Second
 	// gitPollInterval paces the look for a change in git that came without an event, and for saved files.
 	gitPollInterval = 2 * time.Second
+	// runningInterval paces the search of the system's processes, while a chat of the CLI is shown as running.
+	runningInterval = 5 * time.Second
 )
 
 func newWatcher(a *App, events *ingest.Events) *watcher {
@@ -166,7 +168,7 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 	if err != nil {
 		return err
 	}
-	changed := false
+	changed := w.someChatStopped(ctx)
 	for _, name := range slices.Sorted(maps.Keys(w.folders)) {
 		workspace := w.folders[name].workspace
 		changed = w.app.session.setIndexing(name, workspace != nil && step.Wanted) || changed
@@ -180,4 +182,14 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 		w.app.notify()
 	}
 	return nil
+}
+
+// someChatStopped catches the end of the CLI, which need not change any file.
+func (w *watcher) someChatStopped(ctx context.Context) bool {
+	ids := w.app.session.runningChats()
+	if len(ids) == 0 || time.Since(w.runningCheckedAt) < runningInterval {
+		return false
+	}
+	w.runningCheckedAt = time.Now()
+	return w.app.session.noteRunning(ids, w.app.reader.Running(ctx, ids))
 }

@@ -1,8 +1,10 @@
 package rpc
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -68,6 +70,30 @@ func TestAStoreWhoseFolderIsReplacedIsFollowedWithoutEvents(t *testing.T) {
 	}
 	world.Chat("after").Turn("B")
 	w.sees(map[string]int{"before": 1, "after": 1})
+}
+
+func TestAChatStopsRunningWhenTheCLIEndsWithoutAWrite(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not tell who holds a file")
+	}
+	world := apptest.New(t)
+	store, err := os.Open(world.Cursor.CLI(cursortest.CLIChat{ID: "cli", Folder: world.Repo.Root, Messages: []cursortest.Message{cursortest.User("A")}}))
+	apptest.Must(t, err)
+	cli := exec.CommandContext(t.Context(), "cat")
+	cli.ExtraFiles = []*os.File{store}
+	input, err := cli.StdinPipe()
+	apptest.Must(t, errors.Join(err, cli.Start(), store.Close()))
+	running := func(want bool) func(protocol.ListResult) bool {
+		return func(list protocol.ListResult) bool { return len(list.Chats) == 1 && *list.Chats[0].Running == want }
+	}
+	w := openWindow(t, world, world.Repo.Root)
+	w.until(running(true))
+	w.until(func(list protocol.ListResult) bool {
+		if cli.ProcessState == nil {
+			apptest.Must(t, errors.Join(input.Close(), cli.Wait()))
+		}
+		return running(false)(list)
+	})
 }
 
 func TestWindowsShareOneIndexAndOutliveEachOther(t *testing.T) {
