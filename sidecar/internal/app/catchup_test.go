@@ -2,6 +2,9 @@ package app_test
 
 import (
 	"bytes"
+	"database/sql"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +13,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/cursor/cursortest"
 )
 
@@ -137,6 +141,26 @@ func TestADamagedIndexIsRebuiltAndTheUserIsTold(t *testing.T) {
 	apptest.Must(t, err)
 	apptest.Equal(t, apptest.Titles(list.Chats), []string{"damaged", "only in the archive"})
 	apptest.Equal(t, w.Warnings()[0].Kind, protocol.ProblemDamagedIndex)
+}
+
+func TestABetterReaderReadsOldTurnsAgain(t *testing.T) {
+	w := apptest.New(t)
+	c := w.Chat("long").Turn("First", cursortest.Say("misread"))
+	for range 40 {
+		c.Turn("More", cursortest.Say("Done."))
+	}
+	w.List(w.Open())
+	c.Bubbles[1]["text"] = "rereads"
+	c.SaveBubble(1)
+	archive, err := sql.Open("sqlite", filepath.Join(w.DataDir(), "archive.db"))
+	apptest.Must(t, err)
+	_, err = archive.ExecContext(t.Context(), `UPDATE stores SET progress = json_set(progress, '$.readerVersion', 0);
+		UPDATE turns SET shape = replace(shape, ?, '0:')`, fmt.Sprint(cursor.ReaderVersion, ":"))
+	apptest.Must(t, errors.Join(err, archive.Close()))
+
+	found, err := w.Open().SearchChats(t.Context(), protocol.SearchParams{Query: "rereads"})
+	apptest.Must(t, err)
+	apptest.Equal(t, len(found.Hits), 1)
 }
 
 func TestAHugeTurnStillFitsInOneMessage(t *testing.T) {

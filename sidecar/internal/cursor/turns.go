@@ -69,6 +69,7 @@ func groupByPrompt(headers []header) [][]header {
 }
 
 // shapeOf also covers the fate of the turn's edits, which the record tells without a look at its messages.
+// It starts with the reader's version, so that a better reader skips no turn.
 func (r *turnReader) shapeOf(group []header) string {
 	sum := newDigest()
 	for _, h := range group {
@@ -77,7 +78,7 @@ func (r *turnReader) shapeOf(group []header) string {
 			sum.add(string(block.fields["status"]))
 		}
 	}
-	return sum.String()
+	return strconv.Itoa(ReaderVersion) + ":" + sum.String()
 }
 
 func (r *turnReader) readInline(groups [][]header) {
