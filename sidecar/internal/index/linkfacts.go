@@ -88,7 +88,7 @@ func loadLinkHeads(ctx context.Context, q querier, ids []string) (map[string]*Ch
 			coalesce((SELECT min(parent_id) FROM subagents WHERE child_id = id), ''),
 			(SELECT chosen FROM link_attempts WHERE chat_id = id),
 			coalesce((SELECT changes FROM link_unplaced WHERE chat_id = id), 0),
-			read_at / 1000000
+			grown_at
 		FROM chats WHERE id IN (SELECT value FROM json_each(?))`, asJSON(ids))
 	return chats, err
 }

@@ -17,7 +17,9 @@ func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdat
 	for _, note := range notes {
 		note.fill(update.head)
 	}
-	read = s.realigned(read)
+	if read, err = s.realigned(ctx, q, read); err != nil {
+		return nil, err
+	}
 	turns := read.Chat.Turns
 	if !s.yieldsTo(read) {
 		update = &chatUpdate{head: s.head, store: s.store, readAt: s.readAt, removed: s.removed && s.store != read.Store}
@@ -44,7 +46,9 @@ func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdat
 		if err != nil {
 			return nil, err
 		}
-		fresh = append(fresh, merged)
+		if fresh = append(fresh, merged); row.number == 0 {
+			update.grownAt = read.At.UnixMilli()
+		}
 	}
 	var held []turnUpdate
 	for _, row := range s.liveTurns() {

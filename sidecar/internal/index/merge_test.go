@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/link"
 )
 
 func TestAMissingTurnIsKeptUntilAnotherTakesItsPlace(t *testing.T) {
@@ -155,4 +156,19 @@ func TestNoChatsHaveNoFamily(t *testing.T) {
 	family, err := newIndex(t).Family(t.Context(), nil)
 	must(t, err)
 	equal(t, family, nil)
+}
+
+func TestAChatIsKnownToBeWholeFromTheReadThatLastAddedATurn(t *testing.T) {
+	x, start := newIndex(t), time.Now().Add(-time.Hour)
+	readAfter := func(minutes int, store string, c *chat.Chat) link.Moment {
+		must(t, x.SaveReads(t.Context(), []Read{{Store: store, ChatID: "c", At: start.Add(time.Duration(minutes) * time.Minute), Chat: c}}))
+		chats, err := x.ChatsToPlace(t.Context(), 1)
+		must(t, err)
+		return (chats["c"].Read - link.MomentOf(start)) / 60_000
+	}
+	renamed := transcriptChat(chat.SourceCLI, "a")
+	renamed.Title = "Renamed"
+	equal(t, readAfter(1, "store.db", transcriptChat(chat.SourceCLI, "a")), 1)
+	equal(t, readAfter(2, "store.db", renamed), 1)
+	equal(t, readAfter(3, "transcripts", transcriptChat(chat.SourceTranscript, "a", "b")), 3)
 }

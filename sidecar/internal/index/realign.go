@@ -1,33 +1,49 @@
 package index
 
 import (
+	"context"
 	"slices"
+	"strings"
 
 	"backstory/sidecar/internal/chat"
 )
 
 // realigned mends the ids of a read that has lost its first turns, as a chat of the CLI does when it is summarised.
 // Without ids of its own, its first "Go on" would be taken for the chat's first, and be merged into that.
-func (s storedChat) realigned(read Read) Read {
-	var held []string
-	for _, row := range s.liveTurns() {
-		held = append(held, row.sourceID)
+func (s storedChat) realigned(ctx context.Context, q querier, read Read) (Read, error) {
+	rows, turns := s.liveTurns(), read.Chat.Turns
+	if len(rows) == 0 || len(turns) == 0 || turns[0].ID != chat.PromptID(turns[0].Prompt, 0) {
+		return read, nil
 	}
-	turns := read.Chat.Turns
-	if len(held) == 0 || len(turns) == 0 || turns[0].ID != chat.PromptID(turns[0].Prompt, 0) {
-		return read
+	held := make([]string, len(rows))
+	for i, row := range rows {
+		held[i] = row.sourceID
 	}
-	// A read that still starts where the chat does may have been rewound. A later start must explain more of it.
-	agreed := agreement(idsOf(turns), held)
+	// The read starts at one of the turns with its first prompt. The reply tells best which, then the prompts after it.
+	var best []string
+	bestScore, replyScore := 0, len(held)
 	for occurrence := 0; ; occurrence++ {
 		lost := slices.Index(held, chat.PromptID(turns[0].Prompt, occurrence))
-		if lost < 0 || len(held)-lost <= agreed {
-			return read
+		if lost < 0 || bestScore >= replyScore+min(len(turns), len(held)-lost) {
+			break
 		}
-		if ids := promptIDs(turns, held[:lost]); agreement(ids, held[lost:]) == len(held)-lost {
-			return read.withTurnIDs(ids)
+		first, err := loadTurn(ctx, q, rows[lost])
+		if err != nil {
+			return read, err
+		}
+		ids := promptIDs(turns, held[:lost])
+		score := agreement(ids, held[lost:])
+		if reply := strings.TrimSpace(first.ClosingReply()); reply != "" && reply == strings.TrimSpace(turns[0].ClosingReply()) {
+			score += replyScore
+		}
+		if score > bestScore {
+			best, bestScore = ids, score
 		}
 	}
+	if best == nil || slices.EqualFunc(best, turns, func(id string, turn chat.Turn) bool { return id == turn.ID }) {
+		return read, nil
+	}
+	return read.withTurnIDs(best), nil
 }
 
 func (r Read) withTurnIDs(ids []string) Read {
@@ -52,14 +68,6 @@ func promptIDs(turns []chat.Turn, earlier []string) []string {
 			ids[i] = chat.PromptID(turn.Prompt, occurrences[turn.Prompt])
 			occurrences[turn.Prompt]++
 		}
-	}
-	return ids
-}
-
-func idsOf(turns []chat.Turn) []string {
-	ids := make([]string, len(turns))
-	for i, turn := range turns {
-		ids[i] = turn.ID
 	}
 	return ids
 }

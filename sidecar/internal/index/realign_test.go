@@ -21,12 +21,17 @@ func chatWithoutIDs(words string) *chat.Chat {
 
 func TestRepeatedPromptsKeepTheirTurnsWhenTheFirstAreLost(t *testing.T) {
 	for name, reads := range map[string][]string{
-		"summarised":            {"g1 a g2", "a g2 b", "g1 a g2 b"},
-		"from a repeat":         {"g1 a g2 b", "g2 b g3", "g1 a g2 b g3"},
-		"summarised twice":      {"g1 a g2", "a g2 b g3", "b g3 g4", "g1 a g2 b g3 g4"},
-		"growth":                {"g1 g2", "g1 g2 g3", "g1 g2 g3"},
-		"rewound to the start":  {"g1 a g2", "g1 x", "g1 x"},
-		"the end lost for good": {"g1 a g2", "g1", "g1 a g2"},
+		"summarised":                         {"g1 a g2", "a g2 b", "g1 a g2 b"},
+		"from a repeat":                      {"g1 a g2 b", "g2 b g3", "g1 a g2 b g3"},
+		"summarised twice":                   {"g1 a g2", "a g2 b g3", "b g3 g4", "g1 a g2 b g3 g4"},
+		"edited after a summary":             {"g1 a g2 b", "a g2 b", "a g2 c", "g1 a g2 c"},
+		"cut after a summary":                {"g1 a g2 b", "a g2", "g1 a g2 b"},
+		"down to the last turn":              {"g1 a g2", "g2 b", "g1 a g2 b"},
+		"nothing but repeats":                {"g1 g2", "g2 g3", "g1 g2 g3"},
+		"a rewind that looks like a summary": {"g1 a g2 b1", "g1 b1", "g1 a g2 b1"},
+		"growth":                             {"g1 g2", "g1 g2 g3", "g1 g2 g3"},
+		"rewound to the start":               {"g1 a g2", "g1 x", "g1 x"},
+		"the end lost for good":              {"g1 a g2", "g1", "g1 a g2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			x := newIndex(t)

@@ -14,6 +14,7 @@ type chatUpdate struct {
 	store   string
 	removed bool
 	readAt  int64
+	grownAt int64        // 0 if no turn is new
 	turns   []turnUpdate // the live turns, in order
 }
 
@@ -148,10 +149,10 @@ func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedCh
 	}
 	var number int64
 	err := tx.QueryRowContext(ctx, `
-		UPDATE chats SET title = ?2, (turn_count, lines_added, lines_removed) = (
+		UPDATE chats SET title = ?2, grown_at = max(grown_at, ?3), (turn_count, lines_added, lines_removed) = (
 			SELECT count(*), coalesce(sum(lines_added), 0), coalesce(sum(lines_removed), 0) FROM turns
 			WHERE chat_id = ?1 AND position IS NOT NULL)
-		WHERE id = ?1 RETURNING number`, u.head.ID, titled.DisplayTitle()).Scan(&number)
+		WHERE id = ?1 RETURNING number`, u.head.ID, titled.DisplayTitle(), u.grownAt).Scan(&number)
 	if err == nil && titled.DisplayTitle() != stored.title {
 		tx.setSearchText(-number, forSearch(u.head.Title), stored.title != "")
 	}

@@ -96,7 +96,7 @@ func editsOf(turn *chat.Turn) []Edit {
 type Chat struct {
 	ID               string
 	Created, Updated Moment
-	// Read is when all of these turns were found to be there.
+	// Read is when the last of the turns was first found.
 	Read  Moment
 	Place chat.Place
 	// CallID names the parent's call that started a subagent.

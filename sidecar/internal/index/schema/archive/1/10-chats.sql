@@ -22,6 +22,7 @@ CREATE TABLE chats (
     removed       INTEGER NOT NULL DEFAULT 0,
     revision      INTEGER NOT NULL, -- above every earlier one, of any chat
     read_at       INTEGER NOT NULL, -- nanoseconds
+    grown_at      INTEGER NOT NULL DEFAULT 0, -- when the read began that last added a turn
     head          TEXT NOT NULL     -- chat.Chat as JSON, without turns
 );
 CREATE INDEX chats_by_revision ON chats (revision);
