@@ -3,7 +3,9 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -12,9 +14,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcegraph/jsonrpc2"
+
 	"backstory/protocol"
 	"backstory/sidecar/internal/apptest"
 	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/index"
 )
 
 const chatsInBusyWorld = 60
@@ -102,24 +107,73 @@ func TestWithNoRoomToWriteACommandAnswersFromTheIndex(t *testing.T) {
 	if text := string(out); err != nil || !strings.Contains(text, "disk space") || !strings.Contains(text, "before") {
 		t.Errorf("got %v and %s", err, text)
 	}
+	out, err = commandIn(t, w, "sh", "-c", "ulimit -f 0 && backstory list").CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "free some disk space") {
+		t.Errorf("with no room at all, got %v and %s", err, out)
+	}
 	apptest.Equal(t, apptest.Titles(w.List(w.Open())), []string{"after", "before"})
+}
+
+// serve starts a sidecar on the world's repository, and returns once it has answered.
+func serve(t *testing.T, w *apptest.World) (command *exec.Cmd, stdin io.Closer, stdout *bufio.Reader) {
+	command = commandIn(t, w, "backstory", "serve")
+	input, err := command.StdinPipe()
+	apptest.Must(t, err)
+	output, err := command.StdoutPipe()
+	apptest.Must(t, err)
+	apptest.Must(t, command.Start())
+	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"folders":[%q]}}`, filepath.ToSlash(w.Repo.Root))
+	_, err = fmt.Fprintf(input, "Content-Length: %d\r\n\r\n%s", len(message), message)
+	apptest.Must(t, err)
+	stdout = bufio.NewReader(output)
+	apptest.Must(t, jsonrpc2.VSCodeObjectCodec{}.ReadObject(stdout, new(any)))
+	return command, input, stdout
 }
 
 func TestTheSidecarExitsWithItsEditor(t *testing.T) {
 	w := busyWorld(t)
-	command := commandIn(t, w, "backstory", "serve")
-	stdin, err := command.StdinPipe()
-	apptest.Must(t, err)
-	stdout, err := command.StdoutPipe()
-	apptest.Must(t, err)
-	apptest.Must(t, command.Start())
-	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"folders":[%q]}}`, filepath.ToSlash(w.Repo.Root))
-	_, err = fmt.Fprintf(stdin, "Content-Length: %d\r\n\r\n%s", len(message), message)
-	apptest.Must(t, err)
-	_, err = bufio.NewReader(stdout).ReadString('}')
-	apptest.Must(t, err)
-
+	command, stdin, _ := serve(t, w)
 	apptest.Must(t, stdin.Close())
 	apptest.Must(t, command.Wait())
 	checkWholeList(t, w)
+}
+
+// nextProgress reads a sidecar's next message, and gives the progress that it reports, if any.
+func nextProgress(t *testing.T, stdout *bufio.Reader) protocol.Progress {
+	var message struct{ Params protocol.Progress }
+	apptest.Must(t, jsonrpc2.VSCodeObjectCodec{}.ReadObject(stdout, &message))
+	return message.Params
+}
+
+func TestAWindowFinishesTheBackgroundWorkOfOneThatWasKilled(t *testing.T) {
+	const chats = 300
+	w := apptest.New(t)
+	other := w.Git.Repo("code/other")
+	w.Cursor.Transaction(func() {
+		for i := range chats {
+			w.Cursor.Chat(fmt.Sprint("elsewhere ", i), other.Root).Turn("Hello")
+		}
+	})
+	first, _, reports := serve(t, w)
+	read := 0
+	for read == 0 {
+		read = nextProgress(t, reports).Done
+	}
+	apptest.Must(t, first.Process.Kill())
+	_ = first.Wait()
+
+	x, err := index.Open(t.Context(), w.DataDir(), index.Options{})
+	apptest.Must(t, err)
+	defer x.Close()
+	second, stdin, reports := serve(t, w)
+	for {
+		ids, err := x.AllChats(t.Context())
+		if apptest.Must(t, err); len(ids) == chats {
+			break
+		}
+		if total := nextProgress(t, reports).Total; total > chats-read {
+			t.Fatalf("%d of %d chats were read, and %d are being read now", read, chats, total)
+		}
+	}
+	apptest.Must(t, errors.Join(stdin.Close(), second.Wait()))
 }

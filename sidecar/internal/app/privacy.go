@@ -15,11 +15,16 @@ type privacyChoices struct {
 	LocalOnly      bool     `json:"localOnly,omitempty"`
 	LocalOnlyRepos []int64  `json:"localOnlyRepos,omitempty"`
 	Patterns       []string `json:"patterns,omitempty"`
+	// lost means that a repair may have dropped some. The machine is then local-only.
+	lost bool
 }
 
 // privacyChoices is read anew for each request, so that a change in one process holds in all of them at once.
 func (a *App) privacyChoices(ctx context.Context) (choices privacyChoices, err error) {
-	err = a.index.Setting(ctx, privacySetting, &choices)
+	if err = a.index.Setting(ctx, privacySetting, &choices); err == nil {
+		choices.lost, err = a.index.ChoicesLost(ctx)
+	}
+	choices.LocalOnly = choices.LocalOnly || choices.lost
 	return choices, err
 }
 
@@ -37,6 +42,10 @@ func (a *App) refuseLocalOnly(ctx context.Context, repoID int64) error {
 	switch privacy := choices.forRepo(repoID); {
 	case err != nil:
 		return err
+	case choices.lost:
+		return protocol.NewProblem(protocol.ProblemLocalOnly,
+			"this machine was made local-only, because damage to Backstory's files may have lost some of your privacy choices. "+
+				"Check `backstory privacy` and the chats that you excluded or forgot, then run `backstory privacy local-only off --machine`.")
 	case privacy.MachineLocalOnly:
 		return protocol.NewProblem(protocol.ProblemLocalOnly,
 			"this machine is local-only, so no chat leaves it. To change that, run `backstory privacy local-only off --machine`.")
@@ -69,11 +78,23 @@ func (a *App) SetPrivacy(ctx context.Context, params protocol.SetPrivacyParams) 
 	if err != nil {
 		return protocol.Privacy{}, err
 	}
+	if err := a.index.GuardChoices(); err != nil {
+		return protocol.Privacy{}, err
+	}
 	var choices privacyChoices
 	if err := a.index.ChangeSetting(ctx, privacySetting, &choices, func() error { return choices.change(params, repoID) }); err != nil {
 		return protocol.Privacy{}, err
 	}
 	defer a.notify()
+	if params.MachineLocalOnly != nil {
+		err = a.index.ChoicesChecked(ctx)
+	}
+	if err == nil {
+		choices, err = a.privacyChoices(ctx)
+	}
+	if err != nil {
+		return protocol.Privacy{}, err
+	}
 	return choices.forRepo(repoID), a.withdrawLocalOnlyConsents(ctx, choices)
 }
 

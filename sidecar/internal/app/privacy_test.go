@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -79,4 +80,34 @@ func TestLocalOnlyBelongsToARepository(t *testing.T) {
 	privacy, err := w.Open().GetPrivacy(t.Context(), protocol.PrivacyParams{Folder: moved})
 	apptest.Must(t, err)
 	apptest.Equal(t, privacy.RepositoryLocalOnly, true)
+}
+
+func TestTheMachineTurnsLocalOnlyWhenPrivacyChoicesAreLost(t *testing.T) {
+	w := apptest.New(t)
+	reopenDamaged := func(a *app.App) *app.App {
+		apptest.Must(t, a.Close())
+		files, err := filepath.Glob(filepath.Join(w.DataDir(), "state*.db"))
+		apptest.Must(t, err)
+		apptest.Must(t, os.Truncate(files[0], 0))
+		return w.Open()
+	}
+	localOnly := func(a *app.App) bool {
+		privacy, err := a.GetPrivacy(t.Context(), protocol.PrivacyParams{})
+		apptest.Must(t, err)
+		return privacy.MachineLocalOnly
+	}
+	a := reopenDamaged(w.Open())
+	apptest.Equal(t, localOnly(a), false) // there was no choice to lose
+
+	pattern := protocol.SetPrivacyParams{AddPatterns: []string{"project falcon"}}
+	_, err := a.SetPrivacy(t.Context(), pattern)
+	apptest.Must(t, err)
+	a = reopenDamaged(a)
+	_, err = a.SetPrivacy(t.Context(), pattern)
+	apptest.Must(t, err)
+	apptest.Equal(t, localOnly(a), true)
+
+	_, err = a.SetPrivacy(t.Context(), protocol.SetPrivacyParams{MachineLocalOnly: new(false)})
+	apptest.Must(t, err)
+	apptest.Equal(t, localOnly(a), false)
 }

@@ -11,26 +11,32 @@ import (
 	"strings"
 )
 
-func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...string) error {
+// salvageTables reports whether every table could be read to its end.
+func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...string) (whole bool, err error) {
 	if _, err := column[string](ctx, old.pool, `SELECT name FROM sqlite_schema`); err != nil {
 		mended, err := mendedCopy(old)
 		if err != nil {
-			return err
+			return false, err
 		}
 		defer func() { _, _ = mended.close(), removeDatabase(mended.path) }()
 		old = mended
 	}
+	whole = true
 	for _, table := range tables {
 		columns, err := column[string](ctx, tx, `SELECT '"' || name || '"' FROM pragma_table_info(?)`, table)
 		if err != nil {
-			return err
+			return false, err
 		}
 		copier := tableCopier{from: old, to: tx, table: table, columns: columns}
-		if err := copier.run(ctx); err != nil {
-			return err
+		_, copied, err := copier.copyRows(ctx, "0", "")
+		if err == nil && !copied {
+			whole, err = false, copier.copyAroundDamage(ctx)
+		}
+		if err != nil {
+			return false, err
 		}
 	}
-	return nil
+	return whole, nil
 }
 
 // tableCopier copies the rows of one table around its damaged pages.
@@ -44,10 +50,7 @@ type tableCopier struct {
 // Past a damaged page, rows are sought one by one for as many as a page may hold, and then in doubling strides.
 const singleProbes, doublingProbes = 600, 40
 
-func (c tableCopier) run(ctx context.Context) error {
-	if _, whole, err := c.copyRows(ctx, "0", ""); whole || err != nil {
-		return err
-	}
+func (c tableCopier) copyAroundDamage(ctx context.Context) error {
 	var hasRowid bool
 	if err := c.to.QueryRowContext(ctx, `SELECT NOT wr FROM pragma_table_list(?)`, c.table).Scan(&hasRowid); err != nil {
 		return err

@@ -3,6 +3,7 @@ package index
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -22,9 +23,10 @@ func IsDamaged(err error) bool {
 // IsFull reports whether a write failed for lack of room. What was stored before is intact.
 func IsFull(err error) bool {
 	var failure *sqlite.Error
-	return errors.As(err, &failure) &&
-		(failure.Code() == sqlite3.SQLITE_FULL || failure.Code() == sqlite3.SQLITE_IOERR_WRITE)
+	return errors.As(err, &failure) && slices.Contains(fullCodes, failure.Code())
 }
+
+var fullCodes = []int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE}
 
 func damaged(err error) error {
 	if err == nil {

@@ -14,6 +14,9 @@ func (x *Index) Forget(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
+	if err := x.GuardChoices(); err != nil {
+		return err
+	}
 	// Recorded first, so that after a crash the next Open finishes the erasure.
 	if err := x.state.exec(ctx, `INSERT OR REPLACE INTO forgotten SELECT value, 0 FROM json_each(?)`, asJSON(family)); err != nil {
 		return err

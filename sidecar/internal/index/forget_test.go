@@ -2,9 +2,9 @@ package index
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
-	"errors"
 	"os"
 	"path/filepath"
 	"testing"

@@ -62,6 +62,9 @@ func (x *Index) UsesOpik(ctx context.Context) (used bool, err error) {
 // SetExcluded keeps chats from every Opik destination, or lets them be sent again.
 func (x *Index) SetExcluded(ctx context.Context, ids []string, excluded bool) error {
 	if excluded {
+		if err := x.GuardChoices(); err != nil {
+			return err
+		}
 		return x.state.exec(ctx, `INSERT OR IGNORE INTO opik_excluded SELECT value FROM json_each(?)`, asJSON(ids))
 	}
 	return x.state.exec(ctx, `DELETE FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))

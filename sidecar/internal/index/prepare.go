@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 )
 
 // Repair tells what became of a damaged file.
@@ -44,7 +45,7 @@ func (x *Index) openUnderLock(ctx context.Context, options Options) error {
 		}
 	}
 	if x.state == nil || stateDamaged {
-		if err := x.replace(ctx, &x.state, stateFile, stateDamaged, options, salvageState); err != nil {
+		if err := x.replace(ctx, &x.state, stateFile, stateDamaged, options, x.salvageState); err != nil {
 			return err
 		}
 	}
@@ -76,7 +77,7 @@ func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *
 	}
 	format, err := d.format(ctx, d.pool)
 	if errors.Is(err, ErrRemoved) { // a removal that was cut short
-		return nil, false, errors.Join(d.close(), kind.removeBefore(dir, math.MaxInt))
+		return nil, false, errors.Join(d.close(), kind.removeBefore(dir, math.MaxInt), os.RemoveAll(filepath.Join(dir, choicesMarker)))
 	}
 	if err == nil && format == 0 {
 		return d, true, nil // a file gets its name only when it is complete, so this one was emptied
@@ -87,7 +88,7 @@ func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *
 	if IsDamaged(err) {
 		return d, true, nil
 	}
-	return d, false, err
+	return d, false, d.explain(err)
 }
 
 func (d *database) verify(ctx context.Context) error {

@@ -32,7 +32,10 @@ func Remove(dir string) error {
 	for _, kind := range []fileKind{archiveFile, stateFile} {
 		err = errors.Join(err, kind.removeBefore(dir, math.MaxInt))
 	}
-	if err = errors.Join(err, os.RemoveAll(filepath.Join(dir, locksDir))); err != nil && exists(dir) {
+	for _, name := range []string{choicesMarker, locksDir} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+	}
+	if err != nil && exists(dir) {
 		return fmt.Errorf("cannot remove all of %s: %w; close Backstory's other windows and try again", dir, err)
 	}
 	_ = os.Remove(dir)

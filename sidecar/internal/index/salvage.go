@@ -9,16 +9,20 @@ import (
 
 // salvageState copies every row that still reads. The new file keeps its own identity, so the archive's
 // references to rows that may be lost are worked out again.
-func salvageState(ctx context.Context, tx *sql.Tx, old *database) error {
+func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database) error {
 	if old == nil {
-		return nil
+		return x.noteLostChoices(ctx, tx)
 	}
 	tables, err := column[string](ctx, tx,
 		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('identity', 'sqlite_sequence')`)
 	if err != nil {
 		return err
 	}
-	return salvageTables(ctx, tx, old, tables...)
+	whole, err := salvageTables(ctx, tx, old, tables...)
+	if err != nil || whole {
+		return err
+	}
+	return x.noteLostChoices(ctx, tx)
 }
 
 // salvageArchive copies the chats that still read, and works out all the rest again.
@@ -30,7 +34,7 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 	if _, err := tx.ExecContext(ctx, `UPDATE meta SET state_id = ?`, stateID); err != nil || old == nil {
 		return err
 	}
-	if err := salvageTables(ctx, tx, old, "chats", "turns", "turn_bodies", "subagents", "notes"); err != nil {
+	if _, err := salvageTables(ctx, tx, old, "chats", "turns", "turn_bodies", "subagents", "notes"); err != nil {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, `
