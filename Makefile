@@ -52,6 +52,7 @@ e2e-tools:
 
 bench: build
 	go run ./sidecar/internal/bench
+	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 1h ./...
 
 generate:
 	go run ./protocol/generate

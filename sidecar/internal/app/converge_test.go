@@ -16,13 +16,16 @@ import (
 	"backstory/sidecar/internal/cursor/cursortest"
 )
 
-// mishaps does to a store what Cursor and its crashes do, between the catch-ups of two processes.
+// mishaps does to a store what Cursor and its crashes do, between the catch-ups of two commands and a window.
 type mishaps struct {
-	t      *testing.T
-	world  *apptest.World
-	apps   []*app.App
-	chats  []*cursortest.Chat
-	serial int
+	t     *testing.T
+	world *apptest.World
+	apps  []*app.App
+	// round is a window's look at the store. Whatever happens between two, it has slept through or had no event for.
+	round     func()
+	chats     []*cursortest.Chat
+	serial    int
+	locksLeft *int
 	// backup is a copy of the store's file.
 	backup []byte
 	// seen holds the ids of each chat's turns at the last catch-up that could read it.
@@ -72,10 +75,26 @@ func (m *mishaps) actions() map[string]func(*rapid.T) {
 		},
 		"vacuum":   func(*rapid.T) { m.world.Cursor.Exec("VACUUM") },
 		"restart":  func(*rapid.T) { m.world.Cursor.Quit() },
+		"round":    func(*rapid.T) { m.round() },
+		"lock":     m.lock,
 		"back up":  m.backUp,
 		"rollback": m.rollBack,
 		"catch up": m.catchUp,
 	}
+}
+
+// lock has a process meet a locked store. That takes it a while, so all runs share a few.
+func (m *mishaps) lock(t *rapid.T) {
+	c := m.someChat(t)
+	if *m.locksLeft == 0 {
+		t.Skip("enough locks")
+	}
+	*m.locksLeft--
+	m.world.Cursor.Quit()
+	m.world.Cursor.Exec("PRAGMA locking_mode = EXCLUSIVE")
+	c.Turn(m.text(), cursortest.Say(m.text()))
+	m.world.List(m.apps[0])
+	m.world.Cursor.Quit()
 }
 
 func (m *mishaps) backUp(*rapid.T) {
@@ -158,9 +177,11 @@ func TestTheIndexConvergesOnAFreshReadAndKeepsWhatCursorLost(t *testing.T) {
 		apptest.Must(t, flag.Set(name, value))
 		t.Cleanup(func() { _ = flag.Set(name, before) })
 	}
+	locksLeft := 3
 	rapid.Check(t, func(rt *rapid.T) {
 		w := apptest.New(t)
-		m := &mishaps{t: t, world: w, apps: []*app.App{w.Open(), w.Open()}, seen: map[string][]string{}}
+		m := &mishaps{t: t, world: w, apps: []*app.App{w.Open(), w.Open()}, seen: map[string][]string{}, locksLeft: &locksLeft}
+		m.round = app.WatchByHand(t, w.Open(), w.Repo.Root)
 		rt.Repeat(m.actions())
 		m.check(rt)
 	})
