@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -85,6 +86,9 @@ func (g *generator) run() {
 		g.cursor.Transaction(func() { g.chat(number, repo) })
 		repo.Commit("Work")
 	}
+	for number := range repositories {
+		g.repo(number).Git("gc", "--quiet") // as git does by itself in a repository of this age
+	}
 	check(g.cursor.Close())
 }
 
@@ -134,18 +138,39 @@ func (g *generator) size(mu, sigma float64) int {
 	return 1 + int(min(math.Exp(mu+sigma*g.random.NormFloat64()), 2e6)*g.shape.payload)
 }
 
-// word draws from a vocabulary of 20,000 in which a few are very common. "word1" is in nearly every chat.
-func (g *generator) word() string {
-	return "word" + strconv.FormatInt(int64(math.Pow(20_000, g.random.Float64())), 36)
+// commonWord is in nearly every chat.
+var commonWord = wordOfRank(20)
+
+// word draws from a vocabulary of 20,000 by Zipf's law.
+func (g *generator) word() string { return wordOfRank(int(math.Pow(20_000, g.random.Float64()))) }
+
+// wordOfRank makes rarer words longer. Few words start with another, as in a real language.
+func wordOfRank(rank int) string {
+	letters := rand.New(rand.NewPCG(uint64(rank), 0))
+	word := make([]byte, 2+bits.Len(uint(rank))/2)
+	for i := range word {
+		word[i] = 'a' + byte(letters.IntN(26))
+	}
+	return string(word)
 }
 
 func (g *generator) prose(mu, sigma float64) string {
 	return g.text(g.size(mu, sigma), func() string { return g.word() + " " })
 }
 
+// code has lines of about 30 bytes and a quote every 85, as the sources of Go's net/http and go/types do.
 func (g *generator) code(mu, sigma float64) string {
 	return g.text(g.size(mu, sigma), func() string {
-		return "\t" + g.word() + " := " + g.word() + "(" + g.word() + `, "` + g.word() + "\")\n"
+		switch g.random.IntN(6) {
+		case 0:
+			return "\t\t" + g.word() + " := " + g.word() + "(" + g.word() + `, "` + g.word() + " " + g.word() + "\")\n"
+		case 1:
+			return "\t}\n"
+		case 2:
+			return "\t// " + g.text(45, func() string { return g.word() + " " }) + "\n"
+		default:
+			return "\tif " + g.word() + "." + g.word() + "(" + g.word() + ") != nil {\n"
+		}
 	})
 }
 

@@ -64,7 +64,7 @@ func measure(program string, s store) (m measures) {
 	})
 	m.sizeShare = float64(folderBytes(b.dataDir())) / float64(s.messageBytes)
 	m.list = median(9, func() float64 { return b.seconds("list") })
-	m.search = median(9, func() float64 { return b.seconds("search", "--all", "word1") })
+	m.search = median(9, func() float64 { return b.seconds("search", "--all", commonWord) })
 	b.measureLive(&m)
 	return m
 }
