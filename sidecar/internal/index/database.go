@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -26,6 +27,8 @@ type database struct {
 
 	watching sync.Mutex
 	watcher  *sql.Conn // data_version means something only on one connection
+	// checkedVersion is the last at which the file's format was read.
+	checkedVersion int64
 }
 
 const (
@@ -155,11 +158,15 @@ func (d *database) dataVersion(ctx context.Context) (version int64, err error) {
 			return 0, d.explain(err)
 		}
 	}
-	if err := d.checkStillOurs(ctx, d.watcher); err != nil {
+	err = d.watcher.QueryRowContext(ctx, `PRAGMA data_version`).Scan(&version)
+	if err == nil && version == d.checkedVersion && !d.replaced() {
+		return version, nil
+	}
+	if err := cmp.Or(d.checkStillOurs(ctx, d.watcher), err); err != nil {
 		return 0, err
 	}
-	err = d.watcher.QueryRowContext(ctx, `PRAGMA data_version`).Scan(&version)
-	return version, err
+	d.checkedVersion = version
+	return version, nil
 }
 
 func (d *database) close() error {

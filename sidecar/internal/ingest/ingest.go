@@ -37,6 +37,9 @@ type followedStore struct {
 	index.StoreProgress
 	changedAt time.Time
 	listing   pacer
+	// pausedChats paces the hashing of active chats that are not streaming. owesHashes means that it was put off.
+	pausedChats pacer
+	owesHashes  bool
 }
 
 type failure struct {

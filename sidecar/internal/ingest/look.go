@@ -13,6 +13,8 @@ import (
 const (
 	recentChatsPerListing = 20
 	recentChatsPerGlance  = 4
+	// A chat is hashed on every glance for streamingFor after a change, and then at least after longestHashRest.
+	streamingFor, longestHashRest = 3 * time.Second, 5 * time.Second
 )
 
 // storeLook compares one store with what the index holds of it.
@@ -23,6 +25,9 @@ type storeLook struct {
 	saved index.StoreProgress
 	// list asks for a complete listing. One is also made when the mark no longer holds.
 	list bool
+	// pausedChats, unless it is due, spares the chats that are not streaming. spared tells that it did.
+	pausedChats *pacer
+	spared      bool
 
 	survey  index.Survey
 	changed map[string]int // positions in survey.Changed
@@ -70,11 +75,19 @@ func (l *storeLook) compareRecent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	pausedToo := l.list || l.pausedChats.due()
+	if pausedToo && !l.list {
+		defer l.pausedChats.ranWithin(time.Now(), 0, longestHashRest)
+	}
 	for i, entry := range recent {
 		if !l.list && i > 0 && time.Since(entry.ActiveAt) > activeFor {
 			break
 		}
 		if _, known := l.changed[entry.ChatID]; known {
+			continue
+		}
+		if !pausedToo && time.Since(entry.ActiveAt) > streamingFor {
+			l.spared = true
 			continue
 		}
 		fingerprint, err := l.pass.Fingerprint(ctx, entry.ChatID)

@@ -15,5 +15,9 @@ func (p *pacer) due() bool { return !time.Now().Before(p.next) }
 
 // ran records a run that began at start, and puts off the next by at least shortestRest.
 func (p *pacer) ran(start time.Time, shortestRest time.Duration) {
-	p.next = time.Now().Add(min(max(time.Since(start)*restFactor, shortestRest), longestRest))
+	p.ranWithin(start, shortestRest, longestRest)
+}
+
+func (p *pacer) ranWithin(start time.Time, shortest, longest time.Duration) {
+	p.next = time.Now().Add(min(max(time.Since(start)*restFactor, shortest), longest))
 }

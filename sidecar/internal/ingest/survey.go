@@ -83,7 +83,7 @@ func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished 
 		if !asked && (!watched || g.failedLately(store.ID())) {
 			continue
 		}
-		if failed || store.Version() != followed.Version || (!followed.Settled && (asked || followed.listing.due())) {
+		if failed || store.Version() != followed.Version || followed.hashesDue() || (!followed.Settled && (asked || followed.listing.due())) {
 			due = append(due, store)
 		}
 	}
@@ -95,7 +95,7 @@ func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved in
 	followed.see(store.Version(), saved, now)
 	sameReader := saved.ReaderVersion == cursor.ReaderVersion
 	list := asked || followed.listing.due() || !sameReader
-	if saved.Version == followed.Version && sameReader && (saved.Settled || !list) && g.Failure(store.ID()) == nil {
+	if saved.Version == followed.Version && sameReader && (saved.Settled || !list) && !followed.hashesDue() && g.Failure(store.ID()) == nil {
 		followed.Settled = saved.Settled
 		return nil, nil
 	}
@@ -105,12 +105,12 @@ func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved in
 		return nil, nil
 	}
 	err = g.visit(ctx, store, func(pass cursor.Pass) error {
-		look := storeLook{index: g.index, pass: pass, store: store, saved: saved, list: list}
+		look := storeLook{index: g.index, pass: pass, store: store, saved: saved, list: list, pausedChats: &followed.pausedChats}
 		survey, err := look.run(ctx)
 		if err != nil {
 			return err
 		}
-		if look.list {
+		if followed.owesHashes = look.spared; look.list {
 			followed.listing.ran(now, shortestListingRest)
 		}
 		survey.Progress.Version, survey.Progress.Since = followed.Version, followed.Since
@@ -129,6 +129,8 @@ func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved in
 	})
 	return changed, err
 }
+
+func (f *followedStore) hashesDue() bool { return f.owesHashes && f.pausedChats.due() }
 
 // see notes a store's version, and when any process first saw it.
 func (f *followedStore) see(version string, saved index.StoreProgress, now time.Time) {

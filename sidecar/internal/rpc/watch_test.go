@@ -145,3 +145,17 @@ func TestADeletedIndexIsMadeAgainUnlessTheUserRemovedIt(t *testing.T) {
 		t.Errorf("%v were left behind", files)
 	}
 }
+
+func TestAMessageThatIsRewrittenInPlaceIsFollowedInAPausedChat(t *testing.T) {
+	world := apptest.New(t)
+	c := world.Chat("paused").Turn("Go", cursortest.Say("draft one"))
+	w := openWindow(t, world, world.Repo.Root)
+	w.sees(map[string]int{"paused": 1})
+	for _, word := range []string{"two", "six", "ten"} {
+		c.Bubbles[1]["text"] = "draft " + word
+		world.Cursor.Exec("UPDATE cursorDiskKV SET value = ? WHERE key = ?", cursortest.JSON(c.Bubbles[1]), c.BubbleKey(1))
+		w.until(func(protocol.ListResult) bool {
+			return len(request(w, protocol.SearchChats, protocol.SearchParams{Query: word}).Hits) == 1
+		})
+	}
+}
