@@ -32,7 +32,8 @@ func main() {
 	run := func(s shape) measures { return measure(program, prepare(filepath.Join(*dir, s.name), s)) }
 	if *only != "scaling" {
 		store := prepare(filepath.Join(*dir, heavy.name), heavy)
-		figures = append(figures, heavyFigures(measure(program, store), baseline(*node, store))...)
+		seconds := baseline(*node, store) // first, since it brings the messages into the system's cache
+		figures = append(figures, heavyFigures(measure(program, store), seconds)...)
 	}
 	if *only != "heavy" {
 		figures = append(figures, scalingFigures(run(small), run(large))...)
