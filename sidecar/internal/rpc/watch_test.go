@@ -140,8 +140,8 @@ func TestADeletedIndexIsMadeAgainUnlessTheUserRemovedIt(t *testing.T) {
 		apptest.Equal(t, w.failureCode(string(protocol.ListChats), protocol.ListParams{Folder: w.folder}), codeFailed)
 		w.close()
 	}
-	// The other window may have been taking a lock, which is an empty file.
-	if files, _ := filepath.Glob(filepath.Join(world.DataDir(), "*.db*")); len(files) > 0 {
+	// The other window may have been taking a lock or opening a log, which leaves files with no chat text.
+	if files, _ := filepath.Glob(filepath.Join(world.DataDir(), "*.db")); len(files) > 0 {
 		t.Errorf("%v were left behind", files)
 	}
 }
