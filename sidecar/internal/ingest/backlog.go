@@ -89,7 +89,7 @@ func (b *Backlog) Step(ctx context.Context, concerns func(chat.Place) bool) (Ste
 }
 
 func (b *Backlog) plan(ctx context.Context, concerns func(chat.Place) bool) (err error) {
-	defer b.replan.ran(time.Now(), replanRest)
+	defer b.replan.ranWithin(time.Now(), replanRest, 2*replanRest) // a slow plan was waiting for others, not working
 	if b.unlock == nil {
 		if b.unlock, _, err = b.ingester.index.TryLock("background"); err != nil {
 			return err

@@ -9,7 +9,7 @@ type pacer struct{ next time.Time }
 const restFactor = 800
 
 // longestRest keeps one slow run, such as on a cold disk or across a sleep, from putting off the next for long.
-const longestRest = time.Minute
+const longestRest = 30 * time.Second
 
 func (p *pacer) due() bool { return !time.Now().Before(p.next) }
 
