@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
-import { sampleProject, World, type Editor } from './rig';
+import { briefly, eventually, sampleProject, World, type Editor } from './rig';
 import { chooseAt, openSample, press, stepsIn } from './rig/gestures';
 
 const elsewhere = 'Tune the invoice outage alert';
@@ -25,8 +25,13 @@ async function search(words: string): Promise<void> {
 }
 
 async function askWhy(file: string, text: string): Promise<void> {
-  await editor.quickOpen(file, file);
-  await chooseAt(editor, editor.page.locator('.view-line', { hasText: text }), 'Why Is This Line Here?');
+  const line = editor.page.locator('.view-line', { hasText: text });
+  // The list of files is drawn anew as results arrive, which can lose the click.
+  await eventually(async () => {
+    await editor.quickOpen(file, file);
+    await line.waitFor(briefly);
+  });
+  await chooseAt(editor, line, 'Why Is This Line Here?');
 }
 
 step('search answers as you type, and opens the matching turn', async () => {
