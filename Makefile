@@ -24,7 +24,7 @@ build:
 	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY) ./sidecar
 
 demo: build
-	@go run ./sidecar/internal/demo $(BINARY)
+	@go run ./sidecar/internal/dev/demo $(BINARY)
 
 test: lint build
 	go test ./...
@@ -51,7 +51,7 @@ e2e-tools:
 	@$(call conda,gitea,BACKSTORY_GITEA)
 
 bench: build
-	go run ./sidecar/internal/bench
+	go run ./sidecar/internal/dev/bench
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 1h ./...
 
 generate:

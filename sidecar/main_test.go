@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 func TestMain(m *testing.M) {

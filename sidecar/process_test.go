@@ -17,8 +17,8 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/index"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 // startOpik is `opik`. It connects the script to a stand-in for Opik Cloud that refuses the prompt "Unwelcome".

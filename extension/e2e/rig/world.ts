@@ -43,7 +43,7 @@ export class World {
   private readonly rpc: MessageConnection;
 
   private constructor() {
-    const program = spawn('go', ['run', './sidecar/internal/e2eworld', this.home], {
+    const program = spawn('go', ['run', './sidecar/internal/dev/e2eworld', this.home], {
       stdio: ['pipe', 'pipe', 'inherit'],
     });
     const ended = once(program, 'exit');

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
-	"backstory/sidecar/internal/forge/forgetest"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/dev/forgetest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 func TestAttachPostsExactlyThePreviewOnEachForge(t *testing.T) {

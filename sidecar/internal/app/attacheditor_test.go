@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/dev/forgetest"
 )
 
 const attachRemoteRoot = "vscode-remote://ssh-remote%2Bbox/srv/app"

@@ -8,9 +8,9 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/dev/forgetest"
 )
 
 // attachWorld is on the branch tax, which has one chat and its commit.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 func TestDoctorCountsWhatWasLeftOutAndTellsNothingPrivate(t *testing.T) {

@@ -16,10 +16,10 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/forgetest"
+	"backstory/sidecar/internal/dev/opiktest"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/opik/opiktest"
 )
 
 var writeSample = flag.Bool("write-index-sample", false, "write the sample of the present index format, which must not be released yet")

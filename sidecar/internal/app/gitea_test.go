@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 const hostileText = "Ask @bystander and \\@bystander and &#64;bystander about #1, acme/app#1 and http://%s/acme/app/issues/1\n" +

@@ -21,7 +21,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/dev/apptest"
 )
 
 // giteaServer is a real Gitea on loopback.

@@ -8,7 +8,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/dev/apptest"
 )
 
 type resources struct{ Handles, Goroutines, HeapKB int }

@@ -15,10 +15,10 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/dev/opiktest"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/opik/opiktest"
 )
 
 // opikWorld is a machine that is connected to a stand-in for Opik Cloud. All share the world's clock.

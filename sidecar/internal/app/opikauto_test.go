@@ -10,9 +10,9 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 // autoWorld has one window, whose background work the test does by hand.

@@ -9,8 +9,8 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 func exported(t *testing.T, a *app.App, ids ...string) protocol.ExportResult {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 func priced(cents map[string]float64) cursortest.Object {

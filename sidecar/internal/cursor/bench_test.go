@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"backstory/sidecar/internal/cursor"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 // heavyWorld has chats of 12 turns whose messages are mostly long reads. CURSOR_BENCH_HOME names a home to use instead.

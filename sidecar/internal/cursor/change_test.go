@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"backstory/sidecar/internal/cursor"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 type touched struct {

@@ -16,7 +16,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 func message(field protowire.Number, data []byte) []byte {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 func (w *world) catalog(models ...object) {

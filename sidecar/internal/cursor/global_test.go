@@ -9,7 +9,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 const global = cursor.KindGlobal

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/cursor"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 // The writer is a process of its own, as Cursor is: SQLite treats the connections of one process more fairly.

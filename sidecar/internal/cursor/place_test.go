@@ -10,7 +10,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 func named(names ...string) []chat.RecordedBranch {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"backstory/sidecar/internal/chat"
-	ct "backstory/sidecar/internal/cursor/cursortest"
+	ct "backstory/sidecar/internal/dev/cursortest"
 )
 
 func TestToolsAreKnownByNumberThenByName(t *testing.T) {

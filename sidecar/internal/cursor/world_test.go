@@ -12,7 +12,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 type object = cursortest.Object

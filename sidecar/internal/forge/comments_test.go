@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/forgetest"
 	"backstory/sidecar/internal/render"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/forgetest"
 )
 
 // fork makes origin a fork of acme/app, and returns the parent as a remote.

@@ -11,7 +11,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/forgetest"
 	"backstory/sidecar/internal/redact"
 	"backstory/sidecar/internal/render"
 )

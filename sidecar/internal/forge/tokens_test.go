@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/forgetest"
 )
 
 func TestTokensAreBoundToTheirHost(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/forge/forgetest"
+	"backstory/sidecar/internal/dev/forgetest"
 )
 
 func header(pairs ...string) http.Header {

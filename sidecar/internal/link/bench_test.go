@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"backstory/sidecar/internal/apptest"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 )

@@ -6,8 +6,8 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 func TestATurnsBranchIsTheFirstThatIsKnown(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 func TestAnUncommittedLinkGoesWithItsLines(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 // score counts answers against the truth.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"backstory/gitlink/gittest"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 // story is a developer who acts at random, and a record of what each act means for the links.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/dev/apptest"
 )
 
 func TestProcessesThatLinkAtOnceAgree(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/mcp"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 func TestPassingFaultsAreRiddenOut(t *testing.T) {

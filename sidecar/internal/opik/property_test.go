@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 // TestMain seeds the property test. Flags on the command line still win.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 func TestOpiksOwnClientReadsBackWhatWasSent(t *testing.T) {

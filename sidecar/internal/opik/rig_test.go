@@ -14,7 +14,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/opiktest"
 	"backstory/sidecar/internal/redact"
 )
 

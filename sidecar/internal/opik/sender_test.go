@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 func onBothServers(t *testing.T, test func(*testing.T, *rig)) {

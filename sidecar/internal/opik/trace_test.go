@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 func shapeOf(t *testing.T, subagents []Subagent, turns ...chat.Turn) (*row, []*row) {

@@ -12,7 +12,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/dev/apptest"
 )
 
 // window is the extension's side of a server in this process.

@@ -8,8 +8,8 @@ import (
 
 	"backstory/gitlink/gittest"
 	"backstory/protocol"
-	"backstory/sidecar/internal/apptest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 // The folder exists only as the editor serves it.

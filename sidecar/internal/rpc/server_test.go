@@ -12,7 +12,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/apptest"
+	"backstory/sidecar/internal/dev/apptest"
 )
 
 func TestASlowRequestBlocksNoOtherAndCanBeCancelled(t *testing.T) {

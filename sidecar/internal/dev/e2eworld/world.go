@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"backstory/gitlink/gittest"
-	"backstory/sidecar/internal/cursor/cursortest"
-	"backstory/sidecar/internal/forge/forgetest"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/dev/forgetest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 const startedAgo = 3 * time.Hour

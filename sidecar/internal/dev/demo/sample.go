@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"backstory/gitlink/gittest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 const taxCode = `package shop

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/forge/forgetest"
-	"backstory/sidecar/internal/opik/opiktest"
+	"backstory/sidecar/internal/dev/forgetest"
+	"backstory/sidecar/internal/dev/opiktest"
 )
 
 const owner = "example"

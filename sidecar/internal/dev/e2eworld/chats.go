@@ -1,6 +1,6 @@
 package main
 
-import "backstory/sidecar/internal/cursor/cursortest"
+import "backstory/sidecar/internal/dev/cursortest"
 
 const grepTool = 41
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 // measures are in seconds, unless their names say otherwise.

@@ -9,7 +9,7 @@ import (
 	"backstory/gitlink/gittest"
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 // World is one user's machine. Git and Cursor share a clock, which each of their actions moves on.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"backstory/gitlink/gittest"
-	"backstory/sidecar/internal/cursor/cursortest"
+	"backstory/sidecar/internal/dev/cursortest"
 )
 
 // shape describes a store. Every chat has 12 turns of 13 steps, and ends in a commit.
