@@ -1,6 +1,9 @@
 package protocol
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // ProblemKind lets a front end offer the next action.
 type ProblemKind string
@@ -49,3 +52,16 @@ func NewProblem(kind ProblemKind, format string, args ...any) *Problem {
 }
 
 func (p *Problem) Error() string { return p.Message }
+
+// AsProblem describes any failure for a user.
+func AsProblem(err error) *Problem {
+	problem := Problem{Kind: ProblemOther}
+	if known, ok := errors.AsType[*Problem](err); ok {
+		problem = *known
+	}
+	problem.Message = err.Error()
+	return &problem
+}
+
+// IsProblem reports whether err is a failure of a kind.
+func IsProblem(err error, kind ProblemKind) bool { return err != nil && AsProblem(err).Kind == kind }

@@ -100,13 +100,3 @@ func (a *App) readRemote(ctx context.Context, uri string) ([]byte, error) {
 	}
 	return a.config.Editor.ReadFile(ctx, uri)
 }
-
-// AsProblem describes any failure for a user.
-func AsProblem(err error) *protocol.Problem {
-	problem := protocol.Problem{Kind: protocol.ProblemOther}
-	if known, ok := errors.AsType[*protocol.Problem](err); ok {
-		problem = *known
-	}
-	problem.Message = err.Error()
-	return &problem
-}

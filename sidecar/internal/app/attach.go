@@ -12,6 +12,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
@@ -142,7 +143,7 @@ func (a *App) lookAtPull(ctx context.Context, d *attachDraft) error {
 	}
 	lastFound := d.chooser.PullRequest
 	if err != nil {
-		d.pull, d.problem = nil, AsProblem(err)
+		d.pull, d.problem = nil, protocol.AsProblem(err)
 		if kind := d.problem.Kind; kind != protocol.ProblemNetwork && kind != protocol.ProblemForgeToken {
 			lastFound = nil
 		}
@@ -229,18 +230,14 @@ func (d *attachDraft) addWarnings() {
 	if len(d.posted) > 0 && d.posted[0].Marker.Mode == protocol.ModeLink && d.mode() != protocol.ModeLink {
 		d.warn("The comment now holds only links, and will hold the chats' text.")
 	}
-	if leaving := without(markedChats(d.posted), d.next.ChatIDs); len(leaving) > 0 && len(d.comments) > 0 {
+	if leaving := lists.Without(markedChats(d.posted), d.next.ChatIDs); len(leaving) > 0 && len(d.comments) > 0 {
 		d.warn("This takes %s out of the comment: unticked, no longer on the branch, or not on this machine.", english.Plural(len(leaving), "chat", ""))
 	}
 }
 
-func without(ids, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
-}
-
 func (d *attachDraft) preview() protocol.AttachPreview {
 	preview := protocol.AttachPreview{
-		Mode: d.mode(), Problem: d.problem, Chats: mapped(d.ordered(), d.chooser.offer), OpikLinks: d.wantsOpikLinks(),
+		Mode: d.mode(), Problem: d.problem, Chats: lists.Map(d.ordered(), d.chooser.offer), OpikLinks: d.wantsOpikLinks(),
 		Update: len(d.posted) > 0, Warnings: d.warnings, Comments: []protocol.PreviewComment{},
 	}
 	if d.pull != nil {

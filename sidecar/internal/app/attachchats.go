@@ -9,6 +9,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // resolveAttachParams checks a request, and turns its prefixes into ids.
@@ -32,7 +33,7 @@ func (a *App) resolveAttachParams(ctx context.Context, params protocol.AttachPar
 
 // loadCandidates reads the chats that are named, on the branch, in the comment, or ticked before.
 func (a *App) loadCandidates(ctx context.Context, d *attachDraft) error {
-	named := slices.Concat(d.request.IDs, mapped(d.request.Choices, func(choice protocol.Choice) string { return choice.ChatID }))
+	named := slices.Concat(d.request.IDs, lists.Map(d.request.Choices, func(choice protocol.Choice) string { return choice.ChatID }))
 	ids := slices.Concat(named, d.linked, d.there)
 	for id, choice := range d.chooser.Chats {
 		if choice.Ticked() {
@@ -51,9 +52,9 @@ func (a *App) loadCandidates(ctx context.Context, d *attachDraft) error {
 			d.candidates[id] = c
 		case slices.Contains(named, id):
 			return err
-		case AsProblem(err).Kind == protocol.ProblemLocalOnly:
+		case protocol.IsProblem(err, protocol.ProblemLocalOnly):
 			d.warn("The chat %s belongs to a local-only repository, and is left out.", id)
-		case AsProblem(err).Kind != protocol.ProblemNotFound:
+		case protocol.AsProblem(err).Kind != protocol.ProblemNotFound:
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/redact"
 	"backstory/sidecar/internal/render"
 )
@@ -123,7 +124,7 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 	if len(chosen) == 0 {
 		return nil
 	}
-	roots := slices.Concat([]string{d.workspace.Root}, mapped(chosen, func(c chosenChat) string { return c.Links.Repo }))
+	roots := slices.Concat([]string{d.workspace.Root}, lists.Map(chosen, func(c chosenChat) string { return c.Links.Repo }))
 	redactor, err := a.redactor(ctx, roots...)
 	if err != nil {
 		return err

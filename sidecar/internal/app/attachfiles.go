@@ -9,6 +9,7 @@ import (
 	"backstory/gitlink"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // repoFiles tells which of the paths in chats are files of one repository.
@@ -53,7 +54,7 @@ func locateInChat(c *chat.Chat, path string) string {
 	if path == "" || strings.HasPrefix(path, "~") {
 		return ""
 	}
-	locations := slices.Compact(mapped(folders, func(folder string) string { return link.Locate(link.Canonical(folder), path) }))
+	locations := slices.Compact(lists.Map(folders, func(folder string) string { return link.Locate(link.Canonical(folder), path) }))
 	if len(locations) > 1 {
 		locations = slices.DeleteFunc(locations, func(location string) bool {
 			_, err := os.Lstat(location)
@@ -70,7 +71,7 @@ func locateInChat(c *chat.Chat, path string) string {
 // firstRead is the first of some files that a chat read or was shown, or "".
 func (f *repoFiles) firstRead(c *chat.Chat, among map[string]bool) string {
 	for _, turn := range c.Turns {
-		paths := mapped(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })
+		paths := lists.Map(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })
 		for _, step := range turn.Steps {
 			if step.Tool != nil && step.Tool.Kind == chat.ToolRead {
 				paths = append(paths, step.Tool.Path)
@@ -105,10 +106,10 @@ func (f *repoFiles) withDiffs(c *chat.Chat, keep func(name string) bool) *chat.C
 
 // edited gives the names of the repository's files that a turn changed, itself or through subagents.
 func (f *repoFiles) edited(c chosenChat, turn *chat.Turn) []string {
-	names := mapped(turn.Edits(), func(edit *chat.Tool) string { return f.name(c.Chat, edit.Path) })
+	names := lists.Map(turn.Edits(), func(edit *chat.Tool) string { return f.name(c.Chat, edit.Path) })
 	for _, subagent := range startedBy(turn, c.subagents) {
 		for i := range subagent.Turns {
-			names = append(names, mapped(subagent.Turns[i].Edits(), func(edit *chat.Tool) string { return f.name(subagent, edit.Path) })...)
+			names = append(names, lists.Map(subagent.Turns[i].Edits(), func(edit *chat.Tool) string { return f.name(subagent, edit.Path) })...)
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })

@@ -3,12 +3,12 @@ package app
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"backstory/gitlink"
 	"backstory/protocol"
 	"backstory/sidecar/internal/forge"
+	"backstory/sidecar/internal/lists"
 )
 
 func (a *App) forgeOptions() forge.Options {
@@ -57,13 +57,5 @@ func (a *App) lockPull(ctx context.Context, pull *forge.PullRequest) (unlock fun
 
 // markedChats lists the chats that the comments' markers name.
 func markedChats(posted []forge.Posted) []string {
-	var ids []string
-	for _, comment := range posted {
-		for _, id := range comment.Marker.ChatIDs {
-			if !slices.Contains(ids, id) {
-				ids = append(ids, id)
-			}
-		}
-	}
-	return ids
+	return lists.Union(lists.Map(posted, func(comment forge.Posted) []string { return comment.Marker.ChatIDs })...)
 }

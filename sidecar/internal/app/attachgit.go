@@ -12,6 +12,7 @@ import (
 	"backstory/gitlink"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
@@ -70,7 +71,7 @@ func pushedNames(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace, pu
 
 // ownCommits are those that were made on a branch, and the tips that rebasing them gave.
 func ownCommits(branch string, log []gitlink.LogEntry) []string {
-	own := mapped(gitlink.NewLineage(branch, log).Commits, func(made gitlink.Made) string { return made.Hash })
+	own := lists.Map(gitlink.NewLineage(branch, log).Commits, func(made gitlink.Made) string { return made.Hash })
 	for _, entry := range log {
 		if strings.Contains(entry.Message, "(finish)") && slices.Contains(own, entry.Old) {
 			own = append(own, entry.New)
@@ -121,7 +122,7 @@ func nearestBase(ctx context.Context, git *gitlink.Repo, revisions []string) (ba
 
 // aiShare weighs Cursor's figure for each commit by the commit's lines. It is nil where Cursor recorded none.
 func (a *App) aiShare(ctx context.Context, git *gitlink.Repo, commits []gitlink.Commit) *render.AIShare {
-	shares, err := a.reader.AIShares(ctx, mapped(commits, func(c gitlink.Commit) string { return c.Hash }))
+	shares, err := a.reader.AIShares(ctx, lists.Map(commits, func(c gitlink.Commit) string { return c.Hash }))
 	if err != nil || len(shares) == 0 {
 		return nil
 	}

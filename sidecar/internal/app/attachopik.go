@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
@@ -38,7 +39,7 @@ func (a *App) addOpikLinksIfQuick(ctx context.Context, d *attachDraft) error {
 // checkLinkMode says what posting will do. A preview syncs nothing, so a chat that is not in Opik has no link yet.
 func (a *App) checkLinkMode(ctx context.Context, d *attachDraft) error {
 	if _, err := a.opikConfig(ctx, ""); err != nil {
-		d.obstruct(AsProblem(err))
+		d.obstruct(protocol.AsProblem(err))
 		return nil
 	}
 	d.warn("Readers need access to your Opik project. Posting first syncs these chats to Opik whole, with the turns that are not ticked.")
@@ -46,7 +47,7 @@ func (a *App) checkLinkMode(ctx context.Context, d *attachDraft) error {
 	if len(excluded) > 0 {
 		d.warn("No link can be given for %s that you excluded from Opik.", english.Plural(len(excluded), "chat", ""))
 	}
-	if unsynced := without(d.withoutLink(), excluded); len(unsynced) > 0 {
+	if unsynced := lists.Without(d.withoutLink(), excluded); len(unsynced) > 0 {
 		d.warn("%s not in Opik yet; links are added when you post.", english.Plural(len(unsynced), "chat is", "chats are"))
 	}
 	return err

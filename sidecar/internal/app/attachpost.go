@@ -9,6 +9,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
@@ -71,8 +72,8 @@ func (a *App) checkStillPostable(ctx context.Context, d *attachDraft) error {
 		return err
 	}
 	before, now := markedChats(d.posted), markedChats(posted)
-	added, detached := without(now, before), without(before, now)
-	if len(without(added, d.next.ChatIDs)) > 0 || len(without(detached, d.next.ChatIDs)) < len(detached) {
+	added, detached := lists.Without(now, before), lists.Without(before, now)
+	if len(lists.Without(added, d.next.ChatIDs)) > 0 || len(lists.Without(detached, d.next.ChatIDs)) < len(detached) {
 		return errOvertaken
 	}
 	return nil
@@ -93,7 +94,7 @@ func (a *App) publish(ctx context.Context, d *attachDraft) (protocol.AttachResul
 	result := protocol.AttachResult{PullRequest: d.pull.PullRequest, ChatIDs: d.next.ChatIDs, Warnings: d.warnings}
 	posted, err := d.pull.Publish(ctx, d.comments)
 	for smaller, comments := d.attachment, d.comments; errors.Is(err, forge.ErrTooLong); {
-		smaller.MaxBytes = slices.Max(append(mapped(comments, func(c render.Comment) int { return len(c.String()) }), 2)) / 2
+		smaller.MaxBytes = slices.Max(append(lists.Map(comments, func(c render.Comment) int { return len(c.String()) }), 2)) / 2
 		if comments, err = render.Comments(smaller); err != nil {
 			return result, protocol.NewProblem(protocol.ProblemOther,
 				"%s refused even a short comment as too long; attach fewer chats, or ask its administrator about the limit.", d.pull.Host)

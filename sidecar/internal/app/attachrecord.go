@@ -9,6 +9,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 func recordOf(chosen []chosenChat) index.Attachment {
@@ -111,7 +112,7 @@ func (a *App) hasNewerTurns(ctx context.Context, c *chooser, row protocol.Summar
 		return false, err
 	}
 	links, err := a.index.ChatLinks(ctx, []string{row.ID})
-	outline := &chat.Chat{ID: row.ID, Removed: row.Removed, Turns: mapped(turns, func(turn index.TurnRow) chat.Turn {
+	outline := &chat.Chat{ID: row.ID, Removed: row.Removed, Turns: lists.Map(turns, func(turn index.TurnRow) chat.Turn {
 		return chat.Turn{ID: turn.ID, Links: turnLinks[turn.ID]}
 	})}
 	for i, taken := range c.turns(&candidate{Chat: outline, link: linkTo(links[row.ID], c.branchID), there: true, posted: &posted}) {

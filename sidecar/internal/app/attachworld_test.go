@@ -115,10 +115,10 @@ func (w *attachWorld) says(texts []string, phrases ...string) {
 func (w *attachWorld) failsWith(kind protocol.ProblemKind) func(protocol.AttachResult, error) protocol.Problem {
 	return func(_ protocol.AttachResult, err error) protocol.Problem {
 		w.t.Helper()
-		if err == nil || app.AsProblem(err).Kind != kind {
+		if err == nil || protocol.AsProblem(err).Kind != kind {
 			w.t.Fatalf("got %v; want a problem of kind %s", err, kind)
 		}
-		return *app.AsProblem(err)
+		return *protocol.AsProblem(err)
 	}
 }
 

@@ -52,7 +52,7 @@ func (a *App) survivingFullDisk(err error) error {
 	if !index.IsFull(err) {
 		return err
 	}
-	a.warn(*AsProblem(err))
+	a.warn(*protocol.AsProblem(err))
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
@@ -49,7 +50,7 @@ func (a *App) AskAndDetach(ctx context.Context, params protocol.DetachParams, co
 // findPullToDetach falls back on the one last used, which need not be the branch's own.
 func (a *App) findPullToDetach(ctx context.Context, d *attachDraft, params protocol.DetachParams) error {
 	err := a.findDraftPull(ctx, d, params.PullRequest, params.Repo, true)
-	if last := d.chooser.PullRequest; err != nil && params.PullRequest == 0 && last != nil && AsProblem(err).Kind == protocol.ProblemNoPullRequest {
+	if last := d.chooser.PullRequest; err != nil && params.PullRequest == 0 && last != nil && protocol.IsProblem(err, protocol.ProblemNoPullRequest) {
 		return a.findDraftPull(ctx, d, last.Number, last.Repo, true)
 	}
 	return err
@@ -77,7 +78,7 @@ func (a *App) detachAll(ctx context.Context, d *attachDraft) (protocol.AttachRes
 
 func (a *App) detachSome(ctx context.Context, d *attachDraft, prefixes []string) (none protocol.AttachResult, err error) {
 	// The record knows of a chat that a detach, cut short, left in a later comment.
-	known := slices.Concat(d.there, without(d.record.ChatIDs, d.there))
+	known := slices.Concat(d.there, lists.Without(d.record.ChatIDs, d.there))
 	ids := make([]string, len(prefixes))
 	for i, prefix := range prefixes {
 		if ids[i], err = a.resolveAmong(ctx, prefix, known); err != nil {
@@ -87,8 +88,8 @@ func (a *App) detachSome(ctx context.Context, d *attachDraft, prefixes []string)
 	if err := a.untick(ctx, d, ids); err != nil {
 		return none, err
 	}
-	staying := without(d.there, ids)
-	if len(d.posted) == 0 || len(without(known, ids)) == len(known) {
+	staying := lists.Without(d.there, ids)
+	if len(d.posted) == 0 || len(lists.Without(known, ids)) == len(known) {
 		return a.detachFromRecord(ctx, d, ids)
 	}
 	d.next = recordOf(nil)
@@ -121,7 +122,7 @@ func (a *App) untick(ctx context.Context, d *attachDraft, ids []string) error {
 func (a *App) detachFromRecord(ctx context.Context, d *attachDraft, ids []string) (protocol.AttachResult, error) {
 	d.warn("The pull request did not hold %s, which later updates will leave out too.", strings.Join(ids, ", "))
 	result := protocol.AttachResult{PullRequest: d.pull.PullRequest, Comments: len(d.posted), ChatIDs: []string{}, Warnings: d.warnings}
-	if d.record.ChatIDs = without(d.record.ChatIDs, ids); len(d.posted) > 0 {
+	if d.record.ChatIDs = lists.Without(d.record.ChatIDs, ids); len(d.posted) > 0 {
 		result.URL, result.ChatIDs = protocol.Known(d.posted[0].URL), append(result.ChatIDs, d.there...)
 	} else {
 		d.record.URL = ""
@@ -139,7 +140,7 @@ func (a *App) composeRest(ctx context.Context, d *attachDraft, staying []string)
 		return err
 	}
 	d.loadChanges(ctx)
-	if len(without(staying, d.record.ChatIDs)) > 0 {
+	if len(lists.Without(staying, d.record.ChatIDs)) > 0 {
 		if err := a.recoverRecord(ctx, d); err != nil {
 			return err
 		}

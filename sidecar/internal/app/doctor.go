@@ -14,6 +14,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 // Doctor reads everything, and reports on it. It gives no warnings, since those name paths.
@@ -35,7 +36,7 @@ func (a *App) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResul
 	}
 	result.Chats, result.Unreadable = counts.Chats, counts.Unreadable
 	result.InRepository, result.OnBranch, result.Repositories = links.InRepo, links.OnBranch, links.Repos
-	result.Stores = mapped(a.ingester.Stores(), func(store cursor.Store) protocol.StoreReport {
+	result.Stores = lists.Map(a.ingester.Stores(), func(store cursor.Store) protocol.StoreReport {
 		return a.storeReport(store, cmp.Or(reports[store.ID()], &index.StoreReport{}))
 	})
 	result.GitProblems = a.gitProblems(ctx, links.Problems)
@@ -47,7 +48,7 @@ func (a *App) storeReport(store cursor.Store, counts *index.StoreReport) protoco
 	report := protocol.StoreReport{
 		Kind: string(store.Kind()), Location: a.reader.Location(store), Chats: counts.Chats, Unreadable: counts.Unreadable,
 		Unknown: append([]string{}, counts.Unknown...),
-		Skipped: mapped(slices.Sorted(maps.Keys(counts.Skips)), func(reason string) protocol.SkippedRows {
+		Skipped: lists.Map(slices.Sorted(maps.Keys(counts.Skips)), func(reason string) protocol.SkippedRows {
 			return protocol.SkippedRows{Reason: reason, Count: counts.Skips[reason]}
 		}),
 	}
@@ -68,7 +69,7 @@ func (a *App) gitProblems(ctx context.Context, problems []index.LinkProblem) []s
 	}
 	redactor, err := a.redactor(ctx)
 	numbers := map[string]int{}
-	return mapped(problems, func(problem index.LinkProblem) string {
+	return lists.Map(problems, func(problem index.LinkProblem) string {
 		numbers[problem.Root] = cmp.Or(numbers[problem.Root], len(numbers)+1)
 		message := "(withheld, since it could not be redacted)"
 		if err == nil {

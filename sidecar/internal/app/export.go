@@ -60,7 +60,7 @@ func (a *App) freshFamilies(ctx context.Context, prefixes []string) ([]*chat.Cha
 			// A subagent may have been forgotten, or never saved.
 			if c, err := a.storedChat(ctx, member); err == nil {
 				chats = append(chats, c)
-			} else if member == id || AsProblem(err).Kind != protocol.ProblemNotFound {
+			} else if member == id || protocol.AsProblem(err).Kind != protocol.ProblemNotFound {
 				return nil, err
 			}
 		}

@@ -16,8 +16,8 @@ func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protoc
 	watched, indexing := a.session.follow(params.Folder)
 	result := protocol.ListResult{Chats: []protocol.Summary{}, Problems: []protocol.Problem{}, Indexing: indexing}
 	w, err := a.quickWorkspace(ctx, params.Folder)
-	if watched && err != nil && AsProblem(err).Kind == protocol.ProblemNoRepository {
-		result.Indexing, result.Problems = false, append(result.Problems, *AsProblem(err))
+	if watched && protocol.IsProblem(err, protocol.ProblemNoRepository) {
+		result.Indexing, result.Problems = false, append(result.Problems, *protocol.AsProblem(err))
 		return result, nil
 	}
 	if err != nil {

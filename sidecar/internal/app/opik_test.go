@@ -72,7 +72,7 @@ func (w *opikWorld) setPrivacy(params protocol.SetPrivacyParams) {
 
 func wantProblemKind(t *testing.T, err error, kind protocol.ProblemKind) {
 	t.Helper()
-	if err == nil || app.AsProblem(err).Kind != kind {
+	if err == nil || protocol.AsProblem(err).Kind != kind {
 		t.Fatalf("got %v, want a problem of the kind %s", err, kind)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/opik"
 )
 
@@ -27,9 +27,8 @@ func (s *Service) syncInBackground(ctx context.Context) (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		var syncer autoSyncer
-		for ; ctx.Err() == nil; ingest.Pause(ctx, autoSyncTick) {
-			_ = s.Do(ctx, func(a *App) (err error) { // the watcher reports trouble with the index
-				defer survivePanic(&err)
+		for ; ctx.Err() == nil; clock.Pause(ctx, autoSyncTick) {
+			_ = s.inBackground(ctx, func(a *App) error { // the watcher reports trouble with the index
 				return syncer.tick(ctx, a)
 			})
 		}
@@ -124,7 +123,7 @@ func (s *autoSyncer) start(ctx context.Context, a *App) (*syncRun, error) {
 		run, err = a.newSyncRun(config)
 	}
 	if err != nil {
-		a.warn(*AsProblem(err))
+		a.warn(*protocol.AsProblem(err))
 		return nil, err
 	}
 	if config != s.config {
@@ -144,10 +143,10 @@ func (s *autoSyncer) send(ctx context.Context, run *syncRun, id string, given co
 	}
 	result, _, err := run.send(ctx, id, given.holdBack(now()))
 	switch {
-	case ctx.Err() != nil || err != nil && mustReopen(err):
+	case ctx.Err() != nil || index.MustReopen(err):
 		return err
 	case run.halted != nil:
-	case err != nil && AsProblem(err).Host != "":
+	case err != nil && protocol.AsProblem(err).Host != "":
 		s.outage.fail(err, now())
 		run.halted = err
 	case err != nil || len(result.Refused) > 0:
@@ -158,8 +157,8 @@ func (s *autoSyncer) send(ctx context.Context, run *syncRun, id string, given co
 		delete(s.stuck, id)
 	}
 	// Being offline is no news.
-	if err != nil && AsProblem(err).Kind != protocol.ProblemNetwork {
-		run.app.warn(*AsProblem(err))
+	if err != nil && protocol.AsProblem(err).Kind != protocol.ProblemNetwork {
+		run.app.warn(*protocol.AsProblem(err))
 	}
 	return nil
 }

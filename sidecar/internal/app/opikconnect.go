@@ -61,7 +61,7 @@ func (a *App) DetectOpik(ctx context.Context, _ protocol.None) (protocol.OpikCon
 	config, err := opik.Resolve(a.opikSources(ctx))
 	if err != nil {
 		// Not a failure, so that the user can go on to connect afresh.
-		a.warn(*AsProblem(err))
+		a.warn(*protocol.AsProblem(err))
 		return protocol.OpikConnection{}, nil
 	}
 	return config.Connection(), nil
@@ -124,7 +124,7 @@ func (a *App) threadURL(ctx context.Context, chatID string, refresh bool) (strin
 	switch {
 	case err == nil:
 		return fresh.Thread(chatID), a.index.SetSetting(ctx, setting, fresh)
-	case page != "" && AsProblem(err).Kind != protocol.ProblemNotFound:
+	case page != "" && protocol.AsProblem(err).Kind != protocol.ProblemNotFound:
 		return page.Thread(chatID), nil
 	}
 	return "", err

@@ -37,7 +37,7 @@ func (a *App) adoptSubagents(ctx context.Context, whole, parent *chat.Chat, adop
 		}
 		adopted[id] = true
 		child, err := a.index.Chat(ctx, id)
-		if err != nil && AsProblem(err).Kind == protocol.ProblemNotFound {
+		if protocol.IsProblem(err, protocol.ProblemNotFound) {
 			continue
 		}
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/opik"
 )
 
@@ -49,7 +50,7 @@ func (a *App) markSynced(ctx context.Context, rows []protocol.Summary) error {
 	if used, err := a.index.UsesOpik(ctx); err != nil || !used {
 		return err
 	}
-	ids := mapped(rows, func(row protocol.Summary) string { return row.ID })
+	ids := lists.Map(rows, func(row protocol.Summary) string { return row.ID })
 	excluded, err := a.index.Excluded(ctx, ids)
 	if err != nil {
 		return err

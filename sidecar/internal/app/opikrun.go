@@ -10,6 +10,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/opik"
 	"backstory/sidecar/internal/redact"
 )
@@ -72,7 +73,7 @@ func (r *syncRun) open(ctx context.Context, id string) (*opikSource, error) {
 		return nil, err
 	}
 	if err := r.app.refuseLocalOnlyChat(ctx, id); err != nil {
-		if AsProblem(err).Kind == protocol.ProblemLocalOnly {
+		if protocol.IsProblem(err, protocol.ProblemLocalOnly) {
 			return nil, nil
 		}
 		return nil, err
@@ -127,7 +128,7 @@ func (r *syncRun) saveOutcome(ctx context.Context, source *opikSource, result op
 
 // withRefusedHeld keeps back the turns that the server has refused as they are now.
 func withRefusedHeld(thread opik.Thread, record opik.Record) opik.Thread {
-	thread.Turns = mapped(thread.Turns, func(turn opik.Turn) opik.Turn {
+	thread.Turns = lists.Map(thread.Turns, func(turn opik.Turn) opik.Turn {
 		entry := record.Turns[turn.ID]
 		turn.Hold = turn.Hold || entry.State == opik.Refused && entry.Fingerprint == turn.Fingerprint
 		return turn
@@ -140,7 +141,7 @@ func describeFailure(err error) (protocol.SyncState, string) {
 	if errors.Is(err, context.Canceled) {
 		return protocol.SyncWaiting, "The sync was stopped."
 	}
-	switch AsProblem(err).Kind {
+	switch protocol.AsProblem(err).Kind {
 	case protocol.ProblemNetwork:
 		return protocol.SyncWaiting, "Opik could not be reached, or was busy."
 	case protocol.ProblemOpikQuota:

@@ -15,6 +15,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/opik"
 	"backstory/sidecar/internal/redact"
 )
@@ -187,7 +188,7 @@ func (s *opikSource) redactChat(ctx context.Context) error {
 }
 
 func (r *syncRun) redactorFor(ctx context.Context, links chat.Links, patterns []string) (redactor *redact.Redactor, err error) {
-	roots := append(mapped(links.Branches, func(branch chat.BranchLink) string { return branch.Repo }), links.Repo)
+	roots := append(lists.Map(links.Branches, func(branch chat.BranchLink) string { return branch.Repo }), links.Repo)
 	key := fingerprint(slices.Compact(slices.Sorted(slices.Values(roots))), patterns)
 	if r.redactors[key] == nil {
 		r.redactors[key], err = r.app.redactor(ctx, roots...)

@@ -132,7 +132,7 @@ func (a *App) repoOfFolder(ctx context.Context, folder string, required bool) (i
 		if err == nil {
 			return w.RepoID, nil
 		}
-		if AsProblem(err).Kind != protocol.ProblemNoRepository {
+		if protocol.AsProblem(err).Kind != protocol.ProblemNoRepository {
 			return 0, err
 		}
 	}

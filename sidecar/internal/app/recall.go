@@ -36,7 +36,7 @@ func WithRecall[P, R any](ctx context.Context, s *Service, folder string, ask fu
 		return result, nil
 	}
 	var nothing R
-	return nothing, redactProblem(AsProblem(err), s.config.Home)
+	return nothing, redactProblem(protocol.AsProblem(err), s.config.Home)
 }
 
 func redactProblem(problem *protocol.Problem, home string) error {
@@ -76,7 +76,7 @@ func (a *App) withoutLocalOnly(ctx context.Context, ids []string) (allowed []str
 	for _, id := range ids {
 		if err := a.refuseLocalOnlyChat(ctx, id); err == nil {
 			allowed = append(allowed, id)
-		} else if AsProblem(err).Kind != protocol.ProblemLocalOnly {
+		} else if protocol.AsProblem(err).Kind != protocol.ProblemLocalOnly {
 			return nil, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
@@ -72,7 +73,7 @@ type RecalledChat struct {
 func recalledChat(c *chat.Chat) RecalledChat {
 	recalled := RecalledChat{
 		ID: c.ID, Title: chat.Excerpt(c.DisplayTitle(), recallExcerpt), UpdatedAt: knownTime(c.UpdatedAt), TurnCount: len(c.Turns),
-		Branches: mapped(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
+		Branches: lists.Map(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
 	}
 	if len(c.Turns) > 0 {
 		recalled.FirstPrompt = chat.Excerpt(c.Turns[0].Prompt, recallExcerpt)

@@ -7,7 +7,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 // hitsWithSnippets bounds the turns that one search unpacks.
@@ -23,7 +25,7 @@ func (a *App) SearchChats(ctx context.Context, params protocol.SearchParams) (pr
 	var summaries []protocol.Summary
 	var snippets []string
 	if err := together(func() (err error) {
-		summaries, err = a.summaries(ctx, mapped(hits, func(hit index.Hit) string { return hit.ChatID }))
+		summaries, err = a.summaries(ctx, lists.Map(hits, func(hit index.Hit) string { return hit.ChatID }))
 		return err
 	}, func() (err error) {
 		snippets, err = a.snippets(ctx, hits, params.Query)
@@ -104,11 +106,7 @@ func (a *App) searchScope(ctx context.Context, folder string) ([]string, error) 
 // together runs two parts of a request at once.
 func together(first, second func() error) error {
 	var group errgroup.Group
-	for _, part := range []func() error{first, second} {
-		group.Go(func() (err error) {
-			defer survivePanic(&err)
-			return part()
-		})
-	}
+	group.Go(func() error { return bug.Catch(first) })
+	group.Go(func() error { return bug.Catch(second) })
 	return group.Wait()
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/ingest"
 )
 
 // Service runs use cases on an App that it opens when first needed, and again when the index turns out to be damaged
@@ -92,16 +92,12 @@ func (s *Service) retire(ctx context.Context, a *App, failure error) bool {
 	}
 	if _, err := a.index.Version(ctx); errors.Is(err, index.ErrRemoved) {
 		s.ended = errDataRemoved
-	} else if !mustReopen(failure) {
+	} else if !index.MustReopen(failure) {
 		return false
 	}
 	_ = a.Close()
 	s.app, s.verify = nil, index.IsDamaged(failure)
 	return true
-}
-
-func mustReopen(err error) bool {
-	return index.IsDamaged(err) || errors.Is(err, index.ErrReplaced) || AsProblem(err).Kind == protocol.ProblemNewerIndex
 }
 
 var errDataRemoved = protocol.NewProblem(protocol.ProblemOther, "Backstory's data was removed; restart Backstory to start again")
@@ -114,7 +110,7 @@ func (s *Service) RemoveAllData(ctx context.Context) error {
 	_ = s.Do(ctx, func(a *App) error { return a.index.MarkRemoved(ctx) }) // an index that cannot be written goes too
 	closed, removed := s.end(errDataRemoved), index.Remove(s.config.DataDir)
 	for try := 1; removed != nil && try < removalTries; try++ {
-		ingest.Pause(ctx, removalRest)
+		clock.Pause(ctx, removalRest)
 		removed = index.Remove(s.config.DataDir)
 	}
 	return errors.Join(closed, removed)
@@ -123,7 +119,7 @@ func (s *Service) RemoveAllData(ctx context.Context) error {
 // NoticeRemoval keeps the index open until ctx ends, for a service that may otherwise be idle when all data is
 // removed, and would then copy the chats again.
 func (s *Service) NoticeRemoval(ctx context.Context) {
-	for ; ctx.Err() == nil; ingest.Pause(ctx, time.Second) {
+	for ; ctx.Err() == nil; clock.Pause(ctx, time.Second) {
 		_ = s.Do(ctx, func(*App) error { return nil }) // the next request meets the same failure
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
@@ -20,7 +21,7 @@ func (a *App) ShowChat(ctx context.Context, params protocol.ChatParams) (protoco
 		return protocol.Chat{}, err
 	}
 	facts, err := a.facts(ctx, c)
-	return protocol.Chat{ChatFacts: facts, Turns: mapped(c.Turns, turnOf)}, err
+	return protocol.Chat{ChatFacts: facts, Turns: lists.Map(c.Turns, turnOf)}, err
 }
 
 // ShowMarkdown is ShowChat for people. It is a local view, and is not redacted.
@@ -59,7 +60,7 @@ func (a *App) GetOutline(ctx context.Context, params protocol.OutlineParams) (pr
 	}
 	links, err := a.index.TurnLinks(ctx, head.ID)
 	outline.Files = changedFiles(rows)
-	outline.Turns = mapped(rows, func(row index.TurnRow) protocol.TurnOutline {
+	outline.Turns = lists.Map(rows, func(row index.TurnRow) protocol.TurnOutline {
 		return protocol.TurnOutline{
 			ID: row.ID, Prompt: row.Excerpt, StartedAt: knownTime(row.StartedAt), StepCount: row.StepCount,
 			Revision: fmt.Sprintf("%s-%x", row.Hash, xxhash.Sum64String(fmt.Sprint(links[row.ID].Branch, links[row.ID].Commits))),

@@ -47,7 +47,7 @@ func (a *App) usageScope(ctx context.Context, params protocol.UsageParams) (repo
 				ids, err = a.index.Listed(ctx, ids)
 			}
 			return w.Root, ids, err
-		case params.Branch != "" || AsProblem(err).Kind != protocol.ProblemNoRepository:
+		case params.Branch != "" || protocol.AsProblem(err).Kind != protocol.ProblemNoRepository:
 			return "", nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 // chatUsage is what one chat used, less what it copied from another.
@@ -161,7 +162,7 @@ func (s *usageSums) result() protocol.UsageResult {
 	s.total.Chats = len(s.total.chats)
 	return protocol.UsageResult{
 		By: s.by, Total: s.total.Usage, UnsplitCents: protocol.Known(s.unsplit),
-		Rows: mapped(keys, func(key usageKey) protocol.UsageRow {
+		Rows: lists.Map(keys, func(key usageKey) protocol.UsageRow {
 			s.rows[key].Chats = len(s.rows[key].chats)
 			return s.rows[key].UsageRow
 		}),

@@ -2,12 +2,11 @@ package app
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/bug"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/ingest"
 )
 
@@ -23,8 +22,7 @@ func (s *Service) Watch(ctx context.Context) {
 	var w *watcher
 	for ctx.Err() == nil {
 		var rest time.Duration
-		err := s.Do(ctx, func(a *App) (err error) {
-			defer survivePanic(&err)
+		err := s.inBackground(ctx, func(a *App) (err error) {
 			if w == nil || w.app != a {
 				w.stop()
 				w = newWatcher(a, events)
@@ -36,11 +34,11 @@ func (s *Service) Watch(ctx context.Context) {
 		switch {
 		case err != nil:
 			w.stop()
-			ingest.Pause(ctx, troubleDelay)
+			clock.Pause(ctx, troubleDelay)
 		case rest == untilEvent:
 			events.Wait(ctx)
 		default:
-			ingest.Pause(ctx, rest)
+			clock.Pause(ctx, rest)
 		}
 	}
 	w.stop()
@@ -49,7 +47,7 @@ func (s *Service) Watch(ctx context.Context) {
 func (s *Service) reportTrouble(ctx context.Context, err error) {
 	var trouble *protocol.Problem
 	if err != nil {
-		trouble = AsProblem(err)
+		trouble = protocol.AsProblem(err)
 	}
 	if ctx.Err() != nil || !s.session.setTrouble(trouble) {
 		return
@@ -62,10 +60,7 @@ func (s *Service) reportTrouble(ctx context.Context, err error) {
 	}
 }
 
-// survivePanic is deferred, and turns a panic into an error.
-func survivePanic(err *error) {
-	if cause := recover(); cause != nil {
-		slog.Error("panic", "cause", cause, "stack", string(debug.Stack()))
-		*err = fmt.Errorf("this failed because of a bug in Backstory (%v); please report it", cause)
-	}
+// inBackground is Do for work that no request waits for, and so no front end would catch a panic in.
+func (s *Service) inBackground(ctx context.Context, work func(*App) error) error {
+	return s.Do(ctx, func(a *App) error { return bug.Catch(func() error { return work(a) }) })
 }

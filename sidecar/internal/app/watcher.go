@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 )
 
@@ -18,14 +20,14 @@ type watcher struct {
 	backlog *ingest.Backlog
 	folders map[string]*watchedFolder
 
-	dirsWatchedAt, gitPolledAt, runningCheckedAt time.Time
+	dirLooks, gitPolls, runningChecks clock.Pacer
 	// told stands for all that the editor was last told of.
 	told string
 }
 
 type watchedFolder struct {
 	workspace *ingest.Workspace // nil while the folder is no checkout
-	lookedAt  time.Time
+	looks     clock.Pacer
 	// gitVersion and indexVersion are those that the links were last worked out from.
 	gitVersion, indexVersion string
 }
@@ -74,9 +76,9 @@ func (w *watcher) round(ctx context.Context) (rest time.Duration, err error) {
 func (w *watcher) locateFolders(ctx context.Context) error {
 	names := w.app.session.watchedFolders()
 	maps.DeleteFunc(w.folders, func(name string, _ *watchedFolder) bool { return !slices.Contains(names, name) })
-	due := w.events.GitStirred() || time.Since(w.gitPolledAt) >= gitPollInterval
+	due := w.events.GitStirred() || w.gitPolls.Due()
 	if due {
-		w.gitPolledAt = time.Now()
+		w.gitPolls.Rest(gitPollInterval)
 	}
 	for _, name := range names {
 		folder := w.folders[name]
@@ -97,7 +99,7 @@ func (w *watcher) locateFolders(ctx context.Context) error {
 
 func (w *watcher) locate(ctx context.Context, name string, folder *watchedFolder) error {
 	before, version := folder.workspace, ""
-	if before == nil && time.Since(folder.lookedAt) < lookAgainAfter {
+	if before == nil && !folder.looks.Due() {
 		return nil
 	}
 	if before != nil {
@@ -106,20 +108,21 @@ func (w *watcher) locate(ctx context.Context, name string, folder *watchedFolder
 		}
 	}
 	workspace, err := w.app.linker.Locate(ctx, name)
-	if err != nil && (mustReopen(err) || ctx.Err() != nil) {
+	if err != nil && (index.MustReopen(err) || ctx.Err() != nil) {
 		return err
 	}
 	// Any other failure is this folder's alone, and chats/list reports it.
-	*folder = watchedFolder{workspace: workspace, lookedAt: time.Now(), gitVersion: version}
+	*folder = watchedFolder{workspace: workspace, gitVersion: version}
+	folder.looks.Rest(lookAgainAfter)
 	if workspace != nil && (before == nil || before.CheckoutID != workspace.CheckoutID) {
 		w.backlog.Rescope()
-		w.dirsWatchedAt = time.Time{}
+		w.dirLooks.Rest(0)
 	}
 	return nil
 }
 
 func (w *watcher) watchDirs() {
-	if time.Since(w.dirsWatchedAt) < lookAgainAfter {
+	if !w.dirLooks.Every(lookAgainAfter) {
 		return
 	}
 	var gitDirs []string
@@ -129,7 +132,6 @@ func (w *watcher) watchDirs() {
 		}
 	}
 	w.events.Watch(w.app.reader.WatchDirs(), gitDirs)
-	w.dirsWatchedAt = time.Now()
 }
 
 func (w *watcher) concerns(place chat.Place) bool {
@@ -187,9 +189,5 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 // someChatStopped catches the end of the CLI, which need not change any file.
 func (w *watcher) someChatStopped(ctx context.Context) bool {
 	ids := w.app.session.runningChats()
-	if len(ids) == 0 || time.Since(w.runningCheckedAt) < runningInterval {
-		return false
-	}
-	w.runningCheckedAt = time.Now()
-	return w.app.session.noteRunning(ids, w.app.reader.Running(ctx, ids))
+	return len(ids) > 0 && w.runningChecks.Every(runningInterval) && w.app.session.noteRunning(ids, w.app.reader.Running(ctx, ids))
 }

@@ -7,17 +7,10 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 // This file turns the model into wire types, where unknown is null and an empty list is [].
-
-func mapped[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
 
 func knownTime(t time.Time) *time.Time {
 	if t.IsZero() {
@@ -32,14 +25,14 @@ func summaryOf(row index.Row, links chat.Links) protocol.Summary {
 		CreatedAt: knownTime(row.CreatedAt), UpdatedAt: knownTime(row.UpdatedAt),
 		TurnCount: row.TurnCount, LinesAdded: row.LinesAdded, LinesRemoved: row.LinesRemoved,
 		Removed: row.Removed, Archived: row.Archived,
-		Repo: protocol.Known(links.Repo), Branches: mapped(links.Branches, branchLinkOf),
+		Repo: protocol.Known(links.Repo), Branches: lists.Map(links.Branches, branchLinkOf),
 	}
 }
 
 func branchLinkOf(link chat.BranchLink) protocol.BranchLink {
 	return protocol.BranchLink{
 		Name: link.Name, Repo: link.Repo, Explanation: link.Explanation,
-		Evidence: mapped(link.Evidence, func(evidence chat.Evidence) string { return string(evidence) }),
+		Evidence: lists.Map(link.Evidence, func(evidence chat.Evidence) string { return string(evidence) }),
 	}
 }
 
@@ -54,7 +47,7 @@ func contextOf(usage *chat.ContextUsage) *protocol.ContextUsage {
 	return &protocol.ContextUsage{
 		Model: protocol.Known(usage.Model), Used: usage.Used, Window: usage.Window,
 		Percent: int(math.Round(100 * float64(usage.Used) / float64(usage.Window))),
-		Categories: mapped(usage.Categories, func(category chat.ContextCategory) protocol.ContextCategory {
+		Categories: lists.Map(usage.Categories, func(category chat.ContextCategory) protocol.ContextCategory {
 			return protocol.ContextCategory{ID: category.ID, Label: protocol.Known(category.Label), Tokens: category.Tokens}
 		}),
 	}
@@ -65,7 +58,7 @@ func turnOf(turn chat.Turn) protocol.Turn {
 		ID: turn.ID, Prompt: turn.Prompt, StartedAt: knownTime(turn.StartedAt),
 		Branch: protocol.Known(turn.Links.Branch), Commits: append([]string{}, turn.Links.Commits...),
 		Mode: protocol.Known(turn.Mode), Model: protocol.Known(turn.Model), Plan: protocol.Known(turn.Plan),
-		Tokens: (*protocol.Tokens)(turn.Tokens), Steps: mapped(turn.Steps, stepOf), Attachments: mapped(turn.Attachments, attachmentOf),
+		Tokens: (*protocol.Tokens)(turn.Tokens), Steps: lists.Map(turn.Steps, stepOf), Attachments: lists.Map(turn.Attachments, attachmentOf),
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package clock is the time of the clients that wait out rate limits, so that their tests need not wait.
+// Package clock waits, and paces recurring work.
 package clock
 
 import (
@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Clock tells the time and waits.
+// Clock tells the time and waits. Clients that wait out rate limits take one, so that their tests need not wait.
 type Clock interface {
 	Now() time.Time
 	Sleep(ctx context.Context, d time.Duration) error
@@ -18,12 +18,16 @@ type Real func() time.Time
 // Now is the present time.
 func (now Real) Now() time.Time { return now() }
 
-// Sleep waits for d, or until ctx ends.
+// Sleep is Pause.
 func (Real) Sleep(ctx context.Context, d time.Duration) error {
+	Pause(ctx, d)
+	return ctx.Err()
+}
+
+// Pause waits for a time, or until ctx ends.
+func Pause(ctx context.Context, d time.Duration) {
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
 	case <-time.After(d):
-		return nil
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor/internal/guestdb"
+	"backstory/sidecar/internal/lists"
 )
 
 func (r *Reader) trackingPaths() []string {
@@ -152,10 +153,7 @@ func readShares(ctx context.Context, db *guestdb.DB, commits []string, shares ma
 	}
 	query := fmt.Sprintf("SELECT rowid, commitHash, %s, %s FROM scored_commits WHERE rowid > ? ORDER BY rowid",
 		orNull(columns, "v1AiPercentage"), orNull(columns, "v2AiPercentage"))
-	wanted := make(map[string]bool, len(commits))
-	for _, commit := range commits {
-		wanted[commit] = true
-	}
+	wanted := lists.Set(commits)
 	var last int64
 	return db.Pages(ctx, query, func() []any { return []any{last} }, func(rows *sql.Rows) error {
 		var commit, older, newer sql.NullString

@@ -3,12 +3,12 @@ package index
 import (
 	"context"
 	"database/sql"
-	"slices"
 	"strings"
 	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // Row is a chat as a list shows it.
@@ -82,18 +82,8 @@ func loadHead(ctx context.Context, q querier, id string) (*chat.Chat, error) {
 		return nil, err
 	}
 	children, err := column[string](ctx, q, `SELECT child_id FROM subagents WHERE parent_id = ?`, id)
-	head.Subagents = union(head.Subagents, children)
+	head.Subagents = lists.Union(head.Subagents, children)
 	return &head, err
-}
-
-func union(first, second []string) []string {
-	all := slices.Clip(first)
-	for _, item := range second {
-		if !slices.Contains(all, item) {
-			all = append(all, item)
-		}
-	}
-	return all
 }
 
 // Family returns the chats with their subagents, at any depth.

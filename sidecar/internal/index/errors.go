@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"backstory/protocol"
+
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -60,4 +62,9 @@ func (d *database) explain(err error) error {
 func isBadRow(err error) bool {
 	code := sqliteCode(err)
 	return code == sqlite3.SQLITE_MISMATCH || code == sqlite3.SQLITE_CONSTRAINT
+}
+
+// MustReopen reports whether a failure shows that the open files are of no more use.
+func MustReopen(err error) bool {
+	return IsDamaged(err) || errors.Is(err, ErrReplaced) || protocol.IsProblem(err, protocol.ProblemNewerIndex)
 }

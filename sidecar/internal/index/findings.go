@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Findings is what a reader could not make sense of. It holds no chat text.
@@ -47,7 +49,7 @@ func (r *StoreReport) add(one StoreReport) {
 	for reason, count := range one.Skips {
 		r.Skips[reason] += count
 	}
-	r.Unknown = union(r.Unknown, one.Unknown)
+	r.Unknown = lists.Union(r.Unknown, one.Unknown)
 	slices.Sort(r.Unknown)
 }
 

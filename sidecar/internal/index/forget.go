@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Forget erases chats and their subagents from the archive's bytes, and keeps them out.
@@ -26,11 +28,7 @@ func (x *Index) Forget(ctx context.Context, ids []string) error {
 
 func (x *Index) forgotten(ctx context.Context) (map[string]bool, error) {
 	ids, err := column[string](ctx, x.state.pool, `SELECT chat_id FROM forgotten`)
-	set := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set, err
+	return lists.Set(ids), err
 }
 
 func (x *Index) erase(ctx context.Context) error {

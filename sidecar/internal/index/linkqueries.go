@@ -10,6 +10,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // pairing is a chat on a branch.
@@ -213,7 +214,7 @@ func (x *Index) TurnLinks(ctx context.Context, chatID string) (map[string]chat.T
 		for id, turn := range turns {
 			l := links[id]
 			links[id] = chat.TurnLinks{Branch: cmp.Or(l.Branch, turn.Name), BranchID: cmp.Or(l.BranchID, turn.Branch),
-				Commits: union(l.Commits, turn.Commits), WroteIn: append(l.WroteIn, turn.WroteIn...)}
+				Commits: lists.Union(l.Commits, turn.Commits), WroteIn: append(l.WroteIn, turn.WroteIn...)}
 			branchIDs = append(branchIDs, turn.Branch)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // realigned mends the ids of a read that has lost its first turns, as a chat of the CLI does when it is summarised.
@@ -15,10 +16,7 @@ func (s storedChat) realigned(ctx context.Context, q querier, read Read) (Read, 
 	if len(rows) == 0 || len(turns) == 0 || turns[0].ID != chat.PromptID(turns[0].Prompt, 0) {
 		return read, nil
 	}
-	held := make([]string, len(rows))
-	for i, row := range rows {
-		held[i] = row.sourceID
-	}
+	held := lists.Map(rows, func(row turnRow) string { return row.sourceID })
 	// The read starts at one of the turns with its first prompt. The reply tells best which, then the prompts after it.
 	var best []string
 	bestScore, replyScore := 0, len(held)
@@ -58,10 +56,7 @@ func (r Read) withTurnIDs(ids []string) Read {
 
 // promptIDs gives the ids that turns would have after the turns with the earlier ids.
 func promptIDs(turns []chat.Turn, earlier []string) []string {
-	taken := make(map[string]bool, len(earlier))
-	for _, id := range earlier {
-		taken[id] = true
-	}
+	taken := lists.Set(earlier)
 	ids, occurrences := make([]string, len(turns)), map[string]int{}
 	for i, turn := range turns {
 		for ids[i] == "" || taken[ids[i]] {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // Read is the outcome of reading one chat from one store.
@@ -96,15 +97,7 @@ func (s storedChat) isNewerThan(read Read) bool {
 	return s.store == read.Store && s.readAt > read.At.UnixNano() && s.readAt <= time.Now().UnixNano()
 }
 
-func (s storedChat) liveTurns() []turnRow {
-	var live []turnRow
-	for _, row := range s.turns {
-		if row.live() {
-			live = append(live, row)
-		}
-	}
-	return live
-}
+func (s storedChat) liveTurns() []turnRow { return lists.Filter(s.turns, turnRow.live) }
 
 // recentSteps are always read again, since Cursor rewrites messages after it has listed them.
 const recentSteps = 64

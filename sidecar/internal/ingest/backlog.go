@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/lists"
 )
 
 // Backlog orders a window's background reading: first what has just changed, then the newest chats of its own
@@ -15,11 +17,11 @@ type Backlog struct {
 
 	wanted, others []string
 	planned        bool
-	replan         pacer
+	replan         clock.Pacer
 	done           int // of the present plan
 	// unlock is set while this process is the one that reads the others.
-	unlock    func()
-	nextAudit time.Time
+	unlock func()
+	audits clock.Pacer
 }
 
 // Step is the outcome of one slice of work.
@@ -46,7 +48,9 @@ const (
 
 // NewBacklog reports the progress of long work to progress.
 func (g *Ingester) NewBacklog(progress func(done, total int)) *Backlog {
-	return &Backlog{ingester: g, progress: progress, nextAudit: time.Now().Add(auditInterval)}
+	b := &Backlog{ingester: g, progress: progress}
+	b.audits.Rest(auditInterval)
+	return b
 }
 
 // Rescope says that the window's repositories have changed.
@@ -71,7 +75,7 @@ func (b *Backlog) Step(ctx context.Context, concerns func(chat.Place) bool) (Ste
 	} else if err := b.ingester.Read(ctx, changed, Changes, nil); err != nil {
 		return Step{}, err
 	}
-	if !b.planned || (len(b.wanted) == 0 && b.unlock == nil && b.replan.due()) {
+	if !b.planned || (len(b.wanted) == 0 && b.unlock == nil && b.replan.Due()) {
 		if err := b.plan(ctx, concerns); err != nil {
 			return Step{}, err
 		}
@@ -89,7 +93,7 @@ func (b *Backlog) Step(ctx context.Context, concerns func(chat.Place) bool) (Ste
 }
 
 func (b *Backlog) plan(ctx context.Context, concerns func(chat.Place) bool) (err error) {
-	defer b.replan.ranWithin(time.Now(), replanRest, 2*replanRest) // a slow plan was waiting for others, not working
+	defer b.replan.Ran(time.Now(), replanRest, 2*replanRest) // a slow plan was waiting for others, not working
 	if b.unlock == nil {
 		if b.unlock, _, err = b.ingester.index.TryLock("background"); err != nil {
 			return err
@@ -102,27 +106,13 @@ func (b *Backlog) plan(ctx context.Context, concerns func(chat.Place) bool) (err
 		if b.others, err = b.ingester.Pending(ctx, nil); err != nil {
 			return err
 		}
-		b.others = without(b.others, b.wanted)
+		b.others = lists.Without(b.others, b.wanted)
 	}
 	if len(b.others) == 0 {
 		b.Release()
 	}
 	b.planned, b.done = true, 0
 	return nil
-}
-
-func without(ids, unwanted []string) []string {
-	drop := make(map[string]bool, len(unwanted))
-	for _, id := range unwanted {
-		drop[id] = true
-	}
-	var kept []string
-	for _, id := range ids {
-		if !drop[id] {
-			kept = append(kept, id)
-		}
-	}
-	return kept
 }
 
 func (b *Backlog) readSlice(ctx context.Context, queue *[]string) error {
@@ -156,10 +146,9 @@ func (b *Backlog) readOthers(ctx context.Context) (Step, error) {
 
 // audit catches the changes that moved no rowid, length or recent hash.
 func (b *Backlog) audit(ctx context.Context) error {
-	if time.Now().Before(b.nextAudit) {
+	if !b.audits.Every(auditInterval) {
 		return nil
 	}
-	b.nextAudit = time.Now().Add(auditInterval)
 	unlock, ours, err := b.ingester.index.TryLock("background")
 	if !ours {
 		return err

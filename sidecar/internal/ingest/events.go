@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"backstory/sidecar/internal/clock"
+
 	"github.com/fsnotify/fsnotify"
 )
 
@@ -111,19 +113,11 @@ func (e *Events) Wait(ctx context.Context) {
 	case <-ctx.Done():
 	case <-time.After(pollInterval):
 	case <-e.wake:
-		Pause(ctx, settleTime)
+		clock.Pause(ctx, settleTime)
 		select {
 		case <-e.wake:
 		default:
 		}
-	}
-}
-
-// Pause waits for a time, or until ctx ends.
-func Pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }
 

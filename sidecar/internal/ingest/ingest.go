@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 )
@@ -24,7 +25,7 @@ type Ingester struct {
 	// turn is held during each visit to Cursor's files, and guards the fields below it.
 	turn      chan struct{}
 	followed  map[string]*followedStore
-	discovery pacer
+	discovery clock.Pacer
 
 	mu         sync.Mutex
 	stores     []cursor.Store
@@ -36,9 +37,9 @@ type Ingester struct {
 type followedStore struct {
 	index.StoreProgress
 	changedAt time.Time
-	listing   pacer
+	listing   clock.Pacer
 	// pausedChats paces the hashing of active chats that are not streaming. owesHashes means that it was put off.
-	pausedChats pacer
+	pausedChats clock.Pacer
 	owesHashes  bool
 }
 

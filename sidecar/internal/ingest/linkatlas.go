@@ -15,6 +15,7 @@ import (
 	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // atlas finds locations among the checkouts for one batch of work, and registers those that it comes across.
@@ -220,7 +221,7 @@ func (a *chatAtlas) askAgain(file string) {
 }
 
 func (a *chatAtlas) Votes(file link.Site) bool {
-	loose := a.isLoose(a.known.first(func(c *index.Checkout) bool { return c.ID == file.Checkout }), file.Path)
+	loose := a.isLoose(lists.Find(a.known, func(c *index.Checkout) bool { return c.ID == file.Checkout }), file.Path)
 	if loose {
 		a.askAgain(link.Join(file.Root, file.Path))
 	}

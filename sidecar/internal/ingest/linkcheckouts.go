@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"backstory/gitlink"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // checkouts are all that were ever seen, oldest first.
@@ -21,22 +21,15 @@ func (l *Linker) loadCheckouts(ctx context.Context) (checkouts, error) { return 
 
 // at returns the checkout that was at root when last looked for, or nil.
 func (all checkouts) at(root string) *index.Checkout {
-	return all.first(func(c *index.Checkout) bool { return c.Root == root && !c.Gone })
-}
-
-func (all checkouts) first(matches func(*index.Checkout) bool) *index.Checkout {
-	if at := slices.IndexFunc(all, matches); at >= 0 {
-		return all[at]
-	}
-	return nil
+	return lists.Find(all, func(c *index.Checkout) bool { return c.Root == root && !c.Gone })
 }
 
 func (all checkouts) of(repo int64) checkouts {
-	return slices.DeleteFunc(slices.Clone(all), func(c *index.Checkout) bool { return c.Repo != repo })
+	return lists.Filter(all, func(c *index.Checkout) bool { return c.Repo == repo })
 }
 
 func (all checkouts) present() checkouts {
-	return slices.DeleteFunc(slices.Clone(all), func(c *index.Checkout) bool { return c.Gone })
+	return lists.Filter(all, func(c *index.Checkout) bool { return !c.Gone })
 }
 
 func (all checkouts) rootsOf(repo int64) []string {
@@ -128,7 +121,7 @@ func (l *Linker) refresh(ctx context.Context, repo int64) (checkouts, error) {
 
 func (l *Linker) noteGone(ctx context.Context, id int64) (checkouts, error) {
 	return l.changeCheckouts(ctx, func(known checkouts) error {
-		c := known.present().first(func(c *index.Checkout) bool { return c.ID == id })
+		c := lists.Find(known.present(), func(c *index.Checkout) bool { return c.ID == id })
 		if c == nil {
 			return nil
 		}

@@ -12,6 +12,7 @@ import (
 
 	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
@@ -194,7 +195,7 @@ func (l *Linker) updateRepos(ctx context.Context, repos []int64) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(linkWorkers)
 	for _, repo := range repos {
-		group.Go(func() error { return surviving(func() error { return l.updateRepo(ctx, repo) }) })
+		group.Go(func() error { return bug.Catch(func() error { return l.updateRepo(ctx, repo) }) })
 	}
 	return group.Wait()
 }

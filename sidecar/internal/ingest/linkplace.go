@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
 )
@@ -134,7 +135,7 @@ func (l *Linker) PlaceDuring(ctx context.Context, read func(saved func()) error)
 	defer close(wake)
 	placing.Go(func() {
 		for range wake {
-			_ = surviving(func() error { return l.placeChats(ctx) })
+			_ = bug.Catch(func() error { return l.placeChats(ctx) })
 		}
 	})
 	return read(func() {

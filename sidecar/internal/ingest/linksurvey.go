@@ -11,6 +11,7 @@ import (
 	"backstory/gitlink"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // reading is a checkout as git has it now.
@@ -150,7 +151,7 @@ func (l *Linker) saveReadings(ctx context.Context, known checkouts, readings []*
 	}
 	for _, r := range readings {
 		// The worktrees of a bare repository have no main checkout to tie them together.
-		if sibling := known.first(func(c *index.Checkout) bool { return c.CommonDir == r.place.CommonDir }); sibling != nil &&
+		if sibling := lists.Find(known, func(c *index.Checkout) bool { return c.CommonDir == r.place.CommonDir }); sibling != nil &&
 			repo == 0 && r.place.GitDir != r.place.CommonDir {
 			repo = sibling.Repo
 		}

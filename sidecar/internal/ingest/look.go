@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 )
@@ -26,7 +27,7 @@ type storeLook struct {
 	// list asks for a complete listing. One is also made when the mark no longer holds.
 	list bool
 	// pausedChats, unless it is due, spares the chats that are not streaming. spared tells that it did.
-	pausedChats *pacer
+	pausedChats *clock.Pacer
 	spared      bool
 
 	survey  index.Survey
@@ -75,9 +76,9 @@ func (l *storeLook) compareRecent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pausedToo := l.list || l.pausedChats.due()
+	pausedToo := l.list || l.pausedChats.Due()
 	if pausedToo && !l.list {
-		defer l.pausedChats.ranWithin(time.Now(), 0, longestHashRest)
+		defer l.pausedChats.Ran(time.Now(), 0, longestHashRest)
 	}
 	for i, entry := range recent {
 		if !l.list && i > 0 && time.Since(entry.ActiveAt) > activeFor {

@@ -7,6 +7,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 // Pending returns the pending chats whose place passes concerns, newest first. With concerns nil, it returns them all.
@@ -36,15 +37,7 @@ func (g *Ingester) readable(entries []index.Entry) []index.Entry {
 }
 
 func chatIDs(entries []index.Entry) []string {
-	var ids []string
-	seen := make(map[string]bool, len(entries))
-	for _, entry := range entries {
-		if !seen[entry.ChatID] {
-			seen[entry.ChatID] = true
-			ids = append(ids, entry.ChatID)
-		}
-	}
-	return ids
+	return lists.Union(lists.Map(entries, func(entry index.Entry) string { return entry.ChatID }))
 }
 
 // peek gives each entry a Place, from the chat's record alone.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"time"
 
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 // Depth says how much of a chat is read.
@@ -103,7 +105,7 @@ func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.
 		}
 	}
 	var result cursor.Result
-	err := surviving(func() (err error) {
+	err := bug.Catch(func() (err error) {
 		result, err = pass.Read(ctx, entry.ChatID, settled)
 		return err
 	})
@@ -117,7 +119,7 @@ func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.
 func (g *Ingester) ReadRelatives(ctx context.Context) error {
 	for tried := []string(nil); ; {
 		ids, err := g.index.PendingRelatives(ctx)
-		if ids = without(ids, tried); err != nil || len(ids) == 0 {
+		if ids = lists.Without(ids, tried); err != nil || len(ids) == 0 {
 			return err
 		}
 		if err := g.Read(ctx, ids, Changes, nil); err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index"
 )
 
@@ -28,7 +29,7 @@ func startSaver(ctx context.Context, x *index.Index, expected int) *saver {
 	s.close = sync.OnceFunc(func() { close(s.reads) })
 	go func() {
 		defer close(s.done)
-		s.err = surviving(func() error { return s.run(ctx, x, expected) })
+		s.err = bug.Catch(func() error { return s.run(ctx, x, expected) })
 	}()
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 )
@@ -15,6 +16,8 @@ import (
 const (
 	shortestDiscoveryRest = time.Second
 	shortestListingRest   = 3 * time.Second
+	// longestRest keeps one slow run, such as on a cold disk or across a sleep, from putting off the next for long.
+	longestRest = 30 * time.Second
 	// A commit may become readable only after the files' times have moved, and a second write may not move them.
 	// So a version is listed again once it is this old.
 	settlesAfter = 2 * time.Second
@@ -65,12 +68,12 @@ func (g *Ingester) survey(ctx context.Context, asked bool) (changed []string, er
 
 // storesToSurvey returns the stores whose files differ from when this process last looked.
 func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished bool) {
-	everyStore := asked || g.discovery.due()
+	everyStore := asked || g.discovery.Due()
 	if everyStore {
-		defer g.discovery.ran(time.Now(), shortestDiscoveryRest)
+		defer g.discovery.Ran(time.Now(), shortestDiscoveryRest, longestRest)
 		before := len(g.followed)
 		g.discover()
-		someVanished = asked || len(g.followed) < before || g.discovery.next.IsZero()
+		someVanished = asked || len(g.followed) < before || g.discovery == clock.Pacer{}
 	}
 	for _, store := range g.Stores() {
 		followed := g.followed[store.ID()]
@@ -83,7 +86,7 @@ func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished 
 		if !asked && (!watched || g.failedLately(store.ID())) {
 			continue
 		}
-		if failed || store.Version() != followed.Version || followed.hashesDue() || (!followed.Settled && (asked || followed.listing.due())) {
+		if failed || store.Version() != followed.Version || followed.hashesDue() || (!followed.Settled && (asked || followed.listing.Due())) {
 			due = append(due, store)
 		}
 	}
@@ -94,7 +97,7 @@ func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved in
 	followed, now := g.followed[store.ID()], time.Now()
 	followed.see(store.Version(), saved, now)
 	sameReader := saved.ReaderVersion == cursor.ReaderVersion
-	list := asked || followed.listing.due() || !sameReader
+	list := asked || followed.listing.Due() || !sameReader
 	if saved.Version == followed.Version && sameReader && (saved.Settled || !list) && !followed.hashesDue() && g.Failure(store.ID()) == nil {
 		followed.Settled = saved.Settled
 		return nil, nil
@@ -111,7 +114,7 @@ func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved in
 			return err
 		}
 		if followed.owesHashes = look.spared; look.list {
-			followed.listing.ran(now, shortestListingRest)
+			followed.listing.Ran(now, shortestListingRest, longestRest)
 		}
 		survey.Progress.Version, survey.Progress.Since = followed.Version, followed.Since
 		survey.Progress.Settled = look.list && (sideStore || now.Sub(followed.Since).Abs() >= settlesAfter)
@@ -130,7 +133,7 @@ func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved in
 	return changed, err
 }
 
-func (f *followedStore) hashesDue() bool { return f.owesHashes && f.pausedChats.due() }
+func (f *followedStore) hashesDue() bool { return f.owesHashes && f.pausedChats.Due() }
 
 // see notes a store's version, and when any process first saw it.
 func (f *followedStore) see(version string, saved index.StoreProgress, now time.Time) {

@@ -3,10 +3,11 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"backstory/sidecar/internal/bug"
 )
 
 // Two readers keep the one writer busy. More would only take the user's other cores.
@@ -26,7 +27,7 @@ func eachInParallel[T any](ctx context.Context, items []T, work func(T) error) e
 		group.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				start := time.Now()
-				if err := surviving(func() error { return work(items[i]) }); err != nil {
+				if err := bug.Catch(func() error { return work(items[i]) }); err != nil {
 					failures[worker] = cmp.Or(failures[worker], err)
 					if time.Since(start) > slowFailure {
 						return
@@ -37,14 +38,4 @@ func eachInParallel[T any](ctx context.Context, items []T, work func(T) error) e
 	}
 	group.Wait()
 	return cmp.Or(cmp.Or(failures[:]...), ctx.Err())
-}
-
-// surviving turns a panic into an error, so that a bug met in one chat does not end the process.
-func surviving(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a chat could not be read or linked because of a bug in Backstory (%v); please report it", cause)
-		}
-	}()
-	return work()
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
 )
@@ -198,7 +197,7 @@ func TestTheUsersWordSurvivesEverything(t *testing.T) {
 	w.wantEvidence(nowhere, "tax: manual")
 
 	_, err = w.app.Link(t.Context(), protocol.LinkParams{Folder: moved.Root, Branch: "txa", IDs: []string{here.ID}})
-	apptest.Equal(t, app.AsProblem(err).Kind, protocol.ProblemNoBranch)
+	apptest.Equal(t, protocol.AsProblem(err).Kind, protocol.ProblemNoBranch)
 }
 
 func TestBranchesWithChatsComeLatestFirst(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Change is the lines that a commit adds to one file, or that are uncommitted in it.
@@ -140,7 +142,7 @@ func (v *Verdict) recordedBranches(seat *Seat, history *History) []int64 {
 			branches = append(branches, history.Resolve(Naming{naming.Name, cmp.Or(naming.At, seat.First, seat.Last)}))
 		}
 	}
-	return distinct(branches)
+	return lists.Distinct(branches)
 }
 
 func (v *Verdict) findEdits(seat *Seat, facts Facts) {
@@ -167,13 +169,13 @@ func (v *Verdict) findEdits(seat *Seat, facts Facts) {
 				commits[branch] = append(commits[branch], proof.Commit)
 			}
 		}
-		if verdict.WroteIn = distinct(append(verdict.WroteIn, uncommitted...)); len(verdict.WroteIn) > 0 {
+		if verdict.WroteIn = lists.Distinct(append(verdict.WroteIn, uncommitted...)); len(verdict.WroteIn) > 0 {
 			v.Turns[turn.ID] = verdict
 		}
 		v.Proofs = append(v.Proofs, proofs...)
 	}
 	for branch, hashes := range commits {
-		v.tie(branch, func(tie *Tie) { tie.Commits = len(distinct(hashes)) })
+		v.tie(branch, func(tie *Tie) { tie.Commits = len(lists.Distinct(hashes)) })
 	}
 }
 
@@ -198,7 +200,7 @@ func match(turn Turn, start Moment, changes map[string][]Change) (proofs []Proof
 func withEarlier(proofs, earlier []Proof, unreadable map[string]bool) []Proof {
 	for _, proof := range earlier {
 		if at := indexOf(proofs, proof.Commit); at >= 0 {
-			proofs[at].Branches = distinct(slices.Concat(proofs[at].Branches, proof.Branches))
+			proofs[at].Branches = lists.Distinct(slices.Concat(proofs[at].Branches, proof.Branches))
 		} else if unreadable[proof.Commit] {
 			proofs = append(proofs, proof)
 		}

@@ -1,11 +1,11 @@
 package link
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // mostReads bounds the files kept of a turn that only read: enough for a vote.
@@ -61,9 +61,9 @@ func TurnOf(turn *chat.Turn) Turn {
 			facts.Spawns = append(facts.Spawns, tool.SubagentID, tool.CallID)
 		}
 	}
-	facts.Spawns = distinct(facts.Spawns)
+	facts.Spawns = lists.Distinct(facts.Spawns)
 	if len(facts.Edits) == 0 {
-		reads = distinct(reads)
+		reads = lists.Distinct(reads)
 		facts.Reads = reads[:min(len(reads), mostReads)]
 	}
 	return facts
@@ -86,7 +86,7 @@ func editsOf(turn *chat.Turn) []Edit {
 		}
 	}
 	var edits []Edit
-	for _, path := range distinct(paths) {
+	for _, path := range lists.Distinct(paths) {
 		edits = append(edits, Edit{Path: path, Lines: Written(added[path], removed[path])})
 	}
 	return edits
@@ -112,7 +112,7 @@ func (c *Chat) Span() (first, last Moment) {
 	for _, turn := range c.Turns {
 		known = append(known, turn.Start)
 	}
-	if known = distinct(known); len(known) == 0 {
+	if known = lists.Distinct(known); len(known) == 0 {
 		return 0, 0
 	}
 	return known[0], known[len(known)-1]
@@ -149,12 +149,4 @@ func (c *Chat) starterOf(subagent *Chat) int {
 		}
 	}
 	return starter
-}
-
-// distinct sorts values, and drops repeats and the zero value.
-func distinct[T cmp.Ordered](values []T) []T {
-	var zero T
-	values = slices.DeleteFunc(values, func(value T) bool { return value == zero })
-	slices.Sort(values)
-	return slices.Compact(values)
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"sort"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Stay is a time during which a checkout is known to have had one branch out, or none.
@@ -83,7 +85,7 @@ func (h *History) FirstChange(older *History) (at Moment, changed bool) {
 	for _, checkout := range slices.AppendSeq(slices.Collect(maps.Keys(h.Stays)), maps.Keys(older.Stays)) {
 		changes = append(changes, firstDifference(h.Stays[checkout], older.Stays[checkout])...)
 	}
-	if changes = distinct(changes); len(changes) == 0 {
+	if changes = lists.Distinct(changes); len(changes) == 0 {
 		return 0, false
 	}
 	return changes[0], true

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Branch is an identity of our own. It outlives a rename, and differs when a name is used again.
@@ -145,7 +147,7 @@ func (r *replay) run() {
 
 // addUnlogged gives a lineage to the names that no reflog explains.
 func (r *replay) addUnlogged(present, mentioned []string) {
-	for _, name := range distinct(slices.Concat(present, mentioned)) {
+	for _, name := range lists.Distinct(slices.Concat(present, mentioned)) {
 		holds := r.holds[name]
 		if len(holds) == 0 {
 			r.begin(Naming{Name: name})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // Site is a file or folder in a known checkout.
@@ -141,7 +142,7 @@ func (p *placer) vote() {
 		}
 	}
 	for _, files := range [][]string{edited, read} {
-		if p.home = p.mostVoted(distinct(files)); p.home.Checkout != 0 {
+		if p.home = p.mostVoted(lists.Distinct(files)); p.home.Checkout != 0 {
 			return
 		}
 	}

@@ -3,6 +3,8 @@ package link
 import (
 	"cmp"
 	"slices"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Seat is a chat as one repository sees it.
@@ -39,7 +41,7 @@ func (s *Seat) BranchNames() []string {
 	for _, turn := range s.Turns {
 		names = append(names, turn.RecordedBranch)
 	}
-	return distinct(names)
+	return lists.Distinct(names)
 }
 
 // Starts returns the earliest moment at which each turn can have begun: an undated one, no sooner than the one before.

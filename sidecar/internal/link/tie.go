@@ -1,8 +1,9 @@
 package link
 
 import (
-	"fmt"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -32,10 +33,10 @@ func (t Tie) Evidence() []chat.Evidence {
 // Explanation is the evidence in words.
 func (t Tie) Explanation() string {
 	var parts []string
-	parts = appendIf(parts, t.CheckedOutTurns > 0, count(t.CheckedOutTurns, "turn")+" while this branch was checked out")
-	parts = appendIf(parts, t.RecordedTurns > 0, "Cursor recorded this branch for "+count(t.RecordedTurns, "prompt"))
+	parts = appendIf(parts, t.CheckedOutTurns > 0, english.Plural(t.CheckedOutTurns, "turn", "")+" while this branch was checked out")
+	parts = appendIf(parts, t.RecordedTurns > 0, "Cursor recorded this branch for "+english.Plural(t.RecordedTurns, "prompt", ""))
 	parts = appendIf(parts, t.Recorded && t.RecordedTurns == 0, "Cursor recorded this branch for the chat")
-	parts = appendIf(parts, t.Commits > 0, "wrote lines in "+count(t.Commits, "commit"))
+	parts = appendIf(parts, t.Commits > 0, "wrote lines in "+english.Plural(t.Commits, "commit", ""))
 	parts = appendIf(parts, t.Uncommitted, "wrote lines that are not committed yet")
 	parts = appendIf(parts, t.Manual, "linked by hand")
 	return strings.Join(parts, "; ")
@@ -46,11 +47,4 @@ func appendIf[T any](items []T, holds bool, item T) []T {
 		return append(items, item)
 	}
 	return items
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
 )
@@ -59,7 +58,7 @@ func TestWhyReadsTheEditorsTextAndRefusesWhatIsNotThere(t *testing.T) {
 		{File: w.Git.Path(".gitconfig"), Line: 1}: protocol.ProblemNoRepository,
 	} {
 		_, err := w.app.Why(t.Context(), params)
-		apptest.Equal(t, app.AsProblem(err).Kind, kind)
+		apptest.Equal(t, protocol.AsProblem(err).Kind, kind)
 	}
 }
 

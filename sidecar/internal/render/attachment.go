@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"backstory/protocol"
 	"backstory/sidecar/internal/redact"
 )
@@ -79,7 +81,7 @@ func Comments(a Attachment) ([]Comment, error) {
 	s := newStory(a)
 	if a.MaxBytes-len(s.marker(1)) < minBytes {
 		return nil, protocol.NewProblem(protocol.ProblemInvalid,
-			"%s cannot be listed in a comment of %d bytes. Attach fewer chats.", count(len(a.Chats), "chat"), a.MaxBytes)
+			"%s cannot be listed in a comment of %d bytes. Attach fewer chats.", english.Plural(len(a.Chats), "chat", ""), a.MaxBytes)
 	}
 	var bodies []string
 	switch a.Mode {

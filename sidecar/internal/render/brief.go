@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 const all = math.MaxInt
@@ -82,7 +84,7 @@ func (w *briefWriter) write(o overview) string {
 	body := paragraphs(w.marker(1)+"\n"+title, o.write(w.listed, w.rows), chatsHeading)
 	for i, c := range w.story.chats {
 		if i == w.detail.chats {
-			w.omit(count(len(w.story.chats)-i, "chat"))
+			w.omit(english.Plural(len(w.story.chats)-i, "chat", ""))
 			break
 		}
 		if body = paragraphs(body, w.chat(c, w.MaxBytes-len(body))); len(body) > w.MaxBytes {
@@ -91,7 +93,7 @@ func (w *briefWriter) write(o overview) string {
 	}
 	note := ""
 	if len(w.omitted) > 0 {
-		note = "Shortened to fit one comment. Left out: " + sentence(w.omitted) + ". `backstory attach --mode full` posts everything."
+		note = "Shortened to fit one comment. Left out: " + english.WordSeries(w.omitted, "and") + ". `backstory attach --mode full` posts everything."
 	}
 	return paragraphs(body, note, footer) + "\n"
 }
@@ -112,7 +114,7 @@ func (w *briefWriter) chat(c storyChat, room int) string {
 	for i := 0; i < len(c.turns) && room >= 0; i++ {
 		if skipped > 0 && i == gap {
 			w.omit("some prompts")
-			blocks = append(blocks, "_"+count(skipped, "prompt")+" left out_")
+			blocks = append(blocks, "_"+english.Plural(skipped, "prompt", "")+" left out_")
 			i += skipped - 1
 			continue
 		}
@@ -170,7 +172,7 @@ func (w *briefWriter) commandList(t *storyTurn) string {
 func (s *story) links() string {
 	const ending = "<sub>Put together by Backstory. Opening a link needs access to the Opik project.</sub>\n"
 	const roomForCount = 40
-	body := paragraphs(s.marker(1)+"\n"+title, count(len(s.chats), "chat")+" with **Cursor**.") + "\n"
+	body := paragraphs(s.marker(1)+"\n"+title, english.Plural(len(s.chats), "chat", "")+" with **Cursor**.") + "\n"
 	for i, c := range s.chats {
 		item := "\n- " + excerpt(c.DisplayTitle(), titleLimit)
 		if link := c.opikLink(); link != "" {

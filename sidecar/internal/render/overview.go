@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 const (
@@ -35,7 +37,7 @@ func (s *story) overview() overview {
 		if first := slices.IndexFunc(c.turns, func(t *storyTurn) bool { return !t.Simulated && strings.TrimSpace(t.Prompt) != "" }); first >= 0 {
 			line := fmt.Sprintf("- **%s** %s", c.turns[first].label, excerpt(c.turns[first].Prompt, 240))
 			if more := len(c.turns) - first - 1; more > 0 {
-				line += " · " + count(more, "more prompt")
+				line += " · " + english.Plural(more, "more prompt", "")
 			}
 			o.asked = append(o.asked, line)
 		}
@@ -72,24 +74,24 @@ func moreItem(n int, noun string) string {
 	if n <= 0 {
 		return ""
 	}
-	return "\n- and " + count(n, noun)
+	return "\n- and " + english.Plural(n, noun, "")
 }
 
 func (s *story) opening() string {
-	opening := fmt.Sprintf("%s in %s with **Cursor**", count(len(s.turns), "prompt"), count(len(s.chats), "chat"))
+	opening := fmt.Sprintf("%s in %s with **Cursor**", english.Plural(len(s.turns), "prompt", ""), english.Plural(len(s.chats), "chat", ""))
 	if models := s.models(); len(models) > 0 {
 		named := models[:min(len(models), maxModels)]
 		for i, model := range named {
 			named[i] = codeSpan(model)
 		}
 		if others := len(models) - len(named); others > 0 {
-			named = append(named, count(others, "other model"))
+			named = append(named, english.Plural(others, "other model", ""))
 		}
-		opening += ", using " + sentence(named)
+		opening += ", using " + english.WordSeries(named, "and")
 	}
 	opening += "."
 	if share := s.AIShare; share != nil && share.Commits > 0 {
-		commits := count(share.Commits, "commit")
+		commits := english.Plural(share.Commits, "commit", "")
 		if share.TotalCommits > share.Commits {
 			commits = fmt.Sprintf("%d of the %d commits", share.Commits, share.TotalCommits)
 		}
@@ -188,7 +190,7 @@ func fileTables(rows []fileRow, limit int) string {
 	if len(shown) <= openRows+3 {
 		return paragraphs(heading, fileTable(shown))
 	}
-	return paragraphs(heading, fileTable(shown[:openRows]), details(count(len(shown)-openRows, "more file"), fileTable(shown[openRows:])))
+	return paragraphs(heading, fileTable(shown[:openRows]), details(english.Plural(len(shown)-openRows, "more file", ""), fileTable(shown[openRows:])))
 }
 
 func fileTable(rows []fileRow) string {
@@ -223,10 +225,10 @@ func (r fileRow) writersCell() string {
 		}
 	}
 	if others := len(r.writers) - labelledWriter; others > 0 {
-		labels = append(labels, count(others, "other"))
+		labels = append(labels, english.Plural(others, "other", ""))
 	}
 	if len(labels) > 0 {
-		quoted = append(quoted, "also "+sentence(labels))
+		quoted = append(quoted, "also "+english.WordSeries(labels, "and"))
 	}
 	return strings.Join(quoted, "<br>")
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"backstory/sidecar/internal/chat"
 )
 
@@ -130,7 +132,7 @@ func (s *story) summary(c storyChat) string {
 	if len(s.chats) > 1 {
 		title = fmt.Sprintf("Chat %d: %s", c.number, title)
 	}
-	facts := []string{"<b>" + title + "</b>", count(len(c.turns), "prompt")}
+	facts := []string{"<b>" + title + "</b>", english.Plural(len(c.turns), "prompt", "")}
 	files, commands := map[string]bool{}, 0
 	for _, turn := range c.turns {
 		for _, tool := range turn.tools {
@@ -141,10 +143,10 @@ func (s *story) summary(c storyChat) string {
 		commands += len(turn.commands())
 	}
 	if len(files) > 0 {
-		facts = append(facts, count(len(files), "file")+" edited")
+		facts = append(facts, english.Plural(len(files), "file", "")+" edited")
 	}
 	if commands > 0 {
-		facts = append(facts, count(commands, "command"))
+		facts = append(facts, english.Plural(commands, "command", ""))
 	}
 	return strings.Join(facts, " · ")
 }
@@ -176,19 +178,4 @@ func (t *storyTurn) commands() []*chat.Tool {
 		}
 	}
 	return commands
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
-// sentence joins items as in "a, b and c".
-func sentence(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }

@@ -178,7 +178,7 @@ func wireError(ctx context.Context, err error) *jsonrpc2.Error {
 	if ctx.Err() != nil {
 		return &jsonrpc2.Error{Code: codeCancelled, Message: "the request was cancelled"}
 	}
-	problem := app.AsProblem(err)
+	problem := protocol.AsProblem(err)
 	failure := &jsonrpc2.Error{Code: codeFailed, Message: problem.Message}
 	failure.SetError(problem)
 	return failure

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"backstory/sidecar/internal/lists"
+
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
@@ -88,11 +90,7 @@ func (db *DB) Columns(ctx context.Context, table string) (map[string]bool, error
 
 func (db *DB) set(ctx context.Context, query string, args ...any) (map[string]bool, error) {
 	names, err := db.Texts(ctx, query, args...)
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set, err
+	return lists.Set(names), err
 }
 
 // Texts runs a query whose answer is known to be short, and gives its one column. NULL is the empty string.
