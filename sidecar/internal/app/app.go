@@ -10,9 +10,10 @@ import (
 	"sync"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/source"
+	"backstory/sidecar/internal/source/cursor"
 )
 
 // App is one opening of the index. It is safe for concurrent use.
@@ -20,7 +21,7 @@ type App struct {
 	config   Config
 	session  *session
 	index    *index.Index
-	reader   *cursor.Reader
+	readers  source.Readers
 	ingester *ingest.Ingester
 	linker   *ingest.Linker
 
@@ -43,9 +44,10 @@ func open(ctx context.Context, config Config, shared *session, verify bool) (*Ap
 	if a.index, err = index.Open(ctx, config.DataDir, index.Options{Verify: verify, Repaired: a.reportRepair}); err != nil {
 		return nil, err
 	}
-	a.reader = cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir})
-	a.ingester = ingest.NewIngester(a.index, a.reader)
+	a.readers = readers(config)
+	a.ingester = ingest.NewIngester(a.index, a.readers)
 	a.linker = ingest.NewLinker(a.index, ingest.LinkerOptions{
+		Readers:    a.readers,
 		Git:        func() string { return a.settings().GitPath },
 		ReadRemote: a.readRemote,
 	})
@@ -99,4 +101,11 @@ func (a *App) readRemote(ctx context.Context, uri string) ([]byte, error) {
 		return nil, errors.New("a folder on another machine can be read only through the editor")
 	}
 	return a.config.Editor.ReadFile(ctx, uri)
+}
+
+// readers has one line for each agent.
+func readers(config Config) source.Readers {
+	return source.Readers{
+		cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir}),
+	}
 }

@@ -122,8 +122,8 @@ func nearestBase(ctx context.Context, git *gitlink.Repo, revisions []string) (ba
 
 // aiShare weighs Cursor's figure for each commit by the commit's lines. It is nil where Cursor recorded none.
 func (a *App) aiShare(ctx context.Context, git *gitlink.Repo, commits []gitlink.Commit) *render.AIShare {
-	shares, err := a.reader.AIShares(ctx, lists.Map(commits, func(c gitlink.Commit) string { return c.Hash }))
-	if err != nil || len(shares) == 0 {
+	shares := a.readers.AIShares(ctx, lists.Map(commits, func(c gitlink.Commit) string { return c.Hash }))
+	if len(shares) == 0 {
 		return nil
 	}
 	share, allLines := &render.AIShare{TotalCommits: len(commits)}, 0

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
 
@@ -184,8 +183,8 @@ func (a *App) storeProblems(ctx context.Context) []protocol.Problem {
 	add := func(kind protocol.ProblemKind, format string, args ...any) {
 		problems = append(problems, *protocol.NewProblem(kind, format, args...))
 	}
-	if _, err := os.Stat(a.config.CursorDir); a.config.CursorDir != "" && err != nil {
-		add(protocol.ProblemNoCursor, "There is no Cursor folder at %s. Name the folder called User that holds globalStorage.", a.config.CursorDir)
+	if problem := a.readers.Check(); problem != nil {
+		problems = append(problems, *problem)
 	} else if a.ingester.FoundNoStore() {
 		add(protocol.ProblemNoCursor, "No Cursor chats were found on this machine. Start a chat in Cursor, or name its User folder with --cursor-dir or Backstory's settings.")
 	}

@@ -12,9 +12,9 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/source/cursor"
 )
 
 func searchTitles(t *testing.T, a *app.App, query string) (titles []string) {

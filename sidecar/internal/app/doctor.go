@@ -12,9 +12,10 @@ import (
 	"strings"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/source"
+	"backstory/sidecar/internal/source/cursor"
 )
 
 // Doctor reads everything, and reports on it. It gives no warnings, since those name paths.
@@ -36,7 +37,7 @@ func (a *App) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResul
 	}
 	result.Chats, result.Unreadable = counts.Chats, counts.Unreadable
 	result.InRepository, result.OnBranch, result.Repositories = links.InRepo, links.OnBranch, links.Repos
-	result.Stores = lists.Map(a.ingester.Stores(), func(store cursor.Store) protocol.StoreReport {
+	result.Stores = lists.Map(a.ingester.Stores(), func(store source.Store) protocol.StoreReport {
 		return a.storeReport(store, cmp.Or(reports[store.ID()], &index.StoreReport{}))
 	})
 	result.GitProblems = a.gitProblems(ctx, links.Problems)
@@ -44,9 +45,9 @@ func (a *App) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResul
 	return result, nil
 }
 
-func (a *App) storeReport(store cursor.Store, counts *index.StoreReport) protocol.StoreReport {
+func (a *App) storeReport(store source.Store, counts *index.StoreReport) protocol.StoreReport {
 	report := protocol.StoreReport{
-		Kind: string(store.Kind()), Location: a.reader.Location(store), Chats: counts.Chats, Unreadable: counts.Unreadable,
+		Kind: store.Kind().Name, Location: store.Description(), Chats: counts.Chats, Unreadable: counts.Unreadable,
 		Unknown: append([]string{}, counts.Unknown...),
 		Skipped: lists.Map(slices.Sorted(maps.Keys(counts.Skips)), func(reason string) protocol.SkippedRows {
 			return protocol.SkippedRows{Reason: reason, Count: counts.Skips[reason]}

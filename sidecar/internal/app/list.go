@@ -121,7 +121,7 @@ func (a *App) runningChats(ctx context.Context, rows []index.Row) map[string]boo
 			ids = append(ids, row.ID)
 		}
 	}
-	running := a.reader.Running(ctx, ids)
+	running := a.readers.Running(ctx, ids)
 	if a.session.noteRunning(ids, running) {
 		a.notify() // another list may show it too
 	}

@@ -131,7 +131,7 @@ func (w *watcher) watchDirs() {
 			gitDirs = append(gitDirs, folder.workspace.WatchDirs...)
 		}
 	}
-	w.events.Watch(w.app.reader.WatchDirs(), gitDirs)
+	w.events.Watch(w.app.readers.WatchDirs(), gitDirs)
 }
 
 func (w *watcher) concerns(place chat.Place) bool {
@@ -189,5 +189,5 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 // someChatStopped catches the end of the CLI, which need not change any file.
 func (w *watcher) someChatStopped(ctx context.Context) bool {
 	ids := w.app.session.runningChats()
-	return len(ids) > 0 && w.runningChecks.Every(runningInterval) && w.app.session.noteRunning(ids, w.app.reader.Running(ctx, ids))
+	return len(ids) > 0 && w.runningChecks.Every(runningInterval) && w.app.session.noteRunning(ids, w.app.readers.Running(ctx, ids))
 }

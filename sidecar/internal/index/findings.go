@@ -6,21 +6,14 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/source"
 )
-
-// Findings is what a reader could not make sense of. It holds no chat text.
-type Findings struct {
-	// Skips counts skipped rows by reason.
-	Skips map[string]int `json:"skips,omitempty"`
-	// Unknown lists shapes and tool names.
-	Unknown []string `json:"unknown,omitempty"`
-}
 
 // StoreReport sums up the reading of one store.
 type StoreReport struct {
 	// Entries counts all that the store lists, drafts included. Chats counts those that are in the archive.
 	Entries, Chats, Pending, Unreadable int
-	Findings
+	source.Findings
 }
 
 // StoreReports maps each store's id to its report.
@@ -33,7 +26,7 @@ func (x *Index) StoreReports(ctx context.Context) (map[string]*StoreReport, erro
 			return none, err
 		}
 		if reports[store] == nil {
-			reports[store] = &StoreReport{Findings: Findings{Skips: map[string]int{}}}
+			reports[store] = &StoreReport{Findings: source.Findings{Skips: map[string]int{}}}
 		}
 		reports[store].add(one)
 		return none, nil

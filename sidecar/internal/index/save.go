@@ -7,6 +7,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/source"
 )
 
 // Read is the outcome of reading one chat from one store.
@@ -22,7 +23,7 @@ type Read struct {
 	Bare       *chat.Chat
 	Gone       bool
 	Unreadable bool
-	Findings   Findings
+	Findings   source.Findings
 
 	contents map[string]*turnContent
 }

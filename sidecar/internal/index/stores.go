@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// StoreProgress is how far one of Cursor's stores has been followed.
+// StoreProgress is how far an agent's store has been followed.
 type StoreProgress struct {
 	Kind string `json:"-"`
 	// Version is the state of the store's files at the last survey, and Since is when it was first seen.
@@ -61,7 +61,7 @@ func (x *Index) SaveSurvey(ctx context.Context, survey Survey) error {
 	})
 }
 
-// DropStore forgets a store that Cursor has deleted, and marks its chats as removed.
+// DropStore forgets a store that its agent has deleted, and marks its chats as removed.
 func (x *Index) DropStore(ctx context.Context, store string) error {
 	return x.archive.write(ctx, func(tx *sql.Tx) error {
 		ids, err := column[string](ctx, tx, `SELECT chat_id FROM entries WHERE store = ?`, store)

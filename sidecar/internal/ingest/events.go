@@ -85,7 +85,7 @@ func (e *Events) Watch(storeDirs, gitDirs []string) {
 	}
 }
 
-// watchable leaves out Cursor's folders where fsnotify uses kqueue. There it opens and closes every file in a folder,
+// watchable leaves out the agents' folders where fsnotify uses kqueue. There it opens and closes every file in a folder,
 // which would drop the locks that SQLite holds for us on the database.
 func watchable(system string, storeDirs, gitDirs []string) []string {
 	if system == "linux" || system == "windows" {

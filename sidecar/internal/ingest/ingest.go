@@ -1,4 +1,4 @@
-// Package ingest notices changes in Cursor's stores and in git, and moves them into the index.
+// Package ingest notices changes in the agents' stores, and moves their chats into the index.
 //
 // A survey finds which chats have changed and marks them as pending in the index. Any process then reads the pending
 // chats that its request needs, and the rest wait for background work.
@@ -13,22 +13,22 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/clock"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/source"
 )
 
-// Ingester moves chats from Cursor's stores into the index. It is safe for concurrent use.
+// Ingester moves chats from the agents' stores into the index. It is safe for concurrent use.
 type Ingester struct {
 	index  *index.Index
-	reader *cursor.Reader
+	reader source.Reader
 
-	// turn is held during each visit to Cursor's files, and guards the fields below it.
+	// turn is held during each visit to the agents' files, and guards the fields below it.
 	turn      chan struct{}
 	followed  map[string]*followedStore
 	discovery clock.Pacer
 
 	mu         sync.Mutex
-	stores     []cursor.Store
+	stores     []source.Store
 	discovered bool
 	failures   map[string]failure
 }
@@ -51,7 +51,7 @@ type failure struct {
 }
 
 // NewIngester opens nothing.
-func NewIngester(x *index.Index, reader *cursor.Reader) *Ingester {
+func NewIngester(x *index.Index, reader source.Reader) *Ingester {
 	return &Ingester{
 		index:    x,
 		reader:   reader,
@@ -75,11 +75,14 @@ func (g *Ingester) takeTurn(ctx context.Context) (release func(), err error) {
 	}
 }
 
-// amongProcesses keeps windows from doing the same work at once, and from overlapping as readers of Cursor's files.
+// readingLock covers every agent. It has the name that windows of the first release still take.
+const readingLock = "cursor"
+
+// amongProcesses keeps windows from doing the same work at once, and from overlapping as readers of the agents' files.
 func (g *Ingester) amongProcesses(ctx context.Context) (release func()) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if unlock, err := g.index.Lock(ctx, "cursor"); err == nil {
+	if unlock, err := g.index.Lock(ctx, readingLock); err == nil {
 		return unlock
 	}
 	return func() {}
@@ -96,7 +99,7 @@ func (g *Ingester) inTurn(ctx context.Context, visit func() error) error {
 	return visit()
 }
 
-// storeError is a failure of one of Cursor's stores, which costs only that store. Any other is a failure of ours.
+// storeError is a failure of an agent's store, which costs only that store. Any other is a failure of ours.
 type storeError struct{ error }
 
 func ofStore(err error) error {
@@ -107,7 +110,7 @@ func ofStore(err error) error {
 }
 
 // visit opens a store for one pass. A failure of the store is recorded rather than returned.
-func (g *Ingester) visit(ctx context.Context, store cursor.Store, work func(cursor.Pass) error) error {
+func (g *Ingester) visit(ctx context.Context, store source.Store, work func(source.Pass) error) error {
 	start := time.Now()
 	pass, err := store.Open(ctx)
 	if err = ofStore(err); err == nil {
@@ -167,7 +170,7 @@ func (g *Ingester) Failure(store string) error {
 }
 
 // Stores returns those that the last survey found, richest kind first.
-func (g *Ingester) Stores() []cursor.Store {
+func (g *Ingester) Stores() []source.Store {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.stores

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"backstory/gitlink"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
@@ -113,10 +112,10 @@ func (a *atlas) isHome(root string) bool {
 	return err == nil && a.finder.Canonical(home) == root
 }
 
-// foldersWithKey returns the known roots that one of Cursor's lossy names may mean.
+// foldersWithKey returns the known roots that an agent's lossy name may mean.
 func (a *atlas) foldersWithKey(key string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.tenants)), func(root string) bool {
-		return link.IsRemote(root) || !slices.Contains(cursor.FolderKeys(root), key)
+		return link.IsRemote(root) || !slices.Contains(a.linker.options.Readers.FolderKeys(root), key)
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/source"
 )
 
 // linkWorkers is how many repositories are linked at once.
@@ -23,6 +24,7 @@ const linkWorkers = 8
 
 // LinkerOptions connect a Linker to git and to the editor. Either may be nil.
 type LinkerOptions struct {
+	Readers source.Readers
 	// Git returns the configured git program, or "" for the usual one.
 	Git func() string
 	// ReadRemote fetches a file on another machine. It fails with fs.ErrNotExist for one that is absent.

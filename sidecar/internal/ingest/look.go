@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/clock"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/source"
 )
 
 // A row that is rewritten in place moves no rowid, and may keep its length. So recent chats are hashed as well.
@@ -21,8 +21,8 @@ const (
 // storeLook compares one store with what the index holds of it.
 type storeLook struct {
 	index *index.Index
-	pass  cursor.Pass
-	store cursor.Store
+	pass  source.Pass
+	store source.Store
 	saved index.StoreProgress
 	// list asks for a complete listing. One is also made when the mark no longer holds.
 	list bool
@@ -41,7 +41,7 @@ func (l *storeLook) run(ctx context.Context) (index.Survey, error) {
 		return l.survey, ofStore(err)
 	}
 	l.list = l.list || !markHolds
-	l.survey.Progress = index.StoreProgress{Kind: string(l.store.Kind()), Mark: mark, ReaderVersion: cursor.ReaderVersion}
+	l.survey.Progress = index.StoreProgress{Kind: l.store.Kind().Name, Mark: mark, ReaderVersion: l.store.Kind().ReaderVersion}
 	for _, entry := range touched {
 		changed := l.mark(entry.ID)
 		changed.Stamp = entry.Stamp
@@ -126,11 +126,11 @@ func (l *storeLook) compareListing(ctx context.Context) error {
 			continue
 		}
 		present[entry.ID] = true
-		if stamp, known := stamps[entry.ID]; !known || stamp != entry.Stamp || l.saved.ReaderVersion < cursor.ReaderVersion {
+		if stamp, known := stamps[entry.ID]; !known || stamp != entry.Stamp || l.saved.ReaderVersion < l.store.Kind().ReaderVersion {
 			l.mark(entry.ID).Stamp = entry.Stamp
 		}
 	}
-	if slices.ContainsFunc(listed, func(entry cursor.Entry) bool { return entry.Damaged }) {
+	if slices.ContainsFunc(listed, func(entry source.Entry) bool { return entry.Damaged }) {
 		return nil
 	}
 	for id := range stamps {

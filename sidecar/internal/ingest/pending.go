@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/source"
 )
 
 // Pending returns the pending chats whose place passes concerns, newest first. With concerns nil, it returns them all.
@@ -60,7 +60,7 @@ func (g *Ingester) peekInStores(ctx context.Context, byStore map[string][]*index
 		if len(byStore[store.ID()]) == 0 {
 			continue
 		}
-		if err := g.visit(ctx, store, func(pass cursor.Pass) error { return peekAll(ctx, pass, byStore[store.ID()]) }); err != nil {
+		if err := g.visit(ctx, store, func(pass source.Pass) error { return peekAll(ctx, pass, byStore[store.ID()]) }); err != nil {
 			return err
 		}
 		for _, entry := range byStore[store.ID()] {
@@ -72,7 +72,7 @@ func (g *Ingester) peekInStores(ctx context.Context, byStore map[string][]*index
 	return g.index.SavePeeks(ctx, peeked)
 }
 
-func peekAll(ctx context.Context, pass cursor.Pass, entries []*index.Entry) error {
+func peekAll(ctx context.Context, pass source.Pass, entries []*index.Entry) error {
 	return ofStore(eachInParallel(ctx, entries, func(entry *index.Entry) error {
 		head, err := pass.Peek(ctx, entry.ChatID)
 		switch {

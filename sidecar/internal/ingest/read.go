@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/bug"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/source"
 )
 
 // Depth says how much of a chat is read.
@@ -20,7 +20,7 @@ const (
 	Whole
 )
 
-// chatsPerVisit bounds how long Cursor's files stay open, and how long another request waits.
+// chatsPerVisit bounds how long the agents' files stay open, and how long another request waits.
 const chatsPerVisit = 64
 
 // Read moves chats into the index, from every store that lists them. Progress may be nil.
@@ -82,8 +82,8 @@ func (g *Ingester) readSome(ctx context.Context, ids []string, depth Depth, save
 	return nil
 }
 
-func (g *Ingester) readStore(ctx context.Context, store cursor.Store, entries []index.Entry, depth Depth, saver *saver) error {
-	return g.visit(ctx, store, func(pass cursor.Pass) error {
+func (g *Ingester) readStore(ctx context.Context, store source.Store, entries []index.Entry, depth Depth, saver *saver) error {
+	return g.visit(ctx, store, func(pass source.Pass) error {
 		return eachInParallel(ctx, entries, func(entry index.Entry) error {
 			read, err := g.readEntry(ctx, pass, entry, depth)
 			if err != nil {
@@ -95,7 +95,7 @@ func (g *Ingester) readStore(ctx context.Context, store cursor.Store, entries []
 	})
 }
 
-func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.Entry, depth Depth) (index.Read, error) {
+func (g *Ingester) readEntry(ctx context.Context, pass source.Pass, entry index.Entry, depth Depth) (index.Read, error) {
 	read := index.Read{Store: entry.Store, ChatID: entry.ChatID, At: time.Now(), Changes: entry.Changes}
 	var settled map[string]string
 	if depth == Changes {
@@ -104,13 +104,13 @@ func (g *Ingester) readEntry(ctx context.Context, pass cursor.Pass, entry index.
 			return read, err
 		}
 	}
-	var result cursor.Result
+	var result source.Result
 	err := bug.Catch(func() (err error) {
 		result, err = pass.Read(ctx, entry.ChatID, settled)
 		return err
 	})
 	read.Chat, read.Bare, read.Gone, read.Unreadable = result.Chat, result.Bare, result.Gone, result.Unreadable
-	read.Findings = index.Findings{Skips: result.Skips, Unknown: result.Unknown}
+	read.Findings = result.Findings
 	return read, ofStore(err)
 }
 

@@ -2,15 +2,11 @@ package ingest
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"backstory/sidecar/internal/clock"
-	"backstory/sidecar/internal/cursor"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/source"
 )
 
 const (
@@ -67,7 +63,7 @@ func (g *Ingester) survey(ctx context.Context, asked bool) (changed []string, er
 }
 
 // storesToSurvey returns the stores whose files differ from when this process last looked.
-func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished bool) {
+func (g *Ingester) storesToSurvey(asked bool) (due []source.Store, someVanished bool) {
 	everyStore := asked || g.discovery.Due()
 	if everyStore {
 		defer g.discovery.Ran(time.Now(), shortestDiscoveryRest, longestRest)
@@ -82,7 +78,7 @@ func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished 
 			g.followed[store.ID()] = followed
 		}
 		failed := g.Failure(store.ID()) != nil
-		watched := everyStore || store.Kind() == cursor.KindGlobal || time.Since(followed.changedAt) < activeFor
+		watched := everyStore || store.Kind().Live || time.Since(followed.changedAt) < activeFor
 		if !asked && (!watched || g.failedLately(store.ID())) {
 			continue
 		}
@@ -93,21 +89,19 @@ func (g *Ingester) storesToSurvey(asked bool) (due []cursor.Store, someVanished 
 	return due, someVanished
 }
 
-func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved index.StoreProgress, asked bool) (changed []string, err error) {
+func (g *Ingester) surveyStore(ctx context.Context, store source.Store, saved index.StoreProgress, asked bool) (changed []string, err error) {
 	followed, now := g.followed[store.ID()], time.Now()
 	followed.see(store.Version(), saved, now)
-	sameReader := saved.ReaderVersion == cursor.ReaderVersion
+	sameReader := saved.ReaderVersion == store.Kind().ReaderVersion
 	list := asked || followed.listing.Due() || !sameReader
 	if saved.Version == followed.Version && sameReader && (saved.Settled || !list) && !followed.hashesDue() && g.Failure(store.ID()) == nil {
 		followed.Settled = saved.Settled
 		return nil, nil
 	}
-	// These change often, hold no running chat, and can only be listed whole.
-	sideStore := store.Kind() == cursor.KindWorkspace || store.Kind() == cursor.KindTracking
-	if sideStore && !list {
+	if store.Kind().Side && !list {
 		return nil, nil
 	}
-	err = g.visit(ctx, store, func(pass cursor.Pass) error {
+	err = g.visit(ctx, store, func(pass source.Pass) error {
 		look := storeLook{index: g.index, pass: pass, store: store, saved: saved, list: list, pausedChats: &followed.pausedChats}
 		survey, err := look.run(ctx)
 		if err != nil {
@@ -117,7 +111,7 @@ func (g *Ingester) surveyStore(ctx context.Context, store cursor.Store, saved in
 			followed.listing.Ran(now, shortestListingRest, longestRest)
 		}
 		survey.Progress.Version, survey.Progress.Since = followed.Version, followed.Since
-		survey.Progress.Settled = look.list && (sideStore || now.Sub(followed.Since).Abs() >= settlesAfter)
+		survey.Progress.Settled = look.list && (store.Kind().Side || now.Sub(followed.Since).Abs() >= settlesAfter)
 		// A glance that found nothing writes nothing, so that other windows are not woken for it.
 		if asked || len(survey.Changed)+len(survey.Gone)+len(survey.Notes) > 0 || survey.Progress.Mark != saved.Mark || !sameReader {
 			if err := g.index.SaveSurvey(ctx, survey); err != nil {
@@ -149,17 +143,9 @@ func (f *followedStore) see(version string, saved index.StoreProgress, now time.
 	}
 }
 
-// dropDeletedStores handles stores whose files are the chats themselves. A missing database of the editor proves
-// nothing, since Cursor moves it while it restores a backup, and neither does a folder that is missing as a whole.
 func (g *Ingester) dropDeletedStores(ctx context.Context, saved map[string]index.StoreProgress) error {
 	for id, progress := range saved {
-		kind := cursor.StoreKind(progress.Kind)
-		if g.followed[id] != nil || (kind != cursor.KindCLI && kind != cursor.KindTranscripts) {
-			continue
-		}
-		_, missing := os.Stat(id)
-		_, rootMissing := os.Stat(filepath.Dir(filepath.Dir(filepath.Dir(id))))
-		if errors.Is(missing, fs.ErrNotExist) && rootMissing == nil {
+		if g.followed[id] == nil && g.reader.Deleted(progress.Kind, id) {
 			if err := g.index.DropStore(ctx, id); err != nil {
 				return err
 			}

@@ -1,0 +1,82 @@
+package cursor
+
+import (
+	"crypto/md5"
+	"encoding/hex"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+func (*Reader) FolderKeys(folder string) []string {
+	spellings := []string{folder}
+	if hasDrive(folder) {
+		spellings = []string{strings.ToLower(folder[:1]) + folder[1:], strings.ToUpper(folder[:1]) + folder[1:]}
+	}
+	var keys []string
+	for _, spelling := range spellings {
+		keys = append(keys, folderHash(spelling))
+		keys = append(keys, projectKeys(spelling)...)
+	}
+	return keys
+}
+
+// folderHash names the folder that holds a working folder's CLI chats.
+func folderHash(folder string) string {
+	sum := md5.Sum([]byte(folder))
+	return hex.EncodeToString(sum[:])
+}
+
+// projectKeys gives the names of a path under ~/.cursor/projects. Whether letters outside ASCII survive is unknown.
+func projectKeys(path string) []string {
+	ascii := strings.FieldsFunc(path, func(r rune) bool { return r > unicode.MaxASCII || isSeparator(r) })
+	return slices.Compact([]string{projectKey(path), strings.Join(ascii, "-")})
+}
+
+// projectKey joins the words of a path, or of a key, with single dashes.
+func projectKey(path string) string {
+	return strings.Join(strings.FieldsFunc(path, isSeparator), "-")
+}
+
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+func hasDrive(path string) bool {
+	return len(path) >= 2 && path[1] == ':' && unicode.IsLetter(rune(path[0])) && (len(path) == 2 || path[2] == '/' || path[2] == '\\')
+}
+
+// foldersWithKey lists the folders on this machine that a project key could stand for.
+func foldersWithKey(key string) []string {
+	root, rest := string(filepath.Separator), projectKey(key)
+	if runtime.GOOS == "windows" {
+		drive, below, _ := strings.Cut(rest, "-")
+		if len(drive) != 1 {
+			return nil
+		}
+		root, rest = strings.ToUpper(drive)+`:\`, below
+	}
+	const maxListings = 200 // links can make the search endless
+	budget := maxListings
+	return matchFolders(root, rest, &budget)
+}
+
+// matchFolders descends only into the folders whose names spell the start of the key.
+func matchFolders(dir, key string, budget *int) []string {
+	if *budget--; *budget < 0 || key == "" {
+		return nil
+	}
+	var matches []string
+	for _, child := range subfolders([]string{dir}, "") {
+		for _, words := range projectKeys(filepath.Base(child)) {
+			if rest, ok := strings.CutPrefix(key, words+"-"); ok {
+				matches = append(matches, matchFolders(child, rest, budget)...)
+			} else if words == "" { // no letter of its name survives
+				matches = append(matches, matchFolders(child, key, budget)...)
+			} else if words == key {
+				matches = append(matches, child)
+			}
+		}
+	}
+	return matches
+}

@@ -1,0 +1,38 @@
+package cursor_test
+
+import (
+	"testing"
+
+	"backstory/sidecar/internal/source/cursor"
+)
+
+func TestTrackingNotesFilesAndModels(t *testing.T) {
+	w := newWorld(t)
+	notes := func() map[string][]string {
+		all := map[string][]string{}
+		for _, entry := range w.list(cursor.KindTracking) {
+			all[entry.ID] = append([]string{entry.Model}, entry.Note.Files...)
+		}
+		return all
+	}
+	w.Tracking("CREATE TABLE tracking_state (key, value)")
+	equal(t, notes(), nil)
+	w.Tracking(`CREATE TABLE ai_code_hashes (hash, source, fileName, conversationId);
+		INSERT INTO ai_code_hashes VALUES ('1', 'composer', '/app/a.go', 'a'), ('2', 'cli', 'relative.go', 'a'), ('3', 'tab', '/app/t.go', NULL)`)
+	equal(t, notes(), map[string][]string{"a": {"", "/app/a.go"}})
+	w.Tracking("ALTER TABLE ai_code_hashes ADD model; INSERT INTO ai_code_hashes VALUES ('4', 'cli', '/app/b.go', 'a', 'opus')")
+	equal(t, notes(), map[string][]string{"a": {"opus", "/app/a.go", "/app/b.go"}})
+	w.Tracking("DELETE FROM ai_code_hashes; INSERT INTO ai_code_hashes VALUES ('5', 'cli', '/app/c.go', 'b', NULL)")
+	equal(t, notes(), map[string][]string{"b": {"", "/app/c.go"}})
+}
+
+func TestAIShares(t *testing.T) {
+	w := newWorld(t)
+	shares := func() map[string]float64 { return must(w.reader.AIShares(t.Context(), []string{"a", "b", "c", "d"})) }
+	equal(t, shares(), nil)
+	w.Tracking("CREATE TABLE scored_commits (commitHash, branchName); INSERT INTO scored_commits VALUES ('a', 'main')")
+	equal(t, shares(), nil)
+	w.Tracking(`ALTER TABLE scored_commits ADD v1AiPercentage; ALTER TABLE scored_commits ADD v2AiPercentage;
+		INSERT INTO scored_commits VALUES ('b', 'x', '10.00', '62.50'), ('b', 'y', NULL, NULL), ('c', 'x', 40, NULL), ('d', 'x', 'NaN', ''), ('e', 'x', 1, 1)`)
+	equal(t, shares(), map[string]float64{"b": 62.5, "c": 40})
+}
