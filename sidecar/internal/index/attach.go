@@ -71,7 +71,7 @@ const selectAttachChoices = `SELECT choices FROM attach_choices WHERE branch_id 
 
 // AttachChoices is zero for a branch that has none.
 func (x *Index) AttachChoices(ctx context.Context, branchID int64) (choices AttachChoices, err error) {
-	_, err = found(x.state.queryRow(ctx, selectAttachChoices, branchID).Scan(fromJSON{&choices}))
+	_, err = found(x.state.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(fromJSON{&choices}))
 	return choices, err
 }
 
@@ -95,7 +95,7 @@ func (x *Index) ChangeAttachChoices(ctx context.Context, branchID int64, change 
 // Attachment is zero for a nil pull request, and for one that has none.
 func (x *Index) Attachment(ctx context.Context, on *protocol.PullRequest) (attachment Attachment, err error) {
 	if on != nil {
-		_, err = found(x.state.queryRow(ctx, `SELECT attachment FROM attachments WHERE (host, repo, number) = (?, ?, ?)`,
+		_, err = found(x.state.QueryRowContext(ctx, `SELECT attachment FROM attachments WHERE (host, repo, number) = (?, ?, ?)`,
 			on.Host, on.Repo, on.Number).Scan(fromJSON{&attachment}))
 	}
 	return attachment, err

@@ -34,7 +34,7 @@ const (
 
 // Rows returns those of the chats that exist, newest first.
 func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
-	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (r Row, err error) {
+	return collect(ctx, x.archive, func(rows *sql.Rows) (r Row, err error) {
 		err = rows.Scan(&r.ID, &r.Title, &r.Source, &r.Store, fromMillis{&r.CreatedAt}, fromMillis{&r.UpdatedAt},
 			&r.TurnCount, &r.LinesAdded, &r.LinesRemoved, &r.Archived, &r.Removed, &r.Subagent, &r.Revision)
 		return r, err
@@ -44,18 +44,18 @@ func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
 
 // Listed returns those of the chats that exist and are not subagents, newest first.
 func (x *Index) Listed(ctx context.Context, ids []string) ([]string, error) {
-	return column[string](ctx, x.archive.pool,
+	return column[string](ctx, x.archive,
 		`SELECT id FROM chats WHERE id IN (SELECT value FROM json_each(?)) AND NOT `+isSubagent+newestFirst, asJSON(ids))
 }
 
 // AllChats returns every chat that is not a subagent, newest first.
 func (x *Index) AllChats(ctx context.Context) ([]string, error) {
-	return column[string](ctx, x.archive.pool, `SELECT id FROM chats WHERE NOT `+isSubagent+newestFirst)
+	return column[string](ctx, x.archive, `SELECT id FROM chats WHERE NOT `+isSubagent+newestFirst)
 }
 
 // Head returns a chat without its turns and links. Notes from other stores are merged into its Place.
 func (x *Index) Head(ctx context.Context, id string) (*chat.Chat, error) {
-	return loadHead(ctx, x.archive.pool, id)
+	return loadHead(ctx, x.archive, id)
 }
 
 // Chat returns a whole chat, without its links.
@@ -88,7 +88,7 @@ func loadHead(ctx context.Context, q querier, id string) (*chat.Chat, error) {
 
 // Family returns the chats with their subagents, at any depth.
 func (x *Index) Family(ctx context.Context, ids []string) ([]string, error) {
-	return column[string](ctx, x.archive.pool, `
+	return column[string](ctx, x.archive, `
 		WITH RECURSIVE family (id) AS (
 			SELECT value FROM json_each(?) UNION SELECT child_id FROM subagents JOIN family ON parent_id = family.id)
 		SELECT id FROM family`, asJSON(ids))
@@ -101,7 +101,7 @@ func (x *Index) Resolve(ctx context.Context, prefix string) (string, error) {
 	if prefix == "" {
 		return "", protocol.NewProblem(protocol.ProblemInvalid, "the chat id is empty; `backstory list` shows the ids")
 	}
-	ids, err := column[string](ctx, x.archive.pool, `
+	ids, err := column[string](ctx, x.archive, `
 		SELECT id FROM chats WHERE id >= ?1 AND id < ?2
 		UNION SELECT chat_id FROM entries WHERE chat_id >= ?1 AND chat_id < ?2 AND changes > changes_read
 		ORDER BY 1 LIMIT ?3`, prefix, prefix+"\U0010FFFF", shownCandidates)

@@ -13,7 +13,7 @@ import (
 
 // salvageTables reports whether every table could be read to its end.
 func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...string) (whole bool, err error) {
-	if _, err := column[string](ctx, old.pool, `SELECT name FROM sqlite_schema`); err != nil {
+	if _, err := column[string](ctx, old, `SELECT name FROM sqlite_schema`); err != nil {
 		mended, err := mendedCopy(old)
 		if err != nil {
 			return false, err
@@ -81,7 +81,7 @@ func (c tableCopier) copyAroundDamage(ctx context.Context) error {
 // Its error is one of writing: a failed read only ends the scan.
 func (c tableCopier) copyRows(ctx context.Context, key, clause string) (last int64, whole bool, err error) {
 	names := strings.Join(c.columns, ", ")
-	rows, err := c.from.query(ctx, fmt.Sprintf(`SELECT %s, %s FROM "%s" NOT INDEXED %s`, key, names, c.table, clause))
+	rows, err := c.from.QueryContext(ctx, fmt.Sprintf(`SELECT %s, %s FROM "%s" NOT INDEXED %s`, key, names, c.table, clause))
 	if err != nil {
 		return -1, false, ctx.Err()
 	}

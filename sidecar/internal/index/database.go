@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
+
+	"backstory/sidecar/internal/sqlfile"
 
 	_ "modernc.org/sqlite" // the driver
 )
@@ -20,7 +20,9 @@ type database struct {
 	kind   fileKind
 	path   string
 	opened os.FileInfo
-	pool   *pool
+	pool   *sql.DB
+	// Prepared is for reading. Changes go through write.
+	*sqlfile.Prepared
 
 	writing       sync.Mutex
 	checkpointing sync.Mutex
@@ -47,7 +49,7 @@ func connect(path string, kind fileKind) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
+	connections, err := sqlfile.Open(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
 		fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis),
 		fmt.Sprintf("journal_size_limit(%d)", walLimitBytes),
 		fmt.Sprintf("wal_autocheckpoint(%d)", walMostPages),
@@ -56,22 +58,12 @@ func connect(path string, kind fileKind) (*database, error) {
 		"secure_delete(1)",
 		"temp_store(memory)",
 		"synchronous(" + kind.synchronous + ")",
-	}}
-	address := url.URL{Scheme: "file", Path: uriPath(path), RawQuery: query.Encode()}
-	connections, err := sql.Open("sqlite", address.String())
+	}})
 	if err != nil {
 		return nil, err
 	}
 	connections.SetMaxIdleConns(idleConnections)
-	return &database{kind: kind, path: path, opened: opened, pool: &pool{DB: connections}}, nil
-}
-
-func uriPath(path string) string {
-	path = filepath.ToSlash(path)
-	if !strings.HasPrefix(path, "/") {
-		return "/" + path
-	}
-	return path
+	return &database{kind: kind, path: path, opened: opened, pool: connections, Prepared: &sqlfile.Prepared{On: connections}}, nil
 }
 
 // write runs change in one transaction. Do not call another write on the same file from inside it.
@@ -117,14 +109,6 @@ func (d *database) transact(ctx context.Context, options *sql.TxOptions, work fu
 		return err
 	}
 	return tx.Commit()
-}
-
-func (d *database) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return d.pool.QueryContext(ctx, query, args...)
-}
-
-func (d *database) queryRow(ctx context.Context, query string, args ...any) *sql.Row {
-	return d.pool.QueryRowContext(ctx, query, args...)
 }
 
 // exec is a write of one statement.

@@ -22,7 +22,7 @@ type Entry struct {
 }
 
 func (x *Index) entries(ctx context.Context, clause string, args ...any) ([]Entry, error) {
-	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (e Entry, err error) {
+	return collect(ctx, x.archive, func(rows *sql.Rows) (e Entry, err error) {
 		err = rows.Scan(&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, &e.Pending, fromMillis{&e.ActiveAt}, fromJSON{&e.Place})
 		return e, err
 	}, `SELECT store, chat_id, stamp, fingerprint, changes, changes > changes_read, active_at, place FROM entries `+clause, args...)
@@ -53,7 +53,7 @@ func (x *Index) UnauditedEntries(ctx context.Context, stores []string, since tim
 // Stamps maps the chats of a store to their stamps.
 func (x *Index) Stamps(ctx context.Context, store string) (map[string]string, error) {
 	stamps := map[string]string{}
-	_, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (none struct{}, err error) {
+	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
 		var id, stamp string
 		err = rows.Scan(&id, &stamp)
 		stamps[id] = stamp
@@ -107,6 +107,6 @@ func settleEntry(ctx context.Context, tx *batch, read Read) error {
 
 // PendingRelatives returns the pending chats that a stored chat names as its parent or its subagent.
 func (x *Index) PendingRelatives(ctx context.Context) ([]string, error) {
-	return column[string](ctx, x.archive.pool, `SELECT DISTINCT chat_id FROM entries WHERE changes > changes_read
+	return column[string](ctx, x.archive, `SELECT DISTINCT chat_id FROM entries WHERE changes > changes_read
 		AND EXISTS (SELECT 1 FROM subagents WHERE parent_id = chat_id OR child_id = chat_id)`)
 }

@@ -19,7 +19,7 @@ type StoreReport struct {
 // StoreReports maps each store's id to its report.
 func (x *Index) StoreReports(ctx context.Context) (map[string]*StoreReport, error) {
 	reports := map[string]*StoreReport{}
-	_, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (none struct{}, err error) {
+	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
 		var store string
 		var one StoreReport
 		if err := rows.Scan(&store, &one.Chats, &one.Pending, &one.Unreadable, fromJSON{&one.Findings}); err != nil {
@@ -48,6 +48,6 @@ func (r *StoreReport) add(one StoreReport) {
 
 // UnreadableChats counts the chats that are stored in a shape that cannot be read.
 func (x *Index) UnreadableChats(ctx context.Context) (count int, err error) {
-	err = x.archive.queryRow(ctx, `SELECT count(DISTINCT chat_id) FROM entries WHERE unreadable`).Scan(&count)
+	err = x.archive.QueryRowContext(ctx, `SELECT count(DISTINCT chat_id) FROM entries WHERE unreadable`).Scan(&count)
 	return count, err
 }

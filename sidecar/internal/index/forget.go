@@ -27,12 +27,12 @@ func (x *Index) Forget(ctx context.Context, ids []string) error {
 }
 
 func (x *Index) forgotten(ctx context.Context) (map[string]bool, error) {
-	ids, err := column[string](ctx, x.state.pool, `SELECT chat_id FROM forgotten`)
+	ids, err := column[string](ctx, x.state, `SELECT chat_id FROM forgotten`)
 	return lists.Set(ids), err
 }
 
 func (x *Index) erase(ctx context.Context) error {
-	ids, err := column[string](ctx, x.state.pool, `SELECT chat_id FROM forgotten WHERE NOT erased`)
+	ids, err := column[string](ctx, x.state, `SELECT chat_id FROM forgotten WHERE NOT erased`)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
@@ -64,7 +64,7 @@ func (d *database) emptyLog(ctx context.Context) error {
 	// SQLite waits for readers, but gives up at once while another connection is making a checkpoint.
 	for deadline := time.Now().Add(busyTimeoutMillis * time.Millisecond); time.Now().Before(deadline); time.Sleep(lockRetry) {
 		var busy, pages, moved int
-		if err := d.queryRow(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved); err != nil || busy == 0 {
+		if err := d.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved); err != nil || busy == 0 {
 			return d.explain(err)
 		}
 	}

@@ -61,8 +61,8 @@ func (x *Index) openSound(ctx context.Context) bool {
 func (x *Index) paired(ctx context.Context) (bool, error) {
 	var stateID, expected string
 	err := errors.Join(
-		x.state.queryRow(ctx, `SELECT id FROM identity`).Scan(&stateID),
-		x.archive.queryRow(ctx, `SELECT state_id FROM meta`).Scan(&expected))
+		x.state.QueryRowContext(ctx, `SELECT id FROM identity`).Scan(&stateID),
+		x.archive.QueryRowContext(ctx, `SELECT state_id FROM meta`).Scan(&expected))
 	return stateID == expected, err
 }
 

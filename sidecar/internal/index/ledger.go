@@ -21,7 +21,7 @@ type ThreadStatus struct {
 
 // ThreadRecord reads what was sent of a chat into record, which it leaves alone if nothing was.
 func (x *Index) ThreadRecord(ctx context.Context, destination, chatID string, record any) error {
-	_, err := found(x.state.queryRow(ctx, `SELECT record FROM opik_threads WHERE destination = ? AND chat_id = ?`,
+	_, err := found(x.state.QueryRowContext(ctx, `SELECT record FROM opik_threads WHERE destination = ? AND chat_id = ?`,
 		destination, chatID).Scan(fromJSON{record}))
 	return err
 }
@@ -43,7 +43,7 @@ func (x *Index) SaveThreadStatus(ctx context.Context, destination, chatID string
 // ThreadStatuses returns the status of those of the chats that have one.
 func (x *Index) ThreadStatuses(ctx context.Context, destination string, ids []string) (map[string]ThreadStatus, error) {
 	statuses := map[string]ThreadStatus{}
-	_, err := collect(ctx, x.state.pool, func(rows *sql.Rows) (id string, err error) {
+	_, err := collect(ctx, x.state, func(rows *sql.Rows) (id string, err error) {
 		var status ThreadStatus
 		err = rows.Scan(&id, fromJSON{&status})
 		statuses[id] = status
@@ -55,7 +55,7 @@ func (x *Index) ThreadStatuses(ctx context.Context, destination string, ids []st
 
 // UsesOpik reports whether any chat was ever sent, queued or excluded.
 func (x *Index) UsesOpik(ctx context.Context) (used bool, err error) {
-	err = x.state.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM opik_threads) OR EXISTS (SELECT 1 FROM opik_excluded)`).Scan(&used)
+	err = x.state.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM opik_threads) OR EXISTS (SELECT 1 FROM opik_excluded)`).Scan(&used)
 	return used, err
 }
 
@@ -72,13 +72,13 @@ func (x *Index) SetExcluded(ctx context.Context, ids []string, excluded bool) er
 
 // Excluded returns those of the chats that are kept from Opik.
 func (x *Index) Excluded(ctx context.Context, ids []string) ([]string, error) {
-	return column[string](ctx, x.state.pool, `SELECT chat_id FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+	return column[string](ctx, x.state, `SELECT chat_id FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
 }
 
 // ContentHashes gives each chat a hash that changes with its turns, or with those of its subagents.
 func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]string, error) {
 	hashes := map[string]string{}
-	_, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (id string, err error) {
+	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (id string, err error) {
 		var joined []byte
 		err = rows.Scan(&id, &joined)
 		hashes[id] = hashOf(joined)
@@ -92,7 +92,7 @@ func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]str
 
 // Ancestors returns the chats that started a subagent, at any depth.
 func (x *Index) Ancestors(ctx context.Context, id string) ([]string, error) {
-	return column[string](ctx, x.archive.pool, `
+	return column[string](ctx, x.archive, `
 		WITH RECURSIVE ancestors (id) AS (
 			SELECT parent_id FROM subagents WHERE child_id = ? UNION SELECT parent_id FROM subagents JOIN ancestors ON child_id = ancestors.id)
 		SELECT id FROM ancestors`, id)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/sqlfile"
 )
 
 // mostFailures is how often a commit that cannot be read is tried.
@@ -52,14 +53,14 @@ func (x *Index) AddBranchCommits(ctx context.Context, repoID int64, commits []Br
 
 // FirstEdit returns the moment before which no commit can hold a chat's lines. Without any edits, ok is false.
 func (x *Index) FirstEdit(ctx context.Context, repoID int64) (at link.Moment, ok bool, err error) {
-	ok, err = found(x.archive.queryRow(ctx, `SELECT first_edit_at FROM link_seats
+	ok, err = found(x.archive.QueryRowContext(ctx, `SELECT first_edit_at FROM link_seats
 		WHERE repo_id = ? AND first_edit_at IS NOT NULL ORDER BY first_edit_at LIMIT 1`, repoID).Scan(&at))
 	return at, ok, err
 }
 
 // Undiffed returns the branches' commits since a moment whose lines are not known, newest first.
 func (x *Index) Undiffed(ctx context.Context, repoID int64, since link.Moment) ([]string, error) {
-	return column[string](ctx, x.archive.pool, `SELECT hash FROM link_commits
+	return column[string](ctx, x.archive, `SELECT hash FROM link_commits
 		WHERE repo_id = ? AND at >= ? AND paths IS NULL AND failures < ? ORDER BY at DESC`, repoID, since, mostFailures)
 }
 
@@ -78,16 +79,12 @@ type CommitDiff struct {
 func (x *Index) SaveDiffs(ctx context.Context, repoID int64, diffs []CommitDiff) error {
 	return x.archive.write(ctx, func(tx *sql.Tx) error {
 		writes, touched, renames := newStatements(), map[string]link.Lines{}, map[string]string{}
-		markDiffed, err := tx.PrepareContext(ctx, `
-			UPDATE link_commits SET at = coalesce(nullif(?1, 0), at), failures = iif(?2, failures + 1, 0), paths = iif(?2, NULL, ?3)
-			WHERE repo_id = ?4 AND hash = ?5 RETURNING number`)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = markDiffed.Close() }()
+		prepared := sqlfile.Prepared{On: tx}
 		for _, diff := range diffs {
 			var number int64
-			if err := markDiffed.QueryRowContext(ctx,
+			if err := prepared.QueryRowContext(ctx, `
+				UPDATE link_commits SET at = coalesce(nullif(?1, 0), at), failures = iif(?2, failures + 1, 0), paths = iif(?2, NULL, ?3)
+				WHERE repo_id = ?4 AND hash = ?5 RETURNING number`,
 				diff.At, diff.Failed, asJSON(slices.AppendSeq([]string{}, maps.Keys(diff.Files))), repoID, diff.Hash).Scan(&number); err != nil {
 				return err
 			}
@@ -127,7 +124,7 @@ func (x *Index) BranchCommits(ctx context.Context, branchID int64) ([]string, er
 	var hashes []string
 	var hash string
 	var claimed []link.Claim
-	err = eachRow(ctx, x.archive.pool, []any{&hash, fromJSON{&claimed}}, func() {
+	err = eachRow(ctx, x.archive, []any{&hash, fromJSON{&claimed}}, func() {
 		if slices.Contains(link.Owners(claimed, history.Default), branchID) {
 			hashes = append(hashes, hash)
 		}

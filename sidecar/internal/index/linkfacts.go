@@ -19,7 +19,7 @@ func saveAttempts(ctx context.Context, tx *sql.Tx, run *chat.Chat) error {
 
 // AwaitsItsRun reports whether a chat is a best-of-N attempt of a run that has not been read.
 func (x *Index) AwaitsItsRun(ctx context.Context, id string) (awaits bool, err error) {
-	err = x.archive.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM chats
+	err = x.archive.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM chats
 		WHERE id = ? AND head ->> 'isAttempt' AND id NOT IN (SELECT chat_id FROM link_attempts))`, id).Scan(&awaits)
 	return awaits, err
 }
@@ -37,7 +37,7 @@ type ChatToPlace struct {
 
 // ChatsToPlace returns some changed chats, with all whose links depend on them and all that theirs depend on.
 func (x *Index) ChatsToPlace(ctx context.Context, limit int) (chats map[string]*ChatToPlace, err error) {
-	ids, err := column[string](ctx, x.archive.pool, `
+	ids, err := column[string](ctx, x.archive, `
 		WITH RECURSIVE related (id) AS (
 			SELECT * FROM (SELECT chat_id FROM link_unplaced LIMIT ?)
 			UNION SELECT child_id FROM subagents JOIN related ON parent_id = id
@@ -57,7 +57,7 @@ func (x *Index) ChatsToPlace(ctx context.Context, limit int) (chats map[string]*
 	}
 	var id string
 	var checkout int64
-	return chats, eachRow(ctx, x.state.pool, []any{&id, &checkout}, func() {
+	return chats, eachRow(ctx, x.state, []any{&id, &checkout}, func() {
 		if c := chats[id]; c != nil {
 			c.LastCheckout = checkout
 		}

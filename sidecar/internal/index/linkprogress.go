@@ -23,7 +23,7 @@ type Scan struct {
 
 // LinkProgress returns how far a repository has been followed.
 func (x *Index) LinkProgress(ctx context.Context, repoID int64) (progress LinkProgress, err error) {
-	_, err = found(x.archive.queryRow(ctx, `SELECT progress FROM link_progress WHERE repo_id = ?`, repoID).Scan(fromJSON{&progress}))
+	_, err = found(x.archive.QueryRowContext(ctx, `SELECT progress FROM link_progress WHERE repo_id = ?`, repoID).Scan(fromJSON{&progress}))
 	return progress, err
 }
 
@@ -51,7 +51,7 @@ type Walks struct {
 
 // Walks returns what was last saved by SaveWalks.
 func (x *Index) Walks(ctx context.Context, repoID int64) (walks Walks, err error) {
-	_, err = found(x.archive.queryRow(ctx, `SELECT walks FROM link_walks WHERE repo_id = ?`, repoID).Scan(fromJSON{&walks}))
+	_, err = found(x.archive.QueryRowContext(ctx, `SELECT walks FROM link_walks WHERE repo_id = ?`, repoID).Scan(fromJSON{&walks}))
 	return walks, err
 }
 

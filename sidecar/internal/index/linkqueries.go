@@ -24,12 +24,12 @@ func (x *Index) ties(ctx context.Context, condition string, args ...any) (map[pa
 	ties := map[pairing]link.Tie{}
 	var pair pairing
 	var tie link.Tie
-	if err := eachRow(ctx, x.archive.pool, []any{&pair.chat, &pair.branch, fromJSON{&tie}}, func() { ties[pair], tie = tie, link.Tie{} },
+	if err := eachRow(ctx, x.archive, []any{&pair.chat, &pair.branch, fromJSON{&tie}}, func() { ties[pair], tie = tie, link.Tie{} },
 		`SELECT chat_id, branch_id, tie FROM link_ties WHERE `+condition, args...); err != nil {
 		return nil, err
 	}
 	var linked bool
-	return ties, eachRow(ctx, x.state.pool, []any{&pair.chat, &pair.branch, &linked}, func() {
+	return ties, eachRow(ctx, x.state, []any{&pair.chat, &pair.branch, &linked}, func() {
 		tie := ties[pair]
 		tie.Manual = true
 		if ties[pair] = tie; !linked {
@@ -65,11 +65,11 @@ func (x *Index) ChatsOnBranch(ctx context.Context, branchID int64) ([]string, er
 // ChatsInRepo returns the chats that belong to a repository or are on one of its branches, newest first and without
 // subagents.
 func (x *Index) ChatsInRepo(ctx context.Context, repoID int64) ([]string, error) {
-	ids, err := column[string](ctx, x.archive.pool, `SELECT chat_id FROM link_seats WHERE repo_id = ? AND checkout_id`, repoID)
+	ids, err := column[string](ctx, x.archive, `SELECT chat_id FROM link_seats WHERE repo_id = ? AND checkout_id`, repoID)
 	if err != nil {
 		return nil, err
 	}
-	branches, err := column[int64](ctx, x.state.pool, `SELECT id FROM branches WHERE repo_id = ?`, repoID)
+	branches, err := column[int64](ctx, x.state, `SELECT id FROM branches WHERE repo_id = ?`, repoID)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (x *Index) ChatsInRepo(ctx context.Context, repoID int64) ([]string, error)
 
 // ChatsOnNoBranch returns those chats of a repository, or of none, that are on no branch anywhere.
 func (x *Index) ChatsOnNoBranch(ctx context.Context, repoID int64) ([]string, error) {
-	ids, err := column[string](ctx, x.archive.pool, `SELECT chat_id FROM link_seats WHERE repo_id = 0 OR (repo_id = ? AND checkout_id)`, repoID)
+	ids, err := column[string](ctx, x.archive, `SELECT chat_id FROM link_seats WHERE repo_id = 0 OR (repo_id = ? AND checkout_id)`, repoID)
 	if err != nil {
 		return nil, err
 	}
@@ -99,14 +99,14 @@ func (x *Index) ChatsOnNoBranch(ctx context.Context, repoID int64) ([]string, er
 
 // RepoOfChat returns the repository that a chat belongs to, or 0.
 func (x *Index) RepoOfChat(ctx context.Context, id string) (repoID int64, err error) {
-	_, err = found(x.archive.queryRow(ctx, `SELECT repo_id FROM link_seats WHERE chat_id = ? AND checkout_id`, id).Scan(&repoID))
+	_, err = found(x.archive.QueryRowContext(ctx, `SELECT repo_id FROM link_seats WHERE chat_id = ? AND checkout_id`, id).Scan(&repoID))
 	return repoID, err
 }
 
 // SetManualLinks puts chats on a branch or takes them off it, whatever the evidence says now or later.
 // A subagent stands for the chat that started it.
 func (x *Index) SetManualLinks(ctx context.Context, branchID int64, ids []string, linked bool) error {
-	roots, err := column[string](ctx, x.archive.pool, `
+	roots, err := column[string](ctx, x.archive, `
 		WITH RECURSIVE line (id) AS (
 			SELECT value FROM json_each(?) UNION SELECT parent_id FROM subagents JOIN line ON child_id = id)
 		SELECT id FROM line`, asJSON(ids))
@@ -126,7 +126,7 @@ func (x *Index) namedBranches(ctx context.Context, ids []int64) (map[int64]named
 	branches := map[int64]namedBranch{}
 	var id int64
 	var branch namedBranch
-	return branches, eachRow(ctx, x.state.pool, []any{&id, &branch.name, &branch.repo}, func() { branches[id] = branch },
+	return branches, eachRow(ctx, x.state, []any{&id, &branch.name, &branch.repo}, func() { branches[id] = branch },
 		`SELECT id, name, repo_id FROM branches WHERE id IN (SELECT value FROM json_each(?)) AND NOT merged_into`, asJSON(ids))
 }
 
@@ -178,7 +178,7 @@ func (x *Index) homes(ctx context.Context, ids []string, checkouts []*Checkout) 
 	homes := map[string]*Checkout{}
 	var id string
 	var checkoutID int64
-	return homes, eachRow(ctx, x.archive.pool, []any{&id, &checkoutID}, func() {
+	return homes, eachRow(ctx, x.archive, []any{&id, &checkoutID}, func() {
 		if at := slices.IndexFunc(checkouts, func(c *Checkout) bool { return c.ID == checkoutID }); at >= 0 {
 			homes[id] = checkouts[at]
 		}
@@ -201,7 +201,7 @@ func shownCheckout(checkouts []*Checkout, repoID int64, own *Checkout) *Checkout
 
 // TurnLinks returns the links of a chat's turns, by id. A turn of which nothing is known is left out.
 func (x *Index) TurnLinks(ctx context.Context, chatID string) (map[string]chat.TurnLinks, error) {
-	verdicts, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (turns map[string]link.TurnVerdict, err error) {
+	verdicts, err := collect(ctx, x.archive, func(rows *sql.Rows) (turns map[string]link.TurnVerdict, err error) {
 		err = rows.Scan(fromJSON{&turns})
 		return turns, err
 	}, `SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)

@@ -22,7 +22,7 @@ type LinkProblem struct {
 
 // LinkReport counts the chats that are placed, and lists what git could not tell.
 func (x *Index) LinkReport(ctx context.Context) (report LinkReport, err error) {
-	if err := x.archive.queryRow(ctx, `SELECT
+	if err := x.archive.QueryRowContext(ctx, `SELECT
 			count(*) FILTER (WHERE EXISTS (SELECT 1 FROM link_seats WHERE chat_id = chats.id AND checkout_id)),
 			count(*) FILTER (WHERE EXISTS (SELECT 1 FROM link_ties WHERE chat_id = chats.id))
 		FROM chats WHERE NOT `+isSubagent).Scan(&report.InRepo, &report.OnBranch); err != nil {
@@ -56,7 +56,7 @@ func (x *Index) repoProblems(ctx context.Context, c *Checkout) (messages []strin
 		return []string{"the repository is missing; its chats keep their links. If it has moved, run `backstory list` in its new place"}, nil
 	}
 	var unread int
-	if err := x.archive.queryRow(ctx, `SELECT count(*) FROM link_commits WHERE repo_id = ? AND paths IS NULL AND failures`, c.Repo).Scan(&unread); err != nil {
+	if err := x.archive.QueryRowContext(ctx, `SELECT count(*) FROM link_commits WHERE repo_id = ? AND paths IS NULL AND failures`, c.Repo).Scan(&unread); err != nil {
 		return nil, err
 	}
 	if unread > 0 {

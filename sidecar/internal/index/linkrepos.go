@@ -42,7 +42,7 @@ type FormerPath struct {
 
 // Checkouts returns every checkout ever seen, oldest first.
 func (x *Index) Checkouts(ctx context.Context) ([]*Checkout, error) {
-	return collect(ctx, x.state.pool, func(rows *sql.Rows) (*Checkout, error) {
+	return collect(ctx, x.state, func(rows *sql.Rows) (*Checkout, error) {
 		c := &Checkout{}
 		return c, rows.Scan(&c.ID, &c.Repo, fromJSON{c})
 	}, `SELECT id, repo_id, facts FROM checkouts ORDER BY id`)
@@ -50,7 +50,7 @@ func (x *Index) Checkouts(ctx context.Context) ([]*Checkout, error) {
 
 // CheckoutLog returns what was saved of a checkout's HEAD.
 func (x *Index) CheckoutLog(ctx context.Context, checkoutID int64) (log link.Log, err error) {
-	_, err = found(x.state.queryRow(ctx, `SELECT log FROM checkout_logs WHERE checkout_id = ?`, checkoutID).Scan(fromJSON{&log}))
+	_, err = found(x.state.QueryRowContext(ctx, `SELECT log FROM checkout_logs WHERE checkout_id = ?`, checkoutID).Scan(fromJSON{&log}))
 	return log, err
 }
 
@@ -76,7 +76,7 @@ func (x *Index) SaveCheckout(ctx context.Context, c *Checkout, log link.Log) err
 
 // Journal returns what was saved of a repository's reflogs.
 func (x *Index) Journal(ctx context.Context, repoID int64) (journal link.Journal, err error) {
-	_, err = found(x.state.queryRow(ctx, `SELECT journal FROM repos WHERE id = ?`, repoID).Scan(fromJSON{&journal}))
+	_, err = found(x.state.QueryRowContext(ctx, `SELECT journal FROM repos WHERE id = ?`, repoID).Scan(fromJSON{&journal}))
 	return journal, err
 }
 
@@ -119,14 +119,14 @@ func (s *statements) addBranch(repoID int64, b link.Branch) {
 }
 
 func (x *Index) repoOfBranch(ctx context.Context, branchID int64) (repoID int64, err error) {
-	_, err = found(x.state.queryRow(ctx, `SELECT repo_id FROM branches WHERE id = ?`, branchID).Scan(&repoID))
+	_, err = found(x.state.QueryRowContext(ctx, `SELECT repo_id FROM branches WHERE id = ?`, branchID).Scan(&repoID))
 	return repoID, err
 }
 
 // History returns a repository's branch history, which is empty until one is saved.
 func (x *Index) History(ctx context.Context, repoID int64) (*link.History, error) {
 	history := &link.History{}
-	_, err := found(x.archive.queryRow(ctx, `SELECT history FROM link_histories WHERE repo_id = ?`, repoID).Scan(fromJSON{history}))
+	_, err := found(x.archive.QueryRowContext(ctx, `SELECT history FROM link_histories WHERE repo_id = ?`, repoID).Scan(fromJSON{history}))
 	return history, err
 }
 

@@ -119,7 +119,7 @@ func (x *Index) Lookups(ctx context.Context, chatID string) ([]Lookup, error) {
 	if chatID != "" {
 		query, args = query+` WHERE chat_id = ?`, []any{chatID}
 	}
-	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (l Lookup, err error) {
+	return collect(ctx, x.archive, func(rows *sql.Rows) (l Lookup, err error) {
 		err = rows.Scan(&l.Question, &l.Answer)
 		return l, err
 	}, query, args...)
@@ -137,20 +137,20 @@ func (x *Index) PlaceAgain(ctx context.Context, outdated []Lookup) error {
 
 // HasUnplaced reports whether any chat waits to be placed.
 func (x *Index) HasUnplaced(ctx context.Context) (waiting bool, err error) {
-	err = x.archive.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM link_unplaced)`).Scan(&waiting)
+	err = x.archive.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM link_unplaced)`).Scan(&waiting)
 	return waiting, err
 }
 
 // SeatedRepos returns the repositories in which a chat has a seat, or for "" those in which any has.
 func (x *Index) SeatedRepos(ctx context.Context, chatID string) ([]int64, error) {
 	if chatID == "" {
-		return column[int64](ctx, x.archive.pool, `SELECT DISTINCT repo_id FROM link_seats`)
+		return column[int64](ctx, x.archive, `SELECT DISTINCT repo_id FROM link_seats`)
 	}
-	return column[int64](ctx, x.archive.pool, `SELECT repo_id FROM link_seats WHERE chat_id = ?`, chatID)
+	return column[int64](ctx, x.archive, `SELECT repo_id FROM link_seats WHERE chat_id = ?`, chatID)
 }
 
 // StaleBeside returns the other repositories in which a chat of this one, or of none, waits to be linked.
 func (x *Index) StaleBeside(ctx context.Context, repoID int64) ([]int64, error) {
-	return column[int64](ctx, x.archive.pool, `SELECT DISTINCT repo_id FROM link_stale WHERE repo_id != ?1 AND (repo_id = 0
+	return column[int64](ctx, x.archive, `SELECT DISTINCT repo_id FROM link_stale WHERE repo_id != ?1 AND (repo_id = 0
 		OR EXISTS (SELECT 1 FROM link_seats WHERE chat_id = link_stale.chat_id AND repo_id = ?1))`, repoID)
 }

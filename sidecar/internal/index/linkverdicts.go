@@ -20,7 +20,7 @@ type StaleSeat struct {
 
 // StaleSeats returns a repository's queue.
 func (x *Index) StaleSeats(ctx context.Context, repoID int64) ([]StaleSeat, error) {
-	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (s StaleSeat, err error) {
+	return collect(ctx, x.archive, func(rows *sql.Rows) (s StaleSeat, err error) {
 		err = rows.Scan(&s.ChatID, &s.Changes, fromJSON{&s.Paths})
 		return s, err
 	}, `SELECT chat_id, changes, paths FROM link_stale WHERE repo_id = ?`, repoID)
@@ -31,7 +31,7 @@ func (x *Index) Seats(ctx context.Context, repoID int64, ids []string) (map[stri
 	seats := map[string]*link.Seat{}
 	var id string
 	var seat *link.Seat
-	return seats, eachRow(ctx, x.archive.pool, []any{&id, fromCBOR{&seat}}, func() { seats[id], seat = seat, nil },
+	return seats, eachRow(ctx, x.archive, []any{&id, fromCBOR{&seat}}, func() { seats[id], seat = seat, nil },
 		`SELECT chat_id, seat FROM link_seats WHERE chat_id IN (SELECT value FROM json_each(?)) AND +repo_id = ?`, asJSON(ids), repoID)
 }
 
@@ -54,7 +54,7 @@ func (x *Index) Changes(ctx context.Context, repoID, defaultBranch int64, paths 
 	var change link.Change
 	var failure error
 	owners := map[string][]int64{}
-	err := eachRow(ctx, x.archive.pool, []any{&path, &change.Commit, &change.At, (*[]byte)(&change.Lines), &claimed}, func() {
+	err := eachRow(ctx, x.archive, []any{&path, &change.Commit, &change.At, (*[]byte)(&change.Lines), &claimed}, func() {
 		if _, known := owners[claimed]; !known && failure == nil {
 			var all []link.Claim
 			failure = fromJSON{&all}.Scan(claimed)
@@ -80,7 +80,7 @@ func (x *Index) Proofs(ctx context.Context, repoID int64, ids []string) (proofs 
 	proofs, unreadable = map[string][]link.Proof{}, map[string]bool{}
 	var id, hash string
 	var saved []link.Proof
-	err = eachRow(ctx, x.state.pool, []any{&id, fromJSON{&saved}}, func() {
+	err = eachRow(ctx, x.state, []any{&id, fromJSON{&saved}}, func() {
 		for _, proof := range saved {
 			unreadable[proof.Commit] = true
 		}
@@ -89,7 +89,7 @@ func (x *Index) Proofs(ctx context.Context, repoID int64, ids []string) (proofs 
 	if err != nil || len(unreadable) == 0 {
 		return proofs, unreadable, err
 	}
-	return proofs, unreadable, eachRow(ctx, x.archive.pool, []any{&hash}, func() { delete(unreadable, hash) },
+	return proofs, unreadable, eachRow(ctx, x.archive, []any{&hash}, func() { delete(unreadable, hash) },
 		`SELECT hash FROM link_commits WHERE repo_id = ? AND hash IN (SELECT value FROM json_each(?)) AND paths IS NOT NULL`,
 		repoID, asJSON(slices.Collect(maps.Keys(unreadable))))
 }
@@ -158,7 +158,7 @@ func markWriters(ctx context.Context, tx *sql.Tx, repoID int64, files map[string
 
 // Writers returns the listed chats that wrote any of these lines in one of the files.
 func (x *Index) Writers(ctx context.Context, repoID int64, paths []string, lines link.Lines) (ids []string, err error) {
-	err = eachWriter(ctx, x.archive.pool, repoID, paths,
+	err = eachWriter(ctx, x.archive, repoID, paths,
 		`NOT EXISTS (SELECT 1 FROM subagents JOIN chats ON id = parent_id WHERE child_id = f.chat_id)`,
 		func(_, id string, written link.Lines) {
 			if written.Meets(lines) {

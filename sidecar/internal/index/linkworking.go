@@ -20,7 +20,7 @@ type WorkingFile struct {
 
 // EditedPaths returns every name of every file in which a chat wrote lines.
 func (x *Index) EditedPaths(ctx context.Context, repoID int64) ([]string, error) {
-	return column[string](ctx, x.archive.pool, `
+	return column[string](ctx, x.archive, `
 		WITH RECURSIVE edited (path) AS (
 			SELECT path FROM link_files WHERE repo_id = ?1
 			UNION SELECT other FROM edited CROSS JOIN link_renames r ON r.repo_id = ?1 AND r.path = edited.path)
@@ -29,7 +29,7 @@ func (x *Index) EditedPaths(ctx context.Context, repoID int64) ([]string, error)
 
 // Aliases returns the paths with every other name that those files have had.
 func (x *Index) Aliases(ctx context.Context, repoID int64, paths []string) ([]string, error) {
-	return column[string](ctx, x.archive.pool, aliases+`SELECT DISTINCT path FROM alias`, repoID, asJSON(paths))
+	return column[string](ctx, x.archive, aliases+`SELECT DISTINCT path FROM alias`, repoID, asJSON(paths))
 }
 
 // AddRenames records the renames of files that are not committed yet, as old paths by new ones.
@@ -41,7 +41,7 @@ func (x *Index) AddRenames(ctx context.Context, repoID int64, renames map[string
 
 // WatchedPaths returns the files that hold uncommitted lines, and those that the latest chats edited last.
 func (x *Index) WatchedPaths(ctx context.Context, repoID int64, chats int) ([]string, error) {
-	return column[string](ctx, x.archive.pool, `
+	return column[string](ctx, x.archive, `
 		SELECT path FROM link_working_files WHERE repo_id = ?1 AND branch_id != 0
 		UNION SELECT value FROM (SELECT recent_paths FROM link_seats WHERE repo_id = ?1 ORDER BY last_at DESC LIMIT ?2),
 			json_each(recent_paths)`, repoID, chats)
@@ -52,7 +52,7 @@ func (x *Index) WorkingFiles(ctx context.Context, checkoutID int64, paths []stri
 	files := map[string]WorkingFile{}
 	var path string
 	var file WorkingFile
-	return files, eachRow(ctx, x.archive.pool, []any{&path, &file.Stamp, &file.Blob, (*[]byte)(&file.Lines), &file.Branch},
+	return files, eachRow(ctx, x.archive, []any{&path, &file.Stamp, &file.Blob, (*[]byte)(&file.Lines), &file.Branch},
 		func() { files[path] = file }, `SELECT path, stamp, blob, lines, branch_id FROM link_working_files
 		WHERE checkout_id = ? AND path IN (SELECT value FROM json_each(?))`, checkoutID, asJSON(paths))
 }

@@ -27,7 +27,7 @@ func openCurrent(ctx context.Context, dir string, kind fileKind) (*database, err
 	if err != nil {
 		return nil, err
 	}
-	format, err := d.format(ctx, d.pool)
+	format, err := d.format(ctx, d)
 	if err == nil && format < Format {
 		err = errOlderFormat
 	}
@@ -55,7 +55,7 @@ func (d *database) format(ctx context.Context, q querier) (format int, err error
 
 // migrate brings the file to today's format, in one transaction.
 func (d *database) migrate(ctx context.Context) error {
-	from, err := d.format(ctx, d.pool)
+	from, err := d.format(ctx, d)
 	if err != nil || from == Format {
 		return err
 	}

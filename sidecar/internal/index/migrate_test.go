@@ -10,7 +10,7 @@ import (
 
 func columnsOf(t *testing.T, x *Index) (columns []string) {
 	for _, d := range []*database{x.archive, x.state} {
-		some, err := column[string](t.Context(), d.pool, `
+		some, err := column[string](t.Context(), d, `
 			SELECT type || ' ' || name FROM sqlite_schema
 			UNION SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c`)
 		must(t, err)

@@ -75,7 +75,7 @@ func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *
 	if err != nil {
 		return nil, false, err
 	}
-	format, err := d.format(ctx, d.pool)
+	format, err := d.format(ctx, d)
 	if errors.Is(err, ErrRemoved) { // a removal that was cut short
 		return nil, false, errors.Join(d.close(), kind.removeBefore(dir, math.MaxInt), os.RemoveAll(filepath.Join(dir, choicesMarker)))
 	}
@@ -93,14 +93,14 @@ func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *
 
 func (d *database) verify(ctx context.Context) error {
 	var verdict string
-	if err := d.queryRow(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict); err != nil {
+	if err := d.QueryRowContext(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict); err != nil {
 		return err
 	}
 	if verdict != "ok" {
 		return damaged(errors.New(verdict))
 	}
 	if d.kind == archiveFile {
-		return verifyChats(ctx, d.pool)
+		return verifyChats(ctx, d)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -25,10 +26,13 @@ func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database) err
 	return x.noteLostChoices(ctx, tx)
 }
 
+// chatsPerRebuild bounds the search text that is held back.
+const chatsPerRebuild = 32
+
 // salvageArchive copies the chats that still read, and works out all the rest again.
 func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) error {
 	var stateID string
-	if err := x.state.queryRow(ctx, `SELECT id FROM identity`).Scan(&stateID); err != nil {
+	if err := x.state.QueryRowContext(ctx, `SELECT id FROM identity`).Scan(&stateID); err != nil {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, `UPDATE meta SET state_id = ?`, stateID); err != nil || old == nil {
@@ -45,8 +49,8 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 		return err
 	}
 	ids, err := column[string](ctx, tx, `SELECT DISTINCT chat_id FROM turns`)
-	for _, id := range ids {
-		if err := inBatch(ctx, tx, func(tx *batch) error { return rebuildChat(ctx, tx, id) }); err != nil {
+	for some := range slices.Chunk(ids, chatsPerRebuild) {
+		if err := inBatch(ctx, tx, some, rebuildChat); err != nil {
 			return err
 		}
 	}

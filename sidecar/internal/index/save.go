@@ -36,16 +36,11 @@ func (x *Index) SaveReads(ctx context.Context, reads []Read) error {
 		if err != nil {
 			return err
 		}
-		return inBatch(ctx, tx, func(tx *batch) error {
-			for _, read := range reads {
-				if forgotten[read.ChatID] || (read.Chat != nil && read.Chat.Parent != nil && forgotten[read.Chat.Parent.ChatID]) {
-					read = Read{Store: read.Store, ChatID: read.ChatID, At: read.At, Changes: read.Changes}
-				}
-				if err := saveRead(ctx, tx, read); err != nil {
-					return err
-				}
+		return inBatch(ctx, tx, reads, func(ctx context.Context, tx *batch, read Read) error {
+			if forgotten[read.ChatID] || (read.Chat != nil && read.Chat.Parent != nil && forgotten[read.Chat.Parent.ChatID]) {
+				read = Read{Store: read.Store, ChatID: read.ChatID, At: read.At, Changes: read.Changes}
 			}
-			return nil
+			return saveRead(ctx, tx, read)
 		})
 	})
 }
@@ -105,7 +100,7 @@ const recentSteps = 64
 
 // SettledTurns maps the ids of a chat's older turns to their shapes, so that a reader can skip them.
 func (x *Index) SettledTurns(ctx context.Context, chatID string) (map[string]string, error) {
-	rows, err := loadTurnRows(ctx, x.archive.pool, chatID)
+	rows, err := loadTurnRows(ctx, x.archive, chatID)
 	settled := map[string]string{}
 	for i, steps := len(rows)-1, 0; i >= 0 && rows[i].live(); i-- {
 		if steps >= recentSteps && rows[i].shape != "" {

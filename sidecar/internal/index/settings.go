@@ -7,7 +7,7 @@ import (
 
 // Setting reads a saved choice into value, which it leaves alone if there is none.
 func (x *Index) Setting(ctx context.Context, name string, value any) error {
-	return readSetting(ctx, x.state.pool, name, value)
+	return readSetting(ctx, x.state, name, value)
 }
 
 // SetSetting saves a choice as JSON.

@@ -4,27 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"slices"
-)
 
-// execEach runs one statement with each list of arguments.
-func execEach(ctx context.Context, tx *sql.Tx, statement string, arguments [][]any) error {
-	if len(arguments) == 0 {
-		return nil
-	}
-	prepared, err := tx.PrepareContext(ctx, statement)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = prepared.Close() }()
-	// The driver starts a goroutine for each statement that can be cancelled.
-	steady := context.WithoutCancel(ctx)
-	for _, args := range arguments {
-		if _, err := prepared.ExecContext(steady, args...); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
-}
+	"backstory/sidecar/internal/sqlfile"
+)
 
 // statements gathers writes, to run each statement once over all of its arguments, in order of first use.
 type statements struct {
@@ -45,12 +27,16 @@ func (s *statements) add(statement string, args ...any) {
 }
 
 func (s *statements) run(ctx context.Context, tx *sql.Tx) error {
+	// The driver starts a goroutine for each statement that can be cancelled.
+	prepared, steady := sqlfile.Prepared{On: tx}, context.WithoutCancel(ctx)
 	for _, statement := range s.order {
-		if err := execEach(ctx, tx, statement, s.arguments[statement]); err != nil {
-			return err
+		for _, args := range s.arguments[statement] {
+			if _, err := prepared.ExecContext(steady, statement, args...); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // commit runs the statements in a transaction of their own, if there are any.

@@ -22,7 +22,7 @@ type StoreProgress struct {
 // Stores maps the id of every store that was ever surveyed to its progress.
 func (x *Index) Stores(ctx context.Context) (map[string]StoreProgress, error) {
 	stores := map[string]StoreProgress{}
-	_, err := collect(ctx, x.archive.pool, func(rows *sql.Rows) (none struct{}, err error) {
+	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
 		var id string
 		var progress StoreProgress
 		err = rows.Scan(&id, &progress.Kind, fromJSON{&progress})
@@ -76,23 +76,15 @@ func (x *Index) DropStore(ctx context.Context, store string) error {
 }
 
 func markChanged(ctx context.Context, tx *sql.Tx, survey Survey) error {
-	if len(survey.Changed) == 0 {
-		return nil
-	}
-	upsert, err := tx.PrepareContext(ctx, `
-		INSERT INTO entries (store, chat_id, stamp, fingerprint, active_at) VALUES (?1, ?2, ?3, ?4, coalesce(?5, 0))
-		ON CONFLICT DO UPDATE SET changes = changes + 1, place = NULL, active_at = max(active_at, coalesce(?5, 0)),
-			stamp = coalesce(nullif(?3, ''), stamp), fingerprint = coalesce(nullif(?4, ''), fingerprint)`)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = upsert.Close() }()
+	writes := newStatements()
 	for _, entry := range survey.Changed {
-		if _, err := upsert.ExecContext(ctx, survey.Store, entry.ChatID, entry.Stamp, entry.Fingerprint, asMillis(entry.ActiveAt)); err != nil {
-			return err
-		}
+		writes.add(`
+			INSERT INTO entries (store, chat_id, stamp, fingerprint, active_at) VALUES (?1, ?2, ?3, ?4, coalesce(?5, 0))
+			ON CONFLICT DO UPDATE SET changes = changes + 1, place = NULL, active_at = max(active_at, coalesce(?5, 0)),
+				stamp = coalesce(nullif(?3, ''), stamp), fingerprint = coalesce(nullif(?4, ''), fingerprint)`,
+			survey.Store, entry.ChatID, entry.Stamp, entry.Fingerprint, asMillis(entry.ActiveAt))
 	}
-	return nil
+	return writes.run(ctx, tx)
 }
 
 // markGone leaves alone a chat that another process has read from the store since the listing.

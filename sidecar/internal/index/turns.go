@@ -48,7 +48,7 @@ func loadTurnRows(ctx context.Context, q querier, chatID string) ([]turnRow, err
 
 // TurnRows lists a chat's turns in order, less the superseded ones.
 func (x *Index) TurnRows(ctx context.Context, chatID string) ([]TurnRow, error) {
-	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (r TurnRow, err error) {
+	return collect(ctx, x.archive, func(rows *sql.Rows) (r TurnRow, err error) {
 		err = rows.Scan(&r.ID, &r.Hash, &r.Excerpt, fromMillis{&r.StartedAt}, &r.StepCount, fromJSON{&r.Files})
 		return r, err
 	}, `SELECT id, hash, excerpt, started_at, step_count, files FROM turns
@@ -57,7 +57,7 @@ func (x *Index) TurnRows(ctx context.Context, chatID string) ([]TurnRow, error) 
 
 // Turn returns one turn without its links, or nil if it is gone or superseded.
 func (x *Index) Turn(ctx context.Context, chatID, turnID string) (*chat.Turn, error) {
-	turns, err := loadTurns(ctx, x.archive.pool, `t.chat_id = ? AND t.id = ?`, chatID, turnID)
+	turns, err := loadTurns(ctx, x.archive, `t.chat_id = ? AND t.id = ?`, chatID, turnID)
 	if len(turns) == 0 {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ type TurnUsage struct {
 
 // TurnUsages lists those of a chat's live turns, without decoding their steps.
 func (x *Index) TurnUsages(ctx context.Context, chatID string) ([]TurnUsage, error) {
-	return collect(ctx, x.archive.pool, func(rows *sql.Rows) (usage TurnUsage, err error) {
+	return collect(ctx, x.archive, func(rows *sql.Rows) (usage TurnUsage, err error) {
 		var hash string
 		var body []byte
 		if err := rows.Scan(&usage.ID, fromMillis{&usage.StartedAt}, &hash, &body, &usage.CopiedFrom); err != nil {

@@ -10,12 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path/filepath"
-	"strings"
-	"sync"
 	"time"
 
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/sqlfile"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -34,23 +32,20 @@ const (
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
-	path   string
-	pool   *sql.DB
-	tables map[string]bool
+	path     string
+	pool     *sql.DB
+	prepared sqlfile.Prepared
+	tables   map[string]bool
 	// gate is nil under a WAL, where readers block nobody.
 	gate *gate
-	// prepared holds a statement for each query. They end with their connections.
-	prepared sync.Map
 }
 
 // Open connects to a database, and learns its tables.
 func Open(ctx context.Context, path string) (*DB, error) {
-	address := url.URL{Scheme: "file", Path: "/" + filepath.ToSlash(path)}
-	if filepath.VolumeName(path) == "" || strings.HasPrefix(path, `\\`) {
-		address.Path = address.Path[1:]
-	}
-	pool, err := sql.Open("sqlite", fmt.Sprintf("%s?mode=ro&_pragma=busy_timeout(%d)&_pragma=cache_size(%d)", &address, lockWait.Milliseconds(), cachedPages))
-	db := &DB{path: path, pool: pool, gate: gateFor(path)}
+	pool, err := sqlfile.Open(path, url.Values{"mode": {"ro"}, "_pragma": {
+		fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), fmt.Sprintf("cache_size(%d)", cachedPages),
+	}})
+	db := &DB{path: path, pool: pool, prepared: sqlfile.Prepared{On: pool}, gate: gateFor(path)}
 	if err != nil {
 		return nil, db.explain(err)
 	}
@@ -129,7 +124,7 @@ func (db *DB) run(
 		defer db.gate.leave()
 	}
 	deadline := time.Now().Add(statementTime)
-	rows, err := db.query(ctx, query, args)
+	rows, err := db.prepared.QueryContext(ctx, query, args...)
 	if err != nil {
 		return false, db.explain(err)
 	}
@@ -140,18 +135,6 @@ func (db *DB) run(
 		}
 	}
 	return true, db.explain(rows.Err())
-}
-
-func (db *DB) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
-	statement, ok := db.prepared.Load(query)
-	if !ok {
-		var err error
-		if statement, err = db.pool.PrepareContext(ctx, query); err != nil {
-			return nil, err
-		}
-		db.prepared.Store(query, statement)
-	}
-	return statement.(*sql.Stmt).QueryContext(ctx, args...)
 }
 
 func (db *DB) explain(err error) error {
