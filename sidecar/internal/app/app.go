@@ -12,6 +12,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor"
 )
@@ -23,7 +24,7 @@ type App struct {
 	index    *index.Index
 	readers  source.Readers
 	ingester *ingest.Ingester
-	linker   *ingest.Linker
+	linker   *linker.Linker
 
 	warned    sync.Map // messages
 	attaching attachMemory
@@ -46,7 +47,7 @@ func open(ctx context.Context, config Config, shared *session, verify bool) (*Ap
 	}
 	a.readers = readers(config)
 	a.ingester = ingest.NewIngester(a.index, a.readers)
-	a.linker = ingest.NewLinker(a.index, ingest.LinkerOptions{
+	a.linker = linker.New(a.index, linker.Options{
 		Readers:    a.readers,
 		Git:        func() string { return a.settings().GitPath },
 		ReadRemote: a.readRemote,

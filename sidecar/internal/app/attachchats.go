@@ -109,7 +109,7 @@ const (
 
 // suggestChats adds recent chats of the repository that are not on the branch, but read its files.
 func (a *App) suggestChats(ctx context.Context, d *attachDraft) error {
-	ids, err := a.index.ChatsInRepo(ctx, d.workspace.RepoID)
+	ids, err := a.index.Links.ChatsInRepo(ctx, d.workspace.RepoID)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/redact"
 	"backstory/sidecar/internal/render"
@@ -19,7 +19,7 @@ import (
 
 // attachDraft is a comment on its way to a pull request, and all that was looked up to make it.
 type attachDraft struct {
-	workspace *ingest.Workspace
+	workspace *linker.Workspace
 	git       *gitlink.Repo
 	branchID  int64
 	linked    []string

@@ -11,7 +11,7 @@ import (
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/forge"
-	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
@@ -19,7 +19,7 @@ import (
 var pullRef = regexp.MustCompile(`^refs/(?:pull|merge-requests)/(\d+)/head$`)
 
 // pullQuery describes the checked-out branch to a forge.
-func pullQuery(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace) (query forge.Query, err error) {
+func pullQuery(ctx context.Context, git *gitlink.Repo, w *linker.Workspace) (query forge.Query, err error) {
 	remotes, err := git.Remotes(ctx)
 	if err != nil {
 		return query, err
@@ -47,7 +47,7 @@ func pullQuery(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace) (que
 
 // pushedNames are the names that a branch may have on the forge, likeliest first. The branch that it tracks is either
 // itself under another name, or the base that it was started from, whose pull request is another one.
-func pushedNames(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace, push gitlink.PushTarget) []string {
+func pushedNames(ctx context.Context, git *gitlink.Repo, w *linker.Workspace, push gitlink.PushTarget) []string {
 	tracked, isBranch := strings.CutPrefix(push.UpstreamRef, "refs/heads/")
 	if !isBranch || tracked == push.Branch || tracked == w.DefaultBranch || push.UpstreamRemote != push.Remote {
 		return []string{push.Branch}
@@ -87,7 +87,7 @@ type branchChanges struct {
 }
 
 // changesAgainstBase uses the default branch while there is no pull request.
-func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *ingest.Workspace, pull *forge.PullRequest) (branchChanges, error) {
+func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *linker.Workspace, pull *forge.PullRequest) (branchChanges, error) {
 	branch, onForge := w.DefaultBranch, []string(nil)
 	if pull != nil {
 		branch, onForge = cmp.Or(pull.BaseBranch, branch), []string{pull.BaseCommit, "refs/remotes/" + pull.BaseRemote + "/" + pull.BaseBranch}

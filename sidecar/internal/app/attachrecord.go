@@ -107,11 +107,11 @@ func (a *App) hasNewerTurns(ctx context.Context, c *chooser, row protocol.Summar
 	if err != nil {
 		return false, err
 	}
-	turnLinks, err := a.index.TurnLinks(ctx, row.ID)
+	turnLinks, err := a.index.Links.TurnLinks(ctx, row.ID)
 	if err != nil {
 		return false, err
 	}
-	links, err := a.index.ChatLinks(ctx, []string{row.ID})
+	links, err := a.index.Links.ChatLinks(ctx, []string{row.ID})
 	outline := &chat.Chat{ID: row.ID, Removed: row.Removed, Turns: lists.Map(turns, func(turn index.TurnRow) chat.Turn {
 		return chat.Turn{ID: turn.ID, Links: turnLinks[turn.ID]}
 	})}

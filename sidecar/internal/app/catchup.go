@@ -11,10 +11,11 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
 )
 
 // workspace finds a folder's checkout, reads the chats that may concern its repository, and links them.
-func (a *App) workspace(ctx context.Context, folder string) (*ingest.Workspace, error) {
+func (a *App) workspace(ctx context.Context, folder string) (*linker.Workspace, error) {
 	w, err := a.linker.Locate(ctx, folder)
 	if err != nil {
 		return nil, err
@@ -133,7 +134,7 @@ func (a *App) reread(ctx context.Context, id string) error {
 		unread = slices.DeleteFunc(family, func(member string) bool { return slices.Contains(read, member) })
 	}
 	// Nothing in an attempt names the run that says whether it was chosen.
-	if awaits, err := a.index.AwaitsItsRun(ctx, id); err != nil {
+	if awaits, err := a.index.Links.AwaitsItsRun(ctx, id); err != nil {
 		return err
 	} else if awaits {
 		return a.catchUpAll(ctx)
@@ -159,11 +160,11 @@ func (a *App) storedChat(ctx context.Context, id string) (*chat.Chat, error) {
 	if err != nil {
 		return nil, err
 	}
-	links, err := a.index.ChatLinks(ctx, []string{id})
+	links, err := a.index.Links.ChatLinks(ctx, []string{id})
 	if err != nil {
 		return nil, err
 	}
-	turnLinks, err := a.index.TurnLinks(ctx, id)
+	turnLinks, err := a.index.Links.TurnLinks(ctx, id)
 	c.Links = links[id]
 	for i := range c.Turns {
 		c.Turns[i].Links = turnLinks[c.Turns[i].ID]

@@ -13,6 +13,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor"
@@ -31,7 +32,11 @@ func (a *App) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResul
 	if err != nil {
 		return result, err
 	}
-	links, err := a.index.LinkReport(ctx)
+	ids, err := a.index.AllChats(ctx)
+	if err != nil {
+		return result, err
+	}
+	links, err := a.index.Links.Report(ctx, ids)
 	if err != nil {
 		return result, err
 	}
@@ -64,13 +69,13 @@ func (a *App) storeReport(store source.Store, counts *index.StoreReport) protoco
 }
 
 // gitProblems numbers the checkouts in place of naming them. What git said may hold anything, so it is redacted.
-func (a *App) gitProblems(ctx context.Context, problems []index.LinkProblem) []string {
+func (a *App) gitProblems(ctx context.Context, problems []linkdb.Problem) []string {
 	if len(problems) == 0 {
 		return []string{}
 	}
 	redactor, err := a.redactor(ctx)
 	numbers := map[string]int{}
-	return lists.Map(problems, func(problem index.LinkProblem) string {
+	return lists.Map(problems, func(problem linkdb.Problem) string {
 		numbers[problem.Root] = cmp.Or(numbers[problem.Root], len(numbers)+1)
 		message := "(withheld, since it could not be redacted)"
 		if err == nil {

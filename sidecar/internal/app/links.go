@@ -45,7 +45,7 @@ func (a *App) setLinks(ctx context.Context, params protocol.LinkParams, linked b
 		return protocol.NewProblem(protocol.ProblemNoBranch, "%s has no branch %q; `git branch` lists the branches", w.Root, params.Branch)
 	}
 	defer a.notify()
-	return a.index.SetManualLinks(ctx, branch, ids, linked)
+	return a.index.Links.SetManualLinks(ctx, branch, ids, linked)
 }
 
 // ListBranches gives the repository's branches that have chats, most recently used first.
@@ -59,7 +59,7 @@ func (a *App) ListBranches(ctx context.Context, params protocol.FolderParams) (p
 	if err != nil {
 		return result, err
 	}
-	chats, err := a.index.ChatsOnBranches(ctx, slices.Collect(maps.Values(branches)))
+	chats, err := a.index.Links.ChatsOnBranches(ctx, slices.Collect(maps.Values(branches)))
 	if err != nil {
 		return result, err
 	}
@@ -102,7 +102,7 @@ func (a *App) ListUnplaced(ctx context.Context, params protocol.FolderParams) (p
 	if err != nil {
 		return protocol.ChatsResult{}, err
 	}
-	ids, err := a.index.ChatsOnNoBranch(ctx, w.RepoID)
+	ids, err := a.index.Links.ChatsOnNoBranch(ctx, w.RepoID)
 	if err != nil {
 		return protocol.ChatsResult{}, err
 	}

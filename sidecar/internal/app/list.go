@@ -6,7 +6,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
 )
 
 // ListChats gives a branch's chats. While a Service watches, it answers at once with what is known so far,
@@ -40,7 +40,7 @@ func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protoc
 	return result, nil
 }
 
-func (a *App) listBranch(ctx context.Context, w *ingest.Workspace, result *protocol.ListResult) error {
+func (a *App) listBranch(ctx context.Context, w *linker.Workspace, result *protocol.ListResult) error {
 	branchID, ids, err := a.branchChatIDs(ctx, w, *result.Branch)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func errNoBranch() *protocol.Problem {
 }
 
 // quickWorkspace is workspace for requests that must not wait: a watcher, if there is one, does the catching up.
-func (a *App) quickWorkspace(ctx context.Context, folder string) (*ingest.Workspace, error) {
+func (a *App) quickWorkspace(ctx context.Context, folder string) (*linker.Workspace, error) {
 	if watched, _ := a.session.follow(folder); watched {
 		return a.linker.Locate(ctx, folder)
 	}
@@ -78,14 +78,14 @@ func (a *App) ListAllChats(ctx context.Context, _ protocol.None) (protocol.Chats
 }
 
 // branchChatIDs lists a branch's chats, newest first. An empty name means the branch that is checked out.
-func (a *App) branchChatIDs(ctx context.Context, w *ingest.Workspace, name string) (branchID int64, ids []string, err error) {
+func (a *App) branchChatIDs(ctx context.Context, w *linker.Workspace, name string) (branchID int64, ids []string, err error) {
 	if name == "" && w.Branch == "" {
 		return 0, nil, errNoBranch()
 	}
 	if branchID, err = a.linker.Branch(ctx, w, name); err != nil || branchID == 0 {
 		return 0, nil, err
 	}
-	if ids, err = a.index.ChatsOnBranch(ctx, branchID); err != nil {
+	if ids, err = a.index.Links.ChatsOnBranch(ctx, branchID); err != nil {
 		return 0, nil, err
 	}
 	ids, err = a.index.Listed(ctx, ids)
@@ -98,7 +98,7 @@ func (a *App) summaries(ctx context.Context, ids []string) ([]protocol.Summary, 
 	if err != nil {
 		return nil, err
 	}
-	links, err := a.index.ChatLinks(ctx, ids)
+	links, err := a.index.Links.ChatLinks(ctx, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func TestSyncAddsWhatGitAndTheForgeKnowOfEachTurn(t *testing.T) {
 	x, err := index.Open(t.Context(), w.DataDir(), index.Options{})
 	apptest.Must(t, err)
 	defer x.Close()
-	links, err := x.TurnLinks(t.Context(), c.ID)
+	links, err := x.Links.TurnLinks(t.Context(), c.ID)
 	apptest.Must(t, err)
 	apptest.Must(t, x.ChangeAttachChoices(t.Context(), links[c.TurnIDs()[1]].BranchID, func(choices *index.AttachChoices) {
 		choices.PullRequest = &protocol.PullRequest{Number: 7, URL: "https://forge.example/acme/app/pull/7"}

@@ -165,7 +165,7 @@ func (s *autoSyncer) send(ctx context.Context, run *syncRun, id string, given co
 
 // changedChats lists the repository's own chats that may have something to send, without unpacking any.
 func (a *App) changedChats(ctx context.Context, repoID int64, given consent) ([]string, error) {
-	ids, err := a.index.ChatsInRepo(ctx, repoID)
+	ids, err := a.index.Links.ChatsInRepo(ctx, repoID)
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +191,7 @@ func (a *App) changedChats(ctx context.Context, repoID int64, given consent) ([]
 			continue
 		}
 		// A chat that only edited this repository belongs to another, which has its own consent.
-		if home, err := a.index.RepoOfChat(ctx, row.ID); err != nil {
+		if home, err := a.index.Links.RepoOfChat(ctx, row.ID); err != nil {
 			return nil, err
 		} else if home == repoID {
 			changed = append(changed, row.ID)

@@ -74,7 +74,7 @@ func (a *App) newConsent(ctx context.Context, repoID int64) (consent, error) {
 	if err != nil {
 		return consent{}, err
 	}
-	ids, err := a.index.ChatsInRepo(ctx, repoID)
+	ids, err := a.index.Links.ChatsInRepo(ctx, repoID)
 	if err != nil {
 		return consent{}, err
 	}

@@ -47,7 +47,7 @@ func (a *App) syncFacts(ctx context.Context, id string) (facts syncFacts, err er
 		return facts, err
 	}
 	facts.content, facts.pullRequests = contents[id], map[int64]*protocol.PullRequest{}
-	if facts.links, err = a.index.TurnLinks(ctx, id); err != nil {
+	if facts.links, err = a.index.Links.TurnLinks(ctx, id); err != nil {
 		return facts, err
 	}
 	for _, links := range facts.links {

@@ -106,7 +106,7 @@ func (a *App) namedChatsToSync(ctx context.Context, prefixes []string) ([]string
 	if err != nil {
 		return nil, err
 	}
-	links, err := a.index.ChatLinks(ctx, ids)
+	links, err := a.index.Links.ChatLinks(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ func (a *App) folderChatsToSync(ctx context.Context, params protocol.SyncParams,
 	}
 	var ids []string
 	if params.Repository {
-		ids, err = a.index.ChatsInRepo(ctx, w.RepoID)
+		ids, err = a.index.Links.ChatsInRepo(ctx, w.RepoID)
 	} else {
 		_, ids, err = a.branchChatIDs(ctx, w, params.Branch)
 	}

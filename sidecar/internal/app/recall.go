@@ -8,7 +8,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/redact"
 )
 
@@ -16,7 +16,7 @@ import (
 // It lasts for one request, so a change to local-only, a pattern or a .env file holds from the next.
 type Recall struct {
 	app       *App
-	workspace *ingest.Workspace
+	workspace *linker.Workspace
 	// chats are the repository's, newest first, less those that worked in another one that is local-only.
 	chats []string
 	// redactors are kept by the roots that they were made for.
@@ -59,7 +59,7 @@ func (a *App) recall(ctx context.Context, folder string) (*Recall, error) {
 	if err := a.refuseLocalOnly(ctx, w.RepoID); err != nil {
 		return nil, err
 	}
-	ids, err := a.index.ChatsInRepo(ctx, w.RepoID)
+	ids, err := a.index.Links.ChatsInRepo(ctx, w.RepoID)
 	if err != nil {
 		return nil, err
 	}

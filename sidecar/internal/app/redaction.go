@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/redact"
 )
 
@@ -17,7 +17,7 @@ func (a *App) redactor(ctx context.Context, roots ...string) (*redact.Redactor, 
 		return nil, err
 	}
 	roots = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(roots))), func(root string) bool { return root == "" })
-	checkouts, err := a.index.Checkouts(ctx)
+	checkouts, err := a.index.Links.Checkouts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (a *App) ownSecrets(ctx context.Context) []string {
 }
 
 // withWorktrees adds the other checkouts of the same repositories, since a new worktree seldom has a .env of its own.
-func withWorktrees(roots []string, checkouts []*index.Checkout) []string {
+func withWorktrees(roots []string, checkouts []*linkdb.Checkout) []string {
 	repos := map[int64]bool{}
 	for _, checkout := range checkouts {
 		repos[checkout.Repo] = repos[checkout.Repo] || slices.Contains(roots, checkout.Root)

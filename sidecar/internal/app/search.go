@@ -96,7 +96,7 @@ func (a *App) searchScope(ctx context.Context, folder string) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	ids, err := a.index.ChatsInRepo(ctx, w.RepoID)
+	ids, err := a.index.Links.ChatsInRepo(ctx, w.RepoID)
 	if err != nil {
 		return nil, err
 	}

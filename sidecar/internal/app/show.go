@@ -58,7 +58,7 @@ func (a *App) GetOutline(ctx context.Context, params protocol.OutlineParams) (pr
 	if err != nil {
 		return outline, err
 	}
-	links, err := a.index.TurnLinks(ctx, head.ID)
+	links, err := a.index.Links.TurnLinks(ctx, head.ID)
 	outline.Files = changedFiles(rows)
 	outline.Turns = lists.Map(rows, func(row index.TurnRow) protocol.TurnOutline {
 		return protocol.TurnOutline{

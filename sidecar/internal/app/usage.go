@@ -43,7 +43,7 @@ func (a *App) usageScope(ctx context.Context, params protocol.UsageParams) (repo
 			_, ids, err = a.branchChatIDs(ctx, w, params.Branch)
 			return w.Root, ids, err
 		case err == nil:
-			if ids, err = a.index.ChatsInRepo(ctx, w.RepoID); err == nil {
+			if ids, err = a.index.Links.ChatsInRepo(ctx, w.RepoID); err == nil {
 				ids, err = a.index.Listed(ctx, ids)
 			}
 			return w.Root, ids, err
@@ -68,7 +68,7 @@ func (a *App) addFamilyUsage(ctx context.Context, sums *usageSums, root index.Ro
 	if err != nil {
 		return err
 	}
-	links, err := a.index.ChatLinks(ctx, family)
+	links, err := a.index.Links.ChatLinks(ctx, family)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (a *App) chatUsage(ctx context.Context, id string) (used chatUsage, err err
 	if err != nil {
 		return used, err
 	}
-	links, err := a.index.TurnLinks(ctx, id)
+	links, err := a.index.Links.TurnLinks(ctx, id)
 	if err != nil {
 		return used, err
 	}

@@ -11,6 +11,7 @@ import (
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
 )
 
 // watcher does one window's background work, in rounds that are short enough to keep up with a running chat.
@@ -26,7 +27,7 @@ type watcher struct {
 }
 
 type watchedFolder struct {
-	workspace *ingest.Workspace // nil while the folder is no checkout
+	workspace *linker.Workspace // nil while the folder is no checkout
 	looks     clock.Pacer
 	// gitVersion and indexVersion are those that the links were last worked out from.
 	gitVersion, indexVersion string

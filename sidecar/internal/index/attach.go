@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // AttachChoices is what the user last chose for a branch's pull request.
@@ -71,7 +72,7 @@ const selectAttachChoices = `SELECT choices FROM attach_choices WHERE branch_id 
 
 // AttachChoices is zero for a branch that has none.
 func (x *Index) AttachChoices(ctx context.Context, branchID int64) (choices AttachChoices, err error) {
-	_, err = found(x.state.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(fromJSON{&choices}))
+	_, err = db.Found(x.state.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(db.FromJSON(&choices)))
 	return choices, err
 }
 
@@ -80,14 +81,14 @@ func (x *Index) ChangeAttachChoices(ctx context.Context, branchID int64, change 
 	if branchID == 0 {
 		return nil
 	}
-	return x.state.write(ctx, func(tx *sql.Tx) error {
+	return x.state.Write(ctx, func(tx *sql.Tx) error {
 		var choices AttachChoices
-		if _, err := found(tx.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(fromJSON{&choices})); err != nil {
+		if _, err := db.Found(tx.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(db.FromJSON(&choices))); err != nil {
 			return err
 		}
 		change(&choices)
 		_, err := tx.ExecContext(ctx,
-			`INSERT INTO attach_choices VALUES (?1, ?2) ON CONFLICT DO UPDATE SET choices = ?2 WHERE choices != ?2`, branchID, asJSON(choices))
+			`INSERT INTO attach_choices VALUES (?1, ?2) ON CONFLICT DO UPDATE SET choices = ?2 WHERE choices != ?2`, branchID, db.JSON(choices))
 		return err
 	})
 }
@@ -95,8 +96,8 @@ func (x *Index) ChangeAttachChoices(ctx context.Context, branchID int64, change 
 // Attachment is zero for a nil pull request, and for one that has none.
 func (x *Index) Attachment(ctx context.Context, on *protocol.PullRequest) (attachment Attachment, err error) {
 	if on != nil {
-		_, err = found(x.state.QueryRowContext(ctx, `SELECT attachment FROM attachments WHERE (host, repo, number) = (?, ?, ?)`,
-			on.Host, on.Repo, on.Number).Scan(fromJSON{&attachment}))
+		_, err = db.Found(x.state.QueryRowContext(ctx, `SELECT attachment FROM attachments WHERE (host, repo, number) = (?, ?, ?)`,
+			on.Host, on.Repo, on.Number).Scan(db.FromJSON(&attachment)))
 	}
 	return attachment, err
 }
@@ -104,7 +105,7 @@ func (x *Index) Attachment(ctx context.Context, on *protocol.PullRequest) (attac
 // SaveAttachment replaces what is known of a pull request's comments. One with no chats is deleted.
 func (x *Index) SaveAttachment(ctx context.Context, on protocol.PullRequest, attachment Attachment) error {
 	if len(attachment.ChatIDs) == 0 {
-		return x.state.exec(ctx, `DELETE FROM attachments WHERE (host, repo, number) = (?, ?, ?)`, on.Host, on.Repo, on.Number)
+		return x.state.Exec(ctx, `DELETE FROM attachments WHERE (host, repo, number) = (?, ?, ?)`, on.Host, on.Repo, on.Number)
 	}
-	return x.state.exec(ctx, `INSERT OR REPLACE INTO attachments VALUES (?, ?, ?, ?)`, on.Host, on.Repo, on.Number, asJSON(attachment))
+	return x.state.Exec(ctx, `INSERT OR REPLACE INTO attachments VALUES (?, ?, ?, ?)`, on.Host, on.Repo, on.Number, db.JSON(attachment))
 }

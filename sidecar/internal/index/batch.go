@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/sqlfile"
 )
 
@@ -30,15 +31,15 @@ func inBatch[T any](ctx context.Context, tx *sql.Tx, chats []T, save func(contex
 			return err
 		}
 	}
-	writes := newStatements()
+	writes := db.NewWrites()
 	for _, rowid := range b.replaced {
-		writes.add(`DELETE FROM search WHERE rowid = ?`, rowid)
+		writes.Add(`DELETE FROM search WHERE rowid = ?`, rowid)
 	}
 	// The search index also starts a segment whenever rowids go down.
 	for _, rowid := range slices.Sorted(maps.Keys(b.searchTexts)) {
-		writes.add(`INSERT INTO search (rowid, text) VALUES (?, ?)`, rowid, b.searchTexts[rowid])
+		writes.Add(`INSERT INTO search (rowid, text) VALUES (?, ?)`, rowid, b.searchTexts[rowid])
 	}
-	return writes.run(ctx, tx)
+	return writes.Run(ctx, tx)
 }
 
 func (b *batch) setSearchText(rowid int64, text string, replace bool) {

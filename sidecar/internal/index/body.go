@@ -3,24 +3,18 @@ package index
 import (
 	"bytes"
 	"errors"
-	"math"
 	"strconv"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/fxamacker/cbor/v2"
 	"github.com/klauspost/compress/s2"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
-// A turn is stored as CBOR under its JSON names. Most of it is source code, which JSON would spend its time escaping.
-var (
-	encoding, _ = cbor.EncOptions{Time: cbor.TimeRFC3339Nano}.UserBufferEncMode()
-	decoding, _ = cbor.DecOptions{MaxArrayElements: math.MaxInt32, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
-)
-
-// encoder has the room in which a turn is encoded and packed.
+// encoder has the room in which a turn is encoded and packed. Most of a turn is source code, which JSON would spend
+// its time escaping, so it is stored as CBOR.
 type encoder struct {
 	encoded bytes.Buffer
 	packed  []byte
@@ -33,7 +27,7 @@ func encodeTurn(turn *chat.Turn, pack bool) (hash string, body []byte) {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
 	e.encoded.Reset()
-	if err := encoding.MarshalToBuffer(turn.WithValidTimes(), &e.encoded); err != nil {
+	if err := db.Encoding.MarshalToBuffer(turn.WithValidTimes(), &e.encoded); err != nil {
 		panic(err) // every field of the model has a CBOR form
 	}
 	if pack {
@@ -50,39 +44,19 @@ const maxTurnBytes = 1 << 30
 
 func unpackTurn(body []byte, hash string) ([]byte, error) {
 	if size, err := s2.DecodedLen(body); err != nil || size > maxTurnBytes {
-		return nil, damaged(errors.New("a turn has no valid length"))
+		return nil, db.Damaged(errors.New("a turn has no valid length"))
 	}
 	encoded, err := s2.Decode(nil, body)
 	if err == nil && hashOf(encoded) != hash {
 		err = errors.New("a turn does not match its checksum")
 	}
-	return encoded, damaged(err)
+	return encoded, db.Damaged(err)
 }
 
 func decodeTurn(body []byte, hash string) (turn chat.Turn, err error) {
 	encoded, err := unpackTurn(body, hash)
 	if err == nil {
-		err = damaged(decoding.Unmarshal(encoded, &turn))
+		err = db.Damaged(db.Decoding.Unmarshal(encoded, &turn))
 	}
 	return turn, err
-}
-
-// asCBOR encodes what is read too often to be JSON.
-func asCBOR(value any) []byte {
-	encoded, err := encoding.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
-}
-
-// fromCBOR scans a column of CBOR into target, which a null leaves alone.
-type fromCBOR struct{ target any }
-
-func (c fromCBOR) Scan(value any) error {
-	if value == nil {
-		return nil
-	}
-	encoded, _ := value.([]byte)
-	return damaged(decoding.Unmarshal(encoded, c.target))
 }

@@ -8,6 +8,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
 )
 
@@ -34,23 +35,23 @@ const (
 
 // Rows returns those of the chats that exist, newest first.
 func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
-	return collect(ctx, x.archive, func(rows *sql.Rows) (r Row, err error) {
-		err = rows.Scan(&r.ID, &r.Title, &r.Source, &r.Store, fromMillis{&r.CreatedAt}, fromMillis{&r.UpdatedAt},
+	return db.Collect(ctx, x.archive, func(rows *sql.Rows) (r Row, err error) {
+		err = rows.Scan(&r.ID, &r.Title, &r.Source, &r.Store, db.FromMillis(&r.CreatedAt), db.FromMillis(&r.UpdatedAt),
 			&r.TurnCount, &r.LinesAdded, &r.LinesRemoved, &r.Archived, &r.Removed, &r.Subagent, &r.Revision)
 		return r, err
 	}, `SELECT id, title, source, store, created_at, updated_at, turn_count, lines_added, lines_removed, archived, removed, `+
-		isSubagent+`, revision FROM chats WHERE id IN (SELECT value FROM json_each(?))`+newestFirst, asJSON(ids))
+		isSubagent+`, revision FROM chats WHERE id IN (SELECT value FROM json_each(?))`+newestFirst, db.JSON(ids))
 }
 
 // Listed returns those of the chats that exist and are not subagents, newest first.
 func (x *Index) Listed(ctx context.Context, ids []string) ([]string, error) {
-	return column[string](ctx, x.archive,
-		`SELECT id FROM chats WHERE id IN (SELECT value FROM json_each(?)) AND NOT `+isSubagent+newestFirst, asJSON(ids))
+	return db.Column[string](ctx, x.archive,
+		`SELECT id FROM chats WHERE id IN (SELECT value FROM json_each(?)) AND NOT `+isSubagent+newestFirst, db.JSON(ids))
 }
 
 // AllChats returns every chat that is not a subagent, newest first.
 func (x *Index) AllChats(ctx context.Context) ([]string, error) {
-	return column[string](ctx, x.archive, `SELECT id FROM chats WHERE NOT `+isSubagent+newestFirst)
+	return db.Column[string](ctx, x.archive, `SELECT id FROM chats WHERE NOT `+isSubagent+newestFirst)
 }
 
 // Head returns a chat without its turns and links. Notes from other stores are merged into its Place.
@@ -60,7 +61,7 @@ func (x *Index) Head(ctx context.Context, id string) (*chat.Chat, error) {
 
 // Chat returns a whole chat, without its links.
 func (x *Index) Chat(ctx context.Context, id string) (c *chat.Chat, err error) {
-	err = x.archive.read(ctx, func(tx *sql.Tx) error {
+	err = x.archive.Read(ctx, func(tx *sql.Tx) error {
 		if c, err = loadHead(ctx, tx, id); err == nil {
 			c.Turns, err = loadTurns(ctx, tx, `t.chat_id = ?`, id)
 		}
@@ -69,9 +70,9 @@ func (x *Index) Chat(ctx context.Context, id string) (c *chat.Chat, err error) {
 	return c, err
 }
 
-func loadHead(ctx context.Context, q querier, id string) (*chat.Chat, error) {
+func loadHead(ctx context.Context, q db.Querier, id string) (*chat.Chat, error) {
 	var head chat.Chat
-	ok, err := found(q.QueryRowContext(ctx, `SELECT head, removed FROM chats WHERE id = ?`, id).Scan(fromJSON{&head}, &head.Removed))
+	ok, err := db.Found(q.QueryRowContext(ctx, `SELECT head, removed FROM chats WHERE id = ?`, id).Scan(db.FromJSON(&head), &head.Removed))
 	if err != nil {
 		return nil, err
 	}
@@ -81,17 +82,17 @@ func loadHead(ctx context.Context, q querier, id string) (*chat.Chat, error) {
 	if head.Place, err = withNotes(ctx, q, id, head.Place); err != nil {
 		return nil, err
 	}
-	children, err := column[string](ctx, q, `SELECT child_id FROM subagents WHERE parent_id = ?`, id)
+	children, err := db.Column[string](ctx, q, `SELECT child_id FROM subagents WHERE parent_id = ?`, id)
 	head.Subagents = lists.Union(head.Subagents, children)
 	return &head, err
 }
 
 // Family returns the chats with their subagents, at any depth.
 func (x *Index) Family(ctx context.Context, ids []string) ([]string, error) {
-	return column[string](ctx, x.archive, `
+	return db.Column[string](ctx, x.archive, `
 		WITH RECURSIVE family (id) AS (
 			SELECT value FROM json_each(?) UNION SELECT child_id FROM subagents JOIN family ON parent_id = family.id)
-		SELECT id FROM family`, asJSON(ids))
+		SELECT id FROM family`, db.JSON(ids))
 }
 
 const shownCandidates = 5
@@ -101,7 +102,7 @@ func (x *Index) Resolve(ctx context.Context, prefix string) (string, error) {
 	if prefix == "" {
 		return "", protocol.NewProblem(protocol.ProblemInvalid, "the chat id is empty; `backstory list` shows the ids")
 	}
-	ids, err := column[string](ctx, x.archive, `
+	ids, err := db.Column[string](ctx, x.archive, `
 		SELECT id FROM chats WHERE id >= ?1 AND id < ?2
 		UNION SELECT chat_id FROM entries WHERE chat_id >= ?1 AND chat_id < ?2 AND changes > changes_read
 		ORDER BY 1 LIMIT ?3`, prefix, prefix+"\U0010FFFF", shownCandidates)

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 const (
@@ -26,13 +28,13 @@ func (x *Index) ChoicesLost(ctx context.Context) (lost bool, err error) {
 
 // ChoicesChecked ends ChoicesLost.
 func (x *Index) ChoicesChecked(ctx context.Context) error {
-	return x.state.exec(ctx, `DELETE FROM settings WHERE name = ?`, choicesLostSetting)
+	return x.state.Exec(ctx, `DELETE FROM settings WHERE name = ?`, choicesLostSetting)
 }
 
 func (x *Index) noteLostChoices(ctx context.Context, tx *sql.Tx) error {
 	if !exists(filepath.Join(x.dir, choicesMarker)) {
 		return nil
 	}
-	_, err := tx.ExecContext(ctx, saveSetting, choicesLostSetting, asJSON(true))
+	_, err := tx.ExecContext(ctx, saveSetting, choicesLostSetting, db.JSON(true))
 	return err
 }

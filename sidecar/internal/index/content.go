@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/index/linkdb"
 )
 
 // turnContent is a turn in the forms that are stored. Only the hash is worked out before it is known to be needed.
@@ -30,7 +30,7 @@ func contentOf(turn *chat.Turn, likelyChanged bool) *turnContent {
 		}
 		return derivedForms{
 			body: body, searchText: forSearch(searchableText(turn)), excerpt: chat.Excerpt(turn.Prompt, excerptLength),
-			linkFacts: asCBOR(link.TurnOf(turn)), files: editedFiles(turn),
+			linkFacts: linkdb.TurnFacts(turn), files: editedFiles(turn),
 		}
 	})}
 	if likelyChanged {

@@ -9,11 +9,13 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // salvageTables reports whether every table could be read to its end.
 func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...string) (whole bool, err error) {
-	if _, err := column[string](ctx, old, `SELECT name FROM sqlite_schema`); err != nil {
+	if _, err := db.Column[string](ctx, old, `SELECT name FROM sqlite_schema`); err != nil {
 		mended, err := mendedCopy(old)
 		if err != nil {
 			return false, err
@@ -23,7 +25,7 @@ func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...str
 	}
 	whole = true
 	for _, table := range tables {
-		columns, err := column[string](ctx, tx, `SELECT '"' || name || '"' FROM pragma_table_info(?)`, table)
+		columns, err := db.Column[string](ctx, tx, `SELECT '"' || name || '"' FROM pragma_table_info(?)`, table)
 		if err != nil {
 			return false, err
 		}
@@ -56,7 +58,7 @@ func (c tableCopier) copyAroundDamage(ctx context.Context) error {
 		return err
 	}
 	if !hasRowid {
-		keys, err := column[string](ctx, c.to, `SELECT '"' || name || '" DESC' FROM pragma_table_info(?) WHERE pk ORDER BY pk`, c.table)
+		keys, err := db.Column[string](ctx, c.to, `SELECT '"' || name || '" DESC' FROM pragma_table_info(?) WHERE pk ORDER BY pk`, c.table)
 		if err == nil {
 			_, _, err = c.copyRows(ctx, "0", "ORDER BY "+strings.Join(keys, ", "))
 		}

@@ -10,18 +10,19 @@ import (
 	"os"
 	"sync"
 
+	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/sqlfile"
 
 	_ "modernc.org/sqlite" // the driver
 )
 
-// database is one of the two files.
+// database is a db.File.
 type database struct {
 	kind   fileKind
 	path   string
 	opened os.FileInfo
 	pool   *sql.DB
-	// Prepared is for reading. Changes go through write.
+	// Prepared is for reading. Changes go through Write.
 	*sqlfile.Prepared
 
 	writing       sync.Mutex
@@ -66,8 +67,7 @@ func connect(path string, kind fileKind) (*database, error) {
 	return &database{kind: kind, path: path, opened: opened, pool: connections, Prepared: &sqlfile.Prepared{On: connections}}, nil
 }
 
-// write runs change in one transaction. Do not call another write on the same file from inside it.
-func (d *database) write(ctx context.Context, change func(*sql.Tx) error) error {
+func (d *database) Write(ctx context.Context, change func(*sql.Tx) error) error {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	defer d.startCheckpoint()
@@ -90,8 +90,7 @@ func (d *database) startCheckpoint() {
 	}()
 }
 
-// read runs several queries on one snapshot.
-func (d *database) read(ctx context.Context, look func(*sql.Tx) error) error {
+func (d *database) Read(ctx context.Context, look func(*sql.Tx) error) error {
 	return d.transact(ctx, &sql.TxOptions{ReadOnly: true}, look)
 }
 
@@ -111,16 +110,15 @@ func (d *database) transact(ctx context.Context, options *sql.TxOptions, work fu
 	return tx.Commit()
 }
 
-// exec is a write of one statement.
-func (d *database) exec(ctx context.Context, statement string, args ...any) error {
-	return d.write(ctx, func(tx *sql.Tx) error {
+func (d *database) Exec(ctx context.Context, statement string, args ...any) error {
+	return d.Write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, statement, args...)
 		return err
 	})
 }
 
 // checkStillOurs fails once another process has replaced or removed the file, or moved it to a newer format.
-func (d *database) checkStillOurs(ctx context.Context, q querier) error {
+func (d *database) checkStillOurs(ctx context.Context, q db.Querier) error {
 	_, err := d.format(ctx, q)
 	if !errors.Is(err, ErrRemoved) && d.replaced() {
 		return ErrReplaced

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // Entry is a chat as one store lists it.
@@ -22,8 +23,8 @@ type Entry struct {
 }
 
 func (x *Index) entries(ctx context.Context, clause string, args ...any) ([]Entry, error) {
-	return collect(ctx, x.archive, func(rows *sql.Rows) (e Entry, err error) {
-		err = rows.Scan(&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, &e.Pending, fromMillis{&e.ActiveAt}, fromJSON{&e.Place})
+	return db.Collect(ctx, x.archive, func(rows *sql.Rows) (e Entry, err error) {
+		err = rows.Scan(&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, &e.Pending, db.FromMillis(&e.ActiveAt), db.FromJSON(&e.Place))
 		return e, err
 	}, `SELECT store, chat_id, stamp, fingerprint, changes, changes > changes_read, active_at, place FROM entries `+clause, args...)
 }
@@ -40,31 +41,27 @@ func (x *Index) RecentEntries(ctx context.Context, store string, limit int) ([]E
 
 // EntriesOf returns the entries of some chats, in every store.
 func (x *Index) EntriesOf(ctx context.Context, chatIDs []string) ([]Entry, error) {
-	return x.entries(ctx, `WHERE chat_id IN (SELECT value FROM json_each(?)) ORDER BY active_at DESC`, asJSON(chatIDs))
+	return x.entries(ctx, `WHERE chat_id IN (SELECT value FROM json_each(?)) ORDER BY active_at DESC`, db.JSON(chatIDs))
 }
 
 // UnauditedEntries returns those of some stores that have had no full read since a time, longest waiting first.
 // A negative limit is none.
 func (x *Index) UnauditedEntries(ctx context.Context, stores []string, since time.Time, limit int) ([]Entry, error) {
 	return x.entries(ctx, `INDEXED BY entries_by_audit WHERE audited_at < ? AND store IN (SELECT value FROM json_each(?))
-		ORDER BY audited_at LIMIT ?`, since.UnixMilli(), asJSON(stores), limit)
+		ORDER BY audited_at LIMIT ?`, since.UnixMilli(), db.JSON(stores), limit)
 }
 
 // Stamps maps the chats of a store to their stamps.
 func (x *Index) Stamps(ctx context.Context, store string) (map[string]string, error) {
 	stamps := map[string]string{}
-	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
-		var id, stamp string
-		err = rows.Scan(&id, &stamp)
-		stamps[id] = stamp
-		return none, err
-	}, `SELECT chat_id, stamp FROM entries WHERE store = ?`, store)
-	return stamps, err
+	var id, stamp string
+	return stamps, db.EachRow(ctx, x.archive, []any{&id, &stamp}, func() { stamps[id] = stamp },
+		`SELECT chat_id, stamp FROM entries WHERE store = ?`, store)
 }
 
 // SavePeeks keeps the Place and ActiveAt of pending entries, with notes merged into each Place.
 func (x *Index) SavePeeks(ctx context.Context, entries []Entry) error {
-	return x.archive.write(ctx, func(tx *sql.Tx) error {
+	return x.archive.Write(ctx, func(tx *sql.Tx) error {
 		forgotten, err := x.forgotten(ctx)
 		if err != nil {
 			return err
@@ -78,7 +75,7 @@ func (x *Index) SavePeeks(ctx context.Context, entries []Entry) error {
 			}
 			if _, err := tx.ExecContext(ctx, `UPDATE entries SET place = ?, active_at = max(active_at, coalesce(?, 0))
 				WHERE store = ? AND chat_id = ? AND changes = ? AND changes > changes_read`,
-				asJSON(entry.Place), asMillis(entry.ActiveAt), entry.Store, entry.ChatID, entry.Changes); err != nil {
+				db.JSON(entry.Place), db.Millis(entry.ActiveAt), entry.Store, entry.ChatID, entry.Changes); err != nil {
 				return err
 			}
 		}
@@ -100,13 +97,13 @@ func settleEntry(ctx context.Context, tx *batch, read Read) error {
 			audited_at = CASE WHEN ?4 THEN ?5 ELSE 0 END,
 			findings = CASE WHEN ?4 THEN nullif(?6, '{}') ELSE coalesce(findings, nullif(?6, '{}')) END
 		WHERE store = ?7 AND chat_id = ?8`,
-		read.Changes, asMillis(activeAt), read.Unreadable, whole, read.At.UnixMilli(), asJSON(read.Findings),
+		read.Changes, db.Millis(activeAt), read.Unreadable, whole, read.At.UnixMilli(), db.JSON(read.Findings),
 		read.Store, read.ChatID)
 	return err
 }
 
 // PendingRelatives returns the pending chats that a stored chat names as its parent or its subagent.
 func (x *Index) PendingRelatives(ctx context.Context) ([]string, error) {
-	return column[string](ctx, x.archive, `SELECT DISTINCT chat_id FROM entries WHERE changes > changes_read
+	return db.Column[string](ctx, x.archive, `SELECT DISTINCT chat_id FROM entries WHERE changes > changes_read
 		AND EXISTS (SELECT 1 FROM subagents WHERE parent_id = chat_id OR child_id = chat_id)`)
 }

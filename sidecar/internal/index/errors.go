@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/index/internal/db"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -14,12 +15,10 @@ import (
 // ErrReplaced means that a file was deleted or rebuilt by another process. Open the index again.
 var ErrReplaced = errors.New("the index was replaced by another process; try again")
 
-var errDamaged = errors.New("the index is damaged")
-
 // IsDamaged reports whether err calls for opening the index again with Options.Verify.
 func IsDamaged(err error) bool {
 	code := sqliteCode(err)
-	return errors.Is(err, errDamaged) || code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+	return errors.Is(err, db.ErrDamaged) || code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
 }
 
 // IsFull reports whether a write failed for lack of room. What was stored before is intact.
@@ -29,13 +28,6 @@ func IsFull(err error) bool {
 }
 
 var fullCodes = []int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE}
-
-func damaged(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w: %w", errDamaged, err)
-}
 
 func sqliteCode(err error) int {
 	var failure *sqlite.Error

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"slices"
 
+	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 )
@@ -19,10 +20,10 @@ type StoreReport struct {
 // StoreReports maps each store's id to its report.
 func (x *Index) StoreReports(ctx context.Context) (map[string]*StoreReport, error) {
 	reports := map[string]*StoreReport{}
-	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
+	_, err := db.Collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
 		var store string
 		var one StoreReport
-		if err := rows.Scan(&store, &one.Chats, &one.Pending, &one.Unreadable, fromJSON{&one.Findings}); err != nil {
+		if err := rows.Scan(&store, &one.Chats, &one.Pending, &one.Unreadable, db.FromJSON(&one.Findings)); err != nil {
 			return none, err
 		}
 		if reports[store] == nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
 )
 
@@ -20,24 +21,24 @@ func (x *Index) Forget(ctx context.Context, ids []string) error {
 		return err
 	}
 	// Recorded first, so that after a crash the next Open finishes the erasure.
-	if err := x.state.exec(ctx, `INSERT OR REPLACE INTO forgotten SELECT value, 0 FROM json_each(?)`, asJSON(family)); err != nil {
+	if err := x.state.Exec(ctx, `INSERT OR REPLACE INTO forgotten SELECT value, 0 FROM json_each(?)`, db.JSON(family)); err != nil {
 		return err
 	}
 	return x.erase(ctx)
 }
 
 func (x *Index) forgotten(ctx context.Context) (map[string]bool, error) {
-	ids, err := column[string](ctx, x.state, `SELECT chat_id FROM forgotten`)
+	ids, err := db.Column[string](ctx, x.state, `SELECT chat_id FROM forgotten`)
 	return lists.Set(ids), err
 }
 
 func (x *Index) erase(ctx context.Context) error {
-	ids, err := column[string](ctx, x.state, `SELECT chat_id FROM forgotten WHERE NOT erased`)
+	ids, err := db.Column[string](ctx, x.state, `SELECT chat_id FROM forgotten WHERE NOT erased`)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
 	// Deleting from the search index only hides words; merging its segments drops them.
-	if err := x.archive.write(ctx, func(tx *sql.Tx) error {
+	if err := x.archive.Write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
 			DELETE FROM search WHERE rowid IN (
 				SELECT number FROM turns WHERE chat_id IN (SELECT value FROM json_each(?1))
@@ -47,7 +48,7 @@ func (x *Index) erase(ctx context.Context) error {
 			UPDATE entries SET place = NULL, findings = NULL, unreadable = 0, changes_read = changes
 				WHERE chat_id IN (SELECT value FROM json_each(?1));
 			UPDATE meta SET revision = revision + 1;
-			INSERT INTO search (search) VALUES ('optimize')`, asJSON(ids))
+			INSERT INTO search (search) VALUES ('optimize')`, db.JSON(ids))
 		return err
 	}); err != nil {
 		return err
@@ -56,7 +57,7 @@ func (x *Index) erase(ctx context.Context) error {
 	if err := errors.Join(x.archive.emptyLog(ctx), archiveFile.removeBefore(x.dir, archiveFile.generation(x.archive.path))); err != nil {
 		return fmt.Errorf("the chat is hidden, but not yet erased from the disk, which the next start will do: %w", err)
 	}
-	return x.state.exec(ctx, `UPDATE forgotten SET erased = 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+	return x.state.Exec(ctx, `UPDATE forgotten SET erased = 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
 // emptyLog moves the write-ahead log, with its old pages, out of existence.

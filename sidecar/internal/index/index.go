@@ -9,10 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+
+	"backstory/sidecar/internal/index/linkdb"
 )
 
 // Index is safe for concurrent use.
 type Index struct {
+	Links *linkdb.Store
+
 	dir     string
 	archive *database
 	state   *database
@@ -37,6 +41,7 @@ func Open(ctx context.Context, dir string, options Options) (*Index, error) {
 			return nil, errors.Join(err, x.Close())
 		}
 	}
+	x.Links = linkdb.New(x.archive, x.state, x.Listed)
 	// An erasure that a crash cut short is tried again on every open, so it need not stop this one.
 	_ = x.erase(ctx)
 	return x, nil
@@ -75,9 +80,6 @@ func makePrivateDir(dir string) error {
 	}
 	return os.Chmod(dir, 0o700)
 }
-
-// Dir is the folder that holds the index.
-func (x *Index) Dir() string { return x.dir }
 
 // Version changes when any connection, in any process, has committed to either file.
 // It fails with ErrReplaced or a newer-index problem when this process must let go of the files.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // ThreadStatus is how the last sync of a chat ended. The JSON names are a storage format.
@@ -21,35 +22,35 @@ type ThreadStatus struct {
 
 // ThreadRecord reads what was sent of a chat into record, which it leaves alone if nothing was.
 func (x *Index) ThreadRecord(ctx context.Context, destination, chatID string, record any) error {
-	_, err := found(x.state.QueryRowContext(ctx, `SELECT record FROM opik_threads WHERE destination = ? AND chat_id = ?`,
-		destination, chatID).Scan(fromJSON{record}))
+	_, err := db.Found(x.state.QueryRowContext(ctx, `SELECT record FROM opik_threads WHERE destination = ? AND chat_id = ?`,
+		destination, chatID).Scan(db.FromJSON(record)))
 	return err
 }
 
 // SaveThreadRecord stores what was sent of a chat, as JSON.
 func (x *Index) SaveThreadRecord(ctx context.Context, destination, chatID string, record any) error {
-	return x.state.exec(ctx, `
+	return x.state.Exec(ctx, `
 		INSERT INTO opik_threads (destination, chat_id, record) VALUES (?1, ?2, ?3)
-		ON CONFLICT DO UPDATE SET record = ?3 WHERE record IS NOT ?3`, destination, chatID, asJSON(record))
+		ON CONFLICT DO UPDATE SET record = ?3 WHERE record IS NOT ?3`, destination, chatID, db.JSON(record))
 }
 
 // SaveThreadStatus stores how a sync ended.
 func (x *Index) SaveThreadStatus(ctx context.Context, destination, chatID string, status ThreadStatus) error {
-	return x.state.exec(ctx, `
+	return x.state.Exec(ctx, `
 		INSERT INTO opik_threads (destination, chat_id, status) VALUES (?1, ?2, ?3)
-		ON CONFLICT DO UPDATE SET status = ?3 WHERE status IS NOT ?3`, destination, chatID, asJSON(status))
+		ON CONFLICT DO UPDATE SET status = ?3 WHERE status IS NOT ?3`, destination, chatID, db.JSON(status))
 }
 
 // ThreadStatuses returns the status of those of the chats that have one.
 func (x *Index) ThreadStatuses(ctx context.Context, destination string, ids []string) (map[string]ThreadStatus, error) {
 	statuses := map[string]ThreadStatus{}
-	_, err := collect(ctx, x.state, func(rows *sql.Rows) (id string, err error) {
+	_, err := db.Collect(ctx, x.state, func(rows *sql.Rows) (id string, err error) {
 		var status ThreadStatus
-		err = rows.Scan(&id, fromJSON{&status})
+		err = rows.Scan(&id, db.FromJSON(&status))
 		statuses[id] = status
 		return id, err
 	}, `SELECT chat_id, status FROM opik_threads
-		WHERE destination = ? AND chat_id IN (SELECT value FROM json_each(?)) AND status IS NOT NULL`, destination, asJSON(ids))
+		WHERE destination = ? AND chat_id IN (SELECT value FROM json_each(?)) AND status IS NOT NULL`, destination, db.JSON(ids))
 	return statuses, err
 }
 
@@ -65,20 +66,20 @@ func (x *Index) SetExcluded(ctx context.Context, ids []string, excluded bool) er
 		if err := x.GuardChoices(); err != nil {
 			return err
 		}
-		return x.state.exec(ctx, `INSERT OR IGNORE INTO opik_excluded SELECT value FROM json_each(?)`, asJSON(ids))
+		return x.state.Exec(ctx, `INSERT OR IGNORE INTO opik_excluded SELECT value FROM json_each(?)`, db.JSON(ids))
 	}
-	return x.state.exec(ctx, `DELETE FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+	return x.state.Exec(ctx, `DELETE FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
 // Excluded returns those of the chats that are kept from Opik.
 func (x *Index) Excluded(ctx context.Context, ids []string) ([]string, error) {
-	return column[string](ctx, x.state, `SELECT chat_id FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+	return db.Column[string](ctx, x.state, `SELECT chat_id FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
 // ContentHashes gives each chat a hash that changes with its turns, or with those of its subagents.
 func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]string, error) {
 	hashes := map[string]string{}
-	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (id string, err error) {
+	_, err := db.Collect(ctx, x.archive, func(rows *sql.Rows) (id string, err error) {
 		var joined []byte
 		err = rows.Scan(&id, &joined)
 		hashes[id] = hashOf(joined)
@@ -86,13 +87,13 @@ func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]str
 	}, `WITH RECURSIVE family (root, id) AS (
 			SELECT value, value FROM json_each(?) UNION SELECT root, child_id FROM subagents JOIN family ON parent_id = family.id)
 		SELECT root, group_concat(hash, ' ' ORDER BY chat_id, position)
-		FROM family JOIN turns ON chat_id = family.id WHERE position IS NOT NULL GROUP BY root`, asJSON(ids))
+		FROM family JOIN turns ON chat_id = family.id WHERE position IS NOT NULL GROUP BY root`, db.JSON(ids))
 	return hashes, err
 }
 
 // Ancestors returns the chats that started a subagent, at any depth.
 func (x *Index) Ancestors(ctx context.Context, id string) ([]string, error) {
-	return column[string](ctx, x.archive, `
+	return db.Column[string](ctx, x.archive, `
 		WITH RECURSIVE ancestors (id) AS (
 			SELECT parent_id FROM subagents WHERE child_id = ? UNION SELECT parent_id FROM subagents JOIN ancestors ON child_id = ancestors.id)
 		SELECT id FROM ancestors`, id)

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // merge works out what a read makes of the stored chat. It returns nil when the read has nothing to add.
-func (s storedChat) merge(ctx context.Context, q querier, read Read) (*chatUpdate, error) {
+func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUpdate, error) {
 	notes, err := loadNotes(ctx, q, read.ChatID)
 	if err != nil {
 		return nil, err
@@ -123,7 +124,7 @@ func (s storedChat) match(source chat.Source, turns []chat.Turn) []turnRow {
 	return rows
 }
 
-func mergeTurn(ctx context.Context, q querier, row turnRow, content *turnContent, richness int, rewound bool) (turnUpdate, error) {
+func mergeTurn(ctx context.Context, q db.Querier, row turnRow, content *turnContent, richness int, rewound bool) (turnUpdate, error) {
 	if row.richness > richness {
 		return turnUpdate{row: row}, nil
 	}

@@ -162,7 +162,7 @@ func TestAChatIsKnownToBeWholeFromTheReadThatLastAddedATurn(t *testing.T) {
 	x, start := newIndex(t), time.Now().Add(-time.Hour)
 	readAfter := func(minutes int, store string, c *chat.Chat) link.Moment {
 		must(t, x.SaveReads(t.Context(), []Read{{Store: store, ChatID: "c", At: start.Add(time.Duration(minutes) * time.Minute), Chat: c}}))
-		chats, err := x.ChatsToPlace(t.Context(), 1)
+		chats, err := x.Links.ChatsToPlace(t.Context(), 1)
 		must(t, err)
 		return (chats["c"].Read - link.MomentOf(start)) / 60_000
 	}

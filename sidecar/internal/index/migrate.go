@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // Format is the version of both files that this release writes.
@@ -38,7 +39,7 @@ func openCurrent(ctx context.Context, dir string, kind fileKind) (*database, err
 }
 
 // format reads the file's version, and refuses a newer one.
-func (d *database) format(ctx context.Context, q querier) (format int, err error) {
+func (d *database) format(ctx context.Context, q db.Querier) (format int, err error) {
 	if err := q.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&format); err != nil {
 		return 0, err
 	}
@@ -59,7 +60,7 @@ func (d *database) migrate(ctx context.Context) error {
 	if err != nil || from == Format {
 		return err
 	}
-	return d.write(ctx, func(tx *sql.Tx) error {
+	return d.Write(ctx, func(tx *sql.Tx) error {
 		for format := from + 1; format <= Format; format++ {
 			if err := runScripts(ctx, tx, fmt.Sprintf("schema/%s/%d/*.sql", d.kind.name, format)); err != nil {
 				return err

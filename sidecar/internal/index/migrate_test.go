@@ -6,11 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 func columnsOf(t *testing.T, x *Index) (columns []string) {
 	for _, d := range []*database{x.archive, x.state} {
-		some, err := column[string](t.Context(), d, `
+		some, err := db.Column[string](t.Context(), d, `
 			SELECT type || ' ' || name FROM sqlite_schema
 			UNION SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c`)
 		must(t, err)

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // Note is what a store that holds none of a chat's messages knows of it.
@@ -22,14 +23,14 @@ func (n Note) fill(head *chat.Chat) {
 	head.Archived = head.Archived || n.Archived
 }
 
-func loadNotes(ctx context.Context, q querier, chatID string) ([]Note, error) {
-	return collect(ctx, q, func(rows *sql.Rows) (note Note, err error) {
-		err = rows.Scan(fromJSON{&note})
+func loadNotes(ctx context.Context, q db.Querier, chatID string) ([]Note, error) {
+	return db.Collect(ctx, q, func(rows *sql.Rows) (note Note, err error) {
+		err = rows.Scan(db.FromJSON(&note))
 		return note, err
 	}, `SELECT place FROM notes WHERE chat_id = ? ORDER BY store`, chatID)
 }
 
-func withNotes(ctx context.Context, q querier, chatID string, place chat.Place) (chat.Place, error) {
+func withNotes(ctx context.Context, q db.Querier, chatID string, place chat.Place) (chat.Place, error) {
 	notes, err := loadNotes(ctx, q, chatID)
 	for _, note := range notes {
 		place = place.Merge(note.Place)
@@ -53,13 +54,13 @@ func (x *Index) saveNotes(ctx context.Context, tx *sql.Tx, survey Survey) error 
 // saveNote only adds, since Cursor drops a workspace's list of chats when it upgrades.
 func saveNote(ctx context.Context, tx *sql.Tx, chatID, store string, note Note) error {
 	var old Note
-	if _, err := found(tx.QueryRowContext(ctx, `SELECT place FROM notes WHERE chat_id = ? AND store = ?`, chatID, store).
-		Scan(fromJSON{&old})); err != nil {
+	if _, err := db.Found(tx.QueryRowContext(ctx, `SELECT place FROM notes WHERE chat_id = ? AND store = ?`, chatID, store).
+		Scan(db.FromJSON(&old))); err != nil {
 		return err
 	}
 	note.Place = note.Merge(old.Place)
 	note.Title, note.Model = cmp.Or(note.Title, old.Title), cmp.Or(note.Model, old.Model)
-	if asJSON(note) == asJSON(old) {
+	if db.JSON(note) == db.JSON(old) {
 		return nil
 	}
 	revision, err := nextRevision(ctx, tx)
@@ -70,6 +71,6 @@ func saveNote(ctx context.Context, tx *sql.Tx, chatID, store string, note Note) 
 	_, err = tx.ExecContext(ctx, `
 		INSERT OR REPLACE INTO notes VALUES (?1, ?2, ?3);
 		UPDATE chats SET revision = ?4 WHERE id = ?1;
-		UPDATE entries SET place = NULL, changes = changes + ?5 WHERE chat_id = ?1`, chatID, store, asJSON(note), revision, readAgain)
+		UPDATE entries SET place = NULL, changes = changes + ?5 WHERE chat_id = ?1`, chatID, store, db.JSON(note), revision, readAgain)
 	return err
 }

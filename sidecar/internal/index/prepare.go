@@ -9,6 +9,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // Repair tells what became of a damaged file.
@@ -97,7 +99,7 @@ func (d *database) verify(ctx context.Context) error {
 		return err
 	}
 	if verdict != "ok" {
-		return damaged(errors.New(verdict))
+		return db.Damaged(errors.New(verdict))
 	}
 	if d.kind == archiveFile {
 		return verifyChats(ctx, d)
@@ -156,7 +158,7 @@ func (d *database) fillDraft(ctx context.Context, fill func(*sql.Tx) error) erro
 	if err := d.migrate(ctx); err != nil {
 		return err
 	}
-	if err := d.write(ctx, fill); err != nil {
+	if err := d.Write(ctx, fill); err != nil {
 		return err
 	}
 	_, err := d.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`)

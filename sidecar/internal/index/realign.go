@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
 )
 
 // realigned mends the ids of a read that has lost its first turns, as a chat of the CLI does when it is summarised.
 // Without ids of its own, its first "Go on" would be taken for the chat's first, and be merged into that.
-func (s storedChat) realigned(ctx context.Context, q querier, read Read) (Read, error) {
+func (s storedChat) realigned(ctx context.Context, q db.Querier, read Read) (Read, error) {
 	rows, turns := s.liveTurns(), read.Chat.Turns
 	if len(rows) == 0 || len(turns) == 0 || turns[0].ID != chat.PromptID(turns[0].Prompt, 0) {
 		return read, nil

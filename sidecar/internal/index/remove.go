@@ -23,7 +23,7 @@ func (x *Index) MarkRemoved(ctx context.Context) error {
 		_, err := tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA user_version = %d`, removedFormat))
 		return err
 	}
-	return errors.Join(x.archive.write(ctx, mark), x.state.write(ctx, mark))
+	return errors.Join(x.archive.Write(ctx, mark), x.state.Write(ctx, mark))
 }
 
 // Remove deletes the index in dir, which must be closed. It leaves files that are not Backstory's.

@@ -115,7 +115,7 @@ func TestADamagedOrMissingStateFileCostsNoChat(t *testing.T) {
 func TestOtherProcessesLetGoOfAReplacedIndex(t *testing.T) {
 	dir := sampleIndex(t)
 	first := openForTest(t, dir, Options{})
-	must(t, first.archive.exec(t.Context(), `UPDATE turn_bodies SET body = x'00' WHERE number = 1`))
+	must(t, first.archive.Exec(t.Context(), `UPDATE turn_bodies SET body = x'00' WHERE number = 1`))
 	if _, err := first.Chat(t.Context(), "chat0"); !IsDamaged(err) {
 		t.Fatalf("reading a damaged turn gave %v", err)
 	}
@@ -128,7 +128,7 @@ func TestOtherProcessesLetGoOfAReplacedIndex(t *testing.T) {
 func TestANewerIndexIsRefusedByNameAndUntouched(t *testing.T) {
 	dir := sampleIndex(t)
 	running := openForTest(t, dir, Options{})
-	must(t, running.archive.exec(t.Context(), fmt.Sprint(`PRAGMA user_version = `, Format+1)))
+	must(t, running.archive.Exec(t.Context(), fmt.Sprint(`PRAGMA user_version = `, Format+1)))
 	errs := []error{running.SaveReads(t.Context(), nil)}
 	must(t, running.Close())
 	before, _ := os.ReadFile(running.archive.path)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // salvageState copies every row that still reads. The new file keeps its own identity, so the archive's
@@ -14,7 +15,7 @@ func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database) err
 	if old == nil {
 		return x.noteLostChoices(ctx, tx)
 	}
-	tables, err := column[string](ctx, tx,
+	tables, err := db.Column[string](ctx, tx,
 		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('identity', 'sqlite_sequence')`)
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 		UPDATE meta SET revision = coalesce((SELECT max(revision) FROM chats), 0)`); err != nil {
 		return err
 	}
-	ids, err := column[string](ctx, tx, `SELECT DISTINCT chat_id FROM turns`)
+	ids, err := db.Column[string](ctx, tx, `SELECT DISTINCT chat_id FROM turns`)
 	for some := range slices.Chunk(ids, chatsPerRebuild) {
 		if err := inBatch(ctx, tx, some, rebuildChat); err != nil {
 			return err
@@ -92,11 +93,11 @@ func rebuildChat(ctx context.Context, tx *batch, id string) error {
 }
 
 // verifyChats finds damage inside values, which SQLite's own check does not look at.
-func verifyChats(ctx context.Context, q querier) error {
-	_, err := collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
+func verifyChats(ctx context.Context, q db.Querier) error {
+	_, err := db.Collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
 		var hash string
 		var body []byte
-		if err = rows.Scan(&hash, &body, fromJSON{new([]EditedFile)}); err == nil {
+		if err = rows.Scan(&hash, &body, db.FromJSON(new([]EditedFile))); err == nil {
 			_, err = unpackTurn(body, hash)
 		}
 		return none, err
@@ -104,8 +105,8 @@ func verifyChats(ctx context.Context, q querier) error {
 	if err != nil {
 		return err
 	}
-	_, err = collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
-		return none, rows.Scan(fromJSON{new(any)})
+	_, err = db.Collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
+		return none, rows.Scan(db.FromJSON(new(any)))
 	}, `SELECT head FROM chats UNION ALL SELECT place FROM notes UNION ALL SELECT progress FROM stores
 		UNION ALL SELECT place FROM entries UNION ALL SELECT findings FROM entries`)
 	return err

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 )
@@ -30,7 +32,7 @@ type Read struct {
 
 // SaveReads merges reads of different chats into the archive, in one transaction. Saving a read twice changes nothing.
 func (x *Index) SaveReads(ctx context.Context, reads []Read) error {
-	return x.archive.write(ctx, func(tx *sql.Tx) error {
+	return x.archive.Write(ctx, func(tx *sql.Tx) error {
 		// Asked while holding the archive, so that a concurrent Forget either is seen here or erases this afterwards.
 		forgotten, err := x.forgotten(ctx)
 		if err != nil {
@@ -55,7 +57,7 @@ func saveRead(ctx context.Context, tx *batch, read Read) error {
 	case read.Gone:
 		err = markRemoved(ctx, tx.tx, read.Store, []string{read.ChatID}, read.At)
 	case read.Bare != nil:
-		err = saveAttempts(ctx, tx.tx, read.Bare)
+		err = linkdb.SaveAttempts(ctx, tx.tx, read.Bare)
 	case read.Chat != nil:
 		var update *chatUpdate
 		if update, err = stored.merge(ctx, tx, read); update != nil && err == nil {
@@ -79,9 +81,9 @@ type storedChat struct {
 	turns    []turnRow
 }
 
-func loadStoredChat(ctx context.Context, q querier, id string) (s storedChat, err error) {
-	_, err = found(q.QueryRowContext(ctx, `SELECT head, head, title, store, removed, read_at FROM chats WHERE id = ?`, id).
-		Scan(fromJSON{&s.head}, &s.headJSON, &s.title, &s.store, &s.removed, &s.readAt))
+func loadStoredChat(ctx context.Context, q db.Querier, id string) (s storedChat, err error) {
+	_, err = db.Found(q.QueryRowContext(ctx, `SELECT head, head, title, store, removed, read_at FROM chats WHERE id = ?`, id).
+		Scan(db.FromJSON(&s.head), &s.headJSON, &s.title, &s.store, &s.removed, &s.readAt))
 	if err == nil && s.head != nil {
 		s.turns, err = loadTurnRows(ctx, q, id)
 	}
@@ -114,11 +116,11 @@ func (x *Index) SettledTurns(ctx context.Context, chatID string) (map[string]str
 // markRemoved notes that a store no longer has these chats, if it is their own.
 func markRemoved(ctx context.Context, tx *sql.Tx, store string, ids []string, at time.Time) error {
 	_, err := tx.ExecContext(ctx, `UPDATE chats SET removed = 1, read_at = max(read_at, ?)
-		WHERE id IN (SELECT value FROM json_each(?)) AND store = ? AND NOT removed`, at.UnixNano(), asJSON(ids), store)
+		WHERE id IN (SELECT value FROM json_each(?)) AND store = ? AND NOT removed`, at.UnixNano(), db.JSON(ids), store)
 	return err
 }
 
-func nextRevision(ctx context.Context, tx querier) (revision int64, err error) {
+func nextRevision(ctx context.Context, tx db.Querier) (revision int64, err error) {
 	err = tx.QueryRowContext(ctx, `UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&revision)
 	return revision, err
 }

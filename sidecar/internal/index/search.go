@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // Hit is a chat that holds every word of a query.
@@ -111,14 +113,14 @@ func (x *Index) rowsWith(ctx context.Context, word string) ([]match, error) {
 	}
 	tokens := strings.FieldsFunc(spaceOut(word), func(r rune) bool { return !isWordRune(r) })
 	if len(tokens) == 0 {
-		return collect(ctx, x.archive, scan,
+		return db.Collect(ctx, x.archive, scan,
 			`SELECT id, '', 0 FROM chats UNION ALL SELECT chat_id, id, 0 FROM turns WHERE position IS NOT NULL`)
 	}
 	phrase := `"` + strings.Join(tokens, " ") + `"`
 	if last, _ := utf8.DecodeLastRuneInString(word); isWordRune(last) && utf8.RuneCountInString(word) > 1 {
 		phrase += "*"
 	}
-	return collect(ctx, x.archive, scan, `
+	return db.Collect(ctx, x.archive, scan, `
 		SELECT coalesce(turns.chat_id, chats.id), coalesce(turns.id, ''), -bm25(search) FROM search
 		LEFT JOIN turns INDEXED BY turns_for_search ON turns.number = search.rowid
 		LEFT JOIN chats ON chats.number = -search.rowid
@@ -145,7 +147,7 @@ func bestHit(chatID string, matches []match) Hit {
 // textOf returns the searchable text of a turn, or with no turn the chat's title.
 func (x *Index) textOf(ctx context.Context, chatID, turnID string) (text string, err error) {
 	if turnID == "" {
-		_, err = found(x.archive.QueryRowContext(ctx, `SELECT title FROM chats WHERE id = ?`, chatID).Scan(&text))
+		_, err = db.Found(x.archive.QueryRowContext(ctx, `SELECT title FROM chats WHERE id = ?`, chatID).Scan(&text))
 		return text, err
 	}
 	turn, err := x.Turn(ctx, chatID, turnID)

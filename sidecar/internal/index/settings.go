@@ -3,6 +3,8 @@ package index
 import (
 	"context"
 	"database/sql"
+
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // Setting reads a saved choice into value, which it leaves alone if there is none.
@@ -12,26 +14,26 @@ func (x *Index) Setting(ctx context.Context, name string, value any) error {
 
 // SetSetting saves a choice as JSON.
 func (x *Index) SetSetting(ctx context.Context, name string, value any) error {
-	return x.state.exec(ctx, saveSetting, name, asJSON(value))
+	return x.state.Exec(ctx, saveSetting, name, db.JSON(value))
 }
 
 // ChangeSetting reads a choice into value, calls change, and saves value, with no other process in between.
 func (x *Index) ChangeSetting(ctx context.Context, name string, value any, change func() error) error {
-	return x.state.write(ctx, func(tx *sql.Tx) error {
+	return x.state.Write(ctx, func(tx *sql.Tx) error {
 		if err := readSetting(ctx, tx, name, value); err != nil {
 			return err
 		}
 		if err := change(); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, saveSetting, name, asJSON(value))
+		_, err := tx.ExecContext(ctx, saveSetting, name, db.JSON(value))
 		return err
 	})
 }
 
 const saveSetting = `INSERT INTO settings VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2`
 
-func readSetting(ctx context.Context, q querier, name string, value any) error {
-	_, err := found(q.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = ?`, name).Scan(fromJSON{value}))
+func readSetting(ctx context.Context, q db.Querier, name string, value any) error {
+	_, err := db.Found(q.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = ?`, name).Scan(db.FromJSON(value)))
 	return err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // StoreProgress is how far an agent's store has been followed.
@@ -22,10 +24,10 @@ type StoreProgress struct {
 // Stores maps the id of every store that was ever surveyed to its progress.
 func (x *Index) Stores(ctx context.Context) (map[string]StoreProgress, error) {
 	stores := map[string]StoreProgress{}
-	_, err := collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
+	_, err := db.Collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
 		var id string
 		var progress StoreProgress
-		err = rows.Scan(&id, &progress.Kind, fromJSON{&progress})
+		err = rows.Scan(&id, &progress.Kind, db.FromJSON(&progress))
 		stores[id] = progress
 		return none, err
 	}, `SELECT id, kind, progress FROM stores`)
@@ -46,9 +48,9 @@ type Survey struct {
 
 // SaveSurvey records a survey in one transaction, so that no change is passed over without being pending.
 func (x *Index) SaveSurvey(ctx context.Context, survey Survey) error {
-	return x.archive.write(ctx, func(tx *sql.Tx) error {
+	return x.archive.Write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO stores VALUES (?, ?, ?)`,
-			survey.Store, survey.Progress.Kind, asJSON(survey.Progress)); err != nil {
+			survey.Store, survey.Progress.Kind, db.JSON(survey.Progress)); err != nil {
 			return err
 		}
 		if err := markChanged(ctx, tx, survey); err != nil {
@@ -63,8 +65,8 @@ func (x *Index) SaveSurvey(ctx context.Context, survey Survey) error {
 
 // DropStore forgets a store that its agent has deleted, and marks its chats as removed.
 func (x *Index) DropStore(ctx context.Context, store string) error {
-	return x.archive.write(ctx, func(tx *sql.Tx) error {
-		ids, err := column[string](ctx, tx, `SELECT chat_id FROM entries WHERE store = ?`, store)
+	return x.archive.Write(ctx, func(tx *sql.Tx) error {
+		ids, err := db.Column[string](ctx, tx, `SELECT chat_id FROM entries WHERE store = ?`, store)
 		if err != nil {
 			return err
 		}
@@ -76,15 +78,15 @@ func (x *Index) DropStore(ctx context.Context, store string) error {
 }
 
 func markChanged(ctx context.Context, tx *sql.Tx, survey Survey) error {
-	writes := newStatements()
+	writes := db.NewWrites()
 	for _, entry := range survey.Changed {
-		writes.add(`
+		writes.Add(`
 			INSERT INTO entries (store, chat_id, stamp, fingerprint, active_at) VALUES (?1, ?2, ?3, ?4, coalesce(?5, 0))
 			ON CONFLICT DO UPDATE SET changes = changes + 1, place = NULL, active_at = max(active_at, coalesce(?5, 0)),
 				stamp = coalesce(nullif(?3, ''), stamp), fingerprint = coalesce(nullif(?4, ''), fingerprint)`,
-			survey.Store, entry.ChatID, entry.Stamp, entry.Fingerprint, asMillis(entry.ActiveAt))
+			survey.Store, entry.ChatID, entry.Stamp, entry.Fingerprint, db.Millis(entry.ActiveAt))
 	}
-	return writes.run(ctx, tx)
+	return writes.Run(ctx, tx)
 }
 
 // markGone leaves alone a chat that another process has read from the store since the listing.
@@ -92,20 +94,20 @@ func markGone(ctx context.Context, tx *sql.Tx, store string, ids []string, at ti
 	if len(ids) == 0 {
 		return nil
 	}
-	ids, err := column[string](ctx, tx, `SELECT value FROM json_each(?) WHERE NOT EXISTS (
+	ids, err := db.Column[string](ctx, tx, `SELECT value FROM json_each(?) WHERE NOT EXISTS (
 		SELECT 1 FROM chats WHERE chats.id = value AND store = ? AND read_at > ? AND read_at <= ?)`,
-		asJSON(ids), store, at.UnixNano(), time.Now().UnixNano())
+		db.JSON(ids), store, at.UnixNano(), time.Now().UnixNano())
 	if err != nil {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, `DELETE FROM entries WHERE store = ? AND chat_id IN (SELECT value FROM json_each(?))`,
-		store, asJSON(ids)); err != nil {
+		store, db.JSON(ids)); err != nil {
 		return err
 	}
 	if err := markRemoved(ctx, tx, store, ids, at); err != nil {
 		return err
 	}
 	// Another store may hold as good a copy, which then becomes the chat's own.
-	_, err = tx.ExecContext(ctx, `UPDATE entries SET changes = changes + 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+	_, err = tx.ExecContext(ctx, `UPDATE entries SET changes = changes + 1 WHERE chat_id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 	return err
 }

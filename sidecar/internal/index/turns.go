@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // TurnRow is what the archive knows of a turn without unpacking it.
@@ -39,8 +40,8 @@ type turnRow struct {
 
 func (r turnRow) live() bool { return r.position.Valid }
 
-func loadTurnRows(ctx context.Context, q querier, chatID string) ([]turnRow, error) {
-	return collect(ctx, q, func(rows *sql.Rows) (r turnRow, err error) {
+func loadTurnRows(ctx context.Context, q db.Querier, chatID string) ([]turnRow, error) {
+	return db.Collect(ctx, q, func(rows *sql.Rows) (r turnRow, err error) {
 		err = rows.Scan(&r.number, &r.id, &r.sourceID, &r.position, &r.richness, &r.shape, &r.hash, &r.stepCount)
 		return r, err
 	}, `SELECT number, id, source_id, position, richness, shape, hash, step_count FROM turns WHERE chat_id = ? ORDER BY position`, chatID)
@@ -48,8 +49,8 @@ func loadTurnRows(ctx context.Context, q querier, chatID string) ([]turnRow, err
 
 // TurnRows lists a chat's turns in order, less the superseded ones.
 func (x *Index) TurnRows(ctx context.Context, chatID string) ([]TurnRow, error) {
-	return collect(ctx, x.archive, func(rows *sql.Rows) (r TurnRow, err error) {
-		err = rows.Scan(&r.ID, &r.Hash, &r.Excerpt, fromMillis{&r.StartedAt}, &r.StepCount, fromJSON{&r.Files})
+	return db.Collect(ctx, x.archive, func(rows *sql.Rows) (r TurnRow, err error) {
+		err = rows.Scan(&r.ID, &r.Hash, &r.Excerpt, db.FromMillis(&r.StartedAt), &r.StepCount, db.FromJSON(&r.Files))
 		return r, err
 	}, `SELECT id, hash, excerpt, started_at, step_count, files FROM turns
 		WHERE chat_id = ? AND position IS NOT NULL ORDER BY position`, chatID)
@@ -70,8 +71,8 @@ const olderCopies = `turns other JOIN chats older ON older.id = other.chat_id
 		AND (coalesce(older.created_at, 0), older.id) < (coalesce(c.created_at, 0), c.id)`
 
 // loadTurns unpacks live turns.
-func loadTurns(ctx context.Context, q querier, condition string, args ...any) ([]chat.Turn, error) {
-	return collect(ctx, q, func(rows *sql.Rows) (chat.Turn, error) {
+func loadTurns(ctx context.Context, q db.Querier, condition string, args ...any) ([]chat.Turn, error) {
+	return db.Collect(ctx, q, func(rows *sql.Rows) (chat.Turn, error) {
 		var hash string
 		var body []byte
 		var copied bool
@@ -86,9 +87,9 @@ func loadTurns(ctx context.Context, q querier, condition string, args ...any) ([
 		WHERE t.position IS NOT NULL AND `+condition+` ORDER BY t.position`, args...)
 }
 
-func loadTurn(ctx context.Context, q querier, row turnRow) (*chat.Turn, error) {
+func loadTurn(ctx context.Context, q db.Querier, row turnRow) (*chat.Turn, error) {
 	var body []byte
-	if _, err := found(q.QueryRowContext(ctx, `SELECT body FROM turn_bodies WHERE number = ?`, row.number).Scan(&body)); err != nil {
+	if _, err := db.Found(q.QueryRowContext(ctx, `SELECT body FROM turn_bodies WHERE number = ?`, row.number).Scan(&body)); err != nil {
 		return nil, err
 	}
 	turn, err := decodeTurn(body, row.hash)

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/index/linkdb"
 )
 
 // chatUpdate is a chat as it should be stored.
@@ -33,7 +35,7 @@ func newTurnUpdate(row turnRow, content *turnContent, richness int) turnUpdate {
 
 // changes reports whether anything that a reader of the archive sees would change.
 func (u *chatUpdate) changes(stored storedChat) bool {
-	return asJSON(u.head) != stored.headJSON || !slices.EqualFunc(u.turns, stored.liveTurns(),
+	return db.JSON(u.head) != stored.headJSON || !slices.EqualFunc(u.turns, stored.liveTurns(),
 		func(update turnUpdate, row turnRow) bool {
 			return update.content == nil && update.row.number == row.number
 		})
@@ -53,7 +55,7 @@ func (u *chatUpdate) apply(ctx context.Context, tx *batch, stored storedChat) er
 	if err := u.writeSubagents(ctx, tx); err != nil {
 		return err
 	}
-	return saveAttempts(ctx, tx.tx, u.head)
+	return linkdb.SaveAttempts(ctx, tx.tx, u.head)
 }
 
 func (u *chatUpdate) writeHead(ctx context.Context, tx *batch, changed bool) error {
@@ -73,8 +75,8 @@ func (u *chatUpdate) writeHead(ctx context.Context, tx *batch, changed bool) err
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, '', 0, 0, 0)
 		ON CONFLICT (id) DO UPDATE SET (source, store, created_at, updated_at, archived, subagent, removed, revision, read_at, head) =
 			(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)`,
-		head.ID, head.Source, u.store, asMillis(head.CreatedAt), asMillis(head.UpdatedAt), head.Archived, head.Parent != nil,
-		u.removed, revision, u.readAt, asJSON(head))
+		head.ID, head.Source, u.store, db.Millis(head.CreatedAt), db.Millis(head.UpdatedAt), head.Archived, head.Parent != nil,
+		u.removed, revision, u.readAt, db.JSON(head))
 	return err
 }
 
@@ -122,8 +124,8 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, conte
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)
 		ON CONFLICT (chat_id, id) DO UPDATE SET (source_id, position, richness, shape, hash, request_id, started_at, step_count,
 			lines_added, lines_removed, excerpt, files) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)`,
-		chatID, row.id, row.sourceID, row.position, row.richness, row.shape, row.hash, turn.RequestID, asMillis(turn.StartedAt),
-		row.stepCount, added, removed, forms.excerpt, asJSON(forms.files))
+		chatID, row.id, row.sourceID, row.position, row.richness, row.shape, row.hash, turn.RequestID, db.Millis(turn.StartedAt),
+		row.stepCount, added, removed, forms.excerpt, db.JSON(forms.files))
 	if err == nil && !known {
 		row.number, err = result.LastInsertId()
 	}
@@ -134,14 +136,13 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, conte
 		return err
 	}
 	tx.setSearchText(row.number, forms.searchText, known)
-	_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO link_turns VALUES (?, ?)`, row.number, forms.linkFacts)
-	return err
+	return linkdb.SaveTurn(ctx, &tx.Prepared, row.number, forms.linkFacts)
 }
 
 func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedChat) error {
 	titled := chat.Chat{Title: u.head.Title, Turns: make([]chat.Turn, 1)}
 	if titled.Title == "" {
-		if _, err := found(tx.QueryRowContext(ctx, `SELECT excerpt FROM turns
+		if _, err := db.Found(tx.QueryRowContext(ctx, `SELECT excerpt FROM turns
 			WHERE chat_id = ? AND position IS NOT NULL AND excerpt != '' ORDER BY position LIMIT 1`, u.head.ID).
 			Scan(&titled.Turns[0].Prompt)); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
 )
 
 // TurnUsage is what one turn used.
@@ -20,10 +21,10 @@ type TurnUsage struct {
 
 // TurnUsages lists those of a chat's live turns, without decoding their steps.
 func (x *Index) TurnUsages(ctx context.Context, chatID string) ([]TurnUsage, error) {
-	return collect(ctx, x.archive, func(rows *sql.Rows) (usage TurnUsage, err error) {
+	return db.Collect(ctx, x.archive, func(rows *sql.Rows) (usage TurnUsage, err error) {
 		var hash string
 		var body []byte
-		if err := rows.Scan(&usage.ID, fromMillis{&usage.StartedAt}, &hash, &body, &usage.CopiedFrom); err != nil {
+		if err := rows.Scan(&usage.ID, db.FromMillis(&usage.StartedAt), &hash, &body, &usage.CopiedFrom); err != nil {
 			return usage, err
 		}
 		encoded, err := unpackTurn(body, hash)
@@ -32,7 +33,7 @@ func (x *Index) TurnUsages(ctx context.Context, chatID string) ([]TurnUsage, err
 			Tokens *chat.Tokens `json:"tokens"`
 		}
 		if err == nil {
-			err = damaged(decoding.Unmarshal(encoded, &some))
+			err = db.Damaged(db.Decoding.Unmarshal(encoded, &some))
 		}
 		usage.Model, usage.Tokens = some.Model, some.Tokens
 		return usage, err

@@ -1,0 +1,20 @@
+// Package linkdb keeps the index's link tables: checkouts, branches and commits, and the chats' links to them.
+package linkdb
+
+import (
+	"context"
+
+	"backstory/sidecar/internal/index/internal/db"
+)
+
+// Store is safe for concurrent use.
+type Store struct {
+	archive, state db.File
+	// listed returns those of some chats that exist and are not subagents, newest first.
+	listed func(ctx context.Context, ids []string) ([]string, error)
+}
+
+// New is for the index, which owns the files.
+func New(archive, state db.File, listed func(context.Context, []string) ([]string, error)) *Store {
+	return &Store{archive, state, listed}
+}

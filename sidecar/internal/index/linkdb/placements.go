@@ -1,0 +1,157 @@
+package linkdb
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"maps"
+
+	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/link"
+)
+
+// recentPathsKept is how many of a chat's files are watched for changes that git does not announce.
+const recentPathsKept = 32
+
+// Placement is where a chat was found.
+type Placement struct {
+	Chat  *ChatToPlace
+	Seats []*link.Seat
+	// Lookups are the questions about this machine that the seats depend on, with their answers.
+	Lookups map[string]string
+}
+
+const (
+	dropLookups = `DELETE FROM link_lookups WHERE chat_id = ?`
+	dropFile    = `DELETE FROM link_files WHERE repo_id = ? AND path = ? AND chat_id = ?`
+)
+
+// SavePlacements stores seats, and queues those that changed. A chat that changed meanwhile stays queued itself.
+func (s *Store) SavePlacements(ctx context.Context, placements []Placement) error {
+	var ids []string
+	homes := db.NewWrites()
+	for _, p := range placements {
+		ids = append(ids, p.Chat.ID)
+		if home := p.Seats[0].Checkout; home != 0 && home != p.Chat.LastCheckout {
+			homes.Add(`INSERT OR REPLACE INTO chat_checkouts SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT chat_id FROM forgotten)`, p.Chat.ID, home)
+		}
+	}
+	if err := homes.Commit(ctx, s.state); err != nil {
+		return err
+	}
+	return s.archive.Write(ctx, func(tx *sql.Tx) error {
+		stored, err := loadSeats(ctx, tx, ids)
+		if err != nil {
+			return err
+		}
+		writes := db.NewWrites(dropLookups, dropFile)
+		for _, p := range placements {
+			if seats, exists := stored[p.Chat.ID]; exists {
+				addPlacement(writes, p, seats)
+			}
+		}
+		return writes.Run(ctx, tx)
+	})
+}
+
+// loadSeats has an entry for each of the chats that exists, with its seats by repository.
+func loadSeats(ctx context.Context, q db.Querier, ids []string) (map[string]map[int64]*link.Seat, error) {
+	seats := map[string]map[int64]*link.Seat{}
+	var id string
+	var seat *link.Seat
+	return seats, db.EachRow(ctx, q, []any{&id, db.FromCBOR(&seat)}, func() {
+		if seats[id] == nil {
+			seats[id] = map[int64]*link.Seat{}
+		}
+		if seat != nil {
+			seats[id][seat.Repo], seat = seat, nil
+		}
+	}, `SELECT id, seat FROM chats LEFT JOIN link_seats ON chat_id = id WHERE id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
+}
+
+func addPlacement(writes *db.Writes, p Placement, old map[int64]*link.Seat) {
+	id := p.Chat.ID
+	writes.Add(`DELETE FROM link_unplaced WHERE chat_id = ? AND changes = ?`, id, p.Chat.changes)
+	writes.Add(dropLookups, id)
+	for question, answer := range p.Lookups {
+		writes.Add(`INSERT INTO link_lookups VALUES (?, ?, ?)`, question, answer, id)
+	}
+	left := maps.Clone(old)
+	for _, seat := range p.Seats {
+		addSeat(writes, id, seat, old[seat.Repo].Files())
+		delete(left, seat.Repo)
+	}
+	for repo, seat := range left {
+		for path := range seat.Files() {
+			writes.Add(dropFile, repo, path, id)
+		}
+		for _, table := range []string{"link_seats", "link_stale", "link_ties", "link_verdicts"} {
+			writes.Add(`DELETE FROM `+table+` WHERE chat_id = ? AND repo_id = ?`, id, repo)
+		}
+	}
+}
+
+func addSeat(writes *db.Writes, id string, seat *link.Seat, oldFiles map[string]link.Lines) {
+	changed := []string{}
+	for path, lines := range seat.Files() {
+		if !bytes.Equal(lines, oldFiles[path]) {
+			changed = append(changed, path)
+			writes.Add(`INSERT OR REPLACE INTO link_files VALUES (?, ?, ?, ?)`, seat.Repo, path, id, []byte(lines))
+		}
+		delete(oldFiles, path)
+	}
+	for path := range oldFiles {
+		writes.Add(dropFile, seat.Repo, path, id)
+	}
+	firstEdit, edits := seat.FirstEdit()
+	writes.Add(`INSERT OR REPLACE INTO link_seats VALUES (?, ?, ?, ?, ?, ?, ?)`, id, seat.Repo, seat.Checkout, seat.Last,
+		sql.NullInt64{Int64: int64(firstEdit), Valid: edits}, db.JSON(seat.RecentPaths(recentPathsKept)), db.CBOR(seat))
+	writes.Add(`INSERT INTO link_stale VALUES (?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET changes = changes + 1, paths = (
+		SELECT json_group_array(value) FROM (SELECT value FROM json_each(paths) UNION SELECT value FROM json_each(?3)))`,
+		seat.Repo, id, db.JSON(changed))
+}
+
+// Lookup is a question that placed a chat, and the answer that it got then.
+type Lookup struct{ Question, Answer string }
+
+// Lookups returns the distinct lookups of one chat, or of all for "".
+func (s *Store) Lookups(ctx context.Context, chatID string) ([]Lookup, error) {
+	query, args := `SELECT DISTINCT question, answer FROM link_lookups`, []any(nil)
+	if chatID != "" {
+		query, args = query+` WHERE chat_id = ?`, []any{chatID}
+	}
+	return db.Collect(ctx, s.archive, func(rows *sql.Rows) (l Lookup, err error) {
+		err = rows.Scan(&l.Question, &l.Answer)
+		return l, err
+	}, query, args...)
+}
+
+// PlaceAgain queues the chats that were placed by lookups whose answers are out of date.
+func (s *Store) PlaceAgain(ctx context.Context, outdated []Lookup) error {
+	writes := db.NewWrites()
+	for _, lookup := range outdated {
+		writes.Add(`INSERT INTO link_unplaced (chat_id) SELECT chat_id FROM link_lookups WHERE question = ? AND answer = ?
+			ON CONFLICT DO UPDATE SET changes = changes + 1`, lookup.Question, lookup.Answer)
+	}
+	return writes.Commit(ctx, s.archive)
+}
+
+// HasUnplaced reports whether any chat waits to be placed.
+func (s *Store) HasUnplaced(ctx context.Context) (waiting bool, err error) {
+	err = s.archive.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM link_unplaced)`).Scan(&waiting)
+	return waiting, err
+}
+
+// SeatedRepos returns the repositories in which a chat has a seat, or for "" those in which any has.
+func (s *Store) SeatedRepos(ctx context.Context, chatID string) ([]int64, error) {
+	if chatID == "" {
+		return db.Column[int64](ctx, s.archive, `SELECT DISTINCT repo_id FROM link_seats`)
+	}
+	return db.Column[int64](ctx, s.archive, `SELECT repo_id FROM link_seats WHERE chat_id = ?`, chatID)
+}
+
+// StaleBeside returns the other repositories in which a chat of this one, or of none, waits to be linked.
+func (s *Store) StaleBeside(ctx context.Context, repoID int64) ([]int64, error) {
+	return db.Column[int64](ctx, s.archive, `SELECT DISTINCT repo_id FROM link_stale WHERE repo_id != ?1 AND (repo_id = 0
+		OR EXISTS (SELECT 1 FROM link_seats WHERE chat_id = link_stale.chat_id AND repo_id = ?1))`, repoID)
+}

@@ -1,0 +1,65 @@
+package linkdb
+
+import (
+	"context"
+
+	"backstory/sidecar/internal/index/internal/db"
+)
+
+// Progress says how far a repository has been followed, so that what did not change is skipped.
+type Progress struct {
+	// Branches is the version of the checkouts from which the history was made.
+	// For repository 0 it is that of the checkouts by which chats were placed.
+	Branches string `json:"branches,omitempty"`
+	// Commits is the version, and the first edit, for which the commits were diffed.
+	Commits string `json:"commits,omitempty"`
+	// Scans holds, for each checkout, what HEAD and the staging area were when all of its edited files were looked at.
+	Scans map[int64]Scan `json:"scans,omitempty"`
+	// Problem says why some branches' commits could not be listed.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Scan is the state of a checkout in which its files were compared with HEAD.
+type Scan struct {
+	Head   string `json:"head"`
+	Staged string `json:"staged"`
+}
+
+// Progress returns how far a repository has been followed.
+func (s *Store) Progress(ctx context.Context, repoID int64) (progress Progress, err error) {
+	_, err = db.Found(s.archive.QueryRowContext(ctx, `SELECT progress FROM link_progress WHERE repo_id = ?`, repoID).Scan(db.FromJSON(&progress)))
+	return progress, err
+}
+
+// SaveProgress stores how far a repository has been followed.
+func (s *Store) SaveProgress(ctx context.Context, repoID int64, progress Progress) error {
+	return s.archive.Exec(ctx, `INSERT INTO link_progress VALUES (?1, ?2) ON CONFLICT DO UPDATE SET progress = ?2 WHERE progress != ?2`,
+		repoID, db.JSON(progress))
+}
+
+// DoubtLinks makes the next pass over each repository look at all of its edited files and unreadable commits.
+func (s *Store) DoubtLinks(ctx context.Context) error {
+	return s.archive.Exec(ctx, `
+		UPDATE link_commits SET failures = 1 WHERE paths IS NULL AND failures;
+		UPDATE link_progress SET progress = json_set(json_remove(progress, '$.commits'), '$.scans', json((
+			SELECT json_group_object(key, json(json_set(value, '$.staged', 'doubted'))) FROM json_each(progress, '$.scans'))))`)
+}
+
+// Walks records which tips have had their commits listed.
+type Walks struct {
+	// Bases are the tips of the default branch at that time.
+	Bases []string `json:"bases,omitempty"`
+	// Tips maps a branch's id to its tip.
+	Tips map[int64]string `json:"tips,omitempty"`
+}
+
+// Walks returns what was last saved by SaveWalks.
+func (s *Store) Walks(ctx context.Context, repoID int64) (walks Walks, err error) {
+	_, err = db.Found(s.archive.QueryRowContext(ctx, `SELECT walks FROM link_walks WHERE repo_id = ?`, repoID).Scan(db.FromJSON(&walks)))
+	return walks, err
+}
+
+// SaveWalks stores which tips have had their commits listed.
+func (s *Store) SaveWalks(ctx context.Context, repoID int64, walks Walks) error {
+	return s.archive.Exec(ctx, `INSERT OR REPLACE INTO link_walks VALUES (?, ?)`, repoID, db.JSON(walks))
+}

@@ -1,0 +1,228 @@
+package linkdb
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+	"strings"
+
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
+)
+
+// pairing is a chat on a branch.
+type pairing struct {
+	chat   string
+	branch int64
+}
+
+// ties returns the evidence that meets a condition on chat_id and branch_id, with the user's word laid over it.
+func (s *Store) ties(ctx context.Context, condition string, args ...any) (map[pairing]link.Tie, error) {
+	ties := map[pairing]link.Tie{}
+	var pair pairing
+	var tie link.Tie
+	if err := db.EachRow(ctx, s.archive, []any{&pair.chat, &pair.branch, db.FromJSON(&tie)}, func() { ties[pair], tie = tie, link.Tie{} },
+		`SELECT chat_id, branch_id, tie FROM link_ties WHERE `+condition, args...); err != nil {
+		return nil, err
+	}
+	var linked bool
+	return ties, db.EachRow(ctx, s.state, []any{&pair.chat, &pair.branch, &linked}, func() {
+		tie := ties[pair]
+		tie.Manual = true
+		if ties[pair] = tie; !linked {
+			delete(ties, pair)
+		}
+	}, `SELECT chat_id, branch_id, linked FROM manual_links WHERE `+condition, args...)
+}
+
+const (
+	ofChats    = `chat_id IN (SELECT value FROM json_each(?))`
+	ofBranches = `branch_id IN (SELECT value FROM json_each(?))`
+)
+
+// ChatsOnBranches returns the chats of each branch that has any, subagents among them, in no order.
+func (s *Store) ChatsOnBranches(ctx context.Context, branchIDs []int64) (map[int64][]string, error) {
+	ties, err := s.ties(ctx, ofBranches, db.JSON(branchIDs))
+	chats := map[int64][]string{}
+	for pair := range ties {
+		chats[pair.branch] = append(chats[pair.branch], pair.chat)
+	}
+	return chats, err
+}
+
+// ChatsOnBranch returns a branch's chats, newest first and without subagents.
+func (s *Store) ChatsOnBranch(ctx context.Context, branchID int64) ([]string, error) {
+	chats, err := s.ChatsOnBranches(ctx, []int64{branchID})
+	if err != nil || len(chats) == 0 {
+		return nil, err
+	}
+	return s.listed(ctx, chats[branchID])
+}
+
+// ChatsInRepo returns the chats that belong to a repository or are on one of its branches, newest first and without
+// subagents.
+func (s *Store) ChatsInRepo(ctx context.Context, repoID int64) ([]string, error) {
+	ids, err := db.Column[string](ctx, s.archive, `SELECT chat_id FROM link_seats WHERE repo_id = ? AND checkout_id`, repoID)
+	if err != nil {
+		return nil, err
+	}
+	branches, err := db.Column[int64](ctx, s.state, `SELECT id FROM branches WHERE repo_id = ?`, repoID)
+	if err != nil {
+		return nil, err
+	}
+	chats, err := s.ChatsOnBranches(ctx, branches)
+	if err != nil {
+		return nil, err
+	}
+	return s.listed(ctx, append(ids, slices.Concat(slices.Collect(maps.Values(chats))...)...))
+}
+
+// ChatsOnNoBranch returns those chats of a repository, or of none, that are on no branch anywhere.
+func (s *Store) ChatsOnNoBranch(ctx context.Context, repoID int64) ([]string, error) {
+	ids, err := db.Column[string](ctx, s.archive, `SELECT chat_id FROM link_seats WHERE repo_id = 0 OR (repo_id = ? AND checkout_id)`, repoID)
+	if err != nil {
+		return nil, err
+	}
+	ties, err := s.ties(ctx, ofChats, db.JSON(ids))
+	if err != nil {
+		return nil, err
+	}
+	tied := map[string]bool{}
+	for pair := range ties {
+		tied[pair.chat] = true
+	}
+	return s.listed(ctx, slices.DeleteFunc(ids, func(id string) bool { return tied[id] }))
+}
+
+// RepoOfChat returns the repository that a chat belongs to, or 0.
+func (s *Store) RepoOfChat(ctx context.Context, id string) (repoID int64, err error) {
+	_, err = db.Found(s.archive.QueryRowContext(ctx, `SELECT repo_id FROM link_seats WHERE chat_id = ? AND checkout_id`, id).Scan(&repoID))
+	return repoID, err
+}
+
+// SetManualLinks puts chats on a branch or takes them off it, whatever the evidence says now or later.
+// A subagent stands for the chat that started it.
+func (s *Store) SetManualLinks(ctx context.Context, branchID int64, ids []string, linked bool) error {
+	roots, err := db.Column[string](ctx, s.archive, `
+		WITH RECURSIVE line (id) AS (
+			SELECT value FROM json_each(?) UNION SELECT parent_id FROM subagents JOIN line ON child_id = id)
+		SELECT id FROM line`, db.JSON(ids))
+	if err != nil {
+		return err
+	}
+	return s.state.Exec(ctx, `INSERT OR REPLACE INTO manual_links SELECT ?, value, ? FROM json_each(?)`, branchID, linked, db.JSON(roots))
+}
+
+type namedBranch struct {
+	name string
+	repo int64
+}
+
+// namedBranches leaves out those that proved to be another.
+func (s *Store) namedBranches(ctx context.Context, ids []int64) (map[int64]namedBranch, error) {
+	branches := map[int64]namedBranch{}
+	var id int64
+	var branch namedBranch
+	return branches, db.EachRow(ctx, s.state, []any{&id, &branch.name, &branch.repo}, func() { branches[id] = branch },
+		`SELECT id, name, repo_id FROM branches WHERE id IN (SELECT value FROM json_each(?)) AND NOT merged_into`, db.JSON(ids))
+}
+
+// ChatLinks returns the repository and the branches of each chat that has any.
+func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Links, error) {
+	checkouts, err := s.Checkouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	homes, err := s.homes(ctx, ids, checkouts)
+	if err != nil {
+		return nil, err
+	}
+	ties, err := s.ties(ctx, ofChats, db.JSON(ids))
+	if err != nil {
+		return nil, err
+	}
+	var branchIDs []int64
+	for pair := range ties {
+		branchIDs = append(branchIDs, pair.branch)
+	}
+	branches, err := s.namedBranches(ctx, branchIDs)
+	if err != nil {
+		return nil, err
+	}
+	links := map[string]chat.Links{}
+	for id, home := range homes {
+		if shown := shownCheckout(checkouts, home.Repo, home); !shown.Displaced {
+			links[id] = chat.Links{Repo: shown.Root}
+		}
+	}
+	for pair, tie := range ties {
+		if branch, ok := branches[pair.branch]; ok {
+			l := links[pair.chat]
+			l.Branches = append(l.Branches, chat.BranchLink{BranchID: pair.branch, Name: branch.name,
+				Repo: shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root, Evidence: tie.Evidence(), Explanation: tie.Explanation()})
+			links[pair.chat] = l
+		}
+	}
+	for _, l := range links {
+		slices.SortFunc(l.Branches, func(a, b chat.BranchLink) int {
+			return cmp.Or(strings.Compare(a.Repo, b.Repo), strings.Compare(a.Name, b.Name), cmp.Compare(a.BranchID, b.BranchID))
+		})
+	}
+	return links, nil
+}
+
+func (s *Store) homes(ctx context.Context, ids []string, checkouts []*Checkout) (map[string]*Checkout, error) {
+	homes := map[string]*Checkout{}
+	var id string
+	var checkoutID int64
+	return homes, db.EachRow(ctx, s.archive, []any{&id, &checkoutID}, func() {
+		if at := slices.IndexFunc(checkouts, func(c *Checkout) bool { return c.ID == checkoutID }); at >= 0 {
+			homes[id] = checkouts[at]
+		}
+	}, `SELECT chat_id, checkout_id FROM link_seats WHERE checkout_id AND `+ofChats, db.JSON(ids))
+}
+
+// shownCheckout stands for a repository: the chat's own checkout, or else the first that is still there.
+func shownCheckout(checkouts []*Checkout, repoID int64, own *Checkout) *Checkout {
+	shown := &Checkout{Gone: true}
+	if own != nil && own.Repo == repoID {
+		shown = own
+	}
+	for _, c := range checkouts {
+		if c.Repo == repoID && (shown.ID == 0 || (shown.Gone && !c.Gone)) {
+			shown = c
+		}
+	}
+	return shown
+}
+
+// TurnLinks returns the links of a chat's turns, by id. A turn of which nothing is known is left out.
+func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.TurnLinks, error) {
+	verdicts, err := db.Collect(ctx, s.archive, func(rows *sql.Rows) (turns map[string]link.TurnVerdict, err error) {
+		err = rows.Scan(db.FromJSON(&turns))
+		return turns, err
+	}, `SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)
+	if err != nil {
+		return nil, err
+	}
+	links := map[string]chat.TurnLinks{}
+	var branchIDs []int64
+	for _, turns := range verdicts {
+		for id, turn := range turns {
+			l := links[id]
+			links[id] = chat.TurnLinks{Branch: cmp.Or(l.Branch, turn.Name), BranchID: cmp.Or(l.BranchID, turn.Branch),
+				Commits: lists.Union(l.Commits, turn.Commits), WroteIn: append(l.WroteIn, turn.WroteIn...)}
+			branchIDs = append(branchIDs, turn.Branch)
+		}
+	}
+	branches, err := s.namedBranches(ctx, branchIDs)
+	for id, l := range links {
+		l.Branch = cmp.Or(branches[l.BranchID].name, l.Branch)
+		links[id] = l
+	}
+	return links, err
+}

@@ -1,0 +1,131 @@
+package linker
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
+)
+
+// history returns a repository's branch history as of the last survey. It waits for other work only if that is newer.
+func (l *Linker) history(ctx context.Context, repo int64) (history *link.History, err error) {
+	known, err := l.loadCheckouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	progress, err := l.links.Progress(ctx, repo)
+	if err == nil && progress.Branches != known.of(repo).version() {
+		err = l.inRepo(ctx, repo, func(p *repoPass) error { return p.followBranches(ctx, nil) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.links.History(ctx, repo)
+}
+
+func (p *repoPass) loadHistory(ctx context.Context) (_ *link.History, err error) {
+	if p.history == nil {
+		p.history, err = p.links.History(ctx, p.id)
+	}
+	return p.history, err
+}
+
+// followBranches makes the history anew if git has changed, or if it lacks one of the names that Cursor mentioned.
+func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error {
+	if current, err := p.knowsBranches(ctx, mentioned); current || err != nil {
+		return err
+	}
+	past := link.Past{Mentioned: mentioned, Stays: map[int64][]link.Stay{}}
+	if err := p.readPast(ctx, &past); err != nil {
+		return err
+	}
+	var defaultName string
+	for _, c := range p.checkouts.present() {
+		defaultName, past.Present = c.DefaultBranch, append(past.Present, c.Head.Branch)
+	}
+	past.Mentioned = append(past.Mentioned, defaultName)
+	older, err := p.loadHistory(ctx)
+	if err != nil {
+		return err
+	}
+	if p.history, err = p.links.IdentifyBranches(ctx, p.id, past); err != nil {
+		return err
+	}
+	if p.history.Default = p.history.Resolve(link.Naming{Name: defaultName, At: stillThere}); defaultName == "" {
+		p.history.Default = older.Default
+	}
+	var made []linkdb.BranchCommit
+	for _, commit := range past.Journal.Commits {
+		made = append(made, linkdb.BranchCommit{Claim: p.history.ClaimOf(commit), Hash: commit.Hash, At: commit.At})
+	}
+	if err := p.links.SaveHistory(ctx, p.id, p.history); err != nil {
+		return err
+	}
+	if err := p.links.AddBranchCommits(ctx, p.id, made); err != nil {
+		return err
+	}
+	p.progress.Branches = p.checkouts.version()
+	return p.saveProgress(ctx)
+}
+
+func (p *repoPass) knowsBranches(ctx context.Context, names []string) (bool, error) {
+	if current := p.progress.Branches == p.checkouts.version(); !current || len(names) == 0 {
+		return current, nil
+	}
+	history, err := p.loadHistory(ctx)
+	return err == nil && !slices.ContainsFunc(names, func(name string) bool { return len(history.Tenures[name]) == 0 }), err
+}
+
+// readPast joins the saved journal with what the reflogs of the branches and of the checkouts say.
+func (p *repoPass) readPast(ctx context.Context, past *link.Past) (err error) {
+	var news link.Journal
+	var lineages []gitlink.Lineage
+	for name, log := range p.branchLogs(ctx) {
+		lineage := gitlink.NewLineage(name, log)
+		past.Present, lineages = append(past.Present, name), append(lineages, lineage)
+		news.AddBranch(lineage, log)
+	}
+	for _, c := range p.checkouts {
+		log, err := p.links.CheckoutLog(ctx, c.ID)
+		if err != nil {
+			return err
+		}
+		timeline := c.Head.Timeline(log, lineages)
+		news.AddTimeline(timeline)
+		past.Stays[c.ID] = c.Head.Stays(timeline, log, c.Gone)
+	}
+	if past.Journal, err = p.links.Journal(ctx, p.id); err != nil {
+		return err
+	}
+	if added, git := past.Journal.Merge(news), p.objects(ctx); git != nil {
+		past.Journal.TraceRebases(added, func(made []gitlink.Made) map[string]gitlink.Made {
+			origins, _ := git.Origins(ctx, made)
+			return origins
+		})
+	}
+	return ctx.Err()
+}
+
+// branchLogs yields the reflog of each branch. Of a repository on another machine only the current branch is known.
+func (p *repoPass) branchLogs(ctx context.Context) iter.Seq2[string, link.Log] {
+	var names []string
+	git := p.objects(ctx)
+	if git != nil {
+		tips, _ := git.Branches(ctx) // followCommits reports a failure
+		names = slices.Sorted(maps.Keys(tips))
+	} else if c := lists.Find(p.checkouts, func(c *linkdb.Checkout) bool { return !c.Gone && link.IsRemote(c.Root) }); c != nil && p.isReachable(c.Root) && c.Head.Branch != "" {
+		git, names = p.openRemote(c.Root), []string{c.Head.Branch}
+	}
+	return func(yield func(string, link.Log) bool) {
+		for _, name := range names {
+			if log, _, _ := git.BranchLog(ctx, name); !yield(name, log) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package linker
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
+)
+
+// checkouts are all that were ever seen, oldest first.
+type checkouts []*linkdb.Checkout
+
+func (l *Linker) loadCheckouts(ctx context.Context) (checkouts, error) { return l.links.Checkouts(ctx) }
+
+// at returns the checkout that was at root when last looked for, or nil.
+func (all checkouts) at(root string) *linkdb.Checkout {
+	return lists.Find(all, func(c *linkdb.Checkout) bool { return c.Root == root && !c.Gone })
+}
+
+func (all checkouts) of(repo int64) checkouts {
+	return lists.Filter(all, func(c *linkdb.Checkout) bool { return c.Repo == repo })
+}
+
+func (all checkouts) present() checkouts {
+	return lists.Filter(all, func(c *linkdb.Checkout) bool { return !c.Gone })
+}
+
+func (all checkouts) rootsOf(repo int64) []string {
+	var roots []string
+	for _, c := range all.of(repo) {
+		roots = append(roots, c.Root)
+		for _, former := range c.Former {
+			roots = append(roots, former.Root)
+		}
+	}
+	return roots
+}
+
+// layout changes when a checkout comes, moves or goes.
+func (all checkouts) layout() string {
+	var parts []any
+	for _, c := range all {
+		parts = append(parts, c.ID, c.Root, c.Gone)
+	}
+	return digest(parts)
+}
+
+// version changes with the layout, and with anything that was read from git.
+func (all checkouts) version() string {
+	parts := []string{all.layout()}
+	for _, c := range all {
+		parts = append(parts, c.Version)
+	}
+	return digest(parts)
+}
+
+func digest(value any) string { return strconv.FormatUint(xxhash.Sum64(fmt.Append(nil, value)), 36) }
+
+func placeOf(c *linkdb.Checkout) gitlink.Checkout {
+	return gitlink.Checkout{Root: c.Root, GitDir: c.GitDir, CommonDir: c.CommonDir}
+}
+
+func momentNow() link.Moment { return link.MomentOf(time.Now()) }
+
+// changeCheckouts runs change on the stored checkouts while no other process does, and returns what became of them.
+func (l *Linker) changeCheckouts(ctx context.Context, change func(checkouts) error) (checkouts, error) {
+	unlock, err := l.index.Lock(ctx, "link-checkouts")
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	known, err := l.loadCheckouts(ctx)
+	if err == nil {
+		err = change(known)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.loadCheckouts(ctx)
+}
+
+// refresh brings what is saved of a repository's checkouts up to date, and returns them.
+func (l *Linker) refresh(ctx context.Context, repo int64) (checkouts, error) {
+	known, err := l.loadCheckouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sought := known.of(repo).present()
+	if len(sought) == 0 {
+		sought = known.of(repo) // a disk may have been mounted again
+	}
+	surveyed := map[string]bool{}
+	for _, c := range sought {
+		if c.Displaced || !l.isReachable(c.Root) {
+			continue
+		}
+		place := placeOf(c)
+		if !link.IsRemote(c.Root) {
+			place, _ = gitlink.Find(c.Root)
+		}
+		switch {
+		case place.Root != c.Root && !c.Gone:
+			known, err = l.noteGone(ctx, c.ID)
+		case place.Root == c.Root && !surveyed[place.CommonDir]:
+			surveyed[place.CommonDir] = true
+			known, err = l.survey(ctx, known, place)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return known.of(repo), nil
+}
+
+func (l *Linker) noteGone(ctx context.Context, id int64) (checkouts, error) {
+	return l.changeCheckouts(ctx, func(known checkouts) error {
+		c := lists.Find(known.present(), func(c *linkdb.Checkout) bool { return c.ID == id })
+		if c == nil {
+			return nil
+		}
+		if place, _ := gitlink.Find(c.Root); place.Root == c.Root {
+			return nil // another process has followed it to a new place
+		}
+		leave(c)
+		return l.links.SaveCheckout(ctx, c, nil)
+	})
+}
+
+func leave(c *linkdb.Checkout) {
+	if !c.Gone {
+		c.Gone, c.Former = true, append(c.Former, linkdb.FormerPath{Root: c.Root, Until: momentNow()})
+	}
+}
+
+// confirmHeads records that each checkout's present branch was out until its latest chat was active. The reflog says
+// so now, but cannot once it has expired, or once the worktree is gone.
+func (l *Linker) confirmHeads(ctx context.Context, fresh checkouts, history *link.History, latest map[int64]link.Moment) error {
+	_, err := l.changeCheckouts(ctx, func(known checkouts) error {
+		for _, seen := range fresh {
+			c := known.at(seen.Root)
+			if c == nil || c.ID != seen.ID || c.Version != seen.Version || !l.isReachable(c.Root) {
+				continue
+			}
+			if c.Head.Confirm(history.Stays[c.ID], min(latest[c.ID], momentNow())) {
+				if err := l.links.SaveCheckout(ctx, c, nil); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	return err
+}

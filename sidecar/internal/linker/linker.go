@@ -1,0 +1,266 @@
+// Package linker runs the rules of link and blame against git, and stores the results.
+package linker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"backstory/gitlink"
+	"backstory/protocol"
+	"backstory/sidecar/internal/bug"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/source"
+)
+
+// linkWorkers is how many repositories are linked at once.
+const linkWorkers = 8
+
+// Options connect a Linker to git and to the editor. Either may be nil.
+type Options struct {
+	Readers source.Readers
+	// Git returns the configured git program, or "" for the usual one.
+	Git func() string
+	// ReadRemote fetches a file on another machine. It fails with fs.ErrNotExist for one that is absent.
+	ReadRemote func(ctx context.Context, uri string) ([]byte, error)
+}
+
+// Linker keeps the links between chats and git up to date. It is safe for concurrent use, and beside other processes.
+//
+// What git cannot tell costs that evidence only, and is noted for doctor. The errors returned are those of the index.
+type Linker struct {
+	index   *index.Index
+	links   *linkdb.Store
+	options Options
+	// reachable holds the roots of the remote checkouts that this process's editor has open.
+	reachable sync.Map
+}
+
+// New opens nothing.
+func New(x *index.Index, options Options) *Linker {
+	return &Linker{index: x, links: x.Links, options: options}
+}
+
+// Workspace is a checkout as it was when it was located.
+type Workspace struct {
+	RepoID, CheckoutID int64
+	// Root is a path, or with Remote a URI.
+	Root   string
+	Remote bool
+	// Branch is "" on a detached HEAD.
+	Branch, DefaultBranch string
+	WatchDirs             []string
+
+	// roots are all the places where the repository's checkouts are or were.
+	roots  []string
+	finder *gitlink.Finder
+}
+
+// Locate finds the checkout that holds a path or URI, and saves its timeline.
+func (l *Linker) Locate(ctx context.Context, folder string) (*Workspace, error) {
+	location := link.Canonical(folder)
+	place, err := l.find(ctx, location)
+	if errors.Is(err, gitlink.ErrNoCheckout) {
+		return nil, protocol.NewProblem(protocol.ProblemNoRepository,
+			"%s is not in a git repository; go to a checkout, or run `backstory list --all` for every chat", location)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the git repository of %s: %w", location, err)
+	}
+	known, err := l.loadCheckouts(ctx)
+	if err == nil {
+		known, err = l.survey(ctx, known, place)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := known.at(place.Root)
+	if c == nil {
+		return nil, protocol.NewProblem(protocol.ProblemNoRepository, "the git repository at %s cannot be read; `git status` there may say why", place.Root)
+	}
+	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root, Remote: link.IsRemote(c.Root),
+		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, roots: known.rootsOf(c.Repo), finder: &gitlink.Finder{}}
+	if !w.Remote {
+		w.WatchDirs = place.WatchDirs()
+	}
+	return w, nil
+}
+
+func (l *Linker) find(ctx context.Context, location string) (gitlink.Checkout, error) {
+	if link.IsRemote(location) {
+		return l.findRemote(ctx, location)
+	}
+	return gitlink.Find(location)
+}
+
+// Roots are all the places where the repository's checkouts are or were.
+func (w *Workspace) Roots() []string { return w.roots }
+
+// Concerns reports whether a chat with this Place may belong to the repository, or may have edited it.
+// It is false only when the Place leads to other checkouts and to none of ours.
+func (w *Workspace) Concerns(place chat.Place) bool {
+	locations := slices.Concat(place.Folders, place.Files, []string{place.Worktree})
+	for _, repo := range place.Repos {
+		locations = append(locations, repo.Path)
+	}
+	elsewhere := false
+	for _, location := range locations {
+		if location == "" {
+			continue
+		}
+		if location = link.Canonical(location); !link.IsRemote(location) {
+			location = w.finder.Canonical(location)
+		}
+		if slices.ContainsFunc(w.roots, func(root string) bool { return isWithin(root, location) || isWithin(location, root) }) {
+			return true
+		}
+		if !elsewhere && !link.IsRemote(location) {
+			_, err := w.finder.Find(location)
+			elsewhere = err == nil
+		}
+	}
+	return !elsewhere
+}
+
+func isWithin(folder, location string) bool {
+	_, inside := link.Within(folder, location)
+	return inside
+}
+
+// Version changes with a checkout, a commit, or a save of a file that may carry an uncommitted link.
+// It is cheap enough to ask for every second.
+func (l *Linker) Version(ctx context.Context, w *Workspace) string {
+	if w.Remote {
+		head, _ := l.openRemote(w.Root).Head(ctx)
+		return fmt.Sprint(head)
+	}
+	place, err := gitlink.Find(w.Root)
+	if err != nil {
+		return ""
+	}
+	paths, _ := l.links.WatchedPaths(ctx, w.RepoID, polledChats)
+	stamps := []string{place.Version(), stagedStamp(place.GitDir), mergeStamp(place.GitDir)}
+	for _, path := range paths {
+		stamps = append(stamps, fileStamp(link.Join(w.Root, path)))
+	}
+	return digest(stamps)
+}
+
+// Update places new and changed chats, and brings a repository's links up to date.
+func (l *Linker) Update(ctx context.Context, w *Workspace) error {
+	// First, so that chats are placed among the checkouts as they are now.
+	if _, err := l.refresh(ctx, w.RepoID); err != nil {
+		return err
+	}
+	if err := l.placeChats(ctx); err != nil {
+		return err
+	}
+	others, err := l.links.StaleBeside(ctx, w.RepoID)
+	if err != nil {
+		return err
+	}
+	return l.updateRepos(ctx, append([]int64{w.RepoID}, others...))
+}
+
+// UpdateAll is Update for every repository that has chats.
+func (l *Linker) UpdateAll(ctx context.Context) error { return l.UpdateChat(ctx, "") }
+
+// Audit is UpdateAll that also looks at every edited file, and tries again the commits that could not be read.
+func (l *Linker) Audit(ctx context.Context) error {
+	if err := l.links.DoubtLinks(ctx); err != nil {
+		return err
+	}
+	return l.UpdateAll(ctx)
+}
+
+// UpdateChat is Update for the repositories that one chat touches.
+func (l *Linker) UpdateChat(ctx context.Context, id string) error {
+	if err := l.repeatLookups(ctx, id); err != nil {
+		return err
+	}
+	if err := l.placeChats(ctx); err != nil {
+		return err
+	}
+	repos, err := l.links.SeatedRepos(ctx, id)
+	if err != nil {
+		return err
+	}
+	return l.updateRepos(ctx, repos)
+}
+
+func (l *Linker) updateRepos(ctx context.Context, repos []int64) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(linkWorkers)
+	for _, repo := range repos {
+		group.Go(func() error { return bug.Catch(func() error { return l.updateRepo(ctx, repo) }) })
+	}
+	return group.Wait()
+}
+
+// Branch returns today's branch of that name, or the last deleted one. "" means the one that w has checked out.
+// It returns 0 for a name that is not known, and on a detached HEAD.
+func (l *Linker) Branch(ctx context.Context, w *Workspace, name string) (int64, error) {
+	if name == "" {
+		name = w.Branch
+	}
+	history, err := l.history(ctx, w.RepoID)
+	if err != nil {
+		return 0, err
+	}
+	return history.Named(name), nil
+}
+
+// Branches returns the ids of the branches that Branch finds, by name.
+func (l *Linker) Branches(ctx context.Context, w *Workspace) (map[string]int64, error) {
+	history, err := l.history(ctx, w.RepoID)
+	if err != nil {
+		return nil, err
+	}
+	branches := map[string]int64{}
+	for name := range history.Tenures {
+		if id := history.Named(name); id != 0 {
+			branches[name] = id
+		}
+	}
+	return branches, nil
+}
+
+// Git opens a workspace's checkout. The caller closes it.
+func (l *Linker) Git(ctx context.Context, w *Workspace) (*gitlink.Repo, error) {
+	if w.Remote {
+		return l.openRemote(w.Root), nil
+	}
+	place, err := gitlink.Find(w.Root)
+	if err != nil {
+		return nil, err
+	}
+	return l.open(ctx, place)
+}
+
+func (l *Linker) open(ctx context.Context, place gitlink.Checkout) (*gitlink.Repo, error) {
+	if link.IsRemote(place.Root) {
+		return l.openRemote(place.Root), nil
+	}
+	var options gitlink.Options
+	if l.options.Git != nil {
+		options.Git = l.options.Git()
+	}
+	return gitlink.Open(ctx, place, options)
+}
+
+// fileStamp changes with a file, and is "" where there is none.
+func fileStamp(path string) string {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), ":", info.ModTime().UnixNano())
+}

@@ -1,0 +1,163 @@
+package linker
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+)
+
+// repoPass is one round of work on a repository, under its lock.
+type repoPass struct {
+	*Linker
+	id        int64
+	checkouts checkouts
+	progress  linkdb.Progress
+	history   *link.History // nil until it is needed
+	git       *gitlink.Repo // nil until it is needed
+}
+
+// inRepo runs work while no other goroutine or process works on the repository.
+func (l *Linker) inRepo(ctx context.Context, id int64, work func(*repoPass) error) error {
+	unlock, err := l.index.Lock(ctx, fmt.Sprint("link-repo-", id))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	p := &repoPass{Linker: l, id: id}
+	defer func() {
+		if p.git != nil {
+			_ = p.git.Close()
+		}
+	}()
+	if p.checkouts, err = l.refresh(ctx, id); err != nil {
+		return err
+	}
+	if p.progress, err = l.links.Progress(ctx, id); err != nil {
+		return err
+	}
+	return work(p)
+}
+
+// objects opens any checkout of the repository, or returns nil where there is none on this machine.
+func (p *repoPass) objects(ctx context.Context) *gitlink.Repo {
+	for _, c := range p.checkouts.present() {
+		if p.git == nil && !link.IsRemote(c.Root) {
+			p.git, _ = p.open(ctx, placeOf(c))
+		}
+	}
+	return p.git
+}
+
+func (p *repoPass) saveProgress(ctx context.Context) error {
+	return p.links.SaveProgress(ctx, p.id, p.progress)
+}
+
+// updateRepo learns what changed in git, which queues the chats that it concerns, and then works off the queue.
+func (l *Linker) updateRepo(ctx context.Context, id int64) error {
+	// The queue is read before git is, so that git is known up to the last turn of every chat in it.
+	queued, err := l.links.StaleSeats(ctx, id)
+	if err != nil {
+		return err
+	}
+	return l.inRepo(ctx, id, func(p *repoPass) error {
+		if id != 0 {
+			if err := p.followBranches(ctx, nil); err != nil {
+				return err
+			}
+			if err := p.followCommits(ctx); err != nil {
+				return err
+			}
+			if err := p.followFiles(ctx, queued); err != nil {
+				return err
+			}
+		}
+		return p.workOffQueue(ctx, queued)
+	})
+}
+
+func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.StaleSeat) error {
+	queue, err := p.links.StaleSeats(ctx, p.id)
+	if err != nil {
+		return err
+	}
+	// A seat that changed since git was read gets its links now, and stays queued for the next pass.
+	changes := map[string]int64{}
+	for _, stale := range queuedBefore {
+		changes[stale.ChatID] = stale.Changes
+	}
+	for i := range queue {
+		queue[i].Changes = changes[queue[i].ChatID]
+	}
+	for batch := range slices.Chunk(queue, linkBatch) {
+		if err := p.decide(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleSeat) error {
+	var ids []string
+	for _, stale := range batch {
+		ids = append(ids, stale.ChatID)
+	}
+	seats, err := p.links.Seats(ctx, p.id, ids)
+	if err != nil {
+		return err
+	}
+	facts, err := p.factsFor(ctx, seats)
+	if err != nil {
+		return err
+	}
+	proofs, unreadable, err := p.links.Proofs(ctx, p.id, ids)
+	if err != nil {
+		return err
+	}
+	var rulings []linkdb.Ruling
+	latest := map[int64]link.Moment{}
+	for _, stale := range batch {
+		if seat := seats[stale.ChatID]; seat != nil {
+			facts.Earlier, facts.Unreadable = proofs[stale.ChatID], unreadable
+			rulings = append(rulings, linkdb.Ruling{StaleSeat: stale, Verdict: link.Decide(seat, facts), Earlier: facts.Earlier})
+			latest[seat.Checkout] = max(latest[seat.Checkout], seat.Last)
+		}
+	}
+	if p.id != 0 {
+		if err := p.confirmHeads(ctx, p.checkouts.present(), facts.History, latest); err != nil {
+			return err
+		}
+	}
+	return p.links.SaveRulings(ctx, p.id, rulings)
+}
+
+func (p *repoPass) factsFor(ctx context.Context, seats map[string]*link.Seat) (facts link.Facts, err error) {
+	if p.id == 0 {
+		return facts, nil
+	}
+	var names []string
+	paths, since := map[string]bool{}, stillThere
+	for _, seat := range seats {
+		names = append(names, seat.BranchNames()...)
+		if first, edits := seat.FirstEdit(); edits {
+			since = min(since, first)
+		}
+		for _, turn := range seat.Turns {
+			for _, edit := range turn.Edits {
+				paths[edit.Path] = true
+			}
+		}
+	}
+	if err := p.followBranches(ctx, names); err != nil {
+		return facts, err
+	}
+	if facts.History, err = p.loadHistory(ctx); err != nil {
+		return facts, err
+	}
+	facts.Changes, err = p.links.Changes(ctx, p.id, facts.History.Default, slices.Collect(maps.Keys(paths)), since)
+	return facts, err
+}
