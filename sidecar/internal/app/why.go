@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/link"
 )
 
@@ -24,7 +25,7 @@ func (a *App) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyR
 	if err != nil {
 		return result, err
 	}
-	line, count := link.LineOf(text, params.Line)
+	line, count := blame.LineOf(text, params.Line)
 	if line == nil {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "%s has no line %d; it has %d, counted from 1", file, params.Line, count)
 	}

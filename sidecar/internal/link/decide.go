@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/lists"
 )
 
@@ -16,7 +17,7 @@ type Change struct {
 	At     Moment
 	// Branches are those whose commit it is, or the one that the checkout has out.
 	Branches []int64
-	Lines    Lines
+	Lines    blame.Lines
 }
 
 // Proof says that a commit holds lines that a turn wrote. It is kept, since git may lose the commit.

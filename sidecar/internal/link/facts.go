@@ -1,9 +1,12 @@
+// Package link decides which repository, branches and commits a chat belongs to.
+// Its rules are functions of what a chat recorded and of what git knows: it reads and stores nothing itself.
 package link
 
 import (
 	"slices"
 	"time"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
@@ -27,25 +30,19 @@ func (m Moment) WholeSecond() Moment { return m - m%1000 }
 
 // Turn is what linking needs of a turn. It holds no text of the conversation.
 type Turn struct {
-	ID             string `json:"id"`
-	Start          Moment `json:"start,omitempty"`
-	RecordedBranch string `json:"branch,omitempty"`
-	Edits          []Edit `json:"edits,omitempty"`
+	ID             string       `json:"id"`
+	Start          Moment       `json:"start,omitempty"`
+	RecordedBranch string       `json:"branch,omitempty"`
+	Edits          []blame.Edit `json:"edits,omitempty"`
 	// Reads are the files that a turn without edits looked at.
 	Reads []string `json:"reads,omitempty"`
 	// Spawns are the ids of the subagents that the turn started, and of the calls that started them.
 	Spawns []string `json:"spawns,omitempty"`
 }
 
-// Edit is a file that was changed, and the meaningful lines that it gained.
-type Edit struct {
-	Path  string `json:"path"`
-	Lines Lines  `json:"lines,omitempty"`
-}
-
 // TurnOf reduces a turn to its facts. A rejected or failed edit names its file, and adds no lines.
 func TurnOf(turn *chat.Turn) Turn {
-	facts := Turn{ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch, Edits: editsOf(turn)}
+	facts := Turn{ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch, Edits: blame.EditsOf(turn)}
 	var reads []string
 	for _, attachment := range turn.Attachments {
 		if attachment.Kind == chat.AttachedFile || attachment.Kind == chat.AttachedSelection {
@@ -67,29 +64,6 @@ func TurnOf(turn *chat.Turn) Turn {
 		facts.Reads = reads[:min(len(reads), mostReads)]
 	}
 	return facts
-}
-
-// editsOf nets a turn's edits file by file, so a line that it wrote and took back again does not count.
-func editsOf(turn *chat.Turn) []Edit {
-	var paths []string
-	added, removed := map[string][]string{}, map[string][]string{}
-	for _, step := range turn.Steps {
-		tool := step.Tool
-		if tool == nil || (tool.Kind != chat.ToolEdit && tool.Kind != chat.ToolDelete) {
-			continue
-		}
-		paths = append(paths, tool.Path)
-		if tool.Applied() {
-			plus, minus := tool.ChangedLines()
-			added[tool.Path] = append(added[tool.Path], plus...)
-			removed[tool.Path] = append(removed[tool.Path], minus...)
-		}
-	}
-	var edits []Edit
-	for _, path := range lists.Distinct(paths) {
-		edits = append(edits, Edit{Path: path, Lines: Written(added[path], removed[path])})
-	}
-	return edits
 }
 
 // Chat is what linking needs of a chat.

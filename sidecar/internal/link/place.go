@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
@@ -208,7 +209,7 @@ func (p *placer) ranInLostFolder() bool {
 }
 
 func (p *placer) editedLostFolder(turn Turn) bool {
-	return slices.ContainsFunc(turn.Edits, func(edit Edit) bool {
+	return slices.ContainsFunc(turn.Edits, func(edit blame.Edit) bool {
 		_, inside := Within(p.lost, p.locate(edit.Path))
 		return inside
 	})
@@ -239,7 +240,7 @@ func (p *placer) addEdits() {
 			}
 			if site, found := p.siteOf(edit.Path); found {
 				seated := &p.seat(site.Repo).Turns[i]
-				seated.Edits = append(seated.Edits, Edit{Path: site.Path, Lines: edit.Lines})
+				seated.Edits = append(seated.Edits, blame.Edit{Path: site.Path, Lines: edit.Lines})
 			}
 		}
 	}

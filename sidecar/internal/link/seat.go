@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/lists"
 )
 
@@ -55,11 +56,11 @@ func (s *Seat) Starts() []Moment {
 }
 
 // Files returns the lines that the chat wrote in each file. A nil seat has none.
-func (s *Seat) Files() map[string]Lines {
+func (s *Seat) Files() map[string]blame.Lines {
 	if s == nil {
 		return nil
 	}
-	files := map[string]Lines{}
+	files := map[string]blame.Lines{}
 	for _, turn := range s.Turns {
 		for _, edit := range turn.Edits {
 			files[edit.Path] = files[edit.Path].Union(edit.Lines)

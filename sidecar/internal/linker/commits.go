@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"backstory/gitlink"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 )
@@ -41,7 +42,7 @@ func (p *repoPass) followCommits(ctx context.Context) error {
 
 // diffCommit keeps the files that can be read, where others cannot.
 func diffCommit(ctx context.Context, git *gitlink.Repo, hash string) linkdb.CommitDiff {
-	diff := linkdb.CommitDiff{Hash: hash, Files: map[string]link.Lines{}, Renames: map[string]string{}}
+	diff := linkdb.CommitDiff{Hash: hash, Files: map[string]blame.Lines{}, Renames: map[string]string{}}
 	commit, err := git.Commit(ctx, hash)
 	var changes []gitlink.FileChange
 	if err == nil {
@@ -49,7 +50,7 @@ func diffCommit(ctx context.Context, git *gitlink.Repo, hash string) linkdb.Comm
 	}
 	diff.At, diff.Failed = link.MomentOf(commit.CommitTime), err != nil
 	for _, change := range changes {
-		if lines := link.Written(change.Added, change.Removed); len(lines) > 0 {
+		if lines := blame.Written(change.Added, change.Removed); len(lines) > 0 {
 			diff.Files[change.Path] = lines
 		}
 		if change.OldPath != "" {

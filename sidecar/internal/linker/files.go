@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"backstory/gitlink"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 )
@@ -132,7 +133,7 @@ func (s *fileScan) compare(ctx context.Context) error {
 	changes, _ := git.Uncommitted(ctx, names)
 	for _, change := range changes {
 		file, asked := s.files[change.Path]
-		if file.Lines = link.Written(change.Added, change.Removed); asked && len(file.Lines) > 0 {
+		if file.Lines = blame.Written(change.Added, change.Removed); asked && len(file.Lines) > 0 {
 			file.Branch = history.Named(s.checkout.Head.Branch)
 			s.files[change.Path] = file
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/link"
 )
@@ -22,7 +23,7 @@ type Writer struct {
 
 // Why returns the turns that wrote a line of a file in a workspace, the latest first.
 // A subagent's line counts for the turn that started it.
-func (l *Linker) Why(ctx context.Context, w *Workspace, file string, line *link.Line) ([]Writer, error) {
+func (l *Linker) Why(ctx context.Context, w *Workspace, file string, line *blame.Line) ([]Writer, error) {
 	if file = link.Canonical(file); !w.Remote {
 		file = w.finder.Canonical(file)
 	}
@@ -45,7 +46,7 @@ func (l *Linker) Why(ctx context.Context, w *Workspace, file string, line *link.
 }
 
 // withoutTwins drops the turns that wrote an equal line on another branch, while this one stood here all along.
-func (l *Linker) withoutTwins(ctx context.Context, w *Workspace, path string, line *link.Line, writers []Writer) (kept []Writer, err error) {
+func (l *Linker) withoutTwins(ctx context.Context, w *Workspace, path string, line *blame.Line, writers []Writer) (kept []Writer, err error) {
 	if len(writers) == 0 || w.Remote {
 		return writers, nil
 	}
@@ -88,7 +89,7 @@ func (l *Linker) formerNames(ctx context.Context, w *Workspace, path string) []s
 	return names
 }
 
-func (l *Linker) writersUnder(ctx context.Context, w *Workspace, paths []string, line *link.Line) ([]Writer, error) {
+func (l *Linker) writersUnder(ctx context.Context, w *Workspace, paths []string, line *blame.Line) ([]Writer, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
@@ -105,7 +106,7 @@ func (l *Linker) writersUnder(ctx context.Context, w *Workspace, paths []string,
 	if err != nil {
 		return nil, err
 	}
-	wrote := func(edit link.Edit) bool { return slices.Contains(names, edit.Path) && edit.Lines.Meets(anchors) }
+	wrote := func(edit blame.Edit) bool { return slices.Contains(names, edit.Path) && edit.Lines.Meets(anchors) }
 	var writers []Writer
 	for id, seat := range seats {
 		for position, start := range seat.Starts() {
@@ -125,7 +126,7 @@ func (l *Linker) writersUnder(ctx context.Context, w *Workspace, paths []string,
 }
 
 // turnThatAdded returns a turn if its diffs, or those of its chat's subagents, bear out its hashes.
-func (l *Linker) turnThatAdded(ctx context.Context, chatID, turnID string, line *link.Line, names []string) (*chat.Turn, error) {
+func (l *Linker) turnThatAdded(ctx context.Context, chatID, turnID string, line *blame.Line, names []string) (*chat.Turn, error) {
 	turn, err := l.index.Turn(ctx, chatID, turnID)
 	if err != nil || turn == nil || line.AddedBy(turn, names) {
 		return turn, err

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/sqlfile"
@@ -39,7 +40,7 @@ func (s *Store) AddBranchCommits(ctx context.Context, repoID int64, commits []Br
 		if err != nil || len(claimed) == 0 {
 			return err
 		}
-		files := map[string]link.Lines{}
+		files := map[string]blame.Lines{}
 		var path string
 		var lines []byte
 		if err := db.EachRow(ctx, tx, []any{&path, &lines}, func() { files[path] = files[path].Union(lines) }, `
@@ -70,7 +71,7 @@ type CommitDiff struct {
 	Hash string
 	At   link.Moment
 	// Files holds the lines added, by path. Renames maps new paths to old ones.
-	Files   map[string]link.Lines
+	Files   map[string]blame.Lines
 	Renames map[string]string
 	// Failed means that the commit could not be read whole.
 	Failed bool
@@ -79,7 +80,7 @@ type CommitDiff struct {
 // SaveDiffs stores what commits add, and queues the chats that wrote those lines.
 func (s *Store) SaveDiffs(ctx context.Context, repoID int64, diffs []CommitDiff) error {
 	return s.archive.Write(ctx, func(tx *sql.Tx) error {
-		writes, touched, renames := db.NewWrites(), map[string]link.Lines{}, map[string]string{}
+		writes, touched, renames := db.NewWrites(), map[string]blame.Lines{}, map[string]string{}
 		prepared := sqlfile.Prepared{On: tx}
 		for _, diff := range diffs {
 			var number int64

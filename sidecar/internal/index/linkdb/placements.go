@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"maps"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
 )
@@ -91,7 +92,7 @@ func addPlacement(writes *db.Writes, p Placement, old map[int64]*link.Seat) {
 	}
 }
 
-func addSeat(writes *db.Writes, id string, seat *link.Seat, oldFiles map[string]link.Lines) {
+func addSeat(writes *db.Writes, id string, seat *link.Seat, oldFiles map[string]blame.Lines) {
 	changed := []string{}
 	for path, lines := range seat.Files() {
 		if !bytes.Equal(lines, oldFiles[path]) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
 )
@@ -130,7 +131,7 @@ func (s *Store) SaveRulings(ctx context.Context, repoID int64, rulings []Ruling)
 }
 
 // eachWriter calls use for every chat that wrote in one of the files, under any of its names.
-func eachWriter(ctx context.Context, q db.Querier, repoID int64, paths []string, condition string, use func(path, chatID string, lines link.Lines)) error {
+func eachWriter(ctx context.Context, q db.Querier, repoID int64, paths []string, condition string, use func(path, chatID string, lines blame.Lines)) error {
 	var path, id string
 	var lines []byte
 	return db.EachRow(ctx, q, []any{&path, &id, &lines}, func() { use(path, id, lines) }, aliases+`
@@ -139,14 +140,14 @@ func eachWriter(ctx context.Context, q db.Querier, repoID int64, paths []string,
 }
 
 // markWriters queues the chats that wrote any of these lines. A file with no lines stands for all of its lines.
-func markWriters(ctx context.Context, tx *sql.Tx, repoID int64, files map[string]link.Lines) error {
+func markWriters(ctx context.Context, tx *sql.Tx, repoID int64, files map[string]blame.Lines) error {
 	if len(files) == 0 {
 		return nil
 	}
 	ids := []string{}
 	err := eachWriter(ctx, tx, repoID, slices.Collect(maps.Keys(files)),
 		`NOT EXISTS (SELECT 1 FROM link_stale WHERE chat_id = f.chat_id AND repo_id = ?1)`,
-		func(path, id string, lines link.Lines) {
+		func(path, id string, lines blame.Lines) {
 			if len(files[path]) == 0 || lines.Meets(files[path]) {
 				ids = append(ids, id)
 			}
@@ -158,10 +159,10 @@ func markWriters(ctx context.Context, tx *sql.Tx, repoID int64, files map[string
 }
 
 // Writers returns the listed chats that wrote any of these lines in one of the files.
-func (s *Store) Writers(ctx context.Context, repoID int64, paths []string, lines link.Lines) (ids []string, err error) {
+func (s *Store) Writers(ctx context.Context, repoID int64, paths []string, lines blame.Lines) (ids []string, err error) {
 	err = eachWriter(ctx, s.archive, repoID, paths,
 		`NOT EXISTS (SELECT 1 FROM subagents JOIN chats ON id = parent_id WHERE child_id = f.chat_id)`,
-		func(_, id string, written link.Lines) {
+		func(_, id string, written blame.Lines) {
 			if written.Meets(lines) {
 				ids = append(ids, id)
 			}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"database/sql"
 
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/internal/db"
-	"backstory/sidecar/internal/link"
 )
 
 // WorkingFile is a file that a chat edited, as a checkout has it.
@@ -15,7 +15,7 @@ type WorkingFile struct {
 	// Blob is the hash of the file in HEAD, if it is there.
 	Blob string
 	// Lines are uncommitted, on the branch that the checkout has out.
-	Lines  link.Lines
+	Lines  blame.Lines
 	Branch int64
 }
 
@@ -69,7 +69,7 @@ func (s *Store) SaveWorkingChanges(ctx context.Context, repoID, checkoutID int64
 	if len(changes) == 0 {
 		return nil
 	}
-	writes, touched := db.NewWrites(), map[string]link.Lines{}
+	writes, touched := db.NewWrites(), map[string]blame.Lines{}
 	for _, c := range changes {
 		if c.New.Stamp == "" {
 			writes.Add(`DELETE FROM link_working_files WHERE checkout_id = ? AND path = ?`, checkoutID, c.Path)

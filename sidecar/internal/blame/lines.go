@@ -1,6 +1,5 @@
-// Package link decides which repository, branches and commits a chat belongs to.
-// Its rules are functions of what a chat recorded and of what git knows: it reads and stores nothing itself.
-package link
+// Package blame decides which turn wrote which line. Its rules are pure functions: it reads and stores nothing.
+package blame
 
 import (
 	"encoding/binary"
