@@ -13,6 +13,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor"
 )
@@ -97,11 +98,11 @@ func (a *App) secrets(ctx context.Context, kind protocol.SecretKind, host string
 	return values
 }
 
-func (a *App) readRemote(ctx context.Context, uri string) ([]byte, error) {
+func (a *App) readRemote(ctx context.Context, file location.Location) ([]byte, error) {
 	if a.config.Editor == nil {
 		return nil, errors.New("a folder on another machine can be read only through the editor")
 	}
-	return a.config.Editor.ReadFile(ctx, uri)
+	return a.config.Editor.ReadFile(ctx, string(file))
 }
 
 // readers has one line for each agent.

@@ -212,7 +212,7 @@ func (d *attachDraft) noChats() *protocol.Problem {
 }
 
 func (d *attachDraft) addWarnings() {
-	if d.workspace.Remote {
+	if d.workspace.Root.IsRemote() {
 		d.warn("The repository is on another machine, so chats and turns that only their edits tie to this branch may be missing, and the table lists the chats' own edits.")
 	}
 	if d.pull == nil {

@@ -77,7 +77,7 @@ func (a *App) openDraft(ctx context.Context, folder string, number int) (d *atta
 			return nil, err
 		}
 	}
-	d.files = &repoFiles{roots: d.workspace.Roots()}
+	d.files = &repoFiles{roots: d.workspace.Roots}
 	d.chooser = chooser{branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch}
 	if d.chooser.AttachChoices, err = a.index.AttachChoices(ctx, d.branchID); err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (a *App) loadRecord(ctx context.Context, d *attachDraft, on *protocol.PullR
 
 func (d *attachDraft) loadChanges(ctx context.Context) {
 	var err error
-	if d.changes, err = changesAgainstBase(ctx, d.git, d.workspace, d.pull); err != nil && !d.workspace.Remote && d.pull != nil {
+	if d.changes, err = changesAgainstBase(ctx, d.git, d.workspace, d.pull); err != nil && !d.workspace.Root.IsRemote() && d.pull != nil {
 		d.warn("The diff against %s could not be read (%v), so the table lists the chats' own edits; `git fetch` may help.", d.pull.BaseBranch, err)
 	}
 }
@@ -124,7 +124,7 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 	if len(chosen) == 0 {
 		return nil
 	}
-	roots := slices.Concat([]string{d.workspace.Root}, lists.Map(chosen, func(c chosenChat) string { return c.Links.Repo }))
+	roots := slices.Concat([]string{string(d.workspace.Root)}, lists.Map(chosen, func(c chosenChat) string { return c.Links.Repo }))
 	redactor, err := a.redactor(ctx, roots...)
 	if err != nil {
 		return err

@@ -8,37 +8,37 @@ import (
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // repoFiles tells which of the paths in chats are files of one repository.
 type repoFiles struct {
 	// roots are all the places where its checkouts are or were.
-	roots  []string
+	roots  []location.Location
 	finder gitlink.Finder
 }
 
 // name is a file's name in the repository, or "" for one that is outside it or cannot be placed.
 func (f *repoFiles) name(c *chat.Chat, path string) string {
-	location := locateInChat(c, path)
-	if location == "" {
+	file := locateInChat(c, path)
+	if file == "" {
 		return ""
 	}
-	if !link.IsRemote(location) {
-		if checkout, name, err := f.finder.Locate(location); err == nil {
-			if !slices.Contains(f.roots, checkout.Root) {
+	if !file.IsRemote() {
+		if checkout, name, err := f.finder.Locate(string(file)); err == nil {
+			if !slices.Contains(f.roots, location.Location(checkout.Root)) {
 				return ""
 			}
 			return name
 		}
 	}
 	roots := f.roots
-	if c.Place.Worktree != "" && slices.Contains(f.roots, c.Links.Repo) { // it may have gone before it was ever seen
-		roots = append(slices.Clip(roots), link.Canonical(c.Place.Worktree))
+	if slices.Contains(f.roots, location.Parse(c.Links.Repo)) { // its worktree may have gone before it was ever seen
+		roots = append(slices.Clip(roots), location.Parse(c.Place.Worktree))
 	}
 	for _, root := range roots {
-		if name, inside := link.Within(root, location); inside {
+		if name, inside := root.Rel(file); inside {
 			return name
 		}
 	}
@@ -46,7 +46,7 @@ func (f *repoFiles) name(c *chat.Chat, path string) string {
 }
 
 // locateInChat makes a path absolute. A relative one that several of the chat's folders could hold gives "".
-func locateInChat(c *chat.Chat, path string) string {
+func locateInChat(c *chat.Chat, path string) location.Location {
 	folders := c.Place.Folders
 	if c.Place.Worktree != "" || len(folders) == 0 {
 		folders = []string{cmp.Or(c.Place.Worktree, c.Links.Repo)}
@@ -54,18 +54,18 @@ func locateInChat(c *chat.Chat, path string) string {
 	if path == "" || strings.HasPrefix(path, "~") {
 		return ""
 	}
-	locations := slices.Compact(lists.Map(folders, func(folder string) string { return link.Locate(link.Canonical(folder), path) }))
-	if len(locations) > 1 {
-		locations = slices.DeleteFunc(locations, func(location string) bool {
-			_, err := os.Lstat(location)
+	files := slices.Compact(lists.Map(folders, func(folder string) location.Location { return location.Parse(folder).Resolve(path) }))
+	if len(files) > 1 {
+		files = slices.DeleteFunc(files, func(file location.Location) bool {
+			_, err := os.Lstat(string(file))
 			return err != nil
 		})
 	}
 	// With no folder at all, a relative path is still relative.
-	if len(locations) != 1 || link.Locate("/", locations[0]) != locations[0] {
+	if len(files) != 1 || !location.IsRooted(string(files[0])) {
 		return ""
 	}
-	return locations[0]
+	return files[0]
 }
 
 // firstRead is the first of some files that a chat read or was shown, or "".

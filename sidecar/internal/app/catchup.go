@@ -12,11 +12,12 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/location"
 )
 
 // workspace finds a folder's checkout, reads the chats that may concern its repository, and links them.
 func (a *App) workspace(ctx context.Context, folder string) (*linker.Workspace, error) {
-	w, err := a.linker.Locate(ctx, folder)
+	w, err := a.linker.Locate(ctx, location.Parse(folder))
 	if err != nil {
 		return nil, err
 	}

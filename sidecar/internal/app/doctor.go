@@ -15,6 +15,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor"
 )
@@ -74,12 +75,12 @@ func (a *App) gitProblems(ctx context.Context, problems []linkdb.Problem) []stri
 		return []string{}
 	}
 	redactor, err := a.redactor(ctx)
-	numbers := map[string]int{}
+	numbers := map[location.Location]int{}
 	return lists.Map(problems, func(problem linkdb.Problem) string {
 		numbers[problem.Root] = cmp.Or(numbers[problem.Root], len(numbers)+1)
 		message := "(withheld, since it could not be redacted)"
 		if err == nil {
-			if text, err := redactor.Text(strings.ReplaceAll(problem.Message, problem.Root, "(checkout)")); err == nil {
+			if text, err := redactor.Text(strings.ReplaceAll(problem.Message, string(problem.Root), "(checkout)")); err == nil {
 				message = text.String()
 			}
 		}

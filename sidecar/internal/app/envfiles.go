@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/redact"
 )
 
@@ -35,7 +35,7 @@ type fileTree struct {
 
 // envSecrets returns the secret values in a checkout's .env files. One that is there and cannot be read is an error,
 // since its values could then leave.
-func (a *App) envSecrets(ctx context.Context, root string) ([]string, error) {
+func (a *App) envSecrets(ctx context.Context, root location.Location) ([]string, error) {
 	tree := a.fileTree(ctx, root)
 	files, err := tree.envFiles(ctx)
 	if err != nil {
@@ -75,11 +75,11 @@ func (t fileTree) envFiles(ctx context.Context) ([]string, error) {
 	return files, ctx.Err()
 }
 
-func (a *App) fileTree(ctx context.Context, root string) fileTree {
-	if !link.IsRemote(root) {
+func (a *App) fileTree(ctx context.Context, root location.Location) fileTree {
+	if !root.IsRemote() {
 		return fileTree{
-			list:       func(folder string) (protocol.DirectoryResult, error) { return listFolder(filepath.Join(root, folder)) },
-			read:       func(file string) ([]byte, error) { return os.ReadFile(filepath.Join(root, file)) },
+			list:       func(folder string) (protocol.DirectoryResult, error) { return listFolder(string(root.Join(folder))) },
+			read:       func(file string) ([]byte, error) { return os.ReadFile(string(root.Join(file))) },
 			maxFolders: maxEnvFolders,
 		}
 	}
@@ -88,9 +88,9 @@ func (a *App) fileTree(ctx context.Context, root string) fileTree {
 			if a.config.Editor == nil {
 				return protocol.DirectoryResult{}, errors.New("it is on another machine")
 			}
-			return a.config.Editor.ReadDirectory(ctx, link.Locate(root, folder))
+			return a.config.Editor.ReadDirectory(ctx, string(root.Join(folder)))
 		},
-		read:       func(file string) ([]byte, error) { return a.readRemote(ctx, link.Locate(root, file)) },
+		read:       func(file string) ([]byte, error) { return a.readRemote(ctx, root.Resolve(file)) },
 		maxFolders: maxRemoteEnvFolders,
 	}
 }

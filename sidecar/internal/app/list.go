@@ -7,6 +7,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/location"
 )
 
 // ListChats gives a branch's chats. While a Service watches, it answers at once with what is known so far,
@@ -23,7 +24,7 @@ func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protoc
 	if err != nil {
 		return result, err
 	}
-	result.Repo, result.Branch = &w.Root, protocol.Known(w.Branch)
+	result.Repo, result.Branch = new(string(w.Root)), protocol.Known(w.Branch)
 	if result.LocalOnly, err = a.isLocalOnly(ctx, w.RepoID); err != nil {
 		return result, err
 	}
@@ -59,7 +60,7 @@ func errNoBranch() *protocol.Problem {
 // quickWorkspace is workspace for requests that must not wait: a watcher, if there is one, does the catching up.
 func (a *App) quickWorkspace(ctx context.Context, folder string) (*linker.Workspace, error) {
 	if watched, _ := a.session.follow(folder); watched {
-		return a.linker.Locate(ctx, folder)
+		return a.linker.Locate(ctx, location.Parse(folder))
 	}
 	return a.workspace(ctx, folder)
 }

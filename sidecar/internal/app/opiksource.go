@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/opik"
 	"backstory/sidecar/internal/redact"
 )
@@ -147,7 +146,7 @@ func repoName(c *chat.Chat) string {
 	if c.Links.Repo == "" {
 		return ""
 	}
-	return path.Base(filepath.ToSlash(c.Links.Repo))
+	return location.Name(c.Links.Repo)
 }
 
 // redactionError keeps one chat from leaving, and says nothing of the others.
@@ -215,8 +214,8 @@ func (r *syncRun) remote(ctx context.Context, root string) string {
 		return url
 	}
 	r.remotes[root] = ""
-	w, err := r.app.linker.Locate(ctx, root)
-	if err != nil || w.Root != root {
+	w, err := r.app.linker.Locate(ctx, location.Parse(root))
+	if err != nil || string(w.Root) != root {
 		return ""
 	}
 	repo, err := r.app.linker.Git(ctx, w)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/redact"
 )
 
@@ -128,7 +129,7 @@ func (c *privacyChoices) change(params protocol.SetPrivacyParams, repoID int64) 
 // repoOfFolder is 0 where there is no repository, unless one is required.
 func (a *App) repoOfFolder(ctx context.Context, folder string, required bool) (int64, error) {
 	if folder != "" {
-		w, err := a.linker.Locate(ctx, folder)
+		w, err := a.linker.Locate(ctx, location.Parse(folder))
 		if err == nil {
 			return w.RepoID, nil
 		}

@@ -111,7 +111,7 @@ func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
 }
 
 func (r *Recall) redactor(ctx context.Context, roots ...string) (redactor *redact.Redactor, err error) {
-	roots = slices.Compact(slices.Sorted(slices.Values(append(roots, r.workspace.Root))))
+	roots = slices.Compact(slices.Sorted(slices.Values(append(roots, string(r.workspace.Root)))))
 	key := strings.Join(roots, "\x00")
 	if redactor = r.redactors[key]; redactor == nil {
 		redactor, err = r.app.redactor(ctx, roots...)

@@ -10,7 +10,6 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
@@ -183,11 +182,11 @@ func chatOrTurnMarkdown(c *chat.Chat, turnID string) (string, error) {
 
 // Why gives the turns that wrote a line, the latest writer first.
 func (r *Recall) Why(ctx context.Context, params RecallWhyParams) (result protocol.WhyResult, err error) {
-	file := link.Canonical(link.Locate(r.workspace.Root, params.File))
-	if _, inside := link.Within(r.workspace.Root, file); !inside {
+	file := r.workspace.Root.Resolve(params.File)
+	if !r.workspace.Root.Contains(file) {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "that file is outside this repository; give a path relative to its root")
 	}
-	found, err := r.app.Why(ctx, protocol.WhyParams{File: file, Line: params.Line})
+	found, err := r.app.Why(ctx, protocol.WhyParams{File: string(file), Line: params.Line})
 	if err != nil {
 		return result, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/redact"
 )
 
@@ -23,7 +24,7 @@ func (a *App) redactor(ctx context.Context, roots ...string) (*redact.Redactor, 
 	}
 	secrets := a.ownSecrets(ctx)
 	for _, root := range withWorktrees(roots, checkouts) {
-		values, err := a.envSecrets(ctx, root)
+		values, err := a.envSecrets(ctx, location.Parse(root))
 		if err != nil {
 			return nil, err
 		}
@@ -45,12 +46,12 @@ func (a *App) ownSecrets(ctx context.Context) []string {
 func withWorktrees(roots []string, checkouts []*linkdb.Checkout) []string {
 	repos := map[int64]bool{}
 	for _, checkout := range checkouts {
-		repos[checkout.Repo] = repos[checkout.Repo] || slices.Contains(roots, checkout.Root)
+		repos[checkout.Repo] = repos[checkout.Repo] || slices.Contains(roots, string(checkout.Root))
 	}
 	all := slices.Clone(roots)
 	for _, checkout := range checkouts {
-		if repos[checkout.Repo] && !checkout.Gone && !slices.Contains(all, checkout.Root) {
-			all = append(all, checkout.Root)
+		if repos[checkout.Repo] && !checkout.Gone && !slices.Contains(all, string(checkout.Root)) {
+			all = append(all, string(checkout.Root))
 		}
 	}
 	return all

@@ -41,12 +41,12 @@ func (a *App) usageScope(ctx context.Context, params protocol.UsageParams) (repo
 		switch {
 		case err == nil && params.Branch != "":
 			_, ids, err = a.branchChatIDs(ctx, w, params.Branch)
-			return w.Root, ids, err
+			return string(w.Root), ids, err
 		case err == nil:
 			if ids, err = a.index.Links.ChatsInRepo(ctx, w.RepoID); err == nil {
 				ids, err = a.index.Listed(ctx, ids)
 			}
-			return w.Root, ids, err
+			return string(w.Root), ids, err
 		case params.Branch != "" || protocol.AsProblem(err).Kind != protocol.ProblemNoRepository:
 			return "", nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/location"
 )
 
 // watcher does one window's background work, in rounds that are short enough to keep up with a running chat.
@@ -88,7 +89,7 @@ func (w *watcher) locateFolders(ctx context.Context) error {
 			w.folders[name] = folder
 		}
 		// A remote checkout has no events.
-		if !due && folder.workspace != nil && !folder.workspace.Remote && folder.gitVersion != "" {
+		if !due && folder.workspace != nil && !folder.workspace.Root.IsRemote() && folder.gitVersion != "" {
 			continue
 		}
 		if err := w.locate(ctx, name, folder); err != nil {
@@ -108,7 +109,7 @@ func (w *watcher) locate(ctx context.Context, name string, folder *watchedFolder
 			return nil
 		}
 	}
-	workspace, err := w.app.linker.Locate(ctx, name)
+	workspace, err := w.app.linker.Locate(ctx, location.Parse(name))
 	if err != nil && (index.MustReopen(err) || ctx.Err() != nil) {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/blame"
-	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/location"
 )
 
 // largestFile is that of which a line can be asked about. Git's side compares none larger.
@@ -20,7 +20,7 @@ func (a *App) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyR
 	if params.File == "" {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "no file is named; give a file and a line, as in src/tax.go:42")
 	}
-	file := link.Canonical(params.File)
+	file := location.Parse(params.File)
 	text, err := a.textOf(ctx, file, params.Text)
 	if err != nil {
 		return result, err
@@ -29,7 +29,7 @@ func (a *App) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyR
 	if line == nil {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "%s has no line %d; it has %d, counted from 1", file, params.Line, count)
 	}
-	w, err := a.workspace(ctx, link.Join(file, ".."))
+	w, err := a.workspace(ctx, string(file.Parent()))
 	if err != nil {
 		return result, err
 	}
@@ -48,18 +48,18 @@ func (a *App) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyR
 	return result, err
 }
 
-func (a *App) textOf(ctx context.Context, file string, unsaved *string) (string, error) {
+func (a *App) textOf(ctx context.Context, file location.Location, unsaved *string) (string, error) {
 	if unsaved != nil {
 		return *unsaved, nil
 	}
 	var content []byte
 	var err error
-	if link.IsRemote(file) {
+	if file.IsRemote() {
 		content, err = a.readRemote(ctx, file)
-	} else if info, statErr := os.Stat(file); statErr == nil && (!info.Mode().IsRegular() || info.Size() > largestFile) {
+	} else if info, statErr := os.Stat(string(file)); statErr == nil && (!info.Mode().IsRegular() || info.Size() > largestFile) {
 		return "", protocol.NewProblem(protocol.ProblemInvalid, "%s is not a file of at most 16 MiB; name a source file", file)
 	} else {
-		content, err = os.ReadFile(file)
+		content, err = os.ReadFile(string(file))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", protocol.NewProblem(protocol.ProblemNotFound, "there is no file %s; name a file of the working tree", file)

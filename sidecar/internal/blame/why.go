@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/location"
 )
 
 // reach is how far from a line like "}" a meaningful one may lie and still vouch for it.
@@ -60,7 +61,7 @@ func (l *Line) StandsIn(earlier string) bool {
 // holds a meaningful line, and that fits no other place in the file better.
 func (l *Line) AddedBy(turn *chat.Turn, names []string) bool {
 	for _, edit := range turn.Edits() {
-		base := path.Base(strings.ReplaceAll(edit.Path, `\`, "/"))
+		base := location.Name(edit.Path)
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(path.Base(name), base) }) {
 			continue
 		}

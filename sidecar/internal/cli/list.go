@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -13,6 +11,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/location"
 )
 
 func newListCommand(t *terminal) *cobra.Command {
@@ -113,14 +112,13 @@ func titleWithState(summary protocol.Summary) string {
 
 // whereabouts names a chat's repository and its first branch.
 func whereabouts(summary protocol.Summary) string {
-	name := func(repo string) string { return path.Base(filepath.ToSlash(repo)) }
 	switch {
 	case len(summary.Branches) > 1:
-		return fmt.Sprintf("%s:%s +%d", name(summary.Branches[0].Repo), summary.Branches[0].Name, len(summary.Branches)-1)
+		return fmt.Sprintf("%s:%s +%d", location.Name(summary.Branches[0].Repo), summary.Branches[0].Name, len(summary.Branches)-1)
 	case len(summary.Branches) == 1:
-		return name(summary.Branches[0].Repo) + ":" + summary.Branches[0].Name
+		return location.Name(summary.Branches[0].Repo) + ":" + summary.Branches[0].Name
 	case summary.Repo != nil:
-		return name(*summary.Repo)
+		return location.Name(*summary.Repo)
 	default:
 		return "-"
 	}

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/location"
 )
 
 func newUsageCommand(t *terminal) *cobra.Command {
@@ -83,7 +82,7 @@ func usageName(result protocol.UsageResult, row protocol.UsageRow) string {
 	case result.By == protocol.ByChat:
 		return shortID(*row.Name)
 	case row.Repo != nil && (result.Repo == nil || *row.Repo != *result.Repo):
-		return path.Base(filepath.ToSlash(*row.Repo)) + ":" + *row.Name
+		return location.Name(*row.Repo) + ":" + *row.Name
 	default:
 		return *row.Name
 	}

@@ -9,30 +9,31 @@ import (
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // Site is a file or folder in a known checkout.
 type Site struct {
 	Repo, Checkout int64
 	// Root is where the checkout was when the chat named it.
-	Root string
+	Root location.Location
 	// Path is relative to Root, with slashes.
 	Path string
 	// Heir is the repository of a fresh clone of the same project that has taken the place of a lost checkout.
 	Heir int64
 }
 
-// Atlas finds canonical locations on behalf of one chat.
+// Atlas finds locations on behalf of one chat.
 type Atlas interface {
 	// Folder returns the checkout that a folder recorded by Cursor stands for.
-	Folder(location string) (Site, bool)
+	Folder(at location.Location) (Site, bool)
 	// File returns the nearest checkout of a file, which need not exist.
-	File(location string) (Site, bool)
+	File(at location.Location) (Site, bool)
 	// Votes is false for a file that lies loose in a container of checkouts.
 	Votes(file Site) bool
 	// Keyed returns the folders that have one of these lossy names.
-	Keyed(keys []string) []string
-	Exists(location string) bool
+	Keyed(keys []string) []location.Location
+	Exists(at location.Location) bool
 }
 
 // Place returns a chat's seats. The first is in its own repository, or in repository 0 if it has none.
@@ -68,20 +69,18 @@ type placer struct {
 	chat  *Chat
 	atlas Atlas
 	// folders are those that the chat ran in, and lost is the first of them if it is gone and was never seen.
-	folders []string
-	lost    string
+	folders []location.Location
+	lost    location.Location
 	home    Site
 	seats   map[int64]*Seat
 }
 
 func (p *placer) readFolders() {
 	place := p.chat.Place
-	for _, folder := range place.Folders {
-		p.folders = append(p.folders, Canonical(folder))
-	}
+	p.folders = lists.Map(place.Folders, location.Parse)
 	switch {
 	case place.Worktree != "":
-		p.folders = []string{p.rooted(place.Worktree)}
+		p.folders = []location.Location{p.rooted(place.Worktree)}
 	case len(p.folders) == 0 && len(place.FolderKeys) > 0:
 		p.folders = p.atlas.Keyed(place.FolderKeys)
 	}
@@ -93,31 +92,23 @@ func (p *placer) readFolders() {
 }
 
 // rooted places an absolute path on the machine where the chat ran.
-func (p *placer) rooted(file string) string {
-	if len(p.folders) == 0 {
-		return Canonical(file)
-	}
-	return beside(p.folders[0], file)
+func (p *placer) rooted(file string) location.Location {
+	return cmp.Or(p.folders...).Resolve(file)
 }
 
 // findRecorded takes the first of Cursor's fields that names exactly one checkout.
 func (p *placer) findRecorded() bool {
 	place := p.chat.Place
-	var worktree, tracked, opened []string
+	var worktree []location.Location
 	if place.Worktree != "" {
 		worktree = p.folders
 	}
-	for _, repo := range place.Repos {
-		tracked = append(tracked, p.rooted(repo.Path))
-	}
-	for _, folder := range place.Folders {
-		opened = append(opened, Canonical(folder))
-	}
-	return p.findOne(worktree) || p.findOne(tracked) || p.findOne(opened) ||
+	tracked := lists.Map(place.Repos, func(repo chat.TrackedRepo) location.Location { return p.rooted(repo.Path) })
+	return p.findOne(worktree) || p.findOne(tracked) || p.findOne(lists.Map(place.Folders, location.Parse)) ||
 		(len(place.FolderKeys) > 0 && p.findOne(p.atlas.Keyed(place.FolderKeys)))
 }
 
-func (p *placer) findOne(folders []string) bool {
+func (p *placer) findOne(folders []location.Location) bool {
 	var only Site
 	for _, folder := range folders {
 		site, found := p.atlas.Folder(folder)
@@ -163,36 +154,36 @@ func (p *placer) mostVoted(files []string) Site {
 		return Site{}
 	}
 	return slices.MaxFunc(slices.Collect(maps.Keys(votes)), func(a, b Site) int {
-		return cmp.Or(votes[a]-votes[b], len(a.Root)-len(b.Root), strings.Compare(b.Root, a.Root))
+		return cmp.Or(votes[a]-votes[b], len(a.Root)-len(b.Root), cmp.Compare(b.Root, a.Root))
 	})
 }
 
-// locate turns a path as Cursor recorded it into a canonical location, or "" if nothing says what it is relative to.
-func (p *placer) locate(file string) string {
-	if isRooted(file) {
+// locate turns a path as Cursor recorded it into a location, or "" if nothing says what it is relative to.
+func (p *placer) locate(file string) location.Location {
+	if location.IsRooted(file) {
 		return p.rooted(file)
 	}
-	file = strings.ReplaceAll(file, `\`, "/")
+	file = location.Slashed(file)
 	if len(p.folders) == 1 {
-		return Join(p.folders[0], file)
+		return p.folders[0].Join(file)
 	}
 	for _, folder := range p.folders {
 		// In a window with several folders, a path may begin with its folder's name.
-		for _, location := range []string{Join(folder, file), Join(folder, "../"+file)} {
-			if _, inside := Within(folder, location); inside && p.atlas.Exists(location) {
-				return location
+		for _, at := range []location.Location{folder.Join(file), folder.Join("../" + file)} {
+			if folder.Contains(at) && p.atlas.Exists(at) {
+				return at
 			}
 		}
 	}
 	for _, known := range p.chat.Place.Files {
-		if strings.HasSuffix(strings.ReplaceAll(known, `\`, "/"), "/"+file) {
+		if strings.HasSuffix(location.Slashed(known), "/"+file) {
 			return p.rooted(known)
 		}
 	}
 	if p.home.Checkout == 0 {
 		return ""
 	}
-	return Join(p.home.Root, file)
+	return p.home.Root.Join(file)
 }
 
 func (p *placer) ranInLostFolder() bool {
@@ -203,16 +194,12 @@ func (p *placer) ranInLostFolder() bool {
 	if p.lost == "" {
 		return false
 	}
-	_, nested := Within(p.home.Root, p.lost)
 	// A lost folder was a worktree if Cursor tracked a repository for it, or the chat's edits went there.
-	return nested || len(p.chat.Place.Repos) > 0 || slices.ContainsFunc(p.chat.Turns, p.editedLostFolder)
+	return p.home.Root.Contains(p.lost) || len(p.chat.Place.Repos) > 0 || slices.ContainsFunc(p.chat.Turns, p.editedLostFolder)
 }
 
 func (p *placer) editedLostFolder(turn Turn) bool {
-	return slices.ContainsFunc(turn.Edits, func(edit blame.Edit) bool {
-		_, inside := Within(p.lost, p.locate(edit.Path))
-		return inside
-	})
+	return slices.ContainsFunc(turn.Edits, func(edit blame.Edit) bool { return p.lost.Contains(p.locate(edit.Path)) })
 }
 
 func (p *placer) addRecordedBranches(home *Seat) {
@@ -248,13 +235,13 @@ func (p *placer) addEdits() {
 
 // siteOf takes a file of a lost worktree for the file of that name in the chat's repository.
 func (p *placer) siteOf(file string) (Site, bool) {
-	location := p.locate(file)
+	at := p.locate(file)
 	if p.lost != "" && p.home.Repo != 0 {
-		if relative, inside := Within(p.lost, location); inside {
+		if relative, inside := p.lost.Rel(at); inside {
 			return Site{Repo: p.home.Repo, Path: relative}, true
 		}
 	}
-	return p.atlas.File(location)
+	return p.atlas.File(at)
 }
 
 func (p *placer) seat(repo int64) *Seat {

@@ -9,6 +9,7 @@ import (
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/location"
 )
 
 // BenchmarkListInALargeRepository opens the index for each list, as the command does.
@@ -97,7 +98,7 @@ func (l *linkBench) save(c *chat.Chat) {
 }
 
 func (l *linkBench) update() {
-	workspace, err := l.linker.Locate(l.t.Context(), l.Repo.Root)
+	workspace, err := l.linker.Locate(l.t.Context(), location.Parse(l.Repo.Root))
 	apptest.Must(l.t, err)
 	apptest.Must(l.t, l.linker.Update(l.t.Context(), workspace))
 }

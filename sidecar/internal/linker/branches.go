@@ -118,7 +118,7 @@ func (p *repoPass) branchLogs(ctx context.Context) iter.Seq2[string, link.Log] {
 	if git != nil {
 		tips, _ := git.Branches(ctx) // followCommits reports a failure
 		names = slices.Sorted(maps.Keys(tips))
-	} else if c := lists.Find(p.checkouts, func(c *linkdb.Checkout) bool { return !c.Gone && link.IsRemote(c.Root) }); c != nil && p.isReachable(c.Root) && c.Head.Branch != "" {
+	} else if c := lists.Find(p.checkouts, func(c *linkdb.Checkout) bool { return !c.Gone && c.Root.IsRemote() }); c != nil && p.isReachable(c.Root) && c.Head.Branch != "" {
 		git, names = p.openRemote(c.Root), []string{c.Head.Branch}
 	}
 	return func(yield func(string, link.Log) bool) {

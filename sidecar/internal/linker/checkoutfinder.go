@@ -15,6 +15,7 @@ import (
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // atlas finds locations among the checkouts for one batch of work, and registers those that it comes across.
@@ -24,8 +25,8 @@ type atlas struct {
 	finder gitlink.Finder
 	known  checkouts
 	// tenants lists, by root, the checkouts that are or were there, earliest first.
-	tenants    map[string][]tenant
-	surveyed   map[string]bool
+	tenants    map[location.Location][]tenant
+	surveyed   map[location.Location]bool
 	containers map[int64]*gitlink.Repo // nil for a checkout that is no container
 	// err is the first failure of the index, after which no answer can be trusted.
 	err error
@@ -39,7 +40,7 @@ type tenant struct {
 const stillThere = link.Moment(math.MaxInt64)
 
 func (l *Linker) newAtlas(ctx context.Context) *atlas {
-	a := &atlas{ctx: ctx, linker: l, surveyed: map[string]bool{}, containers: map[int64]*gitlink.Repo{}}
+	a := &atlas{ctx: ctx, linker: l, surveyed: map[location.Location]bool{}, containers: map[int64]*gitlink.Repo{}}
 	a.learn(l.loadCheckouts(ctx))
 	return a
 }
@@ -49,7 +50,7 @@ func (a *atlas) learn(known checkouts, err error) {
 		a.err = cmp.Or(a.err, err)
 		return
 	}
-	a.known, a.tenants = known, map[string][]tenant{}
+	a.known, a.tenants = known, map[location.Location][]tenant{}
 	for _, c := range known {
 		for _, former := range c.Former {
 			a.tenants[former.Root] = append(a.tenants[former.Root], tenant{c, former.Until})
@@ -73,21 +74,20 @@ func (a *atlas) close() {
 
 // roots returns a location with its symbolic links resolved, and the known roots that hold it, deepest first.
 // They end with that of the checkout which holds it now.
-func (a *atlas) roots(location string) (resolved string, roots []string) {
+func (a *atlas) roots(at location.Location) (resolved location.Location, roots []location.Location) {
 	var present gitlink.Checkout
-	if resolved = location; !link.IsRemote(location) {
-		resolved = a.finder.Canonical(location)
-		present, _ = a.finder.Find(resolved)
+	if resolved = withoutSymlinks(&a.finder, at); !at.IsRemote() {
+		present, _ = a.finder.Find(string(resolved))
 	}
-	if present.Root != "" && !a.surveyed[present.Root] {
-		a.surveyed[present.Root] = true
+	if root := rootOf(present); root != "" && !a.surveyed[root] {
+		a.surveyed[root] = true
 		a.learn(a.linker.survey(a.ctx, a.known, present))
 	}
-	for dir := resolved; dir != ""; dir = dir[:max(strings.LastIndexAny(dir, `/\`), 0)] {
+	for dir := range resolved.Upward() {
 		if len(a.tenants[dir]) > 0 {
 			roots = append(roots, dir)
 		}
-		if dir == present.Root {
+		if dir == rootOf(present) {
 			break
 		}
 	}
@@ -97,7 +97,7 @@ func (a *atlas) roots(location string) (resolved string, roots []string) {
 // isLoose reports whether a file lies untracked in a container, or in a home folder that is under git.
 func (a *atlas) isLoose(c *linkdb.Checkout, path string) bool {
 	repo, checked := a.containers[c.ID]
-	if !checked && !c.Gone && !link.IsRemote(c.Root) && (placeOf(c).IsContainer() || a.isHome(c.Root)) {
+	if !checked && !c.Gone && !c.Root.IsRemote() && (placeOf(c).IsContainer() || a.isHome(c.Root)) {
 		repo, _ = a.linker.open(a.ctx, placeOf(c))
 	}
 	if a.containers[c.ID] = repo; repo == nil {
@@ -107,15 +107,15 @@ func (a *atlas) isLoose(c *linkdb.Checkout, path string) bool {
 	return !tracked
 }
 
-func (a *atlas) isHome(root string) bool {
+func (a *atlas) isHome(root location.Location) bool {
 	home, err := os.UserHomeDir()
-	return err == nil && a.finder.Canonical(home) == root
+	return err == nil && a.finder.Canonical(home) == string(root)
 }
 
 // foldersWithKey returns the known roots that an agent's lossy name may mean.
-func (a *atlas) foldersWithKey(key string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.tenants)), func(root string) bool {
-		return link.IsRemote(root) || !slices.Contains(a.linker.options.Readers.FolderKeys(root), key)
+func (a *atlas) foldersWithKey(key string) []location.Location {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.tenants)), func(root location.Location) bool {
+		return root.IsRemote() || !slices.Contains(a.linker.options.Readers.FolderKeys(string(root)), key)
 	})
 }
 
@@ -127,7 +127,7 @@ func (a *atlas) answer(question string) string {
 	if key, ok := strings.CutPrefix(question, keyQuestion); ok {
 		return digest(a.foldersWithKey(key))
 	}
-	_, roots := a.roots(question)
+	_, roots := a.roots(location.Location(question))
 	var parts []string
 	for _, root := range roots {
 		for _, t := range a.tenants[root] {
@@ -162,20 +162,20 @@ func (a *chatAtlas) lookups() map[string]string {
 	return lookups
 }
 
-func (a *chatAtlas) site(location string) (link.Site, *linkdb.Checkout) {
-	resolved, roots := a.roots(location)
+func (a *chatAtlas) site(at location.Location) (link.Site, *linkdb.Checkout) {
+	resolved, roots := a.roots(at)
 	for _, root := range roots {
 		tenants := a.tenants[root]
-		at := slices.IndexFunc(tenants, func(t tenant) bool { return t.ID == a.before })
-		if at < 0 {
-			at = slices.IndexFunc(tenants, func(t tenant) bool { return t.until > a.began })
+		i := slices.IndexFunc(tenants, func(t tenant) bool { return t.ID == a.before })
+		if i < 0 {
+			i = slices.IndexFunc(tenants, func(t tenant) bool { return t.until > a.began })
 		}
-		if at < 0 {
+		if i < 0 {
 			continue
 		}
-		c, last := tenants[at].Checkout, tenants[len(tenants)-1]
+		c, last := tenants[i].Checkout, tenants[len(tenants)-1]
 		site := link.Site{Repo: c.Repo, Checkout: c.ID, Root: root}
-		site.Path, _ = link.Within(root, resolved)
+		site.Path, _ = root.Rel(resolved)
 		if c.Displaced && c.Origin != "" && c.Origin == last.Origin && c.Repo != last.Repo {
 			site.Heir = last.Repo
 		}
@@ -184,10 +184,10 @@ func (a *chatAtlas) site(location string) (link.Site, *linkdb.Checkout) {
 	return link.Site{}, nil
 }
 
-func (a *chatAtlas) Folder(location string) (link.Site, bool) {
-	a.questions[location] = true
-	site, c := a.site(location)
-	if c == nil || site.Path == "" || c.Gone || link.IsRemote(location) || a.Exists(location) {
+func (a *chatAtlas) Folder(at location.Location) (link.Site, bool) {
+	a.questions[string(at)] = true
+	site, c := a.site(at)
+	if c == nil || site.Path == "" || c.Gone || at.IsRemote() || a.Exists(at) {
 		return site, c != nil
 	}
 	// A folder that is gone may have been a checkout of its own, and then says nothing of the one around it.
@@ -200,47 +200,45 @@ func (a *chatAtlas) Folder(location string) (link.Site, bool) {
 // worktreePath matches the folders in which people and tools keep worktrees inside a checkout.
 var worktreePath = regexp.MustCompile(`^(\.|(wt|trees)/)|worktree`)
 
-func (a *chatAtlas) File(location string) (link.Site, bool) {
-	if location == "" || location == "." {
+func (a *chatAtlas) File(at location.Location) (link.Site, bool) {
+	if at == "" {
 		return link.Site{}, false
 	}
-	site, c := a.site(location)
+	site, c := a.site(at)
 	if c == nil {
-		a.askAgain(location)
+		a.askAgain(at)
 		return site, false
 	}
-	a.questions[site.Root] = true
+	a.questions[string(site.Root)] = true
 	return site, site.Path != ""
 }
 
-func (a *chatAtlas) askAgain(file string) {
+func (a *chatAtlas) askAgain(file location.Location) {
 	if len(a.questions) < mostLookups {
-		a.questions[link.Join(file, "..")] = true
+		a.questions[string(file.Parent())] = true
 	}
 }
 
 func (a *chatAtlas) Votes(file link.Site) bool {
 	loose := a.isLoose(lists.Find(a.known, func(c *linkdb.Checkout) bool { return c.ID == file.Checkout }), file.Path)
 	if loose {
-		a.askAgain(link.Join(file.Root, file.Path))
+		a.askAgain(file.Root.Join(file.Path))
 	}
 	return !loose
 }
 
-func (a *chatAtlas) Keyed(keys []string) []string {
-	var folders []string
+func (a *chatAtlas) Keyed(keys []string) (folders []location.Location) {
 	for _, key := range keys {
 		a.questions[keyQuestion+key] = true
 		folders = append(folders, a.foldersWithKey(key)...)
 	}
-	slices.Sort(folders)
-	return slices.Compact(folders)
+	return lists.Distinct(folders)
 }
 
-func (*chatAtlas) Exists(location string) bool {
-	if link.IsRemote(location) {
+func (*chatAtlas) Exists(at location.Location) bool {
+	if at.IsRemote() {
 		return false
 	}
-	_, err := os.Stat(location)
+	_, err := os.Stat(string(at))
 	return err == nil
 }

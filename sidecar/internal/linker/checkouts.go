@@ -12,6 +12,7 @@ import (
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // checkouts are all that were ever seen, oldest first.
@@ -20,7 +21,7 @@ type checkouts []*linkdb.Checkout
 func (l *Linker) loadCheckouts(ctx context.Context) (checkouts, error) { return l.links.Checkouts(ctx) }
 
 // at returns the checkout that was at root when last looked for, or nil.
-func (all checkouts) at(root string) *linkdb.Checkout {
+func (all checkouts) at(root location.Location) *linkdb.Checkout {
 	return lists.Find(all, func(c *linkdb.Checkout) bool { return c.Root == root && !c.Gone })
 }
 
@@ -32,8 +33,7 @@ func (all checkouts) present() checkouts {
 	return lists.Filter(all, func(c *linkdb.Checkout) bool { return !c.Gone })
 }
 
-func (all checkouts) rootsOf(repo int64) []string {
-	var roots []string
+func (all checkouts) rootsOf(repo int64) (roots []location.Location) {
 	for _, c := range all.of(repo) {
 		roots = append(roots, c.Root)
 		for _, former := range c.Former {
@@ -64,7 +64,19 @@ func (all checkouts) version() string {
 func digest(value any) string { return strconv.FormatUint(xxhash.Sum64(fmt.Append(nil, value)), 36) }
 
 func placeOf(c *linkdb.Checkout) gitlink.Checkout {
-	return gitlink.Checkout{Root: c.Root, GitDir: c.GitDir, CommonDir: c.CommonDir}
+	return gitlink.Checkout{Root: string(c.Root), GitDir: c.GitDir, CommonDir: c.CommonDir}
+}
+
+func rootOf(place gitlink.Checkout) location.Location { return location.Location(place.Root) }
+
+func findLocal(at location.Location) (gitlink.Checkout, error) { return gitlink.Find(string(at)) }
+
+// withoutSymlinks leaves a location on another machine as it is.
+func withoutSymlinks(finder *gitlink.Finder, at location.Location) location.Location {
+	if at.IsRemote() {
+		return at
+	}
+	return location.Location(finder.Canonical(string(at)))
 }
 
 func momentNow() link.Moment { return link.MomentOf(time.Now()) }
@@ -102,13 +114,13 @@ func (l *Linker) refresh(ctx context.Context, repo int64) (checkouts, error) {
 			continue
 		}
 		place := placeOf(c)
-		if !link.IsRemote(c.Root) {
-			place, _ = gitlink.Find(c.Root)
+		if !c.Root.IsRemote() {
+			place, _ = findLocal(c.Root)
 		}
 		switch {
-		case place.Root != c.Root && !c.Gone:
+		case rootOf(place) != c.Root && !c.Gone:
 			known, err = l.noteGone(ctx, c.ID)
-		case place.Root == c.Root && !surveyed[place.CommonDir]:
+		case rootOf(place) == c.Root && !surveyed[place.CommonDir]:
 			surveyed[place.CommonDir] = true
 			known, err = l.survey(ctx, known, place)
 		}
@@ -125,7 +137,7 @@ func (l *Linker) noteGone(ctx context.Context, id int64) (checkouts, error) {
 		if c == nil {
 			return nil
 		}
-		if place, _ := gitlink.Find(c.Root); place.Root == c.Root {
+		if place, _ := findLocal(c.Root); rootOf(place) == c.Root {
 			return nil // another process has followed it to a new place
 		}
 		leave(c)

@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"path/filepath"
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/linkdb"
-	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/location"
 )
 
 // A file can change without a word from git or Cursor, as by an undo. Between git's changes, the files of this many
@@ -19,9 +18,9 @@ const (
 	polledChats  = 2
 )
 
-func stagedStamp(gitDir string) string { return fileStamp(filepath.Join(gitDir, "index")) }
+func stagedStamp(gitDir string) string { return fileStamp(location.Location(gitDir).Join("index")) }
 
-func mergeStamp(gitDir string) string { return fileStamp(filepath.Join(gitDir, "MERGE_HEAD")) }
+func mergeStamp(gitDir string) string { return fileStamp(location.Location(gitDir).Join("MERGE_HEAD")) }
 
 // followFiles finds the uncommitted lines in the files that chats edited.
 func (p *repoPass) followFiles(ctx context.Context, queued []linkdb.StaleSeat) error {
@@ -56,7 +55,7 @@ func (p *repoPass) followFiles(ctx context.Context, queued []linkdb.StaleSeat) e
 // hasOwnChanges reports whether what is uncommitted in a checkout counts for a branch.
 // In the middle of a merge it is the other branch's work.
 func hasOwnChanges(c *linkdb.Checkout) bool {
-	return !c.Gone && !link.IsRemote(c.Root) && c.Head.Branch != "" && mergeStamp(c.GitDir) == ""
+	return !c.Gone && !c.Root.IsRemote() && c.Head.Branch != "" && mergeStamp(c.GitDir) == ""
 }
 
 // fileScan compares one checkout's files with HEAD.
@@ -106,7 +105,7 @@ func (s *fileScan) run(ctx context.Context, paths []string) (err error) {
 
 func (s *fileScan) stat(path string) (file linkdb.WorkingFile) {
 	if s.now.Head != "" {
-		file.Stamp = fileStamp(link.Join(s.checkout.Root, path))
+		file.Stamp = fileStamp(s.checkout.Root.Join(path))
 	}
 	return file
 }

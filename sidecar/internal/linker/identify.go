@@ -12,6 +12,7 @@ import (
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // reading is a checkout as git has it now.
@@ -28,16 +29,16 @@ type reading struct {
 // survey registers a checkout and the other worktrees of its repository, unless they are as they were last seen.
 func (l *Linker) survey(ctx context.Context, known checkouts, place gitlink.Checkout) (checkouts, error) {
 	version := l.versionOf(ctx, place)
-	if c := known.at(place.Root); version == "" || (c != nil && c.Version == version) {
+	if c := known.at(rootOf(place)); version == "" || (c != nil && c.Version == version) {
 		return known, nil
 	}
 	return l.changeCheckouts(ctx, func(known checkouts) error {
 		// Another process may have done it during the wait.
-		if c := known.at(place.Root); c != nil && c.Version == version {
+		if c := known.at(rootOf(place)); c != nil && c.Version == version {
 			return nil
 		}
 		places := []gitlink.Checkout{place}
-		if !link.IsRemote(place.Root) {
+		if !rootOf(place).IsRemote() {
 			places = place.Worktrees()
 		}
 		var readings []*reading
@@ -68,7 +69,7 @@ func (l *Linker) read(ctx context.Context, place gitlink.Checkout) (*reading, er
 	r.head, headErr = repo.Head(ctx)
 	r.log, damaged, logErr = repo.HeadLog(ctx)
 	switch err := cmp.Or(ctx.Err(), headErr, logErr); {
-	case err != nil && (link.IsRemote(place.Root) || ctx.Err() != nil):
+	case err != nil && (rootOf(place).IsRemote() || ctx.Err() != nil):
 		return nil, errors.Join(err, repo.Close())
 	case err != nil:
 		r.problem = fmt.Sprintf("HEAD or its reflog cannot be read, so turns get no branch from it: %v", err)
@@ -82,7 +83,7 @@ func (l *Linker) read(ctx context.Context, place gitlink.Checkout) (*reading, er
 func (l *Linker) recognise(ctx context.Context, known checkouts, r *reading, others []*reading) (*linkdb.Checkout, error) {
 	marks := r.log.Marks()
 	for _, c := range slices.Backward(known) {
-		here := c.Root == r.place.Root
+		here := c.Root == rootOf(r.place)
 		taken := slices.ContainsFunc(others, func(other *reading) bool { return other.known == c })
 		// Worktrees made in the same second have equal logs, but keep their own names in git's folder.
 		moved := marks[c.Mark] && filepath.Base(c.GitDir) == filepath.Base(r.place.GitDir)
@@ -131,7 +132,7 @@ func (l *Linker) isStillThere(ctx context.Context, c *linkdb.Checkout, saved lin
 		return true
 	}
 	place, err := l.find(ctx, c.Root)
-	if err != nil || place.Root != c.Root || c.Displaced {
+	if err != nil || rootOf(place) != c.Root || c.Displaced {
 		return false
 	}
 	r, err := l.read(ctx, place)
@@ -172,7 +173,7 @@ func (l *Linker) saveReading(ctx context.Context, known checkouts, r *reading, v
 	if err != nil {
 		return err
 	}
-	if c.Root != r.place.Root || c.Gone {
+	if c.Root != rootOf(r.place) || c.Gone {
 		if err := l.moveIn(ctx, known, r, saved); err != nil {
 			return err
 		}
@@ -190,10 +191,10 @@ func (l *Linker) saveReading(ctx context.Context, known checkouts, r *reading, v
 }
 
 func (r *reading) headStamp() string {
-	if link.IsRemote(r.place.Root) {
+	if rootOf(r.place).IsRemote() {
 		return ""
 	}
-	return fileStamp(filepath.Join(r.place.GitDir, "HEAD"))
+	return fileStamp(location.Location(r.place.GitDir).Join("HEAD"))
 }
 
 // describe fills in what can be done without where git does not tell it.
@@ -229,7 +230,7 @@ func (r *reading) guessDefault(log link.Log) string {
 
 // moveIn gives a checkout its new path. Those that were there before keep the chats from before it came.
 func (l *Linker) moveIn(ctx context.Context, known checkouts, r *reading, saved link.Log) error {
-	c, root := r.known, r.place.Root
+	c, root := r.known, rootOf(r.place)
 	born, _ := r.log.Span()
 	_, lastSeen := saved.Span()
 	arrival := cmp.Or(lastSeen, born, momentNow())
@@ -249,7 +250,7 @@ func (l *Linker) moveIn(ctx context.Context, known checkouts, r *reading, saved 
 	return nil
 }
 
-func (l *Linker) displace(ctx context.Context, c *linkdb.Checkout, root string, arrival link.Moment) error {
+func (l *Linker) displace(ctx context.Context, c *linkdb.Checkout, root location.Location, arrival link.Moment) error {
 	if c.Root == root {
 		log, err := l.links.CheckoutLog(ctx, c.ID)
 		if err != nil {

@@ -2,6 +2,7 @@
 package linker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
-	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 )
 
@@ -30,7 +32,7 @@ type Options struct {
 	// Git returns the configured git program, or "" for the usual one.
 	Git func() string
 	// ReadRemote fetches a file on another machine. It fails with fs.ErrNotExist for one that is absent.
-	ReadRemote func(ctx context.Context, uri string) ([]byte, error)
+	ReadRemote func(ctx context.Context, file location.Location) ([]byte, error)
 }
 
 // Linker keeps the links between chats and git up to date. It is safe for concurrent use, and beside other processes.
@@ -52,28 +54,27 @@ func New(x *index.Index, options Options) *Linker {
 // Workspace is a checkout as it was when it was located.
 type Workspace struct {
 	RepoID, CheckoutID int64
-	// Root is a path, or with Remote a URI.
-	Root   string
-	Remote bool
+	Root               location.Location
 	// Branch is "" on a detached HEAD.
 	Branch, DefaultBranch string
 	WatchDirs             []string
 
-	// roots are all the places where the repository's checkouts are or were.
-	roots  []string
-	finder *gitlink.Finder
+	// Roots are all the places where the repository's checkouts are or were.
+	Roots []location.Location
+
+	finder gitlink.Finder
 }
 
-// Locate finds the checkout that holds a path or URI, and saves its timeline.
-func (l *Linker) Locate(ctx context.Context, folder string) (*Workspace, error) {
-	location := link.Canonical(folder)
-	place, err := l.find(ctx, location)
+// Locate finds the checkout that holds a folder, and saves its timeline.
+func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspace, error) {
+	folder = cmp.Or(folder, ".")
+	place, err := l.find(ctx, folder)
 	if errors.Is(err, gitlink.ErrNoCheckout) {
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository,
-			"%s is not in a git repository; go to a checkout, or run `backstory list --all` for every chat", location)
+			"%s is not in a git repository; go to a checkout, or run `backstory list --all` for every chat", folder)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the git repository of %s: %w", location, err)
+		return nil, fmt.Errorf("cannot read the git repository of %s: %w", folder, err)
 	}
 	known, err := l.loadCheckouts(ctx)
 	if err == nil {
@@ -82,74 +83,61 @@ func (l *Linker) Locate(ctx context.Context, folder string) (*Workspace, error) 
 	if err != nil {
 		return nil, err
 	}
-	c := known.at(place.Root)
+	c := known.at(rootOf(place))
 	if c == nil {
-		return nil, protocol.NewProblem(protocol.ProblemNoRepository, "the git repository at %s cannot be read; `git status` there may say why", place.Root)
+		return nil, protocol.NewProblem(protocol.ProblemNoRepository, "the git repository at %s cannot be read; `git status` there may say why", rootOf(place))
 	}
-	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root, Remote: link.IsRemote(c.Root),
-		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, roots: known.rootsOf(c.Repo), finder: &gitlink.Finder{}}
-	if !w.Remote {
+	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root,
+		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, Roots: known.rootsOf(c.Repo)}
+	if !w.Root.IsRemote() {
 		w.WatchDirs = place.WatchDirs()
 	}
 	return w, nil
 }
 
-func (l *Linker) find(ctx context.Context, location string) (gitlink.Checkout, error) {
-	if link.IsRemote(location) {
-		return l.findRemote(ctx, location)
+func (l *Linker) find(ctx context.Context, folder location.Location) (gitlink.Checkout, error) {
+	if folder.IsRemote() {
+		return l.findRemote(ctx, folder)
 	}
-	return gitlink.Find(location)
+	return findLocal(folder)
 }
-
-// Roots are all the places where the repository's checkouts are or were.
-func (w *Workspace) Roots() []string { return w.roots }
 
 // Concerns reports whether a chat with this Place may belong to the repository, or may have edited it.
 // It is false only when the Place leads to other checkouts and to none of ours.
 func (w *Workspace) Concerns(place chat.Place) bool {
-	locations := slices.Concat(place.Folders, place.Files, []string{place.Worktree})
-	for _, repo := range place.Repos {
-		locations = append(locations, repo.Path)
-	}
+	repos := lists.Map(place.Repos, func(repo chat.TrackedRepo) string { return repo.Path })
 	elsewhere := false
-	for _, location := range locations {
-		if location == "" {
+	for _, text := range slices.Concat(place.Folders, place.Files, []string{place.Worktree}, repos) {
+		if text == "" {
 			continue
 		}
-		if location = link.Canonical(location); !link.IsRemote(location) {
-			location = w.finder.Canonical(location)
-		}
-		if slices.ContainsFunc(w.roots, func(root string) bool { return isWithin(root, location) || isWithin(location, root) }) {
+		at := withoutSymlinks(&w.finder, location.Parse(text))
+		if slices.ContainsFunc(w.Roots, func(root location.Location) bool { return root.Contains(at) || at.Contains(root) }) {
 			return true
 		}
-		if !elsewhere && !link.IsRemote(location) {
-			_, err := w.finder.Find(location)
+		if !elsewhere && !at.IsRemote() {
+			_, err := w.finder.Find(string(at))
 			elsewhere = err == nil
 		}
 	}
 	return !elsewhere
 }
 
-func isWithin(folder, location string) bool {
-	_, inside := link.Within(folder, location)
-	return inside
-}
-
 // Version changes with a checkout, a commit, or a save of a file that may carry an uncommitted link.
 // It is cheap enough to ask for every second.
 func (l *Linker) Version(ctx context.Context, w *Workspace) string {
-	if w.Remote {
+	if w.Root.IsRemote() {
 		head, _ := l.openRemote(w.Root).Head(ctx)
 		return fmt.Sprint(head)
 	}
-	place, err := gitlink.Find(w.Root)
+	place, err := findLocal(w.Root)
 	if err != nil {
 		return ""
 	}
 	paths, _ := l.links.WatchedPaths(ctx, w.RepoID, polledChats)
 	stamps := []string{place.Version(), stagedStamp(place.GitDir), mergeStamp(place.GitDir)}
 	for _, path := range paths {
-		stamps = append(stamps, fileStamp(link.Join(w.Root, path)))
+		stamps = append(stamps, fileStamp(w.Root.Join(path)))
 	}
 	return digest(stamps)
 }
@@ -235,10 +223,10 @@ func (l *Linker) Branches(ctx context.Context, w *Workspace) (map[string]int64, 
 
 // Git opens a workspace's checkout. The caller closes it.
 func (l *Linker) Git(ctx context.Context, w *Workspace) (*gitlink.Repo, error) {
-	if w.Remote {
+	if w.Root.IsRemote() {
 		return l.openRemote(w.Root), nil
 	}
-	place, err := gitlink.Find(w.Root)
+	place, err := findLocal(w.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -246,8 +234,8 @@ func (l *Linker) Git(ctx context.Context, w *Workspace) (*gitlink.Repo, error) {
 }
 
 func (l *Linker) open(ctx context.Context, place gitlink.Checkout) (*gitlink.Repo, error) {
-	if link.IsRemote(place.Root) {
-		return l.openRemote(place.Root), nil
+	if rootOf(place).IsRemote() {
+		return l.openRemote(rootOf(place)), nil
 	}
 	var options gitlink.Options
 	if l.options.Git != nil {
@@ -257,8 +245,8 @@ func (l *Linker) open(ctx context.Context, place gitlink.Checkout) (*gitlink.Rep
 }
 
 // fileStamp changes with a file, and is "" where there is none.
-func fileStamp(path string) string {
-	info, err := os.Lstat(path)
+func fileStamp(path location.Location) string {
+	info, err := os.Lstat(string(path))
 	if err != nil {
 		return ""
 	}

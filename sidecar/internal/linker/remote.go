@@ -6,19 +6,20 @@ import (
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/location"
 )
 
 var errNoEditor = errors.New("a folder on another machine can be read only through the editor")
 
 // findRemote returns the nearest checkout of a folder on another machine. Only its Root is set.
-func (l *Linker) findRemote(ctx context.Context, folder string) (gitlink.Checkout, error) {
+func (l *Linker) findRemote(ctx context.Context, folder location.Location) (gitlink.Checkout, error) {
 	for {
 		_, err := l.openRemote(folder).Head(ctx)
 		if err == nil {
 			l.reachable.Store(folder, true)
-			return gitlink.Checkout{Root: folder}, nil
+			return gitlink.Checkout{Root: string(folder)}, nil
 		}
-		parent := link.Join(folder, "..")
+		parent := folder.Parent()
 		if !errors.Is(err, gitlink.ErrNoCheckout) || parent == folder {
 			return gitlink.Checkout{}, err
 		}
@@ -26,28 +27,28 @@ func (l *Linker) findRemote(ctx context.Context, folder string) (gitlink.Checkou
 	}
 }
 
-func (l *Linker) openRemote(root string) *gitlink.Repo {
-	return gitlink.OpenFiles(root, func(ctx context.Context, file string) ([]byte, error) {
+func (l *Linker) openRemote(root location.Location) *gitlink.Repo {
+	return gitlink.OpenFiles(string(root), func(ctx context.Context, file string) ([]byte, error) {
 		if l.options.ReadRemote == nil {
 			return nil, errNoEditor
 		}
-		return l.options.ReadRemote(ctx, link.Locate(root, file))
+		return l.options.ReadRemote(ctx, root.Resolve(file))
 	})
 }
 
 // isReachable reports whether what is saved of a checkout can be checked by this process.
-func (l *Linker) isReachable(root string) bool {
+func (l *Linker) isReachable(root location.Location) bool {
 	_, open := l.reachable.Load(root)
-	return open || !link.IsRemote(root)
+	return open || !root.IsRemote()
 }
 
 // versionOf changes with a checkout's HEAD and refs. On another machine that takes reading them,
 // and it is "" when that machine does not answer.
 func (l *Linker) versionOf(ctx context.Context, place gitlink.Checkout) string {
-	if !link.IsRemote(place.Root) {
+	if !rootOf(place).IsRemote() {
 		return place.Version()
 	}
-	repo := l.openRemote(place.Root)
+	repo := l.openRemote(rootOf(place))
 	head, err := repo.Head(ctx)
 	if err != nil {
 		return ""

@@ -46,7 +46,7 @@ func (l *Linker) inRepo(ctx context.Context, id int64, work func(*repoPass) erro
 // objects opens any checkout of the repository, or returns nil where there is none on this machine.
 func (p *repoPass) objects(ctx context.Context) *gitlink.Repo {
 	for _, c := range p.checkouts.present() {
-		if p.git == nil && !link.IsRemote(c.Root) {
+		if p.git == nil && !c.Root.IsRemote() {
 			p.git, _ = p.open(ctx, placeOf(c))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/location"
 )
 
 // Writer is a turn that wrote a line.
@@ -23,11 +24,8 @@ type Writer struct {
 
 // Why returns the turns that wrote a line of a file in a workspace, the latest first.
 // A subagent's line counts for the turn that started it.
-func (l *Linker) Why(ctx context.Context, w *Workspace, file string, line *blame.Line) ([]Writer, error) {
-	if file = link.Canonical(file); !w.Remote {
-		file = w.finder.Canonical(file)
-	}
-	path, _ := link.Within(w.Root, file)
+func (l *Linker) Why(ctx context.Context, w *Workspace, file location.Location, line *blame.Line) ([]Writer, error) {
+	path, _ := w.Root.Rel(withoutSymlinks(&w.finder, file))
 	writers, err := l.writersUnder(ctx, w, []string{path}, line)
 	if err == nil && len(writers) == 0 {
 		writers, err = l.writersUnder(ctx, w, l.formerNames(ctx, w, path), line)
@@ -47,7 +45,7 @@ func (l *Linker) Why(ctx context.Context, w *Workspace, file string, line *blame
 
 // withoutTwins drops the turns that wrote an equal line on another branch, while this one stood here all along.
 func (l *Linker) withoutTwins(ctx context.Context, w *Workspace, path string, line *blame.Line, writers []Writer) (kept []Writer, err error) {
-	if len(writers) == 0 || w.Remote {
+	if len(writers) == 0 || w.Root.IsRemote() {
 		return writers, nil
 	}
 	here, err := l.Branch(ctx, w, "")
@@ -77,7 +75,7 @@ func (l *Linker) withoutTwins(ctx context.Context, w *Workspace, path string, li
 // formerNames finds the renames that came with other people's commits, which are never diffed.
 func (l *Linker) formerNames(ctx context.Context, w *Workspace, path string) []string {
 	since, edits, err := l.links.FirstEdit(ctx, w.RepoID)
-	if err != nil || !edits || w.Remote {
+	if err != nil || !edits || w.Root.IsRemote() {
 		return nil
 	}
 	git, err := l.Git(ctx, w)

@@ -1,9 +1,10 @@
 package redact
 
 import (
-	"net/url"
 	"slices"
 	"strings"
+
+	"backstory/sidecar/internal/location"
 )
 
 // paths shortens the paths in a text: those in a checkout become relative, and others in a home folder start with ~.
@@ -36,15 +37,9 @@ func newPaths(home string, roots []string) *paths {
 	return &p
 }
 
-func folderOf(location string) folder {
-	if _, rest, isURI := strings.Cut(location, "://"); isURI {
-		_, location, _ = strings.Cut(rest, "/")
-		if decoded, err := url.PathUnescape(location); err == nil {
-			location = decoded
-		}
-	}
-	parts := strings.FieldsFunc(location, func(char rune) bool { return char == '/' || char == '\\' })
-	if len(parts) > 0 && len(parts[0]) == 2 && parts[0][1] == ':' {
+func folderOf(text string) folder {
+	parts := location.Parse(text).Names()
+	if len(parts) > 0 && location.HasDrive(parts[0]) {
 		return folder{parts[1:], lowerASCII(parts[0][:1])}
 	}
 	return folder{parts: parts}
@@ -56,7 +51,7 @@ func (f folder) equal(other folder) bool {
 
 // shorten leaves a checkout's root its name if keepRoots is set.
 func (p *paths) shorten(text string, keepRoots bool) string {
-	if keepRoots && strings.Contains(text, "://") {
+	if keepRoots && location.Split(text).Scheme != "" {
 		text = "/" + strings.Join(folderOf(text).parts, "/")
 	}
 	if !keepRoots {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"backstory/sidecar/internal/location"
 )
 
 // fileReference is a file that chat text points to. Its lines count from 1, and are empty when not given.
@@ -64,7 +66,7 @@ func mentionedFile(code string) (fileReference, bool) {
 	if !pathShape.MatchString(file.path) {
 		return file, false
 	}
-	folder, name := path.Split(strings.ReplaceAll(file.path, `\`, "/"))
+	folder, name := path.Split(location.Slashed(file.path))
 	extension := path.Ext(name)
 	switch {
 	case slices.Contains(wellKnownNames, name):

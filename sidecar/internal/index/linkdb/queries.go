@@ -156,14 +156,14 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 	links := map[string]chat.Links{}
 	for id, home := range homes {
 		if shown := shownCheckout(checkouts, home.Repo, home); !shown.Displaced {
-			links[id] = chat.Links{Repo: shown.Root}
+			links[id] = chat.Links{Repo: string(shown.Root)}
 		}
 	}
 	for pair, tie := range ties {
 		if branch, ok := branches[pair.branch]; ok {
 			l := links[pair.chat]
 			l.Branches = append(l.Branches, chat.BranchLink{BranchID: pair.branch, Name: branch.name,
-				Repo: shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root, Evidence: tie.Evidence(), Explanation: tie.Explanation()})
+				Repo: string(shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root), Evidence: tie.Evidence(), Explanation: tie.Explanation()})
 			links[pair.chat] = l
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/location"
 )
 
 // Report is the state of linking, for doctor.
@@ -17,8 +18,7 @@ type Report struct {
 
 // Problem is evidence that a checkout could not give.
 type Problem struct {
-	// Root is an absolute path or a URI.
-	Root    string
+	Root    location.Location
 	Message string
 }
 

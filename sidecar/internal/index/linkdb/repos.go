@@ -6,16 +6,16 @@ import (
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/location"
 )
 
 // Checkout is a working tree that Backstory has seen. Its id outlives a move.
 type Checkout struct {
-	ID   int64 `json:"-"`
-	Repo int64 `json:"-"`
-	// Root is a path, or a URI on another machine.
-	Root      string `json:"root"`
-	GitDir    string `json:"gitDir,omitempty"`
-	CommonDir string `json:"commonDir,omitempty"`
+	ID        int64             `json:"-"`
+	Repo      int64             `json:"-"`
+	Root      location.Location `json:"root"`
+	GitDir    string            `json:"gitDir,omitempty"`
+	CommonDir string            `json:"commonDir,omitempty"`
 	// Former are the paths that it has left, Root among them while it is Gone.
 	Former []FormerPath `json:"former,omitempty"`
 	// Gone means that it was not at Root when last looked for, and Displaced that another checkout was.
@@ -37,8 +37,8 @@ type Checkout struct {
 
 // FormerPath is where a checkout was for the chats that began before Until.
 type FormerPath struct {
-	Root  string      `json:"root"`
-	Until link.Moment `json:"until"`
+	Root  location.Location `json:"root"`
+	Until link.Moment       `json:"until"`
 }
 
 // Checkouts returns every checkout ever seen, oldest first.

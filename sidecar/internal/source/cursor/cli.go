@@ -130,7 +130,7 @@ func (p *cliPass) head(meta rawjson.Object, told chat.Place) *chat.Chat {
 		head.Title = ""
 	}
 	hash := filepath.Base(filepath.Dir(filepath.Dir(p.store.path)))
-	folder := uriOf(beside["cwd"]).location()
+	folder := absolute(uriOf(beside["cwd"]))
 	if hash != acpDir {
 		head.Place.FolderKeys = []string{hash}
 		if folder == "" && !slices.ContainsFunc(told.Folders, func(told string) bool { return folderHash(told) == hash }) {

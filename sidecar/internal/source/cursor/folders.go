@@ -10,6 +10,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/guestdb"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
@@ -17,28 +18,28 @@ import (
 // windowFolders gives the folders of the window whose storage is in dir.
 func windowFolders(dir string) []string {
 	window, _ := readObject(filepath.Join(dir, "workspace.json")) // an empty window has none
-	if folder := uriOf(window["folder"]).location(); folder != "" {
+	if folder := absolute(uriOf(window["folder"])); folder != "" {
 		return []string{folder}
 	}
 	return workspaceFolders(uriOf(window.First("workspace", "configuration")))
 }
 
 // openedFolders gives a folder itself, or the folders of a workspace file.
-func openedFolders(opened uri) []string {
-	if strings.HasSuffix(opened.path, ".code-workspace") {
+func openedFolders(opened location.URI) []string {
+	if strings.HasSuffix(opened.Path, ".code-workspace") {
 		return workspaceFolders(opened)
 	}
-	if folder := opened.location(); folder != "" {
+	if folder := absolute(opened); folder != "" {
 		return []string{folder}
 	}
 	return nil
 }
 
 // workspaceFolders reads a workspace file, which is JSON with comments. One on another machine is out of reach.
-func workspaceFolders(file uri) []string {
+func workspaceFolders(file location.URI) []string {
 	const maxBytes = 1 << 20
-	path := file.location()
-	if path == "" || file.isRemote() {
+	path := absolute(file)
+	if path == "" || file.IsRemote() {
 		return nil
 	}
 	text, err := readFile(path)
@@ -52,9 +53,9 @@ func workspaceFolders(file uri) []string {
 	workspace, _ := rawjson.ParseObject(string(standard))
 	var folders []string
 	for entry := range workspace["folders"].Items() {
-		folder := uriOf(entry.Get("uri")).location()
+		folder := absolute(uriOf(entry.Get("uri")))
 		if named := entry.Get("path").Text(); named != "" {
-			if folder = parseURI(named).location(); folder == "" {
+			if folder = absolute(location.Split(named)); folder == "" {
 				folder = filepath.Join(filepath.Dir(path), named)
 			}
 		}

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"backstory/sidecar/internal/location"
 )
 
 func (*Reader) FolderKeys(folder string) []string {
 	spellings := []string{folder}
-	if hasDrive(folder) {
+	if location.HasDrive(folder) {
 		spellings = []string{strings.ToLower(folder[:1]) + folder[1:], strings.ToUpper(folder[:1]) + folder[1:]}
 	}
 	var keys []string
@@ -41,10 +43,6 @@ func projectKey(path string) string {
 }
 
 func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-func hasDrive(path string) bool {
-	return len(path) >= 2 && path[1] == ':' && unicode.IsLetter(rune(path[0])) && (len(path) == 2 || path[2] == '/' || path[2] == '\\')
-}
 
 // foldersWithKey lists the folders on this machine that a project key could stand for.
 func foldersWithKey(key string) []string {

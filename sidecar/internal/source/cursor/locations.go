@@ -25,8 +25,8 @@ func (e Env) userDirs() []string {
 
 // userDirIn also accepts the folder above User, which is what Cursor's own --user-data-dir names.
 func userDirIn(dir string) string {
-	if absolute, err := filepath.Abs(dir); err == nil {
-		dir = absolute
+	if full, err := filepath.Abs(dir); err == nil {
+		dir = full
 	}
 	if inner := filepath.Join(dir, "User"); len(existing([]string{inner}, "globalStorage")) > 0 {
 		return inner

@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
 // place gathers what the record's own fields say of where the chat happened.
 func (r record) place() chat.Place {
 	place := chat.Place{
-		Worktree: uriOf(r.fields["gitWorktree"].Get("worktreePath")).location(),
+		Worktree: absolute(uriOf(r.fields["gitWorktree"].Get("worktreePath"))),
 		Folders:  r.folders(),
 		Branches: r.branches(),
 		Files:    r.editedFiles(),
 	}
 	for entry := range r.fields["trackedGitRepos"].Items() {
-		if path := uriOf(entry.Get("repoPath")).location(); path != "" {
+		if path := absolute(uriOf(entry.Get("repoPath"))); path != "" {
 			place.Repos = append(place.Repos, chat.TrackedRepo{Path: path, Branches: branchesOf(slices.Collect(entry.Get("branches").Items()))})
 		}
 	}
@@ -61,11 +62,11 @@ func (r record) editedFiles() []string {
 	var files []string
 	for _, byFile := range []rawjson.Value{r.fields["originalFileStates"], r.fields["codeBlockData"]} {
 		for file := range byFile.Fields() {
-			files = append(files, parseURI(file).location())
+			files = append(files, absolute(location.Split(file)))
 		}
 	}
 	for created := range r.fields["newlyCreatedFiles"].Items() {
-		files = append(files, uriOf(created.Get("uri")).location())
+		files = append(files, absolute(uriOf(created.Get("uri"))))
 	}
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })
@@ -75,7 +76,7 @@ func (r record) editedFiles() []string {
 func layoutFolders(context rawjson.Object, host string) []string {
 	var folders []string
 	for layout := range context["projectLayouts"].Items() {
-		if root := uriOf(layout.Inner().Get("listDirV2Result", "directoryTreeRoot", "absPath")).location(); root != "" {
+		if root := absolute(uriOf(layout.Inner().Get("listDirV2Result", "directoryTreeRoot", "absPath"))); root != "" {
 			folders = append(folders, onMachineOf(host, root))
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/guestdb"
 )
@@ -115,7 +116,7 @@ func (t *tracking) addRow(rows *sql.Rows) error {
 	}
 	tracked := t.chats[id.String]
 	tracked.model = cmp.Or(model.String, tracked.model)
-	if path := parseURI(file.String).location(); path != "" { // a relative one says nothing of where the chat was
+	if path := absolute(location.Split(file.String)); path != "" { // a relative one says nothing of where the chat was
 		tracked.files[path] = true
 	}
 	return nil

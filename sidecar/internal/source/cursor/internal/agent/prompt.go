@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/source/cursor/internal/toolcall"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
@@ -135,7 +135,7 @@ func (p Prompt) Attachments() []chat.Attachment {
 // Place is where the injected text says that the chat started.
 func (p Prompt) Place() chat.Place {
 	var place chat.Place
-	if folder := labelled(p.block("user_info"), "Workspace Path:"); toolcall.IsAbsolute(folder) {
+	if folder := labelled(p.block("user_info"), "Workspace Path:"); location.IsAbs(folder) {
 		place.Folders = []string{folder}
 	}
 	for i, status := range strings.Split(p.block("git_status"), "Git repo:") {
@@ -143,7 +143,7 @@ func (p Prompt) Place() chat.Place {
 		if name := shortStatusBranch(labelled(status, "## ")); name != "" {
 			branches = []chat.RecordedBranch{{Name: name}}
 		}
-		if path := labelled(status, ""); i > 0 && toolcall.IsAbsolute(path) {
+		if path := labelled(status, ""); i > 0 && location.IsAbs(path) {
 			place.Repos = append(place.Repos, chat.TrackedRepo{Path: path, Branches: branches})
 		} else {
 			place.Branches = append(place.Branches, branches...)

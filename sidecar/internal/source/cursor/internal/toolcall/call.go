@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
@@ -108,16 +109,10 @@ var pathFields = []string{
 // path prefers an absolute spelling, which needs no folder to make sense of it.
 func (in input) path() string {
 	model, own := in.fields[0].First(pathFields...).Text(), in.fields[1].First(pathFields...).Text()
-	if model == "" || IsAbsolute(own) && !IsAbsolute(model) {
+	if model == "" || location.IsAbs(own) && !location.IsAbs(model) {
 		return own
 	}
 	return model
-}
-
-// IsAbsolute reports whether a path is absolute on any system.
-func IsAbsolute(path string) bool {
-	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, `\\`) ||
-		len(path) > 2 && (path[1:3] == `:\` || path[1:3] == ":/")
 }
 
 var (

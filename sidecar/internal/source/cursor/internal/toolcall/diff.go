@@ -7,6 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
@@ -19,7 +20,7 @@ func Diff(path, hunks string) string {
 	}
 	before := oneLine.Replace(path)
 	after := before
-	if !IsAbsolute(path) {
+	if !location.IsAbs(path) {
 		before, after = "a/"+before, "b/"+after
 	}
 	return "--- " + before + "\n+++ " + after + "\n" + hunks
