@@ -83,7 +83,7 @@ func (r *syncRun) open(ctx context.Context, id string) (*opikSource, error) {
 
 // refuseLocalOnlyChat fails if a chat belongs to a local-only repository, or worked in one.
 func (a *App) refuseLocalOnlyChat(ctx context.Context, id string) error {
-	repoIDs, err := a.index.Links.SeatedRepos(ctx, id)
+	repoIDs, err := a.index.Links.ReposOfChat(ctx, id)
 	for _, repoID := range append(repoIDs, 0) {
 		err = cmp.Or(err, a.refuseLocalOnly(ctx, repoID))
 	}

@@ -20,8 +20,8 @@ type Change struct {
 	Lines    blame.Lines
 }
 
-// Proof says that a commit holds lines that a turn wrote. It is kept, since git may lose the commit.
-type Proof struct {
+// CommitLink says that a commit holds lines that a turn wrote. It is kept, since git may lose the commit.
+type CommitLink struct {
 	Turn     string  `json:"turn"`
 	Commit   string  `json:"commit"`
 	At       Moment  `json:"at"`
@@ -33,21 +33,21 @@ type Facts struct {
 	History *History
 	// Changes are keyed by the path that the chat used, whatever the file was called in the commit.
 	Changes map[string][]Change
-	// Earlier are the proofs found before, and Unreadable those of their commits that cannot be checked any more.
-	Earlier    []Proof
+	// Earlier were found before, and Unreadable are those of their commits that cannot be checked any more.
+	Earlier    []CommitLink
 	Unreadable map[string]bool
 }
 
-// Verdict is a chat's links in one repository.
-type Verdict struct {
+// Result is a chat's links in one repository.
+type Result struct {
 	// Turns leaves out the turns of which nothing is known.
-	Turns  map[string]TurnVerdict
-	Ties   map[int64]Tie
-	Proofs []Proof
+	Turns       map[string]TurnResult
+	Branches    map[int64]BranchEvidence
+	CommitLinks []CommitLink
 }
 
-// TurnVerdict is a turn's links in one repository.
-type TurnVerdict struct {
+// TurnResult is a turn's links in one repository.
+type TurnResult struct {
 	Branch int64 `json:"branch,omitempty"`
 	// Name stands in for Branch in a chat that has no repository.
 	Name    string   `json:"name,omitempty"`
@@ -56,162 +56,162 @@ type TurnVerdict struct {
 }
 
 // Decide applies the rules to a chat in one repository.
-func Decide(seat *Seat, facts Facts) Verdict {
-	v := Verdict{Turns: map[string]TurnVerdict{}, Ties: map[int64]Tie{}}
-	if seat.Repo == 0 {
-		v.nameBranches(seat)
-		return v
+func Decide(placement *Placement, facts Facts) Result {
+	r := Result{Turns: map[string]TurnResult{}, Branches: map[int64]BranchEvidence{}}
+	if placement.Repo == 0 {
+		r.nameBranches(placement)
+		return r
 	}
-	v.findBranches(seat, facts.History)
-	v.findEdits(seat, facts)
-	return v
+	r.findBranches(placement, facts.History)
+	r.findEdits(placement, facts)
+	return r
 }
 
-func (v *Verdict) tie(branch int64, note func(*Tie)) {
+func (r *Result) note(branch int64, change func(*BranchEvidence)) {
 	if branch != 0 {
-		tie := v.Ties[branch]
-		note(&tie)
-		v.Ties[branch] = tie
+		evidence := r.Branches[branch]
+		change(&evidence)
+		r.Branches[branch] = evidence
 	}
 }
 
-func (v *Verdict) nameBranches(seat *Seat) {
+func (r *Result) nameBranches(placement *Placement) {
 	only := ""
-	if names := (&Seat{Recorded: seat.Recorded}).BranchNames(); len(names) == 1 {
+	if names := (&Placement{Recorded: placement.Recorded}).BranchNames(); len(names) == 1 {
 		only = names[0]
 	}
-	for _, turn := range seat.Turns {
+	for _, turn := range placement.Turns {
 		if name := cmp.Or(turn.RecordedBranch, only); name != "" {
-			v.Turns[turn.ID] = TurnVerdict{Name: name}
+			r.Turns[turn.ID] = TurnResult{Name: name}
 		}
 	}
 }
 
-func (v *Verdict) findBranches(seat *Seat, history *History) {
+func (r *Result) findBranches(placement *Placement, history *History) {
 	var unknown []string
-	starts := seat.Starts()
-	for i, turn := range seat.Turns {
+	starts := placement.Starts()
+	for i, turn := range placement.Turns {
 		var branch int64
 		known := true
 		if turn.RecordedBranch != "" {
-			branch = history.Resolve(Naming{turn.RecordedBranch, starts[i]})
-			v.tie(branch, func(tie *Tie) { tie.RecordedTurns++ })
-		} else if branch, known = seat.checkedOut(turn, history); known {
-			v.tie(branch, func(tie *Tie) { tie.CheckedOutTurns++ })
+			branch = history.Resolve(NameAt{turn.RecordedBranch, starts[i]})
+			r.note(branch, func(evidence *BranchEvidence) { evidence.RecordedTurns++ })
+		} else if branch, known = placement.checkedOut(turn, history); known {
+			r.note(branch, func(evidence *BranchEvidence) { evidence.CheckedOutTurns++ })
 		}
 		if !known {
 			unknown = append(unknown, turn.ID)
 		} else if branch != 0 {
-			v.Turns[turn.ID] = TurnVerdict{Branch: branch}
+			r.Turns[turn.ID] = TurnResult{Branch: branch}
 		}
 	}
-	recorded := v.recordedBranches(seat, history)
+	recorded := r.recordedBranches(placement, history)
 	for _, branch := range recorded {
-		v.tie(branch, func(tie *Tie) { tie.Recorded = true })
+		r.note(branch, func(evidence *BranchEvidence) { evidence.Recorded = true })
 	}
-	if len(recorded) == 1 && seat.Checkout != 0 {
+	if len(recorded) == 1 && placement.Checkout != 0 {
 		for _, id := range unknown {
-			v.Turns[id] = TurnVerdict{Branch: recorded[0]}
+			r.Turns[id] = TurnResult{Branch: recorded[0]}
 		}
 	}
 }
 
-func (s *Seat) checkedOut(turn Turn, history *History) (branch int64, known bool) {
+func (p *Placement) checkedOut(turn Turn, history *History) (branch int64, known bool) {
 	switch {
-	case s.Away:
+	case p.InLostWorktree:
 		return 0, false
-	case turn.Start == 0 && s.OpenEnded:
+	case turn.Start == 0 && p.OpenEnded:
 		// Whenever it ended, it lies in one interval if nothing else was checked out before it was read.
-		return history.during(s.Checkout, s.First, cmp.Or(s.Read, math.MaxInt64))
+		return history.during(p.Checkout, p.First, cmp.Or(p.Read, math.MaxInt64))
 	case turn.Start == 0:
-		return history.during(s.Checkout, s.First, s.Last)
+		return history.during(p.Checkout, p.First, p.Last)
 	default:
-		return history.during(s.Checkout, turn.Start, turn.Start)
+		return history.during(p.Checkout, turn.Start, turn.Start)
 	}
 }
 
 // recordedBranches reads a name without a time as the branch of that name that a turn ran on, or else as it stood
 // when the chat began.
-func (v *Verdict) recordedBranches(seat *Seat, history *History) []int64 {
+func (r *Result) recordedBranches(placement *Placement, history *History) []int64 {
 	var branches []int64
-	for _, naming := range seat.Recorded {
-		tenures := history.Tenures[naming.Name]
-		ranOn := slices.IndexFunc(tenures, func(tenure Tenure) bool { return v.Ties[tenure.Branch] != Tie{} })
-		if naming.At == 0 && ranOn >= 0 {
-			branches = append(branches, tenures[ranOn].Branch)
+	for _, named := range placement.Recorded {
+		spans := history.Names[named.Name]
+		ranOn := slices.IndexFunc(spans, func(span NameSpan) bool { return r.Branches[span.Branch] != BranchEvidence{} })
+		if named.At == 0 && ranOn >= 0 {
+			branches = append(branches, spans[ranOn].Branch)
 		} else {
-			branches = append(branches, history.Resolve(Naming{naming.Name, cmp.Or(naming.At, seat.First, seat.Last)}))
+			branches = append(branches, history.Resolve(NameAt{named.Name, cmp.Or(named.At, placement.First, placement.Last)}))
 		}
 	}
 	return lists.Distinct(branches)
 }
 
-func (v *Verdict) findEdits(seat *Seat, facts Facts) {
-	earlier := map[string][]Proof{}
-	for _, proof := range facts.Earlier {
-		earlier[proof.Turn] = append(earlier[proof.Turn], proof)
+func (r *Result) findEdits(placement *Placement, facts Facts) {
+	earlier := map[string][]CommitLink{}
+	for _, commitLink := range facts.Earlier {
+		earlier[commitLink.Turn] = append(earlier[commitLink.Turn], commitLink)
 	}
 	commits := map[int64][]string{}
-	starts := seat.Starts()
-	for i, turn := range seat.Turns {
+	starts := placement.Starts()
+	for i, turn := range placement.Turns {
 		if len(turn.Edits) == 0 {
 			continue
 		}
-		proofs, uncommitted := match(turn, starts[i], facts.Changes)
-		proofs = withEarlier(proofs, earlier[turn.ID], facts.Unreadable)
-		verdict := v.Turns[turn.ID]
+		commitLinks, uncommitted := match(turn, starts[i], facts.Changes)
+		commitLinks = withEarlier(commitLinks, earlier[turn.ID], facts.Unreadable)
+		result := r.Turns[turn.ID]
 		for _, branch := range uncommitted {
-			v.tie(branch, func(tie *Tie) { tie.Uncommitted = true })
+			r.note(branch, func(evidence *BranchEvidence) { evidence.Uncommitted = true })
 		}
-		for _, proof := range proofs {
-			verdict.Commits = append(verdict.Commits, proof.Commit)
-			verdict.WroteIn = append(verdict.WroteIn, proof.Branches...)
-			for _, branch := range proof.Branches {
-				commits[branch] = append(commits[branch], proof.Commit)
+		for _, commitLink := range commitLinks {
+			result.Commits = append(result.Commits, commitLink.Commit)
+			result.WroteIn = append(result.WroteIn, commitLink.Branches...)
+			for _, branch := range commitLink.Branches {
+				commits[branch] = append(commits[branch], commitLink.Commit)
 			}
 		}
-		if verdict.WroteIn = lists.Distinct(append(verdict.WroteIn, uncommitted...)); len(verdict.WroteIn) > 0 {
-			v.Turns[turn.ID] = verdict
+		if result.WroteIn = lists.Distinct(append(result.WroteIn, uncommitted...)); len(result.WroteIn) > 0 {
+			r.Turns[turn.ID] = result
 		}
-		v.Proofs = append(v.Proofs, proofs...)
+		r.CommitLinks = append(r.CommitLinks, commitLinks...)
 	}
 	for branch, hashes := range commits {
-		v.tie(branch, func(tie *Tie) { tie.Commits = len(lists.Distinct(hashes)) })
+		r.note(branch, func(evidence *BranchEvidence) { evidence.Commits = len(lists.Distinct(hashes)) })
 	}
 }
 
 // match finds the commits that add a turn's lines, and the branches on which they are uncommitted.
-func match(turn Turn, start Moment, changes map[string][]Change) (proofs []Proof, uncommitted []int64) {
+func match(turn Turn, start Moment, changes map[string][]Change) (commitLinks []CommitLink, uncommitted []int64) {
 	for _, edit := range turn.Edits {
 		for _, change := range changes[edit.Path] {
 			switch {
 			case len(change.Branches) == 0 || !change.Lines.Meets(edit.Lines):
 			case change.Commit == "":
 				uncommitted = append(uncommitted, change.Branches...)
-			case change.At >= start && indexOf(proofs, change.Commit) < 0:
-				proofs = append(proofs, Proof{turn.ID, change.Commit, change.At, change.Branches})
+			case change.At >= start && indexOf(commitLinks, change.Commit) < 0:
+				commitLinks = append(commitLinks, CommitLink{turn.ID, change.Commit, change.At, change.Branches})
 			}
 		}
 	}
-	return proofs, uncommitted
+	return commitLinks, uncommitted
 }
 
 // withEarlier keeps what was found before, unless the commit was read again and no longer holds the turn's lines.
 // The oldest commit comes first.
-func withEarlier(proofs, earlier []Proof, unreadable map[string]bool) []Proof {
-	for _, proof := range earlier {
-		if at := indexOf(proofs, proof.Commit); at >= 0 {
-			proofs[at].Branches = lists.Distinct(slices.Concat(proofs[at].Branches, proof.Branches))
-		} else if unreadable[proof.Commit] {
-			proofs = append(proofs, proof)
+func withEarlier(commitLinks, earlier []CommitLink, unreadable map[string]bool) []CommitLink {
+	for _, commitLink := range earlier {
+		if at := indexOf(commitLinks, commitLink.Commit); at >= 0 {
+			commitLinks[at].Branches = lists.Distinct(slices.Concat(commitLinks[at].Branches, commitLink.Branches))
+		} else if unreadable[commitLink.Commit] {
+			commitLinks = append(commitLinks, commitLink)
 		}
 	}
-	slices.SortFunc(proofs, func(a, b Proof) int {
+	slices.SortFunc(commitLinks, func(a, b CommitLink) int {
 		return cmp.Or(cmp.Compare(a.At, b.At), strings.Compare(a.Commit, b.Commit))
 	})
-	return proofs
+	return commitLinks
 }
 
-func indexOf(proofs []Proof, commit string) int {
-	return slices.IndexFunc(proofs, func(proof Proof) bool { return proof.Commit == commit })
+func indexOf(commitLinks []CommitLink, commit string) int {
+	return slices.IndexFunc(commitLinks, func(commitLink CommitLink) bool { return commitLink.Commit == commit })
 }

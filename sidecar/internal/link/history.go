@@ -8,18 +8,18 @@ import (
 	"backstory/sidecar/internal/lists"
 )
 
-// Stay is a time during which a checkout is known to have had one branch out, or none.
-type Stay struct {
+// HeadSpan is a time during which a checkout is known to have had one branch out, or none.
+type HeadSpan struct {
 	From Moment `json:"from"`
-	// To is 0 while the stay lasts.
+	// To is 0 while the span lasts.
 	To Moment `json:"to,omitempty"`
 	// Name is the branch's at From, and "" on a detached HEAD. Branch is its id, which Identify fills in.
 	Name   string `json:"-"`
 	Branch int64  `json:"branch,omitempty"`
 }
 
-// Tenure is a time during which a name meant one branch. Until is 0 for the last branch that had the name.
-type Tenure struct {
+// NameSpan is a time during which a name meant one branch. Until is 0 for the last branch that had the name.
+type NameSpan struct {
 	Branch int64  `json:"branch"`
 	Since  Moment `json:"since,omitempty"`
 	Until  Moment `json:"until,omitempty"`
@@ -27,20 +27,20 @@ type Tenure struct {
 
 // History says which branch was out where, and what each name meant when.
 type History struct {
-	Stays   map[int64][]Stay    `json:"stays"`
-	Tenures map[string][]Tenure `json:"tenures"`
+	HeadSpans map[int64][]HeadSpan  `json:"stays"`
+	Names     map[string][]NameSpan `json:"tenures"`
 	// Default is the repository's default branch, or 0 if it has none.
 	Default int64 `json:"default,omitempty"`
 }
 
 // Resolve returns the branch that a name meant, or 0 for a name that is not known.
 // A name that no branch had at that moment means the next one to take it, or else the last one that had it.
-func (h *History) Resolve(naming Naming) int64 {
-	tenures := h.Tenures[naming.Name]
-	for i, tenure := range tenures {
-		last := i == len(tenures)-1
-		if last || (naming.At <= tenure.Until && naming.At < tenures[i+1].Since) {
-			return tenure.Branch
+func (h *History) Resolve(named NameAt) int64 {
+	spans := h.Names[named.Name]
+	for i, span := range spans {
+		last := i == len(spans)-1
+		if last || (named.At <= span.Until && named.At < spans[i+1].Since) {
+			return span.Branch
 		}
 	}
 	return 0
@@ -48,22 +48,22 @@ func (h *History) Resolve(naming Naming) int64 {
 
 // Named returns today's branch of that name or the last deleted one, and 0 if there is none.
 func (h *History) Named(name string) int64 {
-	if tenures := h.Tenures[name]; len(tenures) > 0 && tenures[len(tenures)-1].Until == 0 {
-		return tenures[len(tenures)-1].Branch
+	if spans := h.Names[name]; len(spans) > 0 && spans[len(spans)-1].Until == 0 {
+		return spans[len(spans)-1].Branch
 	}
 	return 0
 }
 
 // during returns the branch that a checkout had out all through a span: 0 for a detached HEAD.
 func (h *History) during(checkout int64, from, to Moment) (branch int64, known bool) {
-	stays := h.Stays[checkout]
-	i := sort.Search(len(stays), func(i int) bool { return stays[i].From > from }) - 1
+	spans := h.HeadSpans[checkout]
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].From > from }) - 1
 	if from == 0 || i < 0 {
 		return 0, false
 	}
-	branch = stays[i].Branch
-	for ; stays[i].To != 0 && stays[i].To <= to; i++ {
-		if i+1 == len(stays) || stays[i+1].From != stays[i].To || stays[i+1].Branch != branch {
+	branch = spans[i].Branch
+	for ; spans[i].To != 0 && spans[i].To <= to; i++ {
+		if i+1 == len(spans) || spans[i+1].From != spans[i].To || spans[i+1].Branch != branch {
 			return 0, false
 		}
 	}
@@ -75,15 +75,15 @@ func (h *History) FirstChange(older *History) (at Moment, changed bool) {
 	if h.Default != older.Default {
 		return 0, true
 	}
-	for name, tenures := range older.Tenures {
-		sameBranch := func(a, b Tenure) bool { return a.Branch == b.Branch }
-		if !slices.EqualFunc(tenures, h.Tenures[name], sameBranch) {
+	for name, spans := range older.Names {
+		sameBranch := func(a, b NameSpan) bool { return a.Branch == b.Branch }
+		if !slices.EqualFunc(spans, h.Names[name], sameBranch) {
 			return 0, true
 		}
 	}
 	var changes []Moment
-	for _, checkout := range slices.AppendSeq(slices.Collect(maps.Keys(h.Stays)), maps.Keys(older.Stays)) {
-		changes = append(changes, firstDifference(h.Stays[checkout], older.Stays[checkout])...)
+	for _, checkout := range slices.AppendSeq(slices.Collect(maps.Keys(h.HeadSpans)), maps.Keys(older.HeadSpans)) {
+		changes = append(changes, firstDifference(h.HeadSpans[checkout], older.HeadSpans[checkout])...)
 	}
 	if changes = lists.Distinct(changes); len(changes) == 0 {
 		return 0, false
@@ -91,7 +91,7 @@ func (h *History) FirstChange(older *History) (at Moment, changed bool) {
 	return changes[0], true
 }
 
-func firstDifference(a, b []Stay) []Moment {
+func firstDifference(a, b []HeadSpan) []Moment {
 	for ; len(a) > 0 && len(b) > 0; a, b = a[1:], b[1:] {
 		if a[0].From != b[0].From || a[0].Branch != b[0].Branch {
 			return []Moment{a[0].From, b[0].From}

@@ -9,14 +9,14 @@ import (
 
 // Journal is what a repository's reflogs have said of its branches. Git expires those, so it only ever grows.
 type Journal struct {
-	Births  []Birth  `json:"births,omitempty"`
-	Renames []Rename `json:"renames,omitempty"`
-	Commits []Made   `json:"commits,omitempty"`
+	Creations []Creation `json:"births,omitempty"`
+	Renames   []Rename   `json:"renames,omitempty"`
+	Commits   []Made     `json:"commits,omitempty"`
 }
 
-// Birth is the making of a branch.
-type Birth struct {
-	Naming
+// Creation is the making of a branch.
+type Creation struct {
+	NameAt
 	// Upstream is its first tip, if it was made from the remote branch of the same name.
 	Upstream string `json:"upstream,omitempty"`
 }
@@ -30,11 +30,11 @@ type Rename struct {
 
 // Made is a commit, and the branch that it was made on.
 type Made struct {
-	Naming
+	NameAt
 	Hash string `json:"hash"`
 	// Rebased means that a rebase copied it from another commit. Origin is where that one was made, if it was here.
 	Rebased bool   `json:"rebased,omitempty"`
-	Origin  Naming `json:"origin,omitzero"`
+	Origin  NameAt `json:"origin,omitzero"`
 }
 
 // AddBranch notes what a branch's own reflog says.
@@ -46,14 +46,14 @@ func (j *Journal) AddBranch(lineage gitlink.Lineage, log Log) {
 	if first < 0 || isRootCommit(log[first]) {
 		return
 	}
-	birth := Birth{Naming: Naming{lineage.Name, MomentOf(lineage.Created)}}
+	creation := Creation{NameAt: NameAt{lineage.Name, MomentOf(lineage.Created)}}
 	if len(lineage.Renames) > 0 {
-		birth.Name = lineage.Renames[0].From
+		creation.Name = lineage.Renames[0].From
 	}
-	if strings.HasSuffix(log[first].Message, "/"+birth.Name) {
-		birth.Upstream = log[first].New
+	if strings.HasSuffix(log[first].Message, "/"+creation.Name) {
+		creation.Upstream = log[first].New
 	}
-	j.Births = append(j.Births, birth)
+	j.Creations = append(j.Creations, creation)
 }
 
 // AddTimeline notes what a checkout's reflog says.
@@ -70,18 +70,18 @@ func (j *Journal) addRenames(renames []gitlink.Rename) {
 
 func (j *Journal) addCommits(commits []gitlink.Made) {
 	for _, made := range commits {
-		j.Commits = append(j.Commits, Made{Naming: Naming{made.Branch, MomentOf(made.Time)}, Hash: made.Hash, Rebased: made.Rebased})
+		j.Commits = append(j.Commits, Made{NameAt: NameAt{made.Branch, MomentOf(made.Time)}, Hash: made.Hash, Rebased: made.Rebased})
 	}
 }
 
 // Merge adds what only news holds, and returns how many of the commits are new. Those come last.
 func (j *Journal) Merge(news Journal) (newCommits int) {
-	born, made := map[Naming]bool{}, map[string]bool{}
-	for _, birth := range j.Births {
-		born[birth.Naming] = true
+	created, made := map[NameAt]bool{}, map[string]bool{}
+	for _, creation := range j.Creations {
+		created[creation.NameAt] = true
 	}
-	for _, birth := range news.Births {
-		j.Births = appendIf(j.Births, !born[birth.Naming], birth)
+	for _, creation := range news.Creations {
+		j.Creations = appendIf(j.Creations, !created[creation.NameAt], creation)
 	}
 	for _, rename := range news.Renames {
 		// Two logs may give one rename a second apart.
@@ -119,7 +119,7 @@ func (j *Journal) TraceRebases(last int, origins func([]gitlink.Made) map[string
 	found := origins(all)
 	for i, commit := range recent {
 		if origin, ok := found[commit.Hash]; ok {
-			recent[i].Origin = Naming{origin.Branch, MomentOf(origin.Time)}
+			recent[i].Origin = NameAt{origin.Branch, MomentOf(origin.Time)}
 		}
 	}
 }
@@ -133,7 +133,7 @@ type Claim struct {
 // ClaimOf returns the claim that the making of a commit gives. A rebase leaves a commit with the branch that it was
 // first made on, so that a stacked branch does not take over its parent's.
 func (h *History) ClaimOf(commit Made) Claim {
-	branch := h.Resolve(commit.Naming)
+	branch := h.Resolve(commit.NameAt)
 	switch origin := h.Resolve(commit.Origin); {
 	case !commit.Rebased || (origin != 0 && origin == h.Default):
 		return Claim{Branch: branch, Made: true}

@@ -14,16 +14,16 @@ type Branch struct {
 	// Name is the latest one.
 	Name string
 	// Anchor is a name that the branch had and a moment when it had it. It finds the branch again in the journal.
-	Anchor Naming
+	Anchor NameAt
 	// MergedInto is set once the branch has turned out to be another one under a second name.
 	MergedInto int64
 }
 
-// Past is all that was saved of a repository's branches.
-type Past struct {
+// BranchFacts is all that was saved of a repository's branches.
+type BranchFacts struct {
 	Journal Journal
-	// Stays are the timelines of the checkouts, by id.
-	Stays map[int64][]Stay
+	// HeadSpans are the timelines of the checkouts, by id.
+	HeadSpans map[int64][]HeadSpan
 	// Present are the names of the branches that exist now, and Mentioned those that Cursor recorded.
 	Present, Mentioned []string
 	Known              []Branch
@@ -35,8 +35,8 @@ type Past struct {
 type lineage struct {
 	Branch
 	// born: git logged its making. shown: a timeline has it checked out.
-	born, shown bool
-	absorbedBy  *lineage
+	created, shown bool
+	absorbedBy     *lineage
 }
 
 func (l *lineage) survivor() *lineage {
@@ -61,7 +61,7 @@ type event struct {
 
 // Git's clock has whole seconds. Within one, a branch is taken to be made, used, renamed, and used under its new name.
 const (
-	rankBirth = iota
+	rankCreation = iota
 	rankBeforeRename
 	rankRename
 	rankAfterRename
@@ -70,39 +70,39 @@ const (
 type replay struct {
 	holds    map[string][]*hold
 	lineages []*lineage
-	renamed  map[Naming]bool
+	renamed  map[NameAt]bool
 	events   []event
 }
 
 // Identify replays the past to tell its branches apart. It returns their history, and every branch with its id.
 // Known branches keep theirs. The result depends on the facts alone, and not on the order in which they were learnt.
-func Identify(past Past) (*History, []Branch) {
-	r := &replay{holds: map[string][]*hold{}, renamed: map[Naming]bool{}}
-	r.addJournal(past.Journal)
-	stayed := map[*Stay]*lineage{}
-	history := &History{Stays: map[int64][]Stay{}, Tenures: map[string][]Tenure{}}
-	for _, checkout := range slices.Sorted(maps.Keys(past.Stays)) {
-		stays := slices.Clone(past.Stays[checkout])
-		history.Stays[checkout] = stays
-		for i := range stays {
-			if stay := &stays[i]; stay.Name != "" {
-				r.addSighting(Naming{stay.Name, stay.From}, func(l *lineage) { l.shown, stayed[stay] = true, l })
+func Identify(facts BranchFacts) (*History, []Branch) {
+	r := &replay{holds: map[string][]*hold{}, renamed: map[NameAt]bool{}}
+	r.addJournal(facts.Journal)
+	branchOf := map[*HeadSpan]*lineage{}
+	history := &History{HeadSpans: map[int64][]HeadSpan{}, Names: map[string][]NameSpan{}}
+	for _, checkout := range slices.Sorted(maps.Keys(facts.HeadSpans)) {
+		spans := slices.Clone(facts.HeadSpans[checkout])
+		history.HeadSpans[checkout] = spans
+		for i := range spans {
+			if span := &spans[i]; span.Name != "" {
+				r.addSighting(NameAt{span.Name, span.From}, func(l *lineage) { l.shown, branchOf[span] = true, l })
 			}
 		}
 	}
-	anchored := make([]*lineage, len(past.Known))
-	for i, known := range past.Known {
+	anchored := make([]*lineage, len(facts.Known))
+	for i, known := range facts.Known {
 		r.addSighting(known.Anchor, func(l *lineage) { anchored[i] = l })
 	}
 	r.run()
-	r.addUnlogged(past.Present, past.Mentioned)
-	branches := r.number(past, anchored)
-	for stay, l := range stayed {
-		stay.Branch = l.survivor().ID
+	r.addUnlogged(facts.Present, facts.Mentioned)
+	branches := r.number(facts, anchored)
+	for span, l := range branchOf {
+		span.Branch = l.survivor().ID
 	}
 	for name, holds := range r.holds {
 		for _, h := range holds {
-			history.Tenures[name] = append(history.Tenures[name], Tenure{h.holder.survivor().ID, h.since, h.until})
+			history.Names[name] = append(history.Names[name], NameSpan{h.holder.survivor().ID, h.since, h.until})
 		}
 	}
 	return history, branches
@@ -110,27 +110,27 @@ func Identify(past Past) (*History, []Branch) {
 
 func (r *replay) addJournal(journal Journal) {
 	for _, rename := range journal.Renames {
-		r.renamed[Naming{rename.From, rename.At}] = true
+		r.renamed[NameAt{rename.From, rename.At}] = true
 		r.events = append(r.events, event{rename.At, rankRename, func() { r.rename(rename) }})
 	}
 	madeUnder := map[string]string{}
 	for _, commit := range journal.Commits {
 		madeUnder[commit.Hash] = commit.Name
-		r.addSighting(commit.Naming, func(l *lineage) { l.born = true })
+		r.addSighting(commit.NameAt, func(l *lineage) { l.created = true })
 	}
-	for _, birth := range journal.Births {
+	for _, creation := range journal.Creations {
 		// Checking out one's own pushed work again brings the old branch back.
-		restored := madeUnder[birth.Upstream] == birth.Name
-		r.events = append(r.events, event{birth.At, rankBirth, func() {
-			if !restored && r.holder(birth.Naming).shown {
-				r.begin(birth.Naming)
+		restored := madeUnder[creation.Upstream] == creation.Name
+		r.events = append(r.events, event{creation.At, rankCreation, func() {
+			if !restored && r.holder(creation.NameAt).shown {
+				r.begin(creation.NameAt)
 			}
-			r.holder(birth.Naming).born = true
+			r.holder(creation.NameAt).created = true
 		}})
 	}
 }
 
-func (r *replay) addSighting(sighting Naming, seen func(*lineage)) {
+func (r *replay) addSighting(sighting NameAt, seen func(*lineage)) {
 	rank := rankAfterRename
 	if r.renamed[sighting] {
 		rank = rankBeforeRename
@@ -150,9 +150,9 @@ func (r *replay) addUnlogged(present, mentioned []string) {
 	for _, name := range lists.Distinct(slices.Concat(present, mentioned)) {
 		holds := r.holds[name]
 		if len(holds) == 0 {
-			r.begin(Naming{Name: name})
+			r.begin(NameAt{Name: name})
 		} else if last := holds[len(holds)-1]; last.released && slices.Contains(present, name) {
-			r.begin(Naming{name, last.until + 1})
+			r.begin(NameAt{name, last.until + 1})
 		}
 	}
 }
@@ -164,52 +164,52 @@ func (r *replay) current(name string) *hold {
 	return nil
 }
 
-func (r *replay) holder(naming Naming) *lineage {
-	if r.current(naming.Name) == nil {
-		first := len(r.holds[naming.Name]) == 0
-		r.begin(naming)
+func (r *replay) holder(named NameAt) *lineage {
+	if r.current(named.Name) == nil {
+		first := len(r.holds[named.Name]) == 0
+		r.begin(named)
 		if first {
 			// The first to hold a name is found by the name alone, whatever is learnt of its earlier life.
-			r.current(naming.Name).holder.Anchor.At = 0
+			r.current(named.Name).holder.Anchor.At = 0
 		}
 	}
-	return r.current(naming.Name).holder
+	return r.current(named.Name).holder
 }
 
-func (r *replay) begin(naming Naming) {
-	l := &lineage{Branch: Branch{Anchor: naming}}
+func (r *replay) begin(named NameAt) {
+	l := &lineage{Branch: Branch{Anchor: named}}
 	r.lineages = append(r.lineages, l)
-	r.take(l, naming)
+	r.take(l, named)
 }
 
-func (r *replay) take(l *lineage, naming Naming) {
-	r.release(naming)
-	l.Name = naming.Name
-	r.holds[naming.Name] = append(r.holds[naming.Name], &hold{holder: l, since: naming.At})
+func (r *replay) take(l *lineage, named NameAt) {
+	r.release(named)
+	l.Name = named.Name
+	r.holds[named.Name] = append(r.holds[named.Name], &hold{holder: l, since: named.At})
 }
 
-func (r *replay) release(naming Naming) {
-	if h := r.current(naming.Name); h != nil {
-		h.until, h.released = naming.At, true
+func (r *replay) release(named NameAt) {
+	if h := r.current(named.Name); h != nil {
+		h.until, h.released = named.At, true
 	}
 }
 
 func (r *replay) rename(rename Rename) {
-	from := Naming{rename.From, rename.At}
+	from := NameAt{rename.From, rename.At}
 	l := r.holder(from)
 	r.release(from)
 	// A name that was only ever mentioned belongs to the first branch that takes it.
-	if h := r.current(rename.To); h != nil && !h.holder.born && !h.holder.shown {
+	if h := r.current(rename.To); h != nil && !h.holder.created && !h.holder.shown {
 		h.holder.absorbedBy, l.Name = l, rename.To
 		h.holder = l
 		return
 	}
-	r.take(l, Naming{rename.To, rename.At})
+	r.take(l, NameAt{rename.To, rename.At})
 }
 
 // number hands out the ids. Where several known branches prove to be one, the oldest id stands.
-func (r *replay) number(past Past, anchored []*lineage) []Branch {
-	for i, known := range past.Known {
+func (r *replay) number(facts BranchFacts, anchored []*lineage) []Branch {
+	for i, known := range facts.Known {
 		if l := anchored[i].survivor(); l.ID == 0 || known.ID < l.ID {
 			l.ID, l.Anchor = known.ID, known.Anchor
 		}
@@ -220,12 +220,12 @@ func (r *replay) number(past Past, anchored []*lineage) []Branch {
 			continue
 		}
 		if l.ID == 0 {
-			l.ID = past.FreeID
-			past.FreeID++
+			l.ID = facts.FreeID
+			facts.FreeID++
 		}
 		branches = append(branches, l.Branch)
 	}
-	for i, known := range past.Known {
+	for i, known := range facts.Known {
 		if l := anchored[i].survivor(); l.ID != known.ID {
 			known.Name, known.MergedInto = l.Name, l.ID
 			branches = append(branches, known)

@@ -61,8 +61,8 @@ func isRootCommit(entry gitlink.LogEntry) bool {
 	return strings.HasPrefix(entry.Message, "commit (initial)") || strings.HasPrefix(entry.Message, "initial pull")
 }
 
-// Watch is what was seen of a checkout's HEAD, beside its reflog.
-type Watch struct {
+// SeenHead is what was seen of a checkout's HEAD, beside its reflog.
+type SeenHead struct {
 	// Branch is "" for a detached HEAD.
 	Branch   string `json:"branch,omitempty"`
 	Commit   string `json:"commit,omitempty"`
@@ -84,12 +84,12 @@ type Sighting struct {
 
 func (m Moment) time() time.Time { return time.UnixMilli(int64(m)) }
 
-func (w *Watch) head() gitlink.Head {
+func (w *SeenHead) head() gitlink.Head {
 	return gitlink.Head{Branch: w.Branch, Commit: w.Commit, Rebasing: w.Rebasing, Unborn: w.Unborn}
 }
 
 // Look records HEAD as it is now, and drops the sightings that the log has made certain.
-func (w *Watch) Look(head gitlink.Head, stamp string, log Log, now Moment) {
+func (w *SeenHead) Look(head gitlink.Head, stamp string, log Log, now Moment) {
 	if w.Since == 0 || stamp != w.Stamp || head.Branch != w.Branch {
 		w.Since, w.Stamp = now, stamp
 	}
@@ -99,19 +99,19 @@ func (w *Watch) Look(head gitlink.Head, stamp string, log Log, now Moment) {
 		interval, known := timeline.At(seen.From.time())
 		return known && interval.To.After(seen.To.time())
 	})
-	// Only HEAD vouches for the log's last stay, and will not once it has moved on behind expired lines.
+	// Only HEAD vouches for the log's last span, and will not once it has moved on behind expired lines.
 	_, last := log.Span()
 	if interval, known := timeline.At(last.time()); known && interval.To.IsZero() {
-		w.Confirm([]Stay{{From: MomentOf(interval.From)}}, last)
+		w.Confirm([]HeadSpan{{From: MomentOf(interval.From)}}, last)
 	}
 }
 
-// Confirm records that the stay which is still going on has lasted until a moment. It reports whether that is news.
-func (w *Watch) Confirm(stays []Stay, until Moment) bool {
-	if len(stays) == 0 {
+// Confirm records that the span which is still going on has lasted until a moment. It reports whether that is news.
+func (w *SeenHead) Confirm(spans []HeadSpan, until Moment) bool {
+	if len(spans) == 0 {
 		return false
 	}
-	open := stays[len(stays)-1]
+	open := spans[len(spans)-1]
 	if open.To != 0 || until < open.From {
 		return false
 	}
@@ -125,7 +125,7 @@ func (w *Watch) Confirm(stays []Stay, until Moment) bool {
 }
 
 // Timeline joins the log with what was seen.
-func (w *Watch) Timeline(log Log, branches []gitlink.Lineage) gitlink.Timeline {
+func (w *SeenHead) Timeline(log Log, branches []gitlink.Lineage) gitlink.Timeline {
 	var seen []gitlink.Observation
 	for _, s := range w.Seen {
 		seen = append(seen, gitlink.Observation{From: s.From.time(), To: s.To.time(), Branch: s.Branch})
@@ -133,19 +133,19 @@ func (w *Watch) Timeline(log Log, branches []gitlink.Lineage) gitlink.Timeline {
 	return gitlink.NewTimeline(log, w.head(), seen, branches...)
 }
 
-// Stays lists a timeline. In a checkout that is gone, the last stay ends with the last that is known of it.
-func (w *Watch) Stays(timeline gitlink.Timeline, log Log, gone bool) []Stay {
-	var stays []Stay
+// HeadSpans lists a timeline. In a checkout that is gone, the last span ends with the last that is known of it.
+func (w *SeenHead) HeadSpans(timeline gitlink.Timeline, log Log, gone bool) []HeadSpan {
+	var spans []HeadSpan
 	for _, interval := range timeline.Intervals() {
 		// A sighting includes its end, which rounding up keeps.
 		roundUp := func(t time.Time) Moment { return MomentOf(t) + Moment(min(t.Nanosecond()%1e6, 1)) }
-		if stay := (Stay{From: roundUp(interval.From), To: roundUp(interval.To), Name: interval.Branch}); stay.From != stay.To {
-			stays = append(stays, stay)
+		if span := (HeadSpan{From: roundUp(interval.From), To: roundUp(interval.To), Name: interval.Branch}); span.From != span.To {
+			spans = append(spans, span)
 		}
 	}
-	var last *Stay
-	if len(stays) > 0 {
-		last = &stays[len(stays)-1]
+	var last *HeadSpan
+	if len(spans) > 0 {
+		last = &spans[len(spans)-1]
 	}
 	switch open := last != nil && last.To == 0; {
 	case gone && open:
@@ -158,9 +158,9 @@ func (w *Watch) Stays(timeline gitlink.Timeline, log Log, gone bool) []Stay {
 	case last != nil && last.To >= w.Since && last.Name == w.Branch:
 		last.To = 0
 	case last != nil:
-		stays = append(stays, Stay{From: max(w.Since, last.To), Name: w.Branch})
+		spans = append(spans, HeadSpan{From: max(w.Since, last.To), Name: w.Branch})
 	default:
-		stays = append(stays, Stay{From: w.Since, Name: w.Branch})
+		spans = append(spans, HeadSpan{From: w.Since, Name: w.Branch})
 	}
-	return stays
+	return spans
 }

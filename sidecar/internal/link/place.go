@@ -12,39 +12,39 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-// Site is a file or folder in a known checkout.
-type Site struct {
+// RepoPath is a file or folder in a known checkout.
+type RepoPath struct {
 	Repo, Checkout int64
 	// Root is where the checkout was when the chat named it.
 	Root location.Location
 	// Path is relative to Root, with slashes.
 	Path string
-	// Heir is the repository of a fresh clone of the same project that has taken the place of a lost checkout.
-	Heir int64
+	// NewClone is the repository of a fresh clone of the same project that has taken the place of a lost checkout.
+	NewClone int64
 }
 
-// Atlas finds locations on behalf of one chat.
-type Atlas interface {
+// Checkouts finds locations on behalf of one chat.
+type Checkouts interface {
 	// Folder returns the checkout that a folder recorded by Cursor stands for.
-	Folder(at location.Location) (Site, bool)
+	Folder(at location.Location) (RepoPath, bool)
 	// File returns the nearest checkout of a file, which need not exist.
-	File(at location.Location) (Site, bool)
+	File(at location.Location) (RepoPath, bool)
 	// Votes is false for a file that lies loose in a container of checkouts.
-	Votes(file Site) bool
+	Votes(file RepoPath) bool
 	// Keyed returns the folders that have one of these lossy names.
 	Keyed(keys []string) []location.Location
 	Exists(at location.Location) bool
 }
 
-// Place returns a chat's seats. The first is in its own repository, or in repository 0 if it has none.
-func Place(c *Chat, atlas Atlas) []*Seat {
-	p := placer{chat: c, atlas: atlas, seats: map[int64]*Seat{}}
+// Place returns a chat's placements. The first is in its own repository, or in repository 0 if it has none.
+func Place(c *Chat, checkouts Checkouts) []*Placement {
+	p := placer{chat: c, checkouts: checkouts, placements: map[int64]*Placement{}}
 	p.readFolders()
 	if !p.findRecorded() {
 		p.vote()
 	}
-	home := p.seat(p.home.Repo)
-	home.Checkout, home.Away = p.home.Checkout, p.ranInLostFolder()
+	home := p.placement(p.home.Repo)
+	home.Checkout, home.InLostWorktree = p.home.Checkout, p.ranInLostFolder()
 	for i, turn := range c.Turns {
 		home.Turns[i].RecordedBranch = turn.RecordedBranch
 	}
@@ -52,27 +52,27 @@ func Place(c *Chat, atlas Atlas) []*Seat {
 	if !c.Unchosen {
 		p.addEdits()
 	}
-	if heir := p.home.Heir; heir != 0 {
+	if clone := p.home.NewClone; clone != 0 {
 		// It inherits no link, but weighs Cursor's record and the edits as any fresh clone would.
-		p.seats[heir] = &Seat{Repo: heir, First: home.First, Last: home.Last, Recorded: home.Recorded, Turns: home.Turns}
+		p.placements[clone] = &Placement{Repo: clone, First: home.First, Last: home.Last, Recorded: home.Recorded, Turns: home.Turns}
 	}
-	seats := []*Seat{home}
-	for _, repo := range slices.Sorted(maps.Keys(p.seats)) {
+	placements := []*Placement{home}
+	for _, repo := range slices.Sorted(maps.Keys(p.placements)) {
 		if repo != home.Repo {
-			seats = append(seats, p.seats[repo])
+			placements = append(placements, p.placements[repo])
 		}
 	}
-	return seats
+	return placements
 }
 
 type placer struct {
-	chat  *Chat
-	atlas Atlas
+	chat      *Chat
+	checkouts Checkouts
 	// folders are those that the chat ran in, and lost is the first of them if it is gone and was never seen.
-	folders []location.Location
-	lost    location.Location
-	home    Site
-	seats   map[int64]*Seat
+	folders    []location.Location
+	lost       location.Location
+	home       RepoPath
+	placements map[int64]*Placement
 }
 
 func (p *placer) readFolders() {
@@ -82,10 +82,10 @@ func (p *placer) readFolders() {
 	case place.Worktree != "":
 		p.folders = []location.Location{p.rooted(place.Worktree)}
 	case len(p.folders) == 0 && len(place.FolderKeys) > 0:
-		p.folders = p.atlas.Keyed(place.FolderKeys)
+		p.folders = p.checkouts.Keyed(place.FolderKeys)
 	}
 	if len(p.folders) == 1 {
-		if _, found := p.atlas.Folder(p.folders[0]); !found && !p.atlas.Exists(p.folders[0]) {
+		if _, found := p.checkouts.Folder(p.folders[0]); !found && !p.checkouts.Exists(p.folders[0]) {
 			p.lost = p.folders[0]
 		}
 	}
@@ -105,20 +105,20 @@ func (p *placer) findRecorded() bool {
 	}
 	tracked := lists.Map(place.Repos, func(repo chat.TrackedRepo) location.Location { return p.rooted(repo.Path) })
 	return p.findOne(worktree) || p.findOne(tracked) || p.findOne(lists.Map(place.Folders, location.Parse)) ||
-		(len(place.FolderKeys) > 0 && p.findOne(p.atlas.Keyed(place.FolderKeys)))
+		(len(place.FolderKeys) > 0 && p.findOne(p.checkouts.Keyed(place.FolderKeys)))
 }
 
 func (p *placer) findOne(folders []location.Location) bool {
-	var only Site
+	var only RepoPath
 	for _, folder := range folders {
-		site, found := p.atlas.Folder(folder)
+		inRepo, found := p.checkouts.Folder(folder)
 		if !found {
 			continue
 		}
-		if only.Checkout != 0 && only.Checkout != site.Checkout {
+		if only.Checkout != 0 && only.Checkout != inRepo.Checkout {
 			return false
 		}
-		only = site
+		only = inRepo
 	}
 	p.home = only
 	return only.Checkout != 0
@@ -140,20 +140,20 @@ func (p *placer) vote() {
 	}
 }
 
-func (p *placer) mostVoted(files []string) Site {
-	counted, votes := map[Site]bool{}, map[Site]int{}
+func (p *placer) mostVoted(files []string) RepoPath {
+	counted, votes := map[RepoPath]bool{}, map[RepoPath]int{}
 	for _, file := range files {
-		site, found := p.atlas.File(p.locate(file))
-		if found && !counted[site] && p.atlas.Votes(site) {
-			counted[site] = true
-			site.Path = ""
-			votes[site]++
+		inRepo, found := p.checkouts.File(p.locate(file))
+		if found && !counted[inRepo] && p.checkouts.Votes(inRepo) {
+			counted[inRepo] = true
+			inRepo.Path = ""
+			votes[inRepo]++
 		}
 	}
 	if len(votes) == 0 {
-		return Site{}
+		return RepoPath{}
 	}
-	return slices.MaxFunc(slices.Collect(maps.Keys(votes)), func(a, b Site) int {
+	return slices.MaxFunc(slices.Collect(maps.Keys(votes)), func(a, b RepoPath) int {
 		return cmp.Or(votes[a]-votes[b], len(a.Root)-len(b.Root), cmp.Compare(b.Root, a.Root))
 	})
 }
@@ -170,7 +170,7 @@ func (p *placer) locate(file string) location.Location {
 	for _, folder := range p.folders {
 		// In a window with several folders, a path may begin with its folder's name.
 		for _, at := range []location.Location{folder.Join(file), folder.Join("../" + file)} {
-			if folder.Contains(at) && p.atlas.Exists(at) {
+			if folder.Contains(at) && p.checkouts.Exists(at) {
 				return at
 			}
 		}
@@ -188,8 +188,8 @@ func (p *placer) locate(file string) location.Location {
 
 func (p *placer) ranInLostFolder() bool {
 	if p.chat.Place.Worktree != "" {
-		site, _ := p.atlas.Folder(p.folders[0])
-		return site.Checkout != p.home.Checkout
+		inRepo, _ := p.checkouts.Folder(p.folders[0])
+		return inRepo.Checkout != p.home.Checkout
 	}
 	if p.lost == "" {
 		return false
@@ -202,17 +202,17 @@ func (p *placer) editedLostFolder(turn Turn) bool {
 	return slices.ContainsFunc(turn.Edits, func(edit blame.Edit) bool { return p.lost.Contains(p.locate(edit.Path)) })
 }
 
-func (p *placer) addRecordedBranches(home *Seat) {
-	record := func(seat *Seat, branches []chat.RecordedBranch) {
+func (p *placer) addRecordedBranches(home *Placement) {
+	record := func(placement *Placement, branches []chat.RecordedBranch) {
 		for _, branch := range branches {
-			seat.Recorded = append(seat.Recorded, Naming{Name: branch.Name, At: MomentOf(branch.At)})
+			placement.Recorded = append(placement.Recorded, NameAt{Name: branch.Name, At: MomentOf(branch.At)})
 		}
 	}
 	record(home, p.chat.Place.Branches)
 	for _, repo := range p.chat.Place.Repos {
 		folder := p.rooted(repo.Path)
-		if site, found := p.atlas.Folder(folder); found {
-			record(p.seat(site.Repo), repo.Branches)
+		if inRepo, found := p.checkouts.Folder(folder); found {
+			record(p.placement(inRepo.Repo), repo.Branches)
 		} else if folder == p.lost || home.Repo == 0 {
 			record(home, repo.Branches)
 		}
@@ -225,41 +225,41 @@ func (p *placer) addEdits() {
 			if len(edit.Lines) == 0 {
 				continue
 			}
-			if site, found := p.siteOf(edit.Path); found {
-				seated := &p.seat(site.Repo).Turns[i]
-				seated.Edits = append(seated.Edits, blame.Edit{Path: site.Path, Lines: edit.Lines})
+			if inRepo, found := p.repoPathOf(edit.Path); found {
+				placed := &p.placement(inRepo.Repo).Turns[i]
+				placed.Edits = append(placed.Edits, blame.Edit{Path: inRepo.Path, Lines: edit.Lines})
 			}
 		}
 	}
 }
 
-// siteOf takes a file of a lost worktree for the file of that name in the chat's repository.
-func (p *placer) siteOf(file string) (Site, bool) {
+// repoPathOf takes a file of a lost worktree for the file of that name in the chat's repository.
+func (p *placer) repoPathOf(file string) (RepoPath, bool) {
 	at := p.locate(file)
 	if p.lost != "" && p.home.Repo != 0 {
 		if relative, inside := p.lost.Rel(at); inside {
-			return Site{Repo: p.home.Repo, Path: relative}, true
+			return RepoPath{Repo: p.home.Repo, Path: relative}, true
 		}
 	}
-	return p.atlas.File(at)
+	return p.checkouts.File(at)
 }
 
-func (p *placer) seat(repo int64) *Seat {
-	if seat := p.seats[repo]; seat != nil {
-		return seat
+func (p *placer) placement(repo int64) *Placement {
+	if placement := p.placements[repo]; placement != nil {
+		return placement
 	}
-	seat := &Seat{Repo: repo, Turns: make([]Turn, len(p.chat.Turns))}
-	seat.First, seat.Last = p.chat.Span()
+	placement := &Placement{Repo: repo, Turns: make([]Turn, len(p.chat.Turns))}
+	placement.First, placement.Last = p.chat.Span()
 	start, end := p.chat.isBounded()
 	if !end {
-		seat.OpenEnded, seat.Read = true, p.chat.Read
+		placement.OpenEnded, placement.Read = true, p.chat.Read
 	}
 	if !start {
-		seat.First = 0
+		placement.First = 0
 	}
 	for i, turn := range p.chat.Turns {
-		seat.Turns[i] = Turn{ID: turn.ID, Start: turn.Start}
+		placement.Turns[i] = Turn{ID: turn.ID, Start: turn.Start}
 	}
-	p.seats[repo] = seat
-	return seat
+	p.placements[repo] = placement
+	return placement
 }

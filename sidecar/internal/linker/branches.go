@@ -40,27 +40,27 @@ func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error
 	if current, err := p.knowsBranches(ctx, mentioned); current || err != nil {
 		return err
 	}
-	past := link.Past{Mentioned: mentioned, Stays: map[int64][]link.Stay{}}
-	if err := p.readPast(ctx, &past); err != nil {
+	facts := link.BranchFacts{Mentioned: mentioned, HeadSpans: map[int64][]link.HeadSpan{}}
+	if err := p.readBranchFacts(ctx, &facts); err != nil {
 		return err
 	}
 	var defaultName string
 	for _, c := range p.checkouts.present() {
-		defaultName, past.Present = c.DefaultBranch, append(past.Present, c.Head.Branch)
+		defaultName, facts.Present = c.DefaultBranch, append(facts.Present, c.Head.Branch)
 	}
-	past.Mentioned = append(past.Mentioned, defaultName)
+	facts.Mentioned = append(facts.Mentioned, defaultName)
 	older, err := p.loadHistory(ctx)
 	if err != nil {
 		return err
 	}
-	if p.history, err = p.links.IdentifyBranches(ctx, p.id, past); err != nil {
+	if p.history, err = p.links.IdentifyBranches(ctx, p.id, facts); err != nil {
 		return err
 	}
-	if p.history.Default = p.history.Resolve(link.Naming{Name: defaultName, At: stillThere}); defaultName == "" {
+	if p.history.Default = p.history.Resolve(link.NameAt{Name: defaultName, At: stillThere}); defaultName == "" {
 		p.history.Default = older.Default
 	}
 	var made []linkdb.BranchCommit
-	for _, commit := range past.Journal.Commits {
+	for _, commit := range facts.Journal.Commits {
 		made = append(made, linkdb.BranchCommit{Claim: p.history.ClaimOf(commit), Hash: commit.Hash, At: commit.At})
 	}
 	if err := p.links.SaveHistory(ctx, p.id, p.history); err != nil {
@@ -78,16 +78,16 @@ func (p *repoPass) knowsBranches(ctx context.Context, names []string) (bool, err
 		return current, nil
 	}
 	history, err := p.loadHistory(ctx)
-	return err == nil && !slices.ContainsFunc(names, func(name string) bool { return len(history.Tenures[name]) == 0 }), err
+	return err == nil && !slices.ContainsFunc(names, func(name string) bool { return len(history.Names[name]) == 0 }), err
 }
 
-// readPast joins the saved journal with what the reflogs of the branches and of the checkouts say.
-func (p *repoPass) readPast(ctx context.Context, past *link.Past) (err error) {
+// readBranchFacts joins the saved journal with what the reflogs of the branches and of the checkouts say.
+func (p *repoPass) readBranchFacts(ctx context.Context, facts *link.BranchFacts) (err error) {
 	var news link.Journal
 	var lineages []gitlink.Lineage
 	for name, log := range p.branchLogs(ctx) {
 		lineage := gitlink.NewLineage(name, log)
-		past.Present, lineages = append(past.Present, name), append(lineages, lineage)
+		facts.Present, lineages = append(facts.Present, name), append(lineages, lineage)
 		news.AddBranch(lineage, log)
 	}
 	for _, c := range p.checkouts {
@@ -97,13 +97,13 @@ func (p *repoPass) readPast(ctx context.Context, past *link.Past) (err error) {
 		}
 		timeline := c.Head.Timeline(log, lineages)
 		news.AddTimeline(timeline)
-		past.Stays[c.ID] = c.Head.Stays(timeline, log, c.Gone)
+		facts.HeadSpans[c.ID] = c.Head.HeadSpans(timeline, log, c.Gone)
 	}
-	if past.Journal, err = p.links.Journal(ctx, p.id); err != nil {
+	if facts.Journal, err = p.links.Journal(ctx, p.id); err != nil {
 		return err
 	}
-	if added, git := past.Journal.Merge(news), p.objects(ctx); git != nil {
-		past.Journal.TraceRebases(added, func(made []gitlink.Made) map[string]gitlink.Made {
+	if added, git := facts.Journal.Merge(news), p.objects(ctx); git != nil {
+		facts.Journal.TraceRebases(added, func(made []gitlink.Made) map[string]gitlink.Made {
 			origins, _ := git.Origins(ctx, made)
 			return origins
 		})

@@ -160,7 +160,7 @@ func (l *Linker) confirmHeads(ctx context.Context, fresh checkouts, history *lin
 			if c == nil || c.ID != seen.ID || c.Version != seen.Version || !l.isReachable(c.Root) {
 				continue
 			}
-			if c.Head.Confirm(history.Stays[c.ID], min(latest[c.ID], momentNow())) {
+			if c.Head.Confirm(history.HeadSpans[c.ID], min(latest[c.ID], momentNow())) {
 				if err := l.links.SaveCheckout(ctx, c, nil); err != nil {
 					return err
 				}

@@ -23,7 +23,7 @@ func stagedStamp(gitDir string) string { return fileStamp(location.Location(gitD
 func mergeStamp(gitDir string) string { return fileStamp(location.Location(gitDir).Join("MERGE_HEAD")) }
 
 // followFiles finds the uncommitted lines in the files that chats edited.
-func (p *repoPass) followFiles(ctx context.Context, queued []linkdb.StaleSeat) error {
+func (p *repoPass) followFiles(ctx context.Context, queued []linkdb.StaleChat) error {
 	watched, err := p.links.WatchedPaths(ctx, p.id, watchedChats)
 	if err != nil {
 		return err

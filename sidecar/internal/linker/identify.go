@@ -111,7 +111,7 @@ func (r *reading) continues(ctx context.Context, c *linkdb.Checkout, saved link.
 		return false
 	}
 	missing := 0
-	for _, hash := range c.Witnesses {
+	for _, hash := range c.KnownCommits {
 		_, err := r.repo.Commit(ctx, hash)
 		if err == nil {
 			return true
@@ -123,7 +123,7 @@ func (r *reading) continues(ctx context.Context, c *linkdb.Checkout, saved link.
 	if len(saved) > 0 && r.log.BeginsWithRoot() {
 		return false
 	}
-	return missing == 0 || missing < len(c.Witnesses)
+	return missing == 0 || missing < len(c.KnownCommits)
 }
 
 // isStillThere tells a copy from a move.
@@ -208,12 +208,12 @@ func (r *reading) describe(ctx context.Context, c *linkdb.Checkout, log link.Log
 	}
 	c.DefaultBranch = name
 	base, _ := r.repo.Resolve(ctx, name)
-	witnesses := []string{base, r.head.Commit}
+	commits := []string{base, r.head.Commit}
 	if len(log) > 0 {
-		witnesses = append(witnesses, log[0].New)
+		commits = append(commits, log[0].New)
 	}
-	if witnesses = slices.DeleteFunc(witnesses, func(hash string) bool { return hash == "" }); len(witnesses) > 0 {
-		c.Witnesses = witnesses
+	if commits = slices.DeleteFunc(commits, func(hash string) bool { return hash == "" }); len(commits) > 0 {
+		c.KnownCommits = commits
 	}
 }
 
@@ -231,9 +231,9 @@ func (r *reading) guessDefault(log link.Log) string {
 // moveIn gives a checkout its new path. Those that were there before keep the chats from before it came.
 func (l *Linker) moveIn(ctx context.Context, known checkouts, r *reading, saved link.Log) error {
 	c, root := r.known, rootOf(r.place)
-	born, _ := r.log.Span()
+	created, _ := r.log.Span()
 	_, lastSeen := saved.Span()
-	arrival := cmp.Or(lastSeen, born, momentNow())
+	arrival := cmp.Or(lastSeen, created, momentNow())
 	for _, other := range known {
 		if other == c {
 			continue

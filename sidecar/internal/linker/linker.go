@@ -177,7 +177,7 @@ func (l *Linker) UpdateChat(ctx context.Context, id string) error {
 	if err := l.placeChats(ctx); err != nil {
 		return err
 	}
-	repos, err := l.links.SeatedRepos(ctx, id)
+	repos, err := l.links.ReposOfChat(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -213,7 +213,7 @@ func (l *Linker) Branches(ctx context.Context, w *Workspace) (map[string]int64, 
 		return nil, err
 	}
 	branches := map[string]int64{}
-	for name := range history.Tenures {
+	for name := range history.Names {
 		if id := history.Named(name); id != 0 {
 			branches[name] = id
 		}

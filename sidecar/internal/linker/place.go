@@ -15,7 +15,7 @@ import (
 // linkBatch is how many chats or commits go into one transaction.
 const linkBatch = 64
 
-// placeChats gives each changed chat its seats, and another try to those that name a checkout which has come or moved.
+// placeChats gives each changed chat its placements, and another try to those that name a checkout which has come or moved.
 func (l *Linker) placeChats(ctx context.Context) error {
 	for {
 		if err := l.followLayout(ctx); err != nil {
@@ -60,11 +60,11 @@ func (l *Linker) repeatLookups(ctx context.Context, chatID string) error {
 	if err != nil || len(lookups) == 0 {
 		return err
 	}
-	a := l.newAtlas(ctx)
-	defer a.close()
-	outdated := slices.DeleteFunc(lookups, func(lookup linkdb.Lookup) bool { return a.answer(lookup.Question) == lookup.Answer })
-	if a.err != nil {
-		return a.err
+	finder := l.newCheckoutFinder(ctx)
+	defer finder.close()
+	outdated := slices.DeleteFunc(lookups, func(lookup linkdb.Lookup) bool { return finder.answer(lookup.Question) == lookup.Answer })
+	if finder.err != nil {
+		return finder.err
 	}
 	return l.links.PlaceAgain(ctx, outdated)
 }
@@ -81,19 +81,19 @@ func (l *Linker) placeBatch(ctx context.Context) (more bool, err error) {
 	if err != nil || len(chats) == 0 {
 		return false, err
 	}
-	a := l.newAtlas(ctx)
-	defer a.close()
-	var placements []linkdb.Placement
+	finder := l.newCheckoutFinder(ctx)
+	defer finder.close()
+	var placed []linkdb.PlacedChat
 	for _, id := range slices.Sorted(maps.Keys(chats)) {
 		c := family(chats).whole(id)
-		view := a.forChat(c, chats[id].LastCheckout)
-		seats := link.Place(c, view)
-		placements = append(placements, linkdb.Placement{Chat: chats[id], Seats: seats, Lookups: view.lookups()})
+		view := finder.forChat(c, chats[id].LastCheckout)
+		placements := link.Place(c, view)
+		placed = append(placed, linkdb.PlacedChat{Chat: chats[id], Placements: placements, Lookups: view.lookups()})
 	}
-	if err := cmp.Or(a.err, ctx.Err()); err != nil {
+	if err := cmp.Or(finder.err, ctx.Err()); err != nil {
 		return false, err
 	}
-	return len(chats) >= linkBatch, l.links.SavePlacements(ctx, placements)
+	return len(chats) >= linkBatch, l.links.SavePlacements(ctx, placed)
 }
 
 // family holds chats with their parents and subagents, by id.

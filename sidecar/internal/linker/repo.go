@@ -60,7 +60,7 @@ func (p *repoPass) saveProgress(ctx context.Context) error {
 // updateRepo learns what changed in git, which queues the chats that it concerns, and then works off the queue.
 func (l *Linker) updateRepo(ctx context.Context, id int64) error {
 	// The queue is read before git is, so that git is known up to the last turn of every chat in it.
-	queued, err := l.links.StaleSeats(ctx, id)
+	queued, err := l.links.StaleChats(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -80,12 +80,12 @@ func (l *Linker) updateRepo(ctx context.Context, id int64) error {
 	})
 }
 
-func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.StaleSeat) error {
-	queue, err := p.links.StaleSeats(ctx, p.id)
+func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.StaleChat) error {
+	queue, err := p.links.StaleChats(ctx, p.id)
 	if err != nil {
 		return err
 	}
-	// A seat that changed since git was read gets its links now, and stays queued for the next pass.
+	// A placement that changed since git was read gets its links now, and stays queued for the next pass.
 	changes := map[string]int64{}
 	for _, stale := range queuedBefore {
 		changes[stale.ChatID] = stale.Changes
@@ -101,30 +101,30 @@ func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.Stale
 	return nil
 }
 
-func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleSeat) error {
+func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleChat) error {
 	var ids []string
 	for _, stale := range batch {
 		ids = append(ids, stale.ChatID)
 	}
-	seats, err := p.links.Seats(ctx, p.id, ids)
+	placements, err := p.links.Placements(ctx, p.id, ids)
 	if err != nil {
 		return err
 	}
-	facts, err := p.factsFor(ctx, seats)
+	facts, err := p.factsFor(ctx, placements)
 	if err != nil {
 		return err
 	}
-	proofs, unreadable, err := p.links.Proofs(ctx, p.id, ids)
+	commitLinks, unreadable, err := p.links.CommitLinks(ctx, p.id, ids)
 	if err != nil {
 		return err
 	}
-	var rulings []linkdb.Ruling
+	var results []linkdb.ChatResult
 	latest := map[int64]link.Moment{}
 	for _, stale := range batch {
-		if seat := seats[stale.ChatID]; seat != nil {
-			facts.Earlier, facts.Unreadable = proofs[stale.ChatID], unreadable
-			rulings = append(rulings, linkdb.Ruling{StaleSeat: stale, Verdict: link.Decide(seat, facts), Earlier: facts.Earlier})
-			latest[seat.Checkout] = max(latest[seat.Checkout], seat.Last)
+		if placement := placements[stale.ChatID]; placement != nil {
+			facts.Earlier, facts.Unreadable = commitLinks[stale.ChatID], unreadable
+			results = append(results, linkdb.ChatResult{StaleChat: stale, Result: link.Decide(placement, facts), Earlier: facts.Earlier})
+			latest[placement.Checkout] = max(latest[placement.Checkout], placement.Last)
 		}
 	}
 	if p.id != 0 {
@@ -132,21 +132,21 @@ func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleSeat) error {
 			return err
 		}
 	}
-	return p.links.SaveRulings(ctx, p.id, rulings)
+	return p.links.SaveResults(ctx, p.id, results)
 }
 
-func (p *repoPass) factsFor(ctx context.Context, seats map[string]*link.Seat) (facts link.Facts, err error) {
+func (p *repoPass) factsFor(ctx context.Context, placements map[string]*link.Placement) (facts link.Facts, err error) {
 	if p.id == 0 {
 		return facts, nil
 	}
 	var names []string
 	paths, since := map[string]bool{}, stillThere
-	for _, seat := range seats {
-		names = append(names, seat.BranchNames()...)
-		if first, edits := seat.FirstEdit(); edits {
+	for _, placement := range placements {
+		names = append(names, placement.BranchNames()...)
+		if first, edits := placement.FirstEdit(); edits {
 			since = min(since, first)
 		}
-		for _, turn := range seat.Turns {
+		for _, turn := range placement.Turns {
 			for _, edit := range turn.Edits {
 				paths[edit.Path] = true
 			}

@@ -100,18 +100,18 @@ func (l *Linker) writersUnder(ctx context.Context, w *Workspace, paths []string,
 	if err != nil {
 		return nil, err
 	}
-	seats, err := l.links.Seats(ctx, w.RepoID, ids)
+	placements, err := l.links.Placements(ctx, w.RepoID, ids)
 	if err != nil {
 		return nil, err
 	}
 	wrote := func(edit blame.Edit) bool { return slices.Contains(names, edit.Path) && edit.Lines.Meets(anchors) }
 	var writers []Writer
-	for id, seat := range seats {
-		for position, start := range seat.Starts() {
-			if !slices.ContainsFunc(seat.Turns[position].Edits, wrote) {
+	for id, placement := range placements {
+		for position, start := range placement.Starts() {
+			if !slices.ContainsFunc(placement.Turns[position].Edits, wrote) {
 				continue
 			}
-			turn, err := l.turnThatAdded(ctx, id, seat.Turns[position].ID, line, names)
+			turn, err := l.turnThatAdded(ctx, id, placement.Turns[position].ID, line, names)
 			if err != nil {
 				return nil, err
 			}

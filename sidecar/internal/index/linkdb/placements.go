@@ -14,11 +14,11 @@ import (
 // recentPathsKept is how many of a chat's files are watched for changes that git does not announce.
 const recentPathsKept = 32
 
-// Placement is where a chat was found.
-type Placement struct {
-	Chat  *ChatToPlace
-	Seats []*link.Seat
-	// Lookups are the questions about this machine that the seats depend on, with their answers.
+// PlacedChat is where a chat was found.
+type PlacedChat struct {
+	Chat       *ChatToPlace
+	Placements []*link.Placement
+	// Lookups are the questions about this machine that the placements depend on, with their answers.
 	Lookups map[string]string
 }
 
@@ -27,13 +27,13 @@ const (
 	dropFile    = `DELETE FROM link_files WHERE repo_id = ? AND path = ? AND chat_id = ?`
 )
 
-// SavePlacements stores seats, and queues those that changed. A chat that changed meanwhile stays queued itself.
-func (s *Store) SavePlacements(ctx context.Context, placements []Placement) error {
+// SavePlacements stores placements, and queues those that changed. A chat that changed meanwhile stays queued itself.
+func (s *Store) SavePlacements(ctx context.Context, placed []PlacedChat) error {
 	var ids []string
 	homes := db.NewWrites()
-	for _, p := range placements {
+	for _, p := range placed {
 		ids = append(ids, p.Chat.ID)
-		if home := p.Seats[0].Checkout; home != 0 && home != p.Chat.LastCheckout {
+		if home := p.Placements[0].Checkout; home != 0 && home != p.Chat.LastCheckout {
 			homes.Add(`INSERT OR REPLACE INTO chat_checkouts SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT chat_id FROM forgotten)`, p.Chat.ID, home)
 		}
 	}
@@ -41,36 +41,36 @@ func (s *Store) SavePlacements(ctx context.Context, placements []Placement) erro
 		return err
 	}
 	return s.archive.Write(ctx, func(tx *sql.Tx) error {
-		stored, err := loadSeats(ctx, tx, ids)
+		stored, err := loadPlacements(ctx, tx, ids)
 		if err != nil {
 			return err
 		}
 		writes := db.NewWrites(dropLookups, dropFile)
-		for _, p := range placements {
-			if seats, exists := stored[p.Chat.ID]; exists {
-				addPlacement(writes, p, seats)
+		for _, p := range placed {
+			if placements, exists := stored[p.Chat.ID]; exists {
+				addPlacedChat(writes, p, placements)
 			}
 		}
 		return writes.Run(ctx, tx)
 	})
 }
 
-// loadSeats has an entry for each of the chats that exists, with its seats by repository.
-func loadSeats(ctx context.Context, q db.Querier, ids []string) (map[string]map[int64]*link.Seat, error) {
-	seats := map[string]map[int64]*link.Seat{}
+// loadPlacements has an entry for each of the chats that exists, with its placements by repository.
+func loadPlacements(ctx context.Context, q db.Querier, ids []string) (map[string]map[int64]*link.Placement, error) {
+	placements := map[string]map[int64]*link.Placement{}
 	var id string
-	var seat *link.Seat
-	return seats, db.EachRow(ctx, q, []any{&id, db.FromCBOR(&seat)}, func() {
-		if seats[id] == nil {
-			seats[id] = map[int64]*link.Seat{}
+	var placement *link.Placement
+	return placements, db.EachRow(ctx, q, []any{&id, db.FromCBOR(&placement)}, func() {
+		if placements[id] == nil {
+			placements[id] = map[int64]*link.Placement{}
 		}
-		if seat != nil {
-			seats[id][seat.Repo], seat = seat, nil
+		if placement != nil {
+			placements[id][placement.Repo], placement = placement, nil
 		}
 	}, `SELECT id, seat FROM chats LEFT JOIN link_seats ON chat_id = id WHERE id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
-func addPlacement(writes *db.Writes, p Placement, old map[int64]*link.Seat) {
+func addPlacedChat(writes *db.Writes, p PlacedChat, old map[int64]*link.Placement) {
 	id := p.Chat.ID
 	writes.Add(`DELETE FROM link_unplaced WHERE chat_id = ? AND changes = ?`, id, p.Chat.changes)
 	writes.Add(dropLookups, id)
@@ -78,12 +78,12 @@ func addPlacement(writes *db.Writes, p Placement, old map[int64]*link.Seat) {
 		writes.Add(`INSERT INTO link_lookups VALUES (?, ?, ?)`, question, answer, id)
 	}
 	left := maps.Clone(old)
-	for _, seat := range p.Seats {
-		addSeat(writes, id, seat, old[seat.Repo].Files())
-		delete(left, seat.Repo)
+	for _, placement := range p.Placements {
+		addPlacement(writes, id, placement, old[placement.Repo].Files())
+		delete(left, placement.Repo)
 	}
-	for repo, seat := range left {
-		for path := range seat.Files() {
+	for repo, placement := range left {
+		for path := range placement.Files() {
 			writes.Add(dropFile, repo, path, id)
 		}
 		for _, table := range []string{"link_seats", "link_stale", "link_ties", "link_verdicts"} {
@@ -92,24 +92,24 @@ func addPlacement(writes *db.Writes, p Placement, old map[int64]*link.Seat) {
 	}
 }
 
-func addSeat(writes *db.Writes, id string, seat *link.Seat, oldFiles map[string]blame.Lines) {
+func addPlacement(writes *db.Writes, id string, placement *link.Placement, oldFiles map[string]blame.Lines) {
 	changed := []string{}
-	for path, lines := range seat.Files() {
+	for path, lines := range placement.Files() {
 		if !bytes.Equal(lines, oldFiles[path]) {
 			changed = append(changed, path)
-			writes.Add(`INSERT OR REPLACE INTO link_files VALUES (?, ?, ?, ?)`, seat.Repo, path, id, []byte(lines))
+			writes.Add(`INSERT OR REPLACE INTO link_files VALUES (?, ?, ?, ?)`, placement.Repo, path, id, []byte(lines))
 		}
 		delete(oldFiles, path)
 	}
 	for path := range oldFiles {
-		writes.Add(dropFile, seat.Repo, path, id)
+		writes.Add(dropFile, placement.Repo, path, id)
 	}
-	firstEdit, edits := seat.FirstEdit()
-	writes.Add(`INSERT OR REPLACE INTO link_seats VALUES (?, ?, ?, ?, ?, ?, ?)`, id, seat.Repo, seat.Checkout, seat.Last,
-		sql.NullInt64{Int64: int64(firstEdit), Valid: edits}, db.JSON(seat.RecentPaths(recentPathsKept)), db.CBOR(seat))
+	firstEdit, edits := placement.FirstEdit()
+	writes.Add(`INSERT OR REPLACE INTO link_seats VALUES (?, ?, ?, ?, ?, ?, ?)`, id, placement.Repo, placement.Checkout, placement.Last,
+		sql.NullInt64{Int64: int64(firstEdit), Valid: edits}, db.JSON(placement.RecentPaths(recentPathsKept)), db.CBOR(placement))
 	writes.Add(`INSERT INTO link_stale VALUES (?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET changes = changes + 1, paths = (
 		SELECT json_group_array(value) FROM (SELECT value FROM json_each(paths) UNION SELECT value FROM json_each(?3)))`,
-		seat.Repo, id, db.JSON(changed))
+		placement.Repo, id, db.JSON(changed))
 }
 
 // Lookup is a question that placed a chat, and the answer that it got then.
@@ -143,8 +143,8 @@ func (s *Store) HasUnplaced(ctx context.Context) (waiting bool, err error) {
 	return waiting, err
 }
 
-// SeatedRepos returns the repositories in which a chat has a seat, or for "" those in which any has.
-func (s *Store) SeatedRepos(ctx context.Context, chatID string) ([]int64, error) {
+// ReposOfChat returns the repositories in which a chat has a placement, or for "" those in which any has.
+func (s *Store) ReposOfChat(ctx context.Context, chatID string) ([]int64, error) {
 	if chatID == "" {
 		return db.Column[int64](ctx, s.archive, `SELECT DISTINCT repo_id FROM link_seats`)
 	}

@@ -21,20 +21,20 @@ type pairing struct {
 }
 
 // ties returns the evidence that meets a condition on chat_id and branch_id, with the user's word laid over it.
-func (s *Store) ties(ctx context.Context, condition string, args ...any) (map[pairing]link.Tie, error) {
-	ties := map[pairing]link.Tie{}
+func (s *Store) evidenceOf(ctx context.Context, condition string, args ...any) (map[pairing]link.BranchEvidence, error) {
+	evidenceOf := map[pairing]link.BranchEvidence{}
 	var pair pairing
-	var tie link.Tie
-	if err := db.EachRow(ctx, s.archive, []any{&pair.chat, &pair.branch, db.FromJSON(&tie)}, func() { ties[pair], tie = tie, link.Tie{} },
+	var evidence link.BranchEvidence
+	if err := db.EachRow(ctx, s.archive, []any{&pair.chat, &pair.branch, db.FromJSON(&evidence)}, func() { evidenceOf[pair], evidence = evidence, link.BranchEvidence{} },
 		`SELECT chat_id, branch_id, tie FROM link_ties WHERE `+condition, args...); err != nil {
 		return nil, err
 	}
 	var linked bool
-	return ties, db.EachRow(ctx, s.state, []any{&pair.chat, &pair.branch, &linked}, func() {
-		tie := ties[pair]
-		tie.Manual = true
-		if ties[pair] = tie; !linked {
-			delete(ties, pair)
+	return evidenceOf, db.EachRow(ctx, s.state, []any{&pair.chat, &pair.branch, &linked}, func() {
+		evidence := evidenceOf[pair]
+		evidence.Manual = true
+		if evidenceOf[pair] = evidence; !linked {
+			delete(evidenceOf, pair)
 		}
 	}, `SELECT chat_id, branch_id, linked FROM manual_links WHERE `+condition, args...)
 }
@@ -46,9 +46,9 @@ const (
 
 // ChatsOnBranches returns the chats of each branch that has any, subagents among them, in no order.
 func (s *Store) ChatsOnBranches(ctx context.Context, branchIDs []int64) (map[int64][]string, error) {
-	ties, err := s.ties(ctx, ofBranches, db.JSON(branchIDs))
+	evidenceOf, err := s.evidenceOf(ctx, ofBranches, db.JSON(branchIDs))
 	chats := map[int64][]string{}
-	for pair := range ties {
+	for pair := range evidenceOf {
 		chats[pair.branch] = append(chats[pair.branch], pair.chat)
 	}
 	return chats, err
@@ -87,15 +87,15 @@ func (s *Store) ChatsOnNoBranch(ctx context.Context, repoID int64) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	ties, err := s.ties(ctx, ofChats, db.JSON(ids))
+	evidenceOf, err := s.evidenceOf(ctx, ofChats, db.JSON(ids))
 	if err != nil {
 		return nil, err
 	}
-	tied := map[string]bool{}
-	for pair := range ties {
-		tied[pair.chat] = true
+	onBranch := map[string]bool{}
+	for pair := range evidenceOf {
+		onBranch[pair.chat] = true
 	}
-	return s.listed(ctx, slices.DeleteFunc(ids, func(id string) bool { return tied[id] }))
+	return s.listed(ctx, slices.DeleteFunc(ids, func(id string) bool { return onBranch[id] }))
 }
 
 // RepoOfChat returns the repository that a chat belongs to, or 0.
@@ -141,12 +141,12 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 	if err != nil {
 		return nil, err
 	}
-	ties, err := s.ties(ctx, ofChats, db.JSON(ids))
+	evidenceOf, err := s.evidenceOf(ctx, ofChats, db.JSON(ids))
 	if err != nil {
 		return nil, err
 	}
 	var branchIDs []int64
-	for pair := range ties {
+	for pair := range evidenceOf {
 		branchIDs = append(branchIDs, pair.branch)
 	}
 	branches, err := s.namedBranches(ctx, branchIDs)
@@ -159,11 +159,11 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 			links[id] = chat.Links{Repo: string(shown.Root)}
 		}
 	}
-	for pair, tie := range ties {
+	for pair, evidence := range evidenceOf {
 		if branch, ok := branches[pair.branch]; ok {
 			l := links[pair.chat]
 			l.Branches = append(l.Branches, chat.BranchLink{BranchID: pair.branch, Name: branch.name,
-				Repo: string(shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root), Evidence: tie.Evidence(), Explanation: tie.Explanation()})
+				Repo: string(shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root), Evidence: evidence.Evidence(), Explanation: evidence.Explanation()})
 			links[pair.chat] = l
 		}
 	}
@@ -202,7 +202,7 @@ func shownCheckout(checkouts []*Checkout, repoID int64, own *Checkout) *Checkout
 
 // TurnLinks returns the links of a chat's turns, by id. A turn of which nothing is known is left out.
 func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.TurnLinks, error) {
-	verdicts, err := db.Collect(ctx, s.archive, func(rows *sql.Rows) (turns map[string]link.TurnVerdict, err error) {
+	results, err := db.Collect(ctx, s.archive, func(rows *sql.Rows) (turns map[string]link.TurnResult, err error) {
 		err = rows.Scan(db.FromJSON(&turns))
 		return turns, err
 	}, `SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)
@@ -211,7 +211,7 @@ func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.T
 	}
 	links := map[string]chat.TurnLinks{}
 	var branchIDs []int64
-	for _, turns := range verdicts {
+	for _, turns := range results {
 		for id, turn := range turns {
 			l := links[id]
 			links[id] = chat.TurnLinks{Branch: cmp.Or(l.Branch, turn.Name), BranchID: cmp.Or(l.BranchID, turn.Branch),

@@ -23,11 +23,11 @@ type Checkout struct {
 	Displaced bool `json:"displaced,omitempty"`
 
 	// Version is that of git's files when the rest was read.
-	Version string     `json:"version,omitempty"`
-	Head    link.Watch `json:"head"`
-	// Mark is that of its log, and Witnesses are commits that its repository held. They tell it from other checkouts.
-	Mark      string   `json:"mark,omitempty"`
-	Witnesses []string `json:"witnesses,omitempty"`
+	Version string        `json:"version,omitempty"`
+	Head    link.SeenHead `json:"head"`
+	// Mark is that of its log, and KnownCommits are commits that its repository held. They tell it from other checkouts.
+	Mark         string   `json:"mark,omitempty"`
+	KnownCommits []string `json:"witnesses,omitempty"`
 	// Origin is the URL of its first remote, without credentials.
 	Origin        string `json:"origin,omitempty"`
 	DefaultBranch string `json:"defaultBranch,omitempty"`
@@ -82,31 +82,31 @@ func (s *Store) Journal(ctx context.Context, repoID int64) (journal link.Journal
 }
 
 // IdentifyBranches saves a repository's journal, gives its branches their ids, and returns their history.
-func (s *Store) IdentifyBranches(ctx context.Context, repoID int64, past link.Past) (history *link.History, err error) {
+func (s *Store) IdentifyBranches(ctx context.Context, repoID int64, facts link.BranchFacts) (history *link.History, err error) {
 	err = s.state.Write(ctx, func(tx *sql.Tx) (err error) {
 		if err = tx.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) + 1 FROM (
 			SELECT max(id) AS id FROM branches UNION ALL SELECT max(branch_id) FROM manual_links
-			UNION ALL SELECT max(branch_id) FROM attach_choices)`).Scan(&past.FreeID); err != nil {
+			UNION ALL SELECT max(branch_id) FROM attach_choices)`).Scan(&facts.FreeID); err != nil {
 			return err
 		}
-		if past.Known, err = db.Collect(ctx, tx, func(rows *sql.Rows) (b link.Branch, err error) {
+		if facts.Known, err = db.Collect(ctx, tx, func(rows *sql.Rows) (b link.Branch, err error) {
 			err = rows.Scan(&b.ID, &b.Name, &b.Anchor.Name, &b.Anchor.At, &b.MergedInto)
 			return b, err
 		}, `SELECT id, name, anchor_name, anchor_at, merged_into FROM branches WHERE repo_id = ?`, repoID); err != nil {
 			return err
 		}
 		stored, writes := map[link.Branch]bool{}, db.NewWrites()
-		for _, b := range past.Known {
+		for _, b := range facts.Known {
 			stored[b] = true
 		}
 		var branches []link.Branch
-		history, branches = link.Identify(past)
+		history, branches = link.Identify(facts)
 		for _, b := range branches {
 			if !stored[b] {
 				addBranch(writes, repoID, b)
 			}
 		}
-		writes.Add(`INSERT INTO repos VALUES (?1, ?2) ON CONFLICT DO UPDATE SET journal = ?2 WHERE journal != ?2`, repoID, db.JSON(past.Journal))
+		writes.Add(`INSERT INTO repos VALUES (?1, ?2) ON CONFLICT DO UPDATE SET journal = ?2 WHERE journal != ?2`, repoID, db.JSON(facts.Journal))
 		return writes.Run(ctx, tx)
 	})
 	return history, err

@@ -11,29 +11,29 @@ import (
 	"backstory/sidecar/internal/link"
 )
 
-// StaleSeat is a chat whose links in a repository must be decided again.
-type StaleSeat struct {
+// StaleChat is a chat whose links in a repository must be decided again.
+type StaleChat struct {
 	ChatID string
-	// Changes counts the changes to the seat. One that comes later keeps it stale.
+	// Changes counts the changes to the placement. One that comes later keeps it stale.
 	Changes int64
 	// Paths are the files in which the chat's lines changed.
 	Paths []string
 }
 
-// StaleSeats returns a repository's queue.
-func (s *Store) StaleSeats(ctx context.Context, repoID int64) ([]StaleSeat, error) {
-	return db.Collect(ctx, s.archive, func(rows *sql.Rows) (s StaleSeat, err error) {
+// StaleChats returns a repository's queue.
+func (s *Store) StaleChats(ctx context.Context, repoID int64) ([]StaleChat, error) {
+	return db.Collect(ctx, s.archive, func(rows *sql.Rows) (s StaleChat, err error) {
 		err = rows.Scan(&s.ChatID, &s.Changes, db.FromJSON(&s.Paths))
 		return s, err
 	}, `SELECT chat_id, changes, paths FROM link_stale WHERE repo_id = ?`, repoID)
 }
 
-// Seats returns the seats that these chats have in a repository.
-func (s *Store) Seats(ctx context.Context, repoID int64, ids []string) (map[string]*link.Seat, error) {
-	seats := map[string]*link.Seat{}
+// Placements returns the placements that these chats have in a repository.
+func (s *Store) Placements(ctx context.Context, repoID int64, ids []string) (map[string]*link.Placement, error) {
+	placements := map[string]*link.Placement{}
 	var id string
-	var seat *link.Seat
-	return seats, db.EachRow(ctx, s.archive, []any{&id, db.FromCBOR(&seat)}, func() { seats[id], seat = seat, nil },
+	var placement *link.Placement
+	return placements, db.EachRow(ctx, s.archive, []any{&id, db.FromCBOR(&placement)}, func() { placements[id], placement = placement, nil },
 		`SELECT chat_id, seat FROM link_seats WHERE chat_id IN (SELECT value FROM json_each(?)) AND +repo_id = ?`, db.JSON(ids), repoID)
 }
 
@@ -77,51 +77,51 @@ func (s *Store) Changes(ctx context.Context, repoID, defaultBranch int64, paths 
 	return changes, failure
 }
 
-// Proofs returns the links through commits that were found before, and those of their commits that are not diffed now.
-func (s *Store) Proofs(ctx context.Context, repoID int64, ids []string) (proofs map[string][]link.Proof, unreadable map[string]bool, err error) {
-	proofs, unreadable = map[string][]link.Proof{}, map[string]bool{}
+// CommitLinks returns the links through commits that were found before, and those of their commits that are not diffed now.
+func (s *Store) CommitLinks(ctx context.Context, repoID int64, ids []string) (commitLinks map[string][]link.CommitLink, unreadable map[string]bool, err error) {
+	commitLinks, unreadable = map[string][]link.CommitLink{}, map[string]bool{}
 	var id, hash string
-	var saved []link.Proof
+	var saved []link.CommitLink
 	err = db.EachRow(ctx, s.state, []any{&id, db.FromJSON(&saved)}, func() {
-		for _, proof := range saved {
-			unreadable[proof.Commit] = true
+		for _, commitLink := range saved {
+			unreadable[commitLink.Commit] = true
 		}
-		proofs[id], saved = saved, nil
+		commitLinks[id], saved = saved, nil
 	}, `SELECT chat_id, proofs FROM proofs WHERE chat_id IN (SELECT value FROM json_each(?)) AND repo_id = ?`, db.JSON(ids), repoID)
 	if err != nil || len(unreadable) == 0 {
-		return proofs, unreadable, err
+		return commitLinks, unreadable, err
 	}
-	return proofs, unreadable, db.EachRow(ctx, s.archive, []any{&hash}, func() { delete(unreadable, hash) },
+	return commitLinks, unreadable, db.EachRow(ctx, s.archive, []any{&hash}, func() { delete(unreadable, hash) },
 		`SELECT hash FROM link_commits WHERE repo_id = ? AND hash IN (SELECT value FROM json_each(?)) AND paths IS NOT NULL`,
 		repoID, db.JSON(slices.Collect(maps.Keys(unreadable))))
 }
 
-// Ruling is the verdict on a stale seat.
-type Ruling struct {
-	StaleSeat
-	link.Verdict
-	// Earlier are the proofs that were stored before.
-	Earlier []link.Proof
+// ChatResult is a stale chat's links, decided anew.
+type ChatResult struct {
+	StaleChat
+	link.Result
+	// Earlier are the links through commits that were stored before.
+	Earlier []link.CommitLink
 }
 
 const (
-	dropTies = `DELETE FROM link_ties WHERE chat_id = ? AND repo_id = ?`
-	// A chat may have been forgotten, or have moved to another repository, while its verdict was reached.
-	ifSeated = ` WHERE EXISTS (SELECT 1 FROM link_seats WHERE chat_id = ?1 AND repo_id = ?2)`
+	dropEvidence = `DELETE FROM link_ties WHERE chat_id = ? AND repo_id = ?`
+	// A chat may have been forgotten, or have moved to another repository, while its links were decided.
+	ifPlaced = ` WHERE EXISTS (SELECT 1 FROM link_seats WHERE chat_id = ?1 AND repo_id = ?2)`
 )
 
-// SaveRulings stores verdicts, and takes their seats off the queue.
-func (s *Store) SaveRulings(ctx context.Context, repoID int64, rulings []Ruling) error {
-	lasting, derived := db.NewWrites(), db.NewWrites(dropTies)
-	for _, r := range rulings {
-		if proofs := db.JSON(r.Proofs); proofs != db.JSON(r.Earlier) {
-			lasting.Add(`INSERT OR REPLACE INTO proofs SELECT ?1, ?2, ?3 WHERE ?1 NOT IN (SELECT chat_id FROM forgotten)`, r.ChatID, repoID, proofs)
+// SaveResults stores results, and takes their chats off the queue.
+func (s *Store) SaveResults(ctx context.Context, repoID int64, results []ChatResult) error {
+	lasting, derived := db.NewWrites(), db.NewWrites(dropEvidence)
+	for _, r := range results {
+		if commitLinks := db.JSON(r.CommitLinks); commitLinks != db.JSON(r.Earlier) {
+			lasting.Add(`INSERT OR REPLACE INTO proofs SELECT ?1, ?2, ?3 WHERE ?1 NOT IN (SELECT chat_id FROM forgotten)`, r.ChatID, repoID, commitLinks)
 		}
-		derived.Add(dropTies, r.ChatID, repoID)
-		for branch, tie := range r.Ties {
-			derived.Add(`INSERT INTO link_ties SELECT ?1, ?2, ?3, ?4`+ifSeated, r.ChatID, repoID, branch, db.JSON(tie))
+		derived.Add(dropEvidence, r.ChatID, repoID)
+		for branch, evidence := range r.Branches {
+			derived.Add(`INSERT INTO link_ties SELECT ?1, ?2, ?3, ?4`+ifPlaced, r.ChatID, repoID, branch, db.JSON(evidence))
 		}
-		derived.Add(`INSERT OR REPLACE INTO link_verdicts SELECT ?1, ?2, ?3`+ifSeated, r.ChatID, repoID, db.JSON(r.Turns))
+		derived.Add(`INSERT OR REPLACE INTO link_verdicts SELECT ?1, ?2, ?3`+ifPlaced, r.ChatID, repoID, db.JSON(r.Turns))
 		derived.Add(`DELETE FROM link_stale WHERE chat_id = ? AND repo_id = ? AND changes = ?`, r.ChatID, repoID, r.Changes)
 	}
 	if err := lasting.Commit(ctx, s.state); err != nil {

@@ -36,7 +36,7 @@ func (s *Store) AwaitsItsRun(ctx context.Context, id string) (awaits bool, err e
 	return awaits, err
 }
 
-// ChatToPlace is a chat whose seats must be worked out again.
+// ChatToPlace is a chat whose placements must be worked out again.
 type ChatToPlace struct {
 	link.Chat
 	// Subagents are those that the chat started itself, and Parent the chat that started it.

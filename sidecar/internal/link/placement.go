@@ -8,13 +8,13 @@ import (
 	"backstory/sidecar/internal/lists"
 )
 
-// Seat is a chat as one repository sees it.
-type Seat struct {
+// Placement is a chat as one repository sees it.
+type Placement struct {
 	Repo int64 `json:"repo,omitempty"`
 	// Checkout is set in the chat's own repository. Any other is reached only by edits or by Cursor's record.
 	Checkout int64 `json:"checkout,omitempty"`
-	// Away means that the chat ran in a worktree that is gone, so the timeline of Checkout is not its own.
-	Away bool `json:"away,omitempty"`
+	// InLostWorktree means that the chat ran in a worktree that is gone, so the timeline of Checkout is not its own.
+	InLostWorktree bool `json:"away,omitempty"`
 	// First is when the chat began, and Last the last that is known of it. With OpenEnded it may have gone on since,
 	// until Read at the latest.
 	First     Moment `json:"first,omitempty"`
@@ -22,46 +22,46 @@ type Seat struct {
 	OpenEnded bool   `json:"openEnded,omitempty"`
 	Read      Moment `json:"read,omitempty"`
 	// Recorded are the branches of this repository that Cursor's chat-level fields name.
-	Recorded []Naming `json:"recorded,omitempty"`
+	Recorded []NameAt `json:"recorded,omitempty"`
 	// Turns hold only edits that added lines here, under paths relative to the root.
 	Turns []Turn `json:"turns"`
 }
 
-// Naming is a branch's name, and a moment at which it was in use.
-type Naming struct {
+// NameAt is a branch's name, and a moment at which it was in use.
+type NameAt struct {
 	Name string `json:"name"`
 	At   Moment `json:"at,omitempty"`
 }
 
 // BranchNames returns the names that Cursor recorded, which the history must know before Decide is called.
-func (s *Seat) BranchNames() []string {
+func (p *Placement) BranchNames() []string {
 	var names []string
-	for _, naming := range s.Recorded {
-		names = append(names, naming.Name)
+	for _, named := range p.Recorded {
+		names = append(names, named.Name)
 	}
-	for _, turn := range s.Turns {
+	for _, turn := range p.Turns {
 		names = append(names, turn.RecordedBranch)
 	}
 	return lists.Distinct(names)
 }
 
 // Starts returns the earliest moment at which each turn can have begun: an undated one, no sooner than the one before.
-func (s *Seat) Starts() []Moment {
-	starts, last := make([]Moment, len(s.Turns)), s.First
-	for i, turn := range s.Turns {
+func (p *Placement) Starts() []Moment {
+	starts, last := make([]Moment, len(p.Turns)), p.First
+	for i, turn := range p.Turns {
 		last = cmp.Or(turn.Start, last)
 		starts[i] = last.WholeSecond()
 	}
 	return starts
 }
 
-// Files returns the lines that the chat wrote in each file. A nil seat has none.
-func (s *Seat) Files() map[string]blame.Lines {
-	if s == nil {
+// Files returns the lines that the chat wrote in each file. A nil placement has none.
+func (p *Placement) Files() map[string]blame.Lines {
+	if p == nil {
 		return nil
 	}
 	files := map[string]blame.Lines{}
-	for _, turn := range s.Turns {
+	for _, turn := range p.Turns {
 		for _, edit := range turn.Edits {
 			files[edit.Path] = files[edit.Path].Union(edit.Lines)
 		}
@@ -70,9 +70,9 @@ func (s *Seat) Files() map[string]blame.Lines {
 }
 
 // FirstEdit returns the earliest moment at which the chat can have written lines here, if it wrote any.
-func (s *Seat) FirstEdit() (at Moment, edits bool) {
-	for i, start := range s.Starts() {
-		if len(s.Turns[i].Edits) > 0 && (!edits || start < at) {
+func (p *Placement) FirstEdit() (at Moment, edits bool) {
+	for i, start := range p.Starts() {
+		if len(p.Turns[i].Edits) > 0 && (!edits || start < at) {
 			at, edits = start, true
 		}
 	}
@@ -80,9 +80,9 @@ func (s *Seat) FirstEdit() (at Moment, edits bool) {
 }
 
 // RecentPaths returns the files that the chat edited last.
-func (s *Seat) RecentPaths(limit int) []string {
+func (p *Placement) RecentPaths(limit int) []string {
 	paths := []string{}
-	for _, turn := range slices.Backward(s.Turns) {
+	for _, turn := range slices.Backward(p.Turns) {
 		for _, edit := range turn.Edits {
 			if len(paths) == limit {
 				return paths

@@ -1,0 +1,50 @@
+package link
+
+import (
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"backstory/sidecar/internal/chat"
+)
+
+// BranchEvidence is the evidence that puts one chat on one branch.
+type BranchEvidence struct {
+	// CheckedOutTurns were sent while the branch was checked out. For RecordedTurns, Cursor noted the branch.
+	CheckedOutTurns int `json:"checkedOutTurns,omitempty"`
+	RecordedTurns   int `json:"recordedTurns,omitempty"`
+	// Recorded means that Cursor noted the branch for the chat as a whole.
+	Recorded bool `json:"recorded,omitempty"`
+	// Commits counts the branch's commits that add lines which the chat wrote.
+	Commits     int  `json:"commits,omitempty"`
+	Uncommitted bool `json:"uncommitted,omitempty"`
+	Manual      bool `json:"-"`
+}
+
+// Evidence lists the kinds of evidence.
+func (e BranchEvidence) Evidence() []chat.Evidence {
+	var kinds []chat.Evidence
+	kinds = appendIf(kinds, e.CheckedOutTurns > 0, chat.EvidenceCheckout)
+	kinds = appendIf(kinds, e.RecordedTurns > 0 || e.Recorded, chat.EvidenceCursor)
+	kinds = appendIf(kinds, e.Commits > 0 || e.Uncommitted, chat.EvidenceEdits)
+	return appendIf(kinds, e.Manual, chat.EvidenceManual)
+}
+
+// Explanation is the evidence in words.
+func (e BranchEvidence) Explanation() string {
+	var parts []string
+	parts = appendIf(parts, e.CheckedOutTurns > 0, english.Plural(e.CheckedOutTurns, "turn", "")+" while this branch was checked out")
+	parts = appendIf(parts, e.RecordedTurns > 0, "Cursor recorded this branch for "+english.Plural(e.RecordedTurns, "prompt", ""))
+	parts = appendIf(parts, e.Recorded && e.RecordedTurns == 0, "Cursor recorded this branch for the chat")
+	parts = appendIf(parts, e.Commits > 0, "wrote lines in "+english.Plural(e.Commits, "commit", ""))
+	parts = appendIf(parts, e.Uncommitted, "wrote lines that are not committed yet")
+	parts = appendIf(parts, e.Manual, "linked by hand")
+	return strings.Join(parts, "; ")
+}
+
+func appendIf[T any](items []T, holds bool, item T) []T {
+	if holds {
+		return append(items, item)
+	}
+	return items
+}
