@@ -46,6 +46,15 @@ func (p Place) Merge(other Place) Place {
 	return p
 }
 
+// Under returns the place of a subagent, which works where its parent does unless it says otherwise.
+func (p Place) Under(parent Place) Place {
+	p.Worktree = cmp.Or(p.Worktree, parent.Worktree)
+	if len(p.Folders) == 0 {
+		p.Folders, p.FolderKeys = parent.Folders, slices.Concat(p.FolderKeys, parent.FolderKeys)
+	}
+	return p
+}
+
 func itself(text string) string { return text }
 
 func union[T any](first, second []T, key func(T) string) []T {

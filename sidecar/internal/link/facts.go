@@ -25,6 +25,13 @@ func MomentOf(t time.Time) Moment {
 	return Moment(t.UnixMilli())
 }
 
+func (m Moment) time() time.Time {
+	if m == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(m))
+}
+
 // WholeSecond drops what git's clock cannot tell apart.
 func (m Moment) WholeSecond() Moment { return m - m%1000 }
 
@@ -36,13 +43,13 @@ type Turn struct {
 	Edits          []blame.Edit `json:"edits,omitempty"`
 	// Reads are the files that a turn without edits looked at.
 	Reads []string `json:"reads,omitempty"`
-	// Spawns are the ids of the subagents that the turn started, and of the calls that started them.
+	// Spawns are those of the chat.Turn.
 	Spawns []string `json:"spawns,omitempty"`
 }
 
 // TurnOf reduces a turn to its facts. A rejected or failed edit names its file, and adds no lines.
 func TurnOf(turn *chat.Turn) Turn {
-	facts := Turn{ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch, Edits: blame.EditsOf(turn)}
+	facts := Turn{ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch, Edits: blame.EditsOf(turn), Spawns: turn.Spawns()}
 	var reads []string
 	for _, attachment := range turn.Attachments {
 		if attachment.Kind == chat.AttachedFile || attachment.Kind == chat.AttachedSelection {
@@ -50,15 +57,10 @@ func TurnOf(turn *chat.Turn) Turn {
 		}
 	}
 	for _, step := range turn.Steps {
-		switch tool := step.Tool; {
-		case tool == nil:
-		case tool.Kind == chat.ToolRead:
-			reads = append(reads, tool.Path)
-		case tool.Kind == chat.ToolTask || tool.SubagentID != "":
-			facts.Spawns = append(facts.Spawns, tool.SubagentID, tool.CallID)
+		if step.Tool != nil && step.Tool.Kind == chat.ToolRead {
+			reads = append(reads, step.Tool.Path)
 		}
 	}
-	facts.Spawns = lists.Distinct(facts.Spawns)
 	if len(facts.Edits) == 0 {
 		reads = lists.Distinct(reads)
 		facts.Reads = reads[:min(len(reads), mostReads)]
@@ -69,6 +71,7 @@ func TurnOf(turn *chat.Turn) Turn {
 // Chat is what linking needs of a chat.
 type Chat struct {
 	ID               string
+	Source           chat.Source
 	Created, Updated Moment
 	// Read is when the last of the turns was first found.
 	Read  Moment
@@ -98,29 +101,20 @@ func (c *Chat) isBounded() (start, end bool) {
 	return c.Created != 0 || (last >= 0 && c.Turns[0].Start != 0), c.Updated != 0 || (last >= 0 && c.Turns[last].Start != 0)
 }
 
-// Adopt counts a subagent's edits for the turn that started it.
+// Adopt counts a subagent's edits for the turns that they belong to.
 func (c *Chat) Adopt(subagent *Chat) {
-	if len(c.Turns) == 0 {
-		return
-	}
-	turn := &c.Turns[c.starterOf(subagent)]
-	for _, child := range subagent.Turns {
-		turn.Edits = slices.Concat(turn.Edits, child.Edits)
-		turn.Reads = slices.Concat(turn.Reads, child.Reads)
+	owners, _ := c.outline().Owners(subagent.outline())
+	for i, owner := range owners {
+		turn := &c.Turns[owner]
+		turn.Edits, turn.Reads = slices.Concat(turn.Edits, subagent.Turns[i].Edits), slices.Concat(turn.Reads, subagent.Turns[i].Reads)
 	}
 }
 
-// starterOf falls back on the times where Cursor recorded no call.
-func (c *Chat) starterOf(subagent *Chat) int {
-	began, _ := subagent.Span()
-	starter := 0
-	for i, turn := range c.Turns {
-		if slices.Contains(turn.Spawns, subagent.ID) || slices.Contains(turn.Spawns, subagent.CallID) {
-			return i
-		}
-		if turn.Start != 0 && turn.Start <= began {
-			starter = i
-		}
+func (c *Chat) outline() chat.Outline {
+	return chat.Outline{
+		ID: c.ID, CallID: c.CallID, Source: c.Source, CreatedAt: c.Created.time(), UpdatedAt: c.Updated.time(),
+		Turns: lists.Map(c.Turns, func(turn Turn) chat.TurnOutline {
+			return chat.TurnOutline{StartedAt: turn.Start.time(), Spawns: turn.Spawns}
+		}),
 	}
-	return starter
 }

@@ -82,8 +82,6 @@ type Sighting struct {
 	Branch string `json:"branch,omitempty"`
 }
 
-func (m Moment) time() time.Time { return time.UnixMilli(int64(m)) }
-
 func (w *SeenHead) head() gitlink.Head {
 	return gitlink.Head{Branch: w.Branch, Commit: w.Commit, Rebasing: w.Rebasing, Unborn: w.Unborn}
 }

@@ -105,11 +105,7 @@ func (f family) whole(id string) *link.Chat {
 	visited := map[string]bool{id: true}
 	for parent := f[f[id].Parent]; parent != nil && !visited[parent.ID]; parent = f[parent.Parent] {
 		visited[parent.ID] = true
-		c.Unchosen = c.Unchosen || parent.Unchosen
-		if len(c.Place.Folders) == 0 {
-			c.Place.Folders, c.Place.Worktree = parent.Place.Folders, cmp.Or(c.Place.Worktree, parent.Place.Worktree)
-			c.Place.FolderKeys = slices.Concat(c.Place.FolderKeys, parent.Place.FolderKeys)
-		}
+		c.Unchosen, c.Place = c.Unchosen || parent.Unchosen, c.Place.Under(parent.Place)
 	}
 	return c
 }

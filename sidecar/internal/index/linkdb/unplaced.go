@@ -84,7 +84,7 @@ func loadLinkHeads(ctx context.Context, q db.Querier, ids []string) (map[string]
 		var chosen sql.NullBool
 		c := &ChatToPlace{}
 		err := rows.Scan(&c.ID, db.FromJSON(&head), db.FromJSON(&notes), db.FromJSON(&c.Subagents), &c.Parent, &chosen, &c.changes, &c.Read)
-		c.Created, c.Updated, c.Place = link.MomentOf(head.CreatedAt), link.MomentOf(head.UpdatedAt), head.Place
+		c.Source, c.Created, c.Updated, c.Place = head.Source, link.MomentOf(head.CreatedAt), link.MomentOf(head.UpdatedAt), head.Place
 		c.Unchosen = (chosen.Valid || head.IsAttempt) && !chosen.Bool
 		for _, note := range notes {
 			c.Place = c.Place.Merge(note)
