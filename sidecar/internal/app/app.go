@@ -5,15 +5,15 @@ package app
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"sync"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/linker"
-	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor"
 )
@@ -26,6 +26,8 @@ type App struct {
 	readers  source.Readers
 	ingester *ingest.Ingester
 	linker   *linker.Linker
+	catalog  *catalog.Catalog
+	gate     *outbound.Gate
 
 	warned    sync.Map // messages
 	attaching attachMemory
@@ -51,9 +53,20 @@ func open(ctx context.Context, config Config, shared *session, verify bool) (*Ap
 	a.linker = linker.New(a.index, linker.Options{
 		Readers:    a.readers,
 		Git:        func() string { return a.settings().GitPath },
-		ReadRemote: a.readRemote,
+		ReadRemote: config.Editor.ReadFile,
 	})
+	a.catalog = &catalog.Catalog{Index: a.index, Readers: a.readers, Ingester: a.ingester, Linker: a.linker, Warn: a.warn, Progress: a.progress(protocol.TaskIndex)}
+	a.gate = &outbound.Gate{Store: a.index, Links: a.index.Links, Remote: config.Editor, Home: config.Home, OwnSecrets: a.ownSecrets}
 	return a, nil
+}
+
+// Index reads every chat in full, whether or not a change was seen.
+func (a *App) Index(ctx context.Context, _ protocol.None) (protocol.IndexResult, error) {
+	return a.catalog.RereadAll(ctx)
+}
+
+func (a *App) progress(task protocol.Task) func(done, total int) {
+	return func(done, total int) { a.config.Progress(protocol.Progress{Task: task, Done: done, Total: total}) }
 }
 
 // Close closes the index.
@@ -82,32 +95,18 @@ func (a *App) warn(problem protocol.Problem) {
 
 func (a *App) settings() protocol.Settings { return a.session.currentSettings() }
 
-// notify tells the editor, if there is one, that its lists may be out of date.
-func (a *App) notify() {
-	if a.config.Editor != nil {
-		a.config.Editor.ChatsChanged()
-	}
-}
-
-// secrets returns what the editor holds for a host. An editor that does not answer holds nothing.
-func (a *App) secrets(ctx context.Context, kind protocol.SecretKind, host string) []string {
-	if a.config.Editor == nil {
-		return nil
-	}
-	values, _ := a.config.Editor.Secrets(ctx, kind, host)
-	return values
-}
-
-func (a *App) readRemote(ctx context.Context, file location.Location) ([]byte, error) {
-	if a.config.Editor == nil {
-		return nil, errors.New("a folder on another machine can be read only through the editor")
-	}
-	return a.config.Editor.ReadFile(ctx, string(file))
-}
-
 // readers has one line for each agent.
 func readers(config Config) source.Readers {
 	return source.Readers{
 		cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir}),
 	}
+}
+
+// notify tells the editor that its lists may be out of date.
+func (a *App) notify() { a.config.Editor.ChatsChanged() }
+
+// secrets returns what the editor holds for a host. An editor that does not answer holds nothing.
+func (a *App) secrets(ctx context.Context, kind protocol.SecretKind, host string) []string {
+	values, _ := a.config.Editor.Secrets(ctx, kind, host)
+	return values
 }

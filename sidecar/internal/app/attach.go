@@ -106,7 +106,7 @@ func (a *App) draftAttach(ctx context.Context, params protocol.AttachParams) (*a
 		return nil, err
 	}
 	defer func() { _ = d.git.Close() }()
-	if err := a.refuseLocalOnly(ctx, d.workspace.RepoID); err != nil {
+	if err := a.gate.Allow(ctx, d.workspace.RepoID); err != nil {
 		return nil, err
 	}
 	if d.request, err = a.resolveAttachParams(ctx, params); err != nil {

@@ -19,12 +19,12 @@ func (a *App) resolveAttachParams(ctx context.Context, params protocol.AttachPar
 	}
 	params.IDs, params.Choices = slices.Clone(params.IDs), slices.Clone(params.Choices)
 	for i := range params.IDs {
-		if params.IDs[i], err = a.resolve(ctx, params.IDs[i]); err != nil {
+		if params.IDs[i], err = a.catalog.Resolve(ctx, params.IDs[i]); err != nil {
 			return params, err
 		}
 	}
 	for i := range params.Choices {
-		if params.Choices[i].ChatID, err = a.resolve(ctx, params.Choices[i].ChatID); err != nil {
+		if params.Choices[i].ChatID, err = a.catalog.Resolve(ctx, params.Choices[i].ChatID); err != nil {
 			return params, err
 		}
 	}
@@ -40,13 +40,10 @@ func (a *App) loadCandidates(ctx context.Context, d *attachDraft) error {
 			ids = append(ids, id)
 		}
 	}
-	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		read := a.freshChat
-		if choice := d.chooser.Chats[id]; choice.Selected != nil && !choice.Ticked() && !slices.Contains(named, id) {
-			read = a.storedChat // it is only listed
-		}
-		c, err := a.loadCandidate(ctx, d, id, read)
+	for _, id := range lists.Distinct(ids) {
+		choice := d.chooser.Chats[id]
+		onlyListed := choice.Selected != nil && !choice.Ticked() && !slices.Contains(named, id)
+		c, err := a.loadCandidate(ctx, d, id, !onlyListed)
 		switch {
 		case err == nil:
 			d.candidates[id] = c
@@ -61,37 +58,29 @@ func (a *App) loadCandidates(ctx context.Context, d *attachDraft) error {
 	return nil
 }
 
-func (a *App) loadCandidate(ctx context.Context, d *attachDraft, id string, read func(context.Context, string) (*chat.Chat, error)) (*candidate, error) {
-	whole, err := read(ctx, id)
+func (a *App) loadCandidate(ctx context.Context, d *attachDraft, id string, reread bool) (*candidate, error) {
+	if reread {
+		if _, err := a.catalog.Reread(ctx, id); err != nil {
+			return nil, err
+		}
+	}
+	family, err := a.catalog.Family(ctx, id)
 	if err == nil {
-		err = a.refuseLocalOnlyChat(ctx, id)
+		err = a.gate.Allow(ctx, 0, id)
 	}
 	if err != nil {
 		return nil, err
 	}
-	c := &candidate{Chat: whole, link: linkTo(whole.Links, d.branchID), there: slices.Contains(d.there, id)}
+	slices.SortStableFunc(family[1:], func(a, b *chat.Chat) int { return a.LastActivity().Compare(b.LastActivity()) })
+	for _, subagent := range family[1:] {
+		subagent.Links, subagent.Place = family[0].Links, subagent.Place.Under(family[0].Place)
+	}
+	c := newCandidate(family)
+	c.link, c.there = linkTo(c.Links, d.branchID), slices.Contains(d.there, id)
 	if posted, known := d.record.Chats[id]; known && c.there {
 		c.posted = &posted
 	}
-	family, err := a.index.Family(ctx, []string{id})
-	if err != nil {
-		return nil, err
-	}
-	rows, err := a.index.Rows(ctx, slices.DeleteFunc(family, func(member string) bool { return member == id }))
-	for _, row := range slices.Backward(rows) {
-		subagent, err := a.index.Chat(ctx, row.ID)
-		if err != nil {
-			return nil, err
-		}
-		subagent.Links, subagent.Place = whole.Links, subagent.Place.Merge(whole.Place)
-		c.subagents = append(c.subagents, subagent)
-	}
-	for _, parent := range append([]*chat.Chat{whole}, c.subagents...) {
-		for _, subagent := range c.subagents {
-			placeUncalled(parent, subagent)
-		}
-	}
-	return c, err
+	return c, nil
 }
 
 // ordered gives the candidates oldest first, and those that are only suggested last.
@@ -125,7 +114,7 @@ func (a *App) suggestChats(ctx context.Context, d *attachDraft) error {
 		}
 		c := d.candidates[row.ID]
 		if c == nil {
-			if c, err = a.loadCandidate(ctx, d, row.ID, a.storedChat); err != nil {
+			if c, err = a.loadCandidate(ctx, d, row.ID, false); err != nil {
 				continue // a suggestion is not worth a failure
 			}
 		}

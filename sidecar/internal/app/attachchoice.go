@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 )
@@ -12,7 +13,8 @@ import (
 // candidate is a chat that may go on a pull request.
 type candidate struct {
 	*chat.Chat
-	subagents []*chat.Chat
+	// family is whole. Of postable, no subagent has a turn that is guessed: a wrong guess could post another branch's work.
+	family, postable chat.Family
 	// link is nil unless the chat is on the branch.
 	link *chat.BranchLink
 	// there means that the comment holds the chat. posted is what it holds of it, if this machine knows.
@@ -20,6 +22,10 @@ type candidate struct {
 	posted *index.PostedChat
 	// read names a file of the branch that a chat from elsewhere looked at.
 	read string
+}
+
+func newCandidate(family chat.Family) *candidate {
+	return &candidate{Chat: family[0], family: family, postable: family.Only(func(work chat.Work) bool { return !work.Guessed })}
 }
 
 // chooser decides which chats and turns are posted: by the user's ticks, and where there are none by the rules.
@@ -107,8 +113,9 @@ func (c *chooser) turns(of *candidate) []bool {
 func (c *chooser) branchTurns(of *candidate) []bool {
 	taken := make([]bool, len(of.Turns))
 	leadsToWriting := false
-	for i, turn := range slices.Backward(of.Turns) {
-		ranHere, edits := turn.Links.BranchID == c.branchID, hasEdits(&turn, of.subagents)
+	for i, work := range slices.Backward(of.postable.Work()) {
+		turn := work.Turn()
+		ranHere, edits := turn.Links.BranchID == c.branchID, blame.HasEdits(work)
 		wroteHere := slices.Contains(turn.Links.WroteIn, c.branchID) || ranHere && edits
 		plans := leadsToWriting && !edits && turn.Links.Branch != "" && turn.Links.Branch == c.defaultBranch
 		taken[i] = ranHere || wroteHere || plans || turn.Links.Branch == ""
@@ -117,75 +124,30 @@ func (c *chooser) branchTurns(of *candidate) []bool {
 	return taken
 }
 
-func hasEdits(turn *chat.Turn, subagents []*chat.Chat) bool {
-	return len(turn.Edits()) > 0 || slices.ContainsFunc(startedBy(turn, subagents), func(subagent *chat.Chat) bool {
-		return slices.ContainsFunc(subagent.Turns, func(t chat.Turn) bool { return len(t.Edits()) > 0 })
-	})
-}
-
-// startedBy gives the subagents that a turn started, at any depth.
-func startedBy(turn *chat.Turn, subagents []*chat.Chat) []*chat.Chat {
-	var started []*chat.Chat
-	var visit func(*chat.Turn)
-	visit = func(turn *chat.Turn) {
-		for _, subagent := range subagents {
-			called := slices.ContainsFunc(turn.Steps, func(step chat.Step) bool { return starts(step.Tool, subagent) })
-			if slices.Contains(started, subagent) || !called && !subagent.StartedDuring(turn) {
-				continue
-			}
-			started = append(started, subagent)
-			for i := range subagent.Turns {
-				visit(&subagent.Turns[i])
-			}
-		}
-	}
-	visit(turn)
-	return started
-}
-
-// placeUncalled gives a subagent that no call names to the turn that was running. Without times that would be a guess,
-// and a wrong one could post another branch's work.
-func placeUncalled(parent, subagent *chat.Chat) {
-	sites := callSites(parent, subagent)
-	if len(sites) == 0 || !slices.Contains(parent.Subagents, subagent.ID) && (subagent.Parent == nil || subagent.Parent.ChatID != parent.ID) {
-		return
-	}
-	turn := &parent.Turns[sites[0].turn]
-	called := sites[0].step >= 0 && starts(turn.Steps[sites[0].step].Tool, subagent)
-	if dated := !subagent.CreatedAt.IsZero() && !turn.StartedAt.IsZero(); !called && (dated || len(parent.Turns) == 1) {
-		subagent.Parent = &chat.Parent{ChatID: parent.ID, TurnID: turn.ID}
-	}
-}
-
-func starts(tool *chat.Tool, subagent *chat.Chat) bool {
-	return tool != nil && (tool.SubagentID == subagent.ID || tool.CallID != "" && subagent.Parent != nil && subagent.Parent.CallID == tool.CallID)
-}
-
 // chosenChat is a chat with only the turns to post.
 type chosenChat struct {
 	*chat.Chat
+	// part is that chat and its subagents, and whole the same with nothing left out.
+	part, whole chat.Family
 	// numbers are the turns' places in the whole chat, from 1.
-	numbers   []int
-	subagents []*chat.Chat
-	// whole is the chat and its subagents, with nothing left out.
-	whole []*chat.Chat
+	numbers []int
 }
 
+// only keeps the chat's turns that are taken, with their subagents'.
 func (c *candidate) only(taken []bool) chosenChat {
-	head := *c.Chat
-	head.Turns = nil
-	chosen := chosenChat{Chat: &head, whole: append([]*chat.Chat{c.Chat}, c.subagents...)}
-	for i, turn := range c.Turns {
-		if !taken[i] {
-			continue
+	return c.keeping(func(work chat.Work) bool { return work.Chat.ID != c.ID || taken[work.Position] })
+}
+
+func (c *candidate) keeping(keep func(chat.Work) bool) chosenChat {
+	chosen := chosenChat{whole: c.family}
+	chosen.part = c.postable.Only(func(work chat.Work) bool {
+		kept := keep(work)
+		if kept && work.Chat.ID == c.ID {
+			chosen.numbers = append(chosen.numbers, work.Position+1)
 		}
-		head.Turns, chosen.numbers = append(head.Turns, turn), append(chosen.numbers, i+1)
-		for _, subagent := range startedBy(&turn, c.subagents) {
-			if !slices.Contains(chosen.subagents, subagent) {
-				chosen.subagents = append(chosen.subagents, subagent)
-			}
-		}
-	}
+		return kept
+	})
+	chosen.Chat = chosen.part[0]
 	return chosen
 }
 

@@ -19,10 +19,7 @@ func candidateOf(turns string, evidence ...chat.Evidence) *candidate {
 	edit := func(decision string) []chat.Step {
 		return []chat.Step{{Tool: &chat.Tool{Kind: chat.ToolEdit, Decision: decision}}}
 	}
-	c := &candidate{Chat: &chat.Chat{ID: "chat"}, subagents: []*chat.Chat{{ID: "helper", Turns: []chat.Turn{{Steps: edit("")}}}}}
-	if len(evidence) > 0 {
-		c.link = &chat.BranchLink{BranchID: taxBranch, Evidence: evidence}
-	}
+	c := &chat.Chat{ID: "chat", Subagents: []string{"helper"}}
 	for i, word := range strings.Fields(turns) {
 		turn := chat.Turn{ID: fmt.Sprint(i), Links: map[byte]chat.TurnLinks{
 			'm': {Branch: "main", BranchID: 1}, 't': {Branch: "tax", BranchID: taxBranch}, 'o': {Branch: "other", BranchID: 3},
@@ -41,7 +38,11 @@ func candidateOf(turns string, evidence ...chat.Evidence) *candidate {
 		}
 		c.Turns = append(c.Turns, turn)
 	}
-	return c
+	of := newCandidate(chat.Family{c, {ID: "helper", Turns: []chat.Turn{{Steps: edit("")}}}})
+	if len(evidence) > 0 {
+		of.link = &chat.BranchLink{BranchID: taxBranch, Evidence: evidence}
+	}
+	return of
 }
 
 func taxChooser() *chooser {

@@ -9,11 +9,12 @@ import (
 
 	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/render"
 )
 
@@ -65,7 +66,7 @@ func (a *App) openDraft(ctx context.Context, folder string, number int) (d *atta
 		return nil, protocol.NewProblem(protocol.ProblemInvalid, "%d is not the number of a pull request; give one from 1 up.", number)
 	}
 	d = &attachDraft{candidates: map[string]*candidate{}, warnings: []string{}}
-	if d.workspace, err = a.workspace(ctx, folder); err != nil {
+	if d.workspace, err = a.catalog.Workspace(ctx, folder); err != nil {
 		return nil, err
 	}
 	if d.workspace.Branch == "" && number == 0 {
@@ -73,7 +74,7 @@ func (a *App) openDraft(ctx context.Context, folder string, number int) (d *atta
 			"HEAD is detached, so there is no branch and no pull request; switch to a branch, or name the chats and give --pr.")
 	}
 	if d.workspace.Branch != "" {
-		if d.branchID, d.linked, err = a.branchChatIDs(ctx, d.workspace, ""); err != nil {
+		if d.branchID, d.linked, err = a.catalog.BranchChats(ctx, d.workspace, ""); err != nil {
 			return nil, err
 		}
 	}
@@ -125,21 +126,19 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 		return nil
 	}
 	roots := slices.Concat([]string{string(d.workspace.Root)}, lists.Map(chosen, func(c chosenChat) string { return c.Links.Repo }))
-	redactor, err := a.redactor(ctx, roots...)
+	gate := a.gate.ForBatch(ctx)
+	_, paths, err := gate.Release(ctx, outbound.Request{Texts: lists.Map(d.changes.files, func(file gitlink.FileChange) string { return file.Path }), Roots: roots})
 	if err != nil {
 		return err
 	}
-	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits)}
-	if d.attachment.Files, err = d.fileTable(redactor, chosen); err != nil {
-		return err
-	}
+	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits), Files: d.fileTable(paths, chosen)}
 	mayPost := d.postableDiffs(ctx, chosen, mode)
 	for _, c := range chosen {
-		attached, err := d.redactChosen(redactor, c, mayPost)
+		released, _, err := gate.Release(ctx, outbound.Request{Family: c.whole, Part: d.files.withDiffs(c.part, mayPost), Roots: roots})
 		if err != nil {
 			return err
 		}
-		d.attachment.Chats = append(d.attachment.Chats, attached)
+		d.attachment.Chats = append(d.attachment.Chats, render.AttachedChat{Chat: released, TurnNumbers: c.numbers})
 	}
 	if opikLinks {
 		if err := a.addOpikLinksIfQuick(ctx, d); err != nil {
@@ -148,20 +147,6 @@ func (a *App) compose(ctx context.Context, d *attachDraft, chosen []chosenChat, 
 	}
 	d.comments, err = render.Comments(d.attachment)
 	return err
-}
-
-func (d *attachDraft) redactChosen(redactor *redact.Redactor, c chosenChat, mayPost func(name string) bool) (attached render.AttachedChat, err error) {
-	if redactor, err = redactor.Knowing(c.whole...); err != nil {
-		return attached, err
-	}
-	attached = render.AttachedChat{TurnNumbers: c.numbers, Subagents: make([]redact.Chat, len(c.subagents))}
-	for i, subagent := range c.subagents {
-		if attached.Subagents[i], err = redactor.Chat(d.files.withDiffs(subagent, mayPost)); err != nil {
-			return attached, err
-		}
-	}
-	attached.Chat, err = redactor.Chat(d.files.withDiffs(c.Chat, mayPost))
-	return attached, err
 }
 
 // postableDiffs allows the files of this repository that git does not ignore. Where git cannot say, full mode
@@ -175,24 +160,21 @@ func (d *attachDraft) postableDiffs(ctx context.Context, chosen []chosenChat, mo
 	return func(name string) bool { return !withheld && name != "" && !ignored[name] }
 }
 
-func (d *attachDraft) fileTable(redactor *redact.Redactor, chosen []chosenChat) ([]render.ChangedFile, error) {
+// fileTable is given the released paths of the branch's files.
+func (d *attachDraft) fileTable(paths []outbound.Text, chosen []chosenChat) []render.ChangedFile {
 	writers := map[string][]render.Writer{}
 	for _, c := range chosen {
-		for i, turn := range c.Turns {
-			for _, name := range d.files.edited(c, &c.Turns[i]) {
-				writers[name] = append(writers[name], render.Writer{ChatID: c.ID, TurnID: turn.ID})
+		for _, work := range c.part.Work() {
+			for _, name := range blame.EditedFiles(work, d.files.name) {
+				writers[name] = append(writers[name], render.Writer{ChatID: c.ID, TurnID: work.Turn().ID})
 			}
 		}
 	}
 	table := make([]render.ChangedFile, len(d.changes.files))
 	for i, change := range d.changes.files {
-		path, err := redactor.Text(change.Path)
-		if err != nil {
-			return nil, err
-		}
 		table[i] = render.ChangedFile{
-			Path: path, Added: len(change.Added), Removed: len(change.Removed), Writers: slices.Concat(writers[change.OldPath], writers[change.Path]),
+			Path: paths[i], Added: len(change.Added), Removed: len(change.Removed), Writers: slices.Concat(writers[change.OldPath], writers[change.Path]),
 		}
 	}
-	return table, nil
+	return table
 }

@@ -13,6 +13,7 @@ import (
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/dev/forgetest"
+	"backstory/sidecar/internal/location"
 )
 
 const attachRemoteRoot = "vscode-remote://ssh-remote%2Bbox/srv/app"
@@ -27,14 +28,15 @@ func (e attachEditor) Secrets(_ context.Context, kind protocol.SecretKind, host 
 	return []string{"an-expired-session", forgetest.Token}, nil
 }
 
-func (e attachEditor) ReadFile(_ context.Context, uri string) ([]byte, error) {
+func (e attachEditor) ReadFile(_ context.Context, at location.Location) ([]byte, error) {
+	uri := string(at)
 	if _, name, inside := strings.Cut(uri, "/srv/app/"); inside {
 		return os.ReadFile(e.world.Repo.Path(name))
 	}
 	return nil, fs.ErrNotExist
 }
 
-func (attachEditor) ReadDirectory(context.Context, string) (protocol.DirectoryResult, error) {
+func (attachEditor) ReadDirectory(context.Context, location.Location) (protocol.DirectoryResult, error) {
 	return protocol.DirectoryResult{}, nil
 }
 

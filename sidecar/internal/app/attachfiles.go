@@ -86,49 +86,25 @@ func (f *repoFiles) firstRead(c *chat.Chat, among map[string]bool) string {
 	return ""
 }
 
-// withDiffs returns a copy of a chat that has only the diffs that keep allows. keep is given each file's name.
-func (f *repoFiles) withDiffs(c *chat.Chat, keep func(name string) bool) *chat.Chat {
-	copied := *c
-	copied.Turns = slices.Clone(c.Turns)
-	for i := range copied.Turns {
-		steps := slices.Clone(copied.Turns[i].Steps)
-		for j, step := range steps {
-			if step.Tool != nil && step.Tool.Diff != "" && !keep(f.name(c, step.Tool.Path)) {
-				tool := *step.Tool
-				tool.Diff, tool.Arguments, tool.Output = "", "", ""
-				steps[j].Tool = &tool
+// withDiffs returns a copy of a family that has only the diffs that keep allows. keep is given each file's name.
+func (f *repoFiles) withDiffs(family chat.Family, keep func(name string) bool) chat.Family {
+	return lists.Map(family, func(c *chat.Chat) *chat.Chat {
+		return c.WithSteps(func(step *chat.Step) bool {
+			if tool := step.Tool; tool != nil && tool.Diff != "" && !keep(f.name(c, tool.Path)) {
+				tool.DropContent()
 			}
-		}
-		copied.Turns[i].Steps = steps
-	}
-	return &copied
-}
-
-// edited gives the names of the repository's files that a turn changed, itself or through subagents.
-func (f *repoFiles) edited(c chosenChat, turn *chat.Turn) []string {
-	names := lists.Map(turn.Edits(), func(edit *chat.Tool) string { return f.name(c.Chat, edit.Path) })
-	for _, subagent := range startedBy(turn, c.subagents) {
-		for i := range subagent.Turns {
-			names = append(names, lists.Map(subagent.Turns[i].Edits(), func(edit *chat.Tool) string { return f.name(subagent, edit.Path) })...)
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+			return true
+		})
+	})
 }
 
 // diffed gives the names of all the repository's files that chats hold a diff of.
-func (f *repoFiles) diffed(chosen []chosenChat) []string {
-	var names []string
+func (f *repoFiles) diffed(chosen []chosenChat) (names []string) {
 	for _, c := range chosen {
-		for _, each := range append([]*chat.Chat{c.Chat}, c.subagents...) {
-			for _, turn := range each.Turns {
-				for _, step := range turn.Steps {
-					if step.Tool != nil && step.Tool.Diff != "" {
-						names = append(names, f.name(each, step.Tool.Path))
-					}
-				}
-			}
-		}
+		f.withDiffs(c.part, func(name string) bool {
+			names = append(names, name)
+			return true
+		})
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+	return lists.Distinct(names)
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"backstory/gitlink"
@@ -58,4 +59,9 @@ func (a *App) lockPull(ctx context.Context, pull *forge.PullRequest) (unlock fun
 // markedChats lists the chats that the comments' markers name.
 func markedChats(posted []forge.Posted) []string {
 	return lists.Union(lists.Map(posted, func(comment forge.Posted) []string { return comment.Marker.ChatIDs })...)
+}
+
+// ownSecrets are the tokens and keys that Backstory itself could use.
+func (a *App) ownSecrets(ctx context.Context) []string {
+	return slices.Concat(a.forgeSecrets(ctx), a.opikSecrets(ctx))
 }

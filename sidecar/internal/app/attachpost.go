@@ -53,16 +53,11 @@ func (a *App) post(ctx context.Context, d *attachDraft) (none protocol.AttachRes
 }
 
 func (a *App) checkStillPostable(ctx context.Context, d *attachDraft) error {
-	if err := a.refuseLocalOnly(ctx, d.workspace.RepoID); err != nil {
+	if err := a.gate.Allow(ctx, d.workspace.RepoID, d.next.ChatIDs...); err != nil {
 		return err
 	}
-	for _, id := range d.next.ChatIDs {
-		if _, err := a.index.Resolve(ctx, id); err != nil { // forgotten since
-			return err
-		}
-		if err := a.refuseLocalOnlyChat(ctx, id); err != nil {
-			return err
-		}
+	if _, err := lists.Try(ctx, d.next.ChatIDs, a.index.Resolve); err != nil { // forgotten since
+		return err
 	}
 	if err := d.pull.CheckOpen(ctx); err != nil {
 		return err

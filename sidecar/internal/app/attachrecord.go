@@ -16,7 +16,7 @@ func recordOf(chosen []chosenChat) index.Attachment {
 	record := index.Attachment{ChatIDs: []string{}, Chats: map[string]index.PostedChat{}}
 	for _, c := range chosen {
 		record.ChatIDs = append(record.ChatIDs, c.ID)
-		for _, each := range append([]*chat.Chat{c.Chat}, c.subagents...) {
+		for _, each := range c.part {
 			posted := index.PostedChat{TitleDigest: textDigest(each.Title), Turns: map[string]index.PostedTurn{}}
 			for _, turn := range each.Turns {
 				posted.Turns[turn.ID] = index.PostedTurn{Steps: len(turn.Steps), Digest: turnDigest(turn)}
@@ -46,20 +46,22 @@ func textDigest(texts ...string) string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
-// asPosted cuts a chat back to what was posted of it. taken is false for a turn that was not, or has been rewritten.
-func asPosted(c *chat.Chat, posted index.PostedChat) (cut *chat.Chat, taken []bool) {
-	copied := *c
-	copied.Turns, taken = slices.Clone(c.Turns), make([]bool, len(c.Turns))
-	if textDigest(c.Title) != posted.TitleDigest {
-		copied.Title = ""
+// asPosted cuts a chat back to what was posted of it, less the turns that have been rewritten.
+func (c *candidate) asPosted(record index.Attachment) chosenChat {
+	cut := func(chatID string, turn chat.Turn) chat.Turn {
+		turn.Steps = turn.Steps[:min(record.Chats[chatID].Turns[turn.ID].Steps, len(turn.Steps))]
+		return turn
 	}
-	for i := range copied.Turns {
-		turn := &copied.Turns[i]
-		then, wasPosted := posted.Turns[turn.ID]
-		turn.Steps = turn.Steps[:min(then.Steps, len(turn.Steps))]
-		taken[i] = wasPosted && turnDigest(*turn) == then.Digest
+	rest := c.keeping(func(work chat.Work) bool {
+		return turnDigest(cut(work.Chat.ID, *work.Turn())) == record.Chats[work.Chat.ID].Turns[work.Turn().ID].Digest
+	})
+	for _, each := range rest.part {
+		each.Turns = lists.Map(each.Turns, func(turn chat.Turn) chat.Turn { return cut(each.ID, turn) })
+		if textDigest(each.Title) != record.Chats[each.ID].TitleDigest {
+			each.Title = ""
+		}
 	}
-	return &copied, taken
+	return rest
 }
 
 // noteCommentGone takes the badges off, and keeps the chats for the next comment.
@@ -115,7 +117,9 @@ func (a *App) hasNewerTurns(ctx context.Context, c *chooser, row protocol.Summar
 	outline := &chat.Chat{ID: row.ID, Removed: row.Removed, Turns: lists.Map(turns, func(turn index.TurnRow) chat.Turn {
 		return chat.Turn{ID: turn.ID, Links: turnLinks[turn.ID]}
 	})}
-	for i, taken := range c.turns(&candidate{Chat: outline, link: linkTo(links[row.ID], c.branchID), there: true, posted: &posted}) {
+	of := newCandidate(chat.Family{outline})
+	of.link, of.there, of.posted = linkTo(links[row.ID], c.branchID), true, &posted
+	for i, taken := range c.turns(of) {
 		if then, wasPosted := posted.Turns[turns[i].ID]; taken && (!wasPosted || turns[i].StepCount > then.Steps) {
 			return true, err
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/location"
 )
 
 // Config is all that the use cases take from their surroundings. Any field may be left out.
@@ -21,8 +22,7 @@ type Config struct {
 	CursorDir string
 	Getenv    func(string) string
 	Now       func() time.Time
-	// Editor is nil outside an editor.
-	Editor Editor
+	Editor    Editor
 	// Warn is told of problems that do not stop a request.
 	Warn     func(protocol.Problem)
 	Progress func(protocol.Progress)
@@ -33,12 +33,29 @@ type Editor interface {
 	// Secrets returns the tokens or keys that the editor holds for one host, best first.
 	Secrets(ctx context.Context, kind protocol.SecretKind, host string) ([]string, error)
 	// ReadFile reads a file on another machine. A missing one is fs.ErrNotExist.
-	ReadFile(ctx context.Context, uri string) ([]byte, error)
-	ReadDirectory(ctx context.Context, uri string) (protocol.DirectoryResult, error)
+	ReadFile(ctx context.Context, at location.Location) ([]byte, error)
+	ReadDirectory(ctx context.Context, at location.Location) (protocol.DirectoryResult, error)
 	ChatsChanged()
 }
 
+// noEditor stands in for it in a terminal.
+type noEditor struct{}
+
+var errNoEditor = errors.New("a folder on another machine can be read only through the editor")
+
+func (noEditor) Secrets(context.Context, protocol.SecretKind, string) ([]string, error) {
+	return nil, nil
+}
+func (noEditor) ReadFile(context.Context, location.Location) ([]byte, error) { return nil, errNoEditor }
+func (noEditor) ChatsChanged()                                               {}
+func (noEditor) ReadDirectory(context.Context, location.Location) (protocol.DirectoryResult, error) {
+	return protocol.DirectoryResult{}, errNoEditor
+}
+
 func (c Config) withDefaults() (Config, error) {
+	if c.Editor == nil {
+		c.Editor = noEditor{}
+	}
 	if c.Getenv == nil {
 		c.Getenv = os.Getenv
 	}

@@ -107,7 +107,7 @@ func (a *App) resolveAmong(ctx context.Context, prefix string, ids []string) (st
 	if len(matches) == 1 {
 		return matches[0], nil
 	}
-	return a.resolve(ctx, prefix)
+	return a.catalog.Resolve(ctx, prefix)
 }
 
 func (a *App) untick(ctx context.Context, d *attachDraft, ids []string) error {
@@ -133,7 +133,7 @@ func (a *App) detachFromRecord(ctx context.Context, d *attachDraft, ids []string
 
 // composeRest renders the chats that stay as they were posted. Nobody previews this, so nothing new may be in it.
 func (a *App) composeRest(ctx context.Context, d *attachDraft, staying []string) error {
-	if err := a.refuseLocalOnly(ctx, d.workspace.RepoID); err != nil {
+	if err := a.gate.Allow(ctx, d.workspace.RepoID); err != nil {
 		return err
 	}
 	if err := a.loadCandidates(ctx, d); err != nil {
@@ -161,18 +161,6 @@ func (a *App) composeRest(ctx context.Context, d *attachDraft, staying []string)
 		}
 	}
 	return a.compose(ctx, d, chosen, d.record.Mode, d.record.OpikLinks)
-}
-
-func (c *candidate) asPosted(record index.Attachment) chosenChat {
-	cut, taken := asPosted(c.Chat, record.Chats[c.ID])
-	rest := candidate{Chat: cut}
-	for _, subagent := range c.subagents {
-		if posted, known := record.Chats[subagent.ID]; known {
-			cutSubagent, itsTurns := asPosted(subagent, posted)
-			rest.subagents = append(rest.subagents, (&candidate{Chat: cutSubagent}).only(itsTurns).Chat)
-		}
-	}
-	return rest.only(taken)
 }
 
 // recoverRecord is for a comment that this machine has no record of. If the chats still render to exactly that

@@ -16,6 +16,7 @@ import (
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor"
 )
@@ -25,7 +26,9 @@ func (a *App) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResul
 	result := protocol.DoctorResult{
 		Version: a.config.Version, System: runtime.GOOS + "/" + runtime.GOARCH, ReaderVersion: cursor.ReaderVersion,
 	}
-	counts, err := a.readEverything(ctx)
+	quiet := *a.catalog
+	quiet.Warn = func(protocol.Problem) {}
+	counts, err := quiet.RereadAll(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -71,18 +74,14 @@ func (a *App) storeReport(store source.Store, counts *index.StoreReport) protoco
 
 // gitProblems numbers the checkouts in place of naming them. What git said may hold anything, so it is redacted.
 func (a *App) gitProblems(ctx context.Context, problems []linkdb.Problem) []string {
-	if len(problems) == 0 {
-		return []string{}
-	}
-	redactor, err := a.redactor(ctx)
+	gate := a.gate.ForBatch(ctx)
 	numbers := map[location.Location]int{}
 	return lists.Map(problems, func(problem linkdb.Problem) string {
 		numbers[problem.Root] = cmp.Or(numbers[problem.Root], len(numbers)+1)
 		message := "(withheld, since it could not be redacted)"
-		if err == nil {
-			if text, err := redactor.Text(strings.ReplaceAll(problem.Message, string(problem.Root), "(checkout)")); err == nil {
-				message = text.String()
-			}
+		unnamed := strings.ReplaceAll(problem.Message, string(problem.Root), "(checkout)")
+		if _, texts, err := gate.Release(ctx, outbound.Request{Texts: []string{unnamed}, ToUser: true}); err == nil {
+			message = texts[0].String()
 		}
 		return fmt.Sprintf("checkout %d: %s", numbers[problem.Root], message)
 	})

@@ -4,21 +4,16 @@ import (
 	"context"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 )
 
-// ForgetChats erases the local copy of chats and their subagents, and keeps them out. Cursor's own copy stays.
-func (a *App) ForgetChats(ctx context.Context, params protocol.ChatsParams) (protocol.None, error) {
-	ids := make([]string, len(params.IDs))
-	for i, prefix := range params.IDs {
-		var err error
-		if ids[i], err = a.resolve(ctx, prefix); err != nil {
-			return protocol.None{}, err
-		}
-		// Only a read tells which subagents it has.
-		if err := a.reread(ctx, ids[i]); err != nil {
-			return protocol.None{}, err
-		}
+// ForgetChats erases the local copy of chats and their subagents, and keeps them out. The agent's own copy stays.
+func (a *App) ForgetChats(ctx context.Context, params protocol.ChatsParams) (none protocol.None, err error) {
+	// Only a read tells which subagents a chat has.
+	ids, err := lists.Try(ctx, params.IDs, a.catalog.Reread)
+	if err != nil {
+		return none, err
 	}
 	defer a.notify()
-	return protocol.None{}, a.index.Forget(ctx, ids)
+	return none, a.index.Forget(ctx, ids)
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // Link puts chats on a branch, whatever the evidence says now or later.
@@ -29,15 +31,11 @@ func (a *App) setLinks(ctx context.Context, params protocol.LinkParams, linked b
 	if err != nil {
 		return err
 	}
-	ids := make([]string, len(params.IDs))
-	for i, prefix := range params.IDs {
-		c, err := a.freshChat(ctx, prefix)
-		if err != nil {
-			return err
-		}
-		ids[i] = c.ID
+	chats, err := lists.Try(ctx, params.IDs, a.freshChat)
+	if err != nil {
+		return err
 	}
-	branch, _, err := a.branchChatIDs(ctx, w, params.Branch)
+	branch, _, err := a.catalog.BranchChats(ctx, w, params.Branch)
 	if err != nil {
 		return err
 	}
@@ -45,7 +43,7 @@ func (a *App) setLinks(ctx context.Context, params protocol.LinkParams, linked b
 		return protocol.NewProblem(protocol.ProblemNoBranch, "%s has no branch %q; `git branch` lists the branches", w.Root, params.Branch)
 	}
 	defer a.notify()
-	return a.index.Links.SetManualLinks(ctx, branch, ids, linked)
+	return a.index.Links.SetManualLinks(ctx, branch, lists.Map(chats, func(c *chat.Chat) string { return c.ID }), linked)
 }
 
 // ListBranches gives the repository's branches that have chats, most recently used first.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
@@ -25,24 +26,25 @@ func (a *App) ListChats(ctx context.Context, params protocol.ListParams) (protoc
 		return result, err
 	}
 	result.Repo, result.Branch = new(string(w.Root)), protocol.Known(w.Branch)
-	if result.LocalOnly, err = a.isLocalOnly(ctx, w.RepoID); err != nil {
+	choices, err := a.gate.Choices(ctx)
+	if err != nil {
 		return result, err
 	}
-	result.AutoSync = a.autoSyncOn(ctx, w.RepoID)
+	result.LocalOnly, result.AutoSync = choices.Refusal(w.RepoID) != nil, a.autoSyncOn(ctx, w.RepoID)
 	if params.Branch != "" {
 		result.Branch = &params.Branch
 	}
 	if result.Branch == nil {
-		result.Problems = append(result.Problems, *errNoBranch())
+		result.Problems = append(result.Problems, *catalog.ErrNoBranch)
 	} else if err := a.listBranch(ctx, w, &result); err != nil {
 		return result, err
 	}
-	result.Problems = append(append(result.Problems, a.storeProblems(ctx)...), a.session.problems()...)
+	result.Problems = append(append(result.Problems, a.catalog.Problems(ctx)...), a.session.problems()...)
 	return result, nil
 }
 
 func (a *App) listBranch(ctx context.Context, w *linker.Workspace, result *protocol.ListResult) error {
-	branchID, ids, err := a.branchChatIDs(ctx, w, *result.Branch)
+	branchID, ids, err := a.catalog.BranchChats(ctx, w, *result.Branch)
 	if err != nil {
 		return err
 	}
@@ -53,21 +55,17 @@ func (a *App) listBranch(ctx context.Context, w *linker.Workspace, result *proto
 	return err
 }
 
-func errNoBranch() *protocol.Problem {
-	return protocol.NewProblem(protocol.ProblemNoBranch, "HEAD is detached, so there is no current branch. Switch to a branch, or name one.")
-}
-
 // quickWorkspace is workspace for requests that must not wait: a watcher, if there is one, does the catching up.
 func (a *App) quickWorkspace(ctx context.Context, folder string) (*linker.Workspace, error) {
 	if watched, _ := a.session.follow(folder); watched {
 		return a.linker.Locate(ctx, location.Parse(folder))
 	}
-	return a.workspace(ctx, folder)
+	return a.catalog.Workspace(ctx, folder)
 }
 
 // ListAllChats gives every chat on the machine.
 func (a *App) ListAllChats(ctx context.Context, _ protocol.None) (protocol.ChatsResult, error) {
-	if err := a.catchUpAll(ctx); err != nil {
+	if err := a.catalog.CatchUp(ctx); err != nil {
 		return protocol.ChatsResult{}, err
 	}
 	ids, err := a.index.AllChats(ctx)
@@ -76,21 +74,6 @@ func (a *App) ListAllChats(ctx context.Context, _ protocol.None) (protocol.Chats
 	}
 	chats, err := a.summaries(ctx, ids)
 	return protocol.ChatsResult{Chats: chats}, err
-}
-
-// branchChatIDs lists a branch's chats, newest first. An empty name means the branch that is checked out.
-func (a *App) branchChatIDs(ctx context.Context, w *linker.Workspace, name string) (branchID int64, ids []string, err error) {
-	if name == "" && w.Branch == "" {
-		return 0, nil, errNoBranch()
-	}
-	if branchID, err = a.linker.Branch(ctx, w, name); err != nil || branchID == 0 {
-		return 0, nil, err
-	}
-	if ids, err = a.index.Links.ChatsOnBranch(ctx, branchID); err != nil {
-		return 0, nil, err
-	}
-	ids, err = a.index.Listed(ctx, ids)
-	return branchID, ids, err
 }
 
 // summaries describes chats, newest first.

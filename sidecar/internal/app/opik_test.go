@@ -19,6 +19,7 @@ import (
 	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/dev/opiktest"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/location"
 )
 
 // opikWorld is a machine that is connected to a stand-in for Opik Cloud. All share the world's clock.
@@ -219,7 +220,8 @@ type oneBranchEditor struct{ app.Editor }
 
 func (oneBranchEditor) ChatsChanged() {}
 
-func (oneBranchEditor) ReadFile(_ context.Context, uri string) ([]byte, error) {
+func (oneBranchEditor) ReadFile(_ context.Context, at location.Location) ([]byte, error) {
+	uri := string(at)
 	if strings.HasSuffix(uri, "/srv/app/.git/HEAD") {
 		return []byte("ref: refs/heads/main\n"), nil
 	}

@@ -120,7 +120,7 @@ func (s *autoSyncer) start(ctx context.Context, a *App) (*syncRun, error) {
 	config, err := a.opikConfig(ctx, "")
 	var run *syncRun
 	if err == nil {
-		run, err = a.newSyncRun(config)
+		run, err = a.newSyncRun(ctx, config)
 	}
 	if err != nil {
 		a.warn(*protocol.AsProblem(err))

@@ -9,6 +9,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/outbound"
 )
 
 const consentsSetting = "opik.auto"
@@ -30,7 +31,7 @@ const (
 
 // SetAutoSync turns the sending of each finished turn on or off, for a repository and the destination in use.
 func (a *App) SetAutoSync(ctx context.Context, params protocol.AutoSyncParams) (protocol.None, error) {
-	w, err := a.workspace(ctx, params.Folder)
+	w, err := a.catalog.Workspace(ctx, params.Folder)
 	if err != nil {
 		return protocol.None{}, err
 	}
@@ -50,11 +51,9 @@ func (a *App) SetAutoSync(ctx context.Context, params protocol.AutoSyncParams) (
 }
 
 // withdrawLocalOnlyConsents turns automatic sync off, so that turns from a local-only time do not leave after it.
-func (a *App) withdrawLocalOnlyConsents(ctx context.Context, choices privacyChoices) error {
+func (a *App) withdrawLocalOnlyConsents(ctx context.Context, choices outbound.Choices) error {
 	return a.changeConsents(ctx, func(consents map[int64]consent) {
-		maps.DeleteFunc(consents, func(repoID int64, _ consent) bool {
-			return choices.LocalOnly || slices.Contains(choices.LocalOnlyRepos, repoID)
-		})
+		maps.DeleteFunc(consents, func(repoID int64, _ consent) bool { return choices.Refusal(repoID) != nil })
 	})
 }
 
@@ -67,7 +66,7 @@ func (a *App) changeConsents(ctx context.Context, change func(map[int64]consent)
 }
 
 func (a *App) newConsent(ctx context.Context, repoID int64) (consent, error) {
-	if err := a.refuseLocalOnly(ctx, repoID); err != nil {
+	if err := a.gate.Allow(ctx, repoID); err != nil {
 		return consent{}, err
 	}
 	config, err := a.opikConfig(ctx, "")
@@ -112,7 +111,7 @@ func (c consent) holdBack(now time.Time) holdBack {
 		due := s.record.Due(s.thread)
 		for position := range s.thread.Turns {
 			turn := &s.thread.Turns[position]
-			if _, asked := s.record.Turns[turn.ID]; !asked && !c.covers(s.family.chat, position) {
+			if _, asked := s.record.Turns[turn.ID]; !asked && !c.covers(s.family[0], position) {
 				turn.Hold = true
 			} else if position == len(s.thread.Turns)-1 && slices.Contains(due, position) && !s.lastTurnFinished(now) {
 				turn.Hold, unfinished = true, true
@@ -134,10 +133,10 @@ func (c consent) covers(whole *chat.Chat, position int) bool {
 
 func (s *opikSource) lastTurnFinished(now time.Time) bool {
 	position := len(s.thread.Turns) - 1
-	last := &s.family.chat.Turns[position]
+	last := &s.family[0].Turns[position]
 	quiet, activity := quietTime, []time.Time{s.row.UpdatedAt}
-	for _, turn := range append(s.family.work(s.family.subagents[position]), last) {
-		activity = append(activity, lastActivity(turn))
+	for _, work := range s.work[position].All() {
+		activity = append(activity, lastActivity(work.Turn()))
 	}
 	if steps := last.Steps; len(steps) > 0 && steps[len(steps)-1].Tool != nil && steps[len(steps)-1].Tool.Status == chat.StatusLoading {
 		quiet = quietTimeWithTool

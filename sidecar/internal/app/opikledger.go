@@ -93,7 +93,7 @@ func (a *App) RemoveFromOpik(ctx context.Context, params protocol.ChatsParams) (
 	if err != nil {
 		return protocol.None{}, err
 	}
-	run, err := a.newSyncRun(config)
+	run, err := a.newSyncRun(ctx, config)
 	if err != nil {
 		return protocol.None{}, err
 	}
@@ -123,29 +123,18 @@ func (r *syncRun) remove(ctx context.Context, ids []string) error {
 }
 
 func (a *App) resolveThreads(ctx context.Context, prefixes []string) ([]string, error) {
-	var ids []string
-	for _, prefix := range prefixes {
-		id, err := a.resolveThread(ctx, prefix)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, nil
+	ids, err := lists.Try(ctx, prefixes, a.resolveThread)
+	return lists.Union(ids), err
 }
 
 // resolveThread re-reads a chat, which also tells whether it is a subagent's.
 // It knows the whole id of a chat that was synced and then forgotten, too.
 func (a *App) resolveThread(ctx context.Context, prefix string) (string, error) {
-	id, err := a.resolve(ctx, prefix)
-	if err == nil {
-		err = a.reread(ctx, id)
-	} else if statuses, _ := a.index.ThreadStatuses(ctx, a.opikDestination(ctx), []string{prefix}); statuses[prefix].Arrived {
-		return prefix, nil
-	}
+	id, err := a.catalog.Reread(ctx, prefix)
 	if err != nil {
+		if statuses, _ := a.index.ThreadStatuses(ctx, a.opikDestination(ctx), []string{prefix}); id == "" && statuses[prefix].Arrived {
+			return prefix, nil
+		}
 		return "", err
 	}
 	ancestors, err := a.index.Ancestors(ctx, id)

@@ -12,7 +12,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/opik"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 )
 
 // syncRun sends chats to one destination, one at a time, so that memory follows the largest chat and not their number.
@@ -28,8 +28,7 @@ type syncRun struct {
 	halted error
 	// remotes are by checkout.
 	remotes map[string]string
-	// redactors are by the checkouts and patterns that they were made for.
-	redactors map[string]*redact.Redactor
+	gate    *outbound.Gate
 }
 
 // holdBack may mark turns to keep back, and reports whether any of them waits only for its end.
@@ -72,22 +71,13 @@ func (r *syncRun) open(ctx context.Context, id string) (*opikSource, error) {
 	if excluded, err := r.app.index.Excluded(ctx, []string{id}); err != nil || len(excluded) > 0 {
 		return nil, err
 	}
-	if err := r.app.refuseLocalOnlyChat(ctx, id); err != nil {
+	if err := r.app.gate.Allow(ctx, 0, id); err != nil {
 		if protocol.IsProblem(err, protocol.ProblemLocalOnly) {
 			return nil, nil
 		}
 		return nil, err
 	}
 	return r.load(ctx, rows[0])
-}
-
-// refuseLocalOnlyChat fails if a chat belongs to a local-only repository, or worked in one.
-func (a *App) refuseLocalOnlyChat(ctx context.Context, id string) error {
-	repoIDs, err := a.index.Links.ReposOfChat(ctx, id)
-	for _, repoID := range append(repoIDs, 0) {
-		err = cmp.Or(err, a.refuseLocalOnly(ctx, repoID))
-	}
-	return err
 }
 
 func (r *syncRun) saveOutcome(ctx context.Context, source *opikSource, result opik.Result, unfinished bool, failure error) error {

@@ -16,21 +16,22 @@ import (
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/opik"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 )
 
 // opikSource is one chat on its way to Opik. It is redacted only if one of its turns has to be sent.
 type opikSource struct {
-	run      *syncRun
-	thread   opik.Thread
-	record   opik.Record
-	facts    syncFacts
-	family   family
-	row      index.Row
-	patterns []string
+	run    *syncRun
+	thread opik.Thread
+	record opik.Record
+	facts  syncFacts
+	family chat.Family
+	work   []chat.Work
+	row    index.Row
 
-	redactor *redact.Redactor
-	common   opik.Content
+	// common is what all turns share, and pullRequestURLs has one for each. Both are set by the first turn that is sent.
+	common          opik.Content
+	pullRequestURLs []outbound.Text
 }
 
 // syncFacts are what a chat's traces depend on, as far as that is known without unpacking the chat.
@@ -87,7 +88,7 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (s *opikSource, err e
 	if s.facts, err = r.app.syncFacts(ctx, row.ID); err != nil {
 		return nil, err
 	}
-	if s.family, err = r.app.loadFamily(ctx, row.ID); err != nil {
+	if s.family, err = r.app.catalog.Family(ctx, row.ID); err != nil {
 		return nil, err
 	}
 	if s.record, err = r.ledger.Record(ctx, row.ID); err != nil {
@@ -96,29 +97,33 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (s *opikSource, err e
 	if r.recheck {
 		s.record.Doubt()
 	}
-	privacy, err := r.app.privacyChoices(ctx)
+	privacy, err := r.app.gate.Choices(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.patterns = privacy.Patterns
-	s.outline()
+	s.work = s.family.Work()
+	s.outline(privacy.Patterns)
 	return s, nil
 }
 
 // outline puts the user's patterns in each fingerprint, so that a new one also hides what was sent before.
-func (s *opikSource) outline() {
-	c := s.family.chat
+func (s *opikSource) outline(patterns []string) {
+	c := s.family[0]
 	s.thread = opik.Thread{ID: c.ID, Load: s.content}
 	occurrences := map[string]int{}
 	var lastKnown time.Time
-	for position, subagents := range s.family.subagents {
-		turn := &c.Turns[position]
+	for _, work := range s.work {
+		turn := work.Turn()
+		var delegated []*chat.Turn
+		for _, subagent := range work.All()[1:] {
+			delegated = append(delegated, subagent.Turn())
+		}
 		start := cmp.Or(turn.StartedAt, lastKnown, c.CreatedAt, firstTime(c), c.UpdatedAt, s.run.app.config.Now())
 		lastKnown = cmp.Or(lastActivity(turn), start)
 		s.thread.Turns = append(s.thread.Turns, opik.Turn{
 			ID: turn.ID, FormerID: chat.PromptID(turn.Prompt, occurrences[turn.Prompt]), RequestID: turn.RequestID, Start: start,
-			Fingerprint: fingerprint(turn, turn.Copied, turn.Links.Branch, turn.Links.Commits, s.family.work(subagents),
-				repoName(c), s.facts.pullRequest(turn).URL, s.patterns),
+			Fingerprint: fingerprint(turn, turn.Copied, turn.Links.Branch, turn.Links.Commits, delegated,
+				location.Name(c.Links.Repo), s.facts.pullRequest(turn).URL, patterns),
 		})
 		occurrences[turn.Prompt]++
 	}
@@ -142,63 +147,39 @@ func lastActivity(turn *chat.Turn) time.Time {
 	return slices.MaxFunc(times, time.Time.Compare)
 }
 
-func repoName(c *chat.Chat) string {
-	if c.Links.Repo == "" {
-		return ""
-	}
-	return location.Name(c.Links.Repo)
-}
-
 // redactionError keeps one chat from leaving, and says nothing of the others.
 type redactionError struct{ error }
 
 func (e redactionError) Unwrap() error { return e.error }
 
-func (s *opikSource) content(ctx context.Context, position int) (content opik.Content, err error) {
-	if s.redactor == nil {
-		if err := s.redactChat(ctx); err != nil {
-			return content, redactionError{err}
+func (s *opikSource) content(ctx context.Context, position int) (opik.Content, error) {
+	if s.pullRequestURLs == nil {
+		if err := s.release(ctx); err != nil {
+			return opik.Content{}, redactionError{err}
 		}
 	}
-	pullRequest := s.facts.pullRequest(&s.family.chat.Turns[position])
-	content = s.common
-	content.Turn, content.Subagents, content.PullRequestNumber = position, s.family.subagents[position], pullRequest.Number
-	content.PullRequestURL, err = s.redactor.Text(pullRequest.URL)
-	return content, err
+	content := s.common
+	content.Turn, content.PullRequestURL = position, s.pullRequestURLs[position]
+	content.PullRequestNumber = s.facts.pullRequest(s.work[position].Turn()).Number
+	return content, nil
 }
 
-func (s *opikSource) redactChat(ctx context.Context) error {
-	c := s.family.chat
-	redactor, err := s.run.redactorFor(ctx, c.Links, s.patterns)
-	if err != nil {
-		return err
+func (s *opikSource) release(ctx context.Context) error {
+	c := s.family[0]
+	urls := lists.Map(s.work, func(work chat.Work) string { return s.facts.pullRequest(work.Turn()).URL })
+	released, texts, err := s.run.gate.Release(ctx, outbound.Request{
+		Family: s.family, Roots: s.family.Roots(), Texts: append([]string{location.Name(c.Links.Repo), s.run.remote(ctx, c.Links.Repo)}, urls...),
+	})
+	if err == nil {
+		s.common, s.pullRequestURLs = opik.Content{Chat: released, Repo: texts[0], Remote: texts[1], Totals: s.totals()}, texts[2:]
 	}
-	if s.common.Chat, err = redactor.Chat(c); err != nil {
-		return err
-	}
-	if s.common.Repo, err = redactor.Text(repoName(c)); err != nil {
-		return err
-	}
-	if s.common.Remote, err = redactor.Text(s.run.remote(ctx, c.Links.Repo)); err != nil {
-		return err
-	}
-	s.common.Totals, s.redactor = s.totals(), redactor
-	return nil
-}
-
-func (r *syncRun) redactorFor(ctx context.Context, links chat.Links, patterns []string) (redactor *redact.Redactor, err error) {
-	roots := append(lists.Map(links.Branches, func(branch chat.BranchLink) string { return branch.Repo }), links.Repo)
-	key := fingerprint(slices.Compact(slices.Sorted(slices.Values(roots))), patterns)
-	if r.redactors[key] == nil {
-		r.redactors[key], err = r.app.redactor(ctx, roots...)
-	}
-	return r.redactors[key], err
+	return err
 }
 
 func (s *opikSource) totals() opik.Totals {
 	totals := opik.Totals{LinesAdded: s.row.LinesAdded, LinesRemoved: s.row.LinesRemoved}
 	files := map[string]bool{}
-	for _, turn := range s.family.chat.Turns[:len(s.thread.Turns)] {
+	for _, turn := range s.family[0].Turns {
 		totals.Messages += 1 + len(turn.Steps)
 		for _, edit := range turn.Edits() {
 			files[edit.Path] = true

@@ -11,7 +11,6 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/opik"
-	"backstory/sidecar/internal/redact"
 )
 
 // Sync sends chats to Opik, and answers when they have arrived. A turn that the server refuses is listed in the
@@ -23,14 +22,12 @@ func (a *App) Sync(ctx context.Context, params protocol.SyncParams) (protocol.Sy
 		return result, err
 	}
 	result.Project = run.ledger.config.Project
-	progress := func(done int) {
-		a.config.Progress(protocol.Progress{Task: protocol.TaskSync, Done: done, Total: len(ids)})
-	}
+	progress := a.progress(protocol.TaskSync)
 	defer a.notify()
-	defer progress(len(ids))
+	defer progress(len(ids), len(ids))
 	var unredacted []error
 	for done, id := range ids {
-		progress(done)
+		progress(done, len(ids))
 		switch sent, skipped, err := run.send(ctx, id, nil); {
 		case errors.As(err, new(redactionError)) && ctx.Err() == nil:
 			unredacted = append(unredacted, err)
@@ -77,14 +74,14 @@ func (a *App) PlanSync(ctx context.Context, params protocol.SyncParams) (protoco
 
 // startSync finds the chats that params name, and reads them as deeply as asked.
 func (a *App) startSync(ctx context.Context, params protocol.SyncParams, depth ingest.Depth) (*syncRun, []string, error) {
-	if err := a.refuseLocalOnly(ctx, 0); err != nil {
+	if err := a.gate.Allow(ctx, 0); err != nil {
 		return nil, nil, err
 	}
 	config, err := a.opikConfig(ctx, params.Project)
 	if err != nil {
 		return nil, nil, err
 	}
-	run, err := a.newSyncRun(config)
+	run, err := a.newSyncRun(ctx, config)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -115,7 +112,7 @@ func (a *App) namedChatsToSync(ctx context.Context, prefixes []string) ([]string
 		if _, err := a.index.Head(ctx, id); err != nil {
 			return nil, err
 		}
-		if err := a.refuseLocalOnlyChat(ctx, id); err != nil {
+		if err := a.gate.Allow(ctx, 0, id); err != nil {
 			return nil, err
 		}
 		if root := links[id].Repo; !caughtUp[root] {
@@ -131,18 +128,18 @@ func (a *App) namedChatsToSync(ctx context.Context, prefixes []string) ([]string
 // catchUpAround reads a chat's neighbours, since only they show which of its turns a fork copied.
 func (a *App) catchUpAround(ctx context.Context, root string) error {
 	if root != "" {
-		if _, err := a.workspace(ctx, root); err == nil {
+		if _, err := a.catalog.Workspace(ctx, root); err == nil {
 			return nil
 		}
 	}
-	return a.catchUpAll(ctx)
+	return a.catalog.CatchUp(ctx)
 }
 
 func (a *App) allChatsToSync(ctx context.Context, depth ingest.Depth) (ids []string, err error) {
 	if depth == ingest.Whole {
-		_, err = a.Index(ctx, protocol.None{})
+		_, err = a.catalog.RereadAll(ctx)
 	} else {
-		err = a.catchUpAll(ctx)
+		err = a.catalog.CatchUp(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -151,33 +148,26 @@ func (a *App) allChatsToSync(ctx context.Context, depth ingest.Depth) (ids []str
 }
 
 func (a *App) folderChatsToSync(ctx context.Context, params protocol.SyncParams, depth ingest.Depth) ([]string, error) {
-	w, err := a.workspace(ctx, params.Folder)
+	w, err := a.catalog.Workspace(ctx, params.Folder)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.refuseLocalOnly(ctx, w.RepoID); err != nil {
+	if err := a.gate.Allow(ctx, w.RepoID); err != nil {
 		return nil, err
 	}
 	var ids []string
 	if params.Repository {
 		ids, err = a.index.Links.ChatsInRepo(ctx, w.RepoID)
 	} else {
-		_, ids, err = a.branchChatIDs(ctx, w, params.Branch)
+		_, ids, err = a.catalog.BranchChats(ctx, w, params.Branch)
 	}
 	if err != nil || depth != ingest.Whole {
 		return ids, err
 	}
-	family, err := a.index.Family(ctx, ids)
-	if err == nil {
-		err = a.ingester.Read(ctx, family, ingest.Whole, a.reportIndexing)
-	}
-	if err == nil {
-		err = a.linker.Update(ctx, w)
-	}
-	return ids, err
+	return ids, a.catalog.RereadIn(ctx, w, ids)
 }
 
-func (a *App) newSyncRun(config opik.Config) (*syncRun, error) {
+func (a *App) newSyncRun(ctx context.Context, config opik.Config) (*syncRun, error) {
 	client, err := a.opikClient(config)
 	if err != nil {
 		return nil, err
@@ -185,6 +175,6 @@ func (a *App) newSyncRun(config opik.Config) (*syncRun, error) {
 	ledger := opikLedger{a.index, config}
 	return &syncRun{
 		app: a, ledger: ledger, sender: opik.NewSender(client, ledger),
-		remotes: map[string]string{}, redactors: map[string]*redact.Redactor{},
+		remotes: map[string]string{}, gate: a.gate.ForBatch(ctx),
 	}, nil
 }

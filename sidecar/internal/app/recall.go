@@ -9,7 +9,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/linker"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 )
 
 // Recall is what an agent may learn of one repository's chats. All that it returns has been redacted before any cut.
@@ -19,8 +19,7 @@ type Recall struct {
 	workspace *linker.Workspace
 	// chats are the repository's, newest first, less those that worked in another one that is local-only.
 	chats []string
-	// redactors are kept by the roots that they were made for.
-	redactors map[string]*redact.Redactor
+	gate  *outbound.Gate
 }
 
 // WithRecall answers an agent's request about a folder's repository. Errors go to the agent, so they are redacted too.
@@ -36,27 +35,20 @@ func WithRecall[P, R any](ctx context.Context, s *Service, folder string, ask fu
 		return result, nil
 	}
 	var nothing R
-	return nothing, redactProblem(protocol.AsProblem(err), s.config.Home)
-}
-
-func redactProblem(problem *protocol.Problem, home string) error {
-	redactor, err := redact.New(redact.Options{Home: home})
+	problem := protocol.AsProblem(err)
+	_, message, err := outbound.Standalone(s.config.Home).Release(ctx, outbound.Request{Texts: []string{problem.Message}})
 	if err != nil {
-		return err
+		return nothing, err
 	}
-	message, err := redactor.Text(problem.Message)
-	if err != nil {
-		return err
-	}
-	return &protocol.Problem{Kind: problem.Kind, Message: message.String()}
+	return nothing, &protocol.Problem{Kind: problem.Kind, Message: message[0].String()}
 }
 
 func (a *App) recall(ctx context.Context, folder string) (*Recall, error) {
-	w, err := a.workspace(ctx, folder)
+	w, err := a.catalog.Workspace(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.refuseLocalOnly(ctx, w.RepoID); err != nil {
+	if err := a.gate.Allow(ctx, w.RepoID); err != nil {
 		return nil, err
 	}
 	ids, err := a.index.Links.ChatsInRepo(ctx, w.RepoID)
@@ -64,17 +56,17 @@ func (a *App) recall(ctx context.Context, folder string) (*Recall, error) {
 		return nil, err
 	}
 	ids, err = a.withoutLocalOnly(ctx, ids)
-	return &Recall{app: a, workspace: w, chats: ids, redactors: map[string]*redact.Redactor{}}, err
+	return &Recall{app: a, workspace: w, chats: ids, gate: a.gate.ForBatch(ctx)}, err
 }
 
 // withoutLocalOnly leaves out the chats that also worked in a local-only repository.
 func (a *App) withoutLocalOnly(ctx context.Context, ids []string) (allowed []string, err error) {
-	choices, err := a.privacyChoices(ctx)
+	choices, err := a.gate.Choices(ctx)
 	if err != nil || len(choices.LocalOnlyRepos) == 0 {
 		return ids, err
 	}
 	for _, id := range ids {
-		if err := a.refuseLocalOnlyChat(ctx, id); err == nil {
+		if err := a.gate.Allow(ctx, 0, id); err == nil {
 			allowed = append(allowed, id)
 		} else if protocol.AsProblem(err).Kind != protocol.ProblemLocalOnly {
 			return nil, err
@@ -110,45 +102,26 @@ func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
 	}
 }
 
-func (r *Recall) redactor(ctx context.Context, roots ...string) (redactor *redact.Redactor, err error) {
-	roots = slices.Compact(slices.Sorted(slices.Values(append(roots, string(r.workspace.Root)))))
-	key := strings.Join(roots, "\x00")
-	if redactor = r.redactors[key]; redactor == nil {
-		redactor, err = r.app.redactor(ctx, roots...)
-		r.redactors[key] = redactor
-	}
-	return redactor, err
-}
-
-func (r *Recall) redact(ctx context.Context, c *chat.Chat) (redact.Chat, error) {
-	redactor, err := r.redactor(ctx, linkedRoots(c)...)
+// load is the only way in which a chat's text gets here. No list, snippet or short reading needs the details.
+func (r *Recall) load(ctx context.Context, id string, details bool) (outbound.Chat, error) {
+	family, err := r.app.catalog.Family(ctx, id)
 	if err != nil {
-		return redact.Chat{}, err
+		return outbound.Chat{}, err
 	}
-	return redactor.Chat(c)
+	part := family[0]
+	if !details {
+		part = part.WithSteps(withoutDetails)
+	}
+	released, _, err := r.gate.Release(ctx, outbound.Request{Family: family, Part: chat.Family{part}, Roots: append(family.Roots(), string(r.workspace.Root))})
+	return released, err
 }
 
-// load gives a chat from the archive, less the bulk that no list, snippet or short reading shows.
-func (r *Recall) load(ctx context.Context, id string) (redact.Chat, error) {
-	c, err := r.app.storedChat(ctx, id)
-	if err != nil {
-		return redact.Chat{}, err
+// withoutDetails takes out thinking, tool output and diffs.
+func withoutDetails(step *chat.Step) bool {
+	if step.Tool != nil {
+		step.Tool.DropContent()
 	}
-	dropDetails(c)
-	return r.redact(ctx, c)
-}
-
-// dropDetails takes thinking, tool output and diffs out of a chat.
-func dropDetails(c *chat.Chat) {
-	for i := range c.Turns {
-		turn := &c.Turns[i]
-		turn.Steps = slices.DeleteFunc(turn.Steps, func(step chat.Step) bool { return step.Kind == chat.StepThinking })
-		for _, step := range turn.Steps {
-			if tool := step.Tool; tool != nil {
-				tool.Arguments, tool.Output, tool.Diff = "", "", ""
-			}
-		}
-	}
+	return step.Kind != chat.StepThinking
 }
 
 // pageOf returns one page of items, and the number of the next or nil. Pages count from 1, and 0 means the first.

@@ -84,7 +84,7 @@ func recalledChat(c *chat.Chat) RecalledChat {
 func (r *Recall) List(ctx context.Context, params RecallListParams) (result RecalledChats, err error) {
 	ids := r.chats
 	if !params.All {
-		if _, ids, err = r.app.branchChatIDs(ctx, r.workspace, params.Branch); err != nil {
+		if _, ids, err = r.app.catalog.BranchChats(ctx, r.workspace, params.Branch); err != nil {
 			return result, err
 		}
 	}
@@ -96,7 +96,7 @@ func (r *Recall) List(ctx context.Context, params RecallListParams) (result Reca
 	}
 	result.Chats = make([]RecalledChat, len(ids))
 	for i, id := range ids {
-		c, err := r.load(ctx, id)
+		c, err := r.load(ctx, id, false)
 		if err != nil {
 			return result, err
 		}
@@ -123,12 +123,12 @@ func (r *Recall) Search(ctx context.Context, params RecallSearchParams) (result 
 	}
 	result.Chats = []RecalledChat{}
 	for _, hit := range hits {
-		c, err := r.load(ctx, hit.ChatID)
+		c, err := r.load(ctx, hit.ChatID, false)
 		if err != nil {
 			return result, err
 		}
 		// The index holds secrets as they were written, and a hit inside one would let it be guessed letter by letter.
-		if snippet, ok := index.SnippetIn(c.Get(), hit, params.Query); ok || c.Redactions() == 0 {
+		if snippet, ok := index.SnippetIn(c.Get(), hit, params.Query); ok || !c.Redacted() {
 			found := recalledChat(c.Get())
 			found.TurnID, found.Snippet = hit.TurnID, snippet
 			result.Chats = append(result.Chats, found)
@@ -140,17 +140,13 @@ func (r *Recall) Search(ctx context.Context, params RecallSearchParams) (result 
 // Chat gives one page of a chat as Markdown. Being named, it may be one that Cursor no longer has.
 func (r *Recall) Chat(ctx context.Context, params RecallChatParams) (string, error) {
 	id, err := r.resolve(ctx, params.ID)
+	if err == nil {
+		id, err = r.app.catalog.Reread(ctx, id)
+	}
 	if err != nil {
 		return "", err
 	}
-	c, err := r.app.freshChat(ctx, id)
-	if err != nil {
-		return "", err
-	}
-	if !params.Details {
-		dropDetails(c)
-	}
-	redacted, err := r.redact(ctx, c)
+	redacted, err := r.load(ctx, id, params.Details)
 	if err != nil {
 		return "", err
 	}
@@ -199,7 +195,7 @@ func (r *Recall) Why(ctx context.Context, params RecallWhyParams) (result protoc
 		if !slices.Contains(offered, writer.ChatID) || len(result.Writers) == recallWriters {
 			continue
 		}
-		redacted, err := r.load(ctx, writer.ChatID)
+		redacted, err := r.load(ctx, writer.ChatID, false)
 		if err != nil {
 			return result, err
 		}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"backstory/protocol"
 	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index"
@@ -24,7 +22,7 @@ func (a *App) SearchChats(ctx context.Context, params protocol.SearchParams) (pr
 	}
 	var summaries []protocol.Summary
 	var snippets []string
-	if err := together(func() (err error) {
+	if err := bug.Together(func() (err error) {
 		summaries, err = a.summaries(ctx, lists.Map(hits, func(hit index.Hit) string { return hit.ChatID }))
 		return err
 	}, func() (err error) {
@@ -75,9 +73,7 @@ func (a *App) searchHits(ctx context.Context, params protocol.SearchParams) ([]i
 	var err error
 	if params.Folder == "" && !a.session.isWatching() {
 		// Which chats are found on the whole machine does not depend on their links.
-		if err = a.catchUp(ctx, nil, func() error { return nil }); err == nil {
-			err = together(search, func() error { return a.survivingFullDisk(a.linker.UpdateAll(ctx)) })
-		}
+		err = a.catalog.CatchUpBeside(ctx, search)
 	} else {
 		err = search()
 	}
@@ -96,17 +92,5 @@ func (a *App) searchScope(ctx context.Context, folder string) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	ids, err := a.index.Links.ChatsInRepo(ctx, w.RepoID)
-	if err != nil {
-		return nil, err
-	}
-	return a.index.Listed(ctx, ids)
-}
-
-// together runs two parts of a request at once.
-func together(first, second func() error) error {
-	var group errgroup.Group
-	group.Go(func() error { return bug.Catch(first) })
-	group.Go(func() error { return bug.Catch(second) })
-	return group.Wait()
+	return a.index.Links.ChatsInRepo(ctx, w.RepoID)
 }

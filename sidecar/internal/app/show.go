@@ -76,10 +76,7 @@ func (a *App) head(ctx context.Context, params protocol.OutlineParams) (*chat.Ch
 			return head, nil
 		}
 	}
-	id, err := a.resolve(ctx, params.ID)
-	if err == nil {
-		err = a.reread(ctx, id)
-	}
+	id, err := a.catalog.Reread(ctx, params.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -100,4 +97,13 @@ func changedFiles(rows []index.TurnRow) []protocol.ChangedFile {
 		}
 	}
 	return files
+}
+
+// freshChat returns a chat as its agent has it now, with its links.
+func (a *App) freshChat(ctx context.Context, prefix string) (*chat.Chat, error) {
+	id, err := a.catalog.Reread(ctx, prefix)
+	if err != nil {
+		return nil, err
+	}
+	return a.catalog.Chat(ctx, id)
 }

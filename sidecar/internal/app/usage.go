@@ -37,21 +37,19 @@ func (a *App) Usage(ctx context.Context, params protocol.UsageParams) (protocol.
 // usageScope is the whole machine outside a checkout, unless a branch was named.
 func (a *App) usageScope(ctx context.Context, params protocol.UsageParams) (repo string, ids []string, err error) {
 	if params.Folder != "" {
-		w, err := a.workspace(ctx, params.Folder)
+		w, err := a.catalog.Workspace(ctx, params.Folder)
 		switch {
 		case err == nil && params.Branch != "":
-			_, ids, err = a.branchChatIDs(ctx, w, params.Branch)
+			_, ids, err = a.catalog.BranchChats(ctx, w, params.Branch)
 			return string(w.Root), ids, err
 		case err == nil:
-			if ids, err = a.index.Links.ChatsInRepo(ctx, w.RepoID); err == nil {
-				ids, err = a.index.Listed(ctx, ids)
-			}
+			ids, err = a.index.Links.ChatsInRepo(ctx, w.RepoID)
 			return string(w.Root), ids, err
 		case params.Branch != "" || protocol.AsProblem(err).Kind != protocol.ProblemNoRepository:
 			return "", nil, err
 		}
 	}
-	if err := a.catchUpAll(ctx); err != nil {
+	if err := a.catalog.CatchUp(ctx); err != nil {
 		return "", nil, err
 	}
 	ids, err = a.index.AllChats(ctx)

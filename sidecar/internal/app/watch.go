@@ -55,9 +55,7 @@ func (s *Service) reportTrouble(ctx context.Context, err error) {
 	if trouble != nil {
 		s.config.Warn(*trouble)
 	}
-	if s.config.Editor != nil {
-		s.config.Editor.ChatsChanged()
-	}
+	s.config.Editor.ChatsChanged()
 }
 
 // inBackground is Do for work that no request waits for, and so no front end would catch a panic in.

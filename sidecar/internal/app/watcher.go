@@ -46,7 +46,7 @@ const (
 )
 
 func newWatcher(a *App, events *ingest.Events) *watcher {
-	return &watcher{app: a, events: events, backlog: a.ingester.NewBacklog(a.reportIndexing), folders: map[string]*watchedFolder{}}
+	return &watcher{app: a, events: events, backlog: a.ingester.NewBacklog(a.catalog.Progress), folders: map[string]*watchedFolder{}}
 }
 
 func (w *watcher) stop() {

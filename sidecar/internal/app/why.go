@@ -29,7 +29,7 @@ func (a *App) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyR
 	if line == nil {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "%s has no line %d; it has %d, counted from 1", file, params.Line, count)
 	}
-	w, err := a.workspace(ctx, string(file.Parent()))
+	w, err := a.catalog.Workspace(ctx, string(file.Parent()))
 	if err != nil {
 		return result, err
 	}
@@ -55,7 +55,7 @@ func (a *App) textOf(ctx context.Context, file location.Location, unsaved *strin
 	var content []byte
 	var err error
 	if file.IsRemote() {
-		content, err = a.readRemote(ctx, file)
+		content, err = a.config.Editor.ReadFile(ctx, file)
 	} else if info, statErr := os.Stat(string(file)); statErr == nil && (!info.Mode().IsRegular() || info.Size() > largestFile) {
 		return "", protocol.NewProblem(protocol.ProblemInvalid, "%s is not a file of at most 16 MiB; name a source file", file)
 	} else {

@@ -1,6 +1,8 @@
 package blame
 
 import (
+	"slices"
+
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
@@ -32,4 +34,18 @@ func EditsOf(turn *chat.Turn) []Edit {
 		edits = append(edits, Edit{Path: path, Lines: Written(added[path], removed[path])})
 	}
 	return edits
+}
+
+// EditedFiles names the file of each edit that a turn made, itself or through subagents. Name turns a path as a chat
+// has it into the name to give, or into "" to leave the edit out.
+func EditedFiles(work chat.Work, name func(*chat.Chat, string) string) (names []string) {
+	for _, each := range work.All() {
+		names = append(names, lists.Map(each.Turn().Edits(), func(edit *chat.Tool) string { return name(each.Chat, edit.Path) })...)
+	}
+	return lists.Without(names, []string{""})
+}
+
+// HasEdits reports whether a turn changed any file, itself or through subagents.
+func HasEdits(work chat.Work) bool {
+	return slices.ContainsFunc(work.All(), func(each chat.Work) bool { return len(each.Turn().Edits()) > 0 })
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Catch runs work, and turns a panic into an error.
@@ -16,4 +18,12 @@ func Catch(work func() error) (err error) {
 		}
 	}()
 	return work()
+}
+
+// Together runs two parts of a request at once.
+func Together(first, second func() error) error {
+	var group errgroup.Group
+	group.Go(func() error { return Catch(first) })
+	group.Go(func() error { return Catch(second) })
+	return group.Wait()
 }

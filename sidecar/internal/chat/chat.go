@@ -58,8 +58,6 @@ type Chat struct {
 type Parent struct {
 	ChatID string `json:"chatId,omitempty"`
 	CallID string `json:"callId,omitempty"`
-	// TurnID is the turn that was running, where no call was recorded. It is worked out for a comment, not stored.
-	TurnID string `json:"-"`
 }
 
 // Richness ranks reads of one chat. A poorer read never replaces a richer one.
@@ -117,9 +115,4 @@ func (c *Chat) LastActivity() time.Time {
 		return c.CreatedAt
 	}
 	return c.UpdatedAt
-}
-
-// StartedDuring reports whether a subagent that no call names belongs to a turn.
-func (c *Chat) StartedDuring(turn *Turn) bool {
-	return c.Parent != nil && c.Parent.TurnID != "" && c.Parent.TurnID == turn.ID
 }

@@ -10,11 +10,19 @@ type Work struct {
 	Chat *Chat
 	// Position is the turn's in Chat.
 	Position int
-	// Call is the position of the step that handed a subagent this work, or -1 where only the turn is known.
+	// Call is the position of the step that handed a subagent this work, or else NoCall.
 	Call int
 	// Guessed means that nothing recorded shows which turn the subagent belongs to.
 	Guessed   bool
 	Subagents []Work
+}
+
+// NoCall stands for the call of a subagent of which only the turn is known.
+const NoCall = -1
+
+// StartedBy lists the subagents' turns that have one Call.
+func (w Work) StartedBy(call int) []Work {
+	return slices.DeleteFunc(slices.Clone(w.Subagents), func(subagent Work) bool { return subagent.Call != call })
 }
 
 // Turn is the turn itself.
@@ -41,7 +49,7 @@ func (f Family) Work() []Work {
 func workOf(parent *Chat, unclaimed map[string]*Chat) []Work {
 	work := make([]Work, len(parent.Turns))
 	for i := range work {
-		work[i] = Work{Chat: parent, Position: i, Call: -1}
+		work[i] = Work{Chat: parent, Position: i, Call: NoCall}
 	}
 	outline := parent.Outline()
 	for _, id := range parent.Subagents {
@@ -61,7 +69,7 @@ func workOf(parent *Chat, unclaimed map[string]*Chat) []Work {
 	return work
 }
 
-// callsOf gives the steps that name a subagent, or else the one call that names none, or else -1.
+// callsOf gives the steps that name a subagent, or else the one call that names none, or else NoCall.
 func (t *Turn) callsOf(subagent Outline) []int {
 	var naming, unnamed []int
 	for i, step := range t.Steps {
@@ -79,7 +87,7 @@ func (t *Turn) callsOf(subagent Outline) []int {
 	case len(unnamed) == 1:
 		return unnamed
 	default:
-		return []int{-1}
+		return []int{NoCall}
 	}
 }
 

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -113,4 +114,24 @@ func (t *Tool) eachChange(added, removed func(line string)) {
 			removed(line[1:])
 		}
 	}
+}
+
+// DropContent leaves only what the call did, and to which file.
+func (t *Tool) DropContent() { t.Arguments, t.Output, t.Diff = "", "", "" }
+
+// WithSteps copies the chat with the steps that keep allows. Keep is given a copy of each, which it may change.
+func (c Chat) WithSteps(keep func(*Step) bool) *Chat {
+	c.Turns = slices.Clone(c.Turns)
+	for i, turn := range c.Turns {
+		c.Turns[i].Steps = nil
+		for _, step := range turn.Steps {
+			if step.Tool != nil {
+				step.Tool = new(*step.Tool)
+			}
+			if keep(&step) {
+				c.Turns[i].Steps = append(c.Turns[i].Steps, step)
+			}
+		}
+	}
+	return &c
 }

@@ -12,7 +12,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/dev/forgetest"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/render"
 )
 
@@ -102,11 +102,7 @@ func rendered(t *testing.T, prompt string, comments int) []render.Comment {
 	for i := range comments {
 		c.Turns = append(c.Turns, chat.Turn{ID: fmt.Sprint(i), Prompt: prompt + strings.Repeat(" and so on", 1000)})
 	}
-	redactor, err := redact.New(redact.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	safe, err := redactor.Chat(c)
+	safe, _, err := outbound.Standalone("").Release(t.Context(), outbound.Request{Family: chat.Family{c}})
 	if err != nil {
 		t.Fatal(err)
 	}

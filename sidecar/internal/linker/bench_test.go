@@ -79,7 +79,7 @@ func newLinkBench(b *testing.B) *linkBench {
 	l.index, err = index.Open(b.Context(), l.DataDir(), index.Options{})
 	apptest.Must(b, err)
 	b.Cleanup(func() { _ = l.index.Close() })
-	l.linker = linker.New(l.index, linker.Options{})
+	l.linker = linker.New(l.index, linker.Options{Git: func() string { return "" }})
 	l.Git.Step = time.Second
 	l.Repo.Git("switch", "-c", "tax")
 	return l

@@ -26,8 +26,9 @@ import (
 // linkWorkers is how many repositories are linked at once.
 const linkWorkers = 8
 
-// Options connect a Linker to git and to the editor. Either may be nil.
+// Options connect a Linker to git and to the editor.
 type Options struct {
+	// Readers know the agents' lossy names of a folder.
 	Readers source.Readers
 	// Git returns the configured git program, or "" for the usual one.
 	Git func() string
@@ -237,11 +238,7 @@ func (l *Linker) open(ctx context.Context, place gitlink.Checkout) (*gitlink.Rep
 	if rootOf(place).IsRemote() {
 		return l.openRemote(rootOf(place)), nil
 	}
-	var options gitlink.Options
-	if l.options.Git != nil {
-		options.Git = l.options.Git()
-	}
-	return gitlink.Open(ctx, place, options)
+	return gitlink.Open(ctx, place, gitlink.Options{Git: l.options.Git()})
 }
 
 // fileStamp changes with a file, and is "" where there is none.

@@ -9,8 +9,6 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-var errNoEditor = errors.New("a folder on another machine can be read only through the editor")
-
 // findRemote returns the nearest checkout of a folder on another machine. Only its Root is set.
 func (l *Linker) findRemote(ctx context.Context, folder location.Location) (gitlink.Checkout, error) {
 	for {
@@ -29,9 +27,6 @@ func (l *Linker) findRemote(ctx context.Context, folder location.Location) (gitl
 
 func (l *Linker) openRemote(root location.Location) *gitlink.Repo {
 	return gitlink.OpenFiles(string(root), func(ctx context.Context, file string) ([]byte, error) {
-		if l.options.ReadRemote == nil {
-			return nil, errNoEditor
-		}
 		return l.options.ReadRemote(ctx, root.Resolve(file))
 	})
 }

@@ -3,6 +3,7 @@ package lists
 
 import (
 	"cmp"
+	"context"
 	"slices"
 )
 
@@ -13,6 +14,17 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// Try is Map that stops at the first failure.
+func Try[From, To any](ctx context.Context, items []From, convert func(context.Context, From) (To, error)) (_ []To, err error) {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		if converted[i], err = convert(ctx, item); err != nil {
+			return nil, err
+		}
+	}
+	return converted, nil
 }
 
 // Filter returns the items that keep allows.

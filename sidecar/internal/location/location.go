@@ -5,7 +5,6 @@ package location
 
 import (
 	"iter"
-	"path"
 	"strings"
 )
 
@@ -81,5 +80,8 @@ func (l Location) Names() []string {
 	return strings.FieldsFunc(Slashed(Split(string(l)).Path), func(char rune) bool { return char == '/' })
 }
 
-// Name is the last of a path's or URI's names, in any spelling.
-func Name(text string) string { return path.Base(Slashed(Split(text).Path)) }
+// Name is the last of a path's or URI's names, in any spelling, or "" if it has none.
+func Name(text string) string {
+	file := strings.TrimRight(Slashed(Split(text).Path), "/")
+	return file[strings.LastIndexByte(file, '/')+1:]
+}

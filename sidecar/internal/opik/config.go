@@ -1,6 +1,6 @@
 // Package opik turns chats into Opik traces, and delivers each turn exactly once.
 //
-// A chat is a thread, a turn a trace and a step a span. All text comes in as a redact.Chat or a redact.Text.
+// A chat is a thread, a turn a trace and a step a span. All text comes in as an outbound.Chat or an outbound.Text.
 package opik
 
 import (

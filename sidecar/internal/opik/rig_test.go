@@ -15,7 +15,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/dev/opiktest"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 )
 
 const day = 24 * time.Hour
@@ -114,10 +114,8 @@ func shell(command, output string) chat.Step {
 	return chat.Step{Kind: chat.StepTool, Tool: &chat.Tool{Name: "shell", Kind: chat.ToolShell, Command: command, Output: output, Status: chat.StatusCompleted}}
 }
 
-func redacted(t tester, c *chat.Chat) redact.Chat {
-	redactor, err := redact.New(redact.Options{})
-	check(t, err)
-	clean, err := redactor.Chat(c)
+func redacted(t tester, family ...*chat.Chat) outbound.Chat {
+	clean, _, err := outbound.Standalone("").Release(context.Background(), outbound.Request{Family: family})
 	check(t, err)
 	return clean
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"backstory/sidecar/internal/outbound"
 
-	"backstory/sidecar/internal/redact"
+	"github.com/tidwall/gjson"
 )
 
 // Metadata through which a row on the server is matched with its source.
@@ -73,7 +73,7 @@ func (r *row) seal() {
 // ones again. That a field now has something hidden is one.
 func (r *row) sealWith(fields object) {
 	for name, value := range fields {
-		if text, ok := value.(string); ok && strings.Contains(text, redact.Placeholder) {
+		if text, ok := value.(string); ok && strings.Contains(text, outbound.Placeholder) {
 			r.Metadata[name] = text
 		}
 	}

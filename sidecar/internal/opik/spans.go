@@ -17,7 +17,6 @@ const (
 
 // spanBuilder makes the spans below a turn's root.
 type spanBuilder struct {
-	turns []chat.Turn
 	spans []*row
 	// at is when the last span started, and end when the work so far ended.
 	at, end time.Time
@@ -26,7 +25,8 @@ type spanBuilder struct {
 }
 
 // addTurn adds a turn's steps under a parent.
-func (b *spanBuilder) addTurn(parentKey string, turn *chat.Turn, subagents []Subagent) {
+func (b *spanBuilder) addTurn(parentKey string, work chat.Work) {
+	turn := work.Turn()
 	if turn.Tokens != nil {
 		b.tokens.Input += turn.Tokens.Input
 		b.tokens.Output += turn.Tokens.Output
@@ -43,11 +43,11 @@ func (b *spanBuilder) addTurn(parentKey string, turn *chat.Turn, subagents []Sub
 				b.addModelCall(parentKey, turn.Model, turn.Steps[i:callEnd])
 			}
 			if step.Tool != nil {
-				b.addSubagents(b.addTool(parentKey, step).key, subagents, i)
+				b.addSubagents(b.addTool(parentKey, step).key, work.StartedBy(i))
 			}
 		}
 	}
-	b.addSubagents(parentKey, subagents, -1)
+	b.addSubagents(parentKey, work.StartedBy(chat.NoCall))
 }
 
 // modelCallLength counts the steps of one answer of the model: its thinking and text, then the tools that it called.
@@ -146,18 +146,14 @@ func (b *spanBuilder) addError(parentKey string, step chat.Step) {
 	span.Output = span.fit("output", known(object{"error": step.Text}), maxStepChars)
 }
 
-// addSubagents adds those that the step at a position started.
-func (b *spanBuilder) addSubagents(parentKey string, subagents []Subagent, step int) {
+func (b *spanBuilder) addSubagents(parentKey string, subagents []chat.Work) {
 	for _, subagent := range subagents {
-		if subagent.Step != step {
-			continue
-		}
-		turn := &b.turns[subagent.Turn]
+		turn := subagent.Turn()
 		span := b.add(parentKey, "subagent", "general", turn.ID, turn.StartedAt, turn.EndedAt)
 		span.Tags = []string{"subagent"}
 		span.exchange(turn)
 		span.note(object{"model": turn.Model})
-		b.addTurn(span.key, turn, subagent.Subagents)
+		b.addTurn(span.key, subagent)
 	}
 }
 

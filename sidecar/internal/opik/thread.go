@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 )
 
 // Thread is the outline of a chat. It holds no text, so that turns that need no sending need no redacting.
@@ -34,26 +34,15 @@ type Turn struct {
 
 // Content is all that one turn's trace is made of.
 type Content struct {
-	// Chat holds its subagents' turns after its own, so that a secret that one turn gives away is hidden in all.
-	Chat redact.Chat
+	Chat outbound.Chat
 	// Turn is a position in Chat.
-	Turn      int
-	Subagents []Subagent
+	Turn int
 	// Repo is the name of the checkout's folder, and Remote its URL.
-	Repo, Remote redact.Text
+	Repo, Remote outbound.Text
 	// PullRequestNumber and PullRequestURL are those of the turn's branch, if known.
 	PullRequestNumber int
-	PullRequestURL    redact.Text
+	PullRequestURL    outbound.Text
 	Totals            Totals
-}
-
-// Subagent is the work that a tool call handed to another agent: one turn of that agent's chat.
-type Subagent struct {
-	// Step is the call's position in the turn, or -1 where Cursor did not record which call it was.
-	Step int
-	// Turn is a position in the Content's Chat.
-	Turn      int
-	Subagents []Subagent
 }
 
 // Totals describe the whole chat at the time of sending.

@@ -21,12 +21,12 @@ const (
 
 // shape makes a turn's trace and its spans, parents first. None has an id yet.
 func shape(outline Turn, content Content) (trace *row, spans []*row) {
-	c := content.Chat.Get()
-	turn := new(c.Turns[content.Turn])
+	c, work := content.Chat.Get(), content.Chat.Work()[content.Turn]
+	turn := new(*work.Turn())
 	// A copy stays one when its original is forgotten here, since Opik has counted the usage there.
 	turn.Copied = turn.Copied || outline.sentAsCopy
-	b := spanBuilder{turns: c.Turns, at: outline.Start, end: latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
-	b.addTurn(rootKey, turn, content.Subagents)
+	b := spanBuilder{at: outline.Start, end: latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
+	b.addTurn(rootKey, work)
 
 	trace = &row{Name: traceName, StartTime: timestamp(outline.Start), EndTime: timestamp(b.end), Metadata: object{}}
 	trace.exchange(turn)

@@ -14,10 +14,12 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/dev/opiktest"
+	"backstory/sidecar/internal/lists"
 )
 
-func shapeOf(t *testing.T, subagents []Subagent, turns ...chat.Turn) (*row, []*row) {
-	return shape(Turn{ID: "turn", Start: today}, Content{Chat: redacted(t, &chat.Chat{ID: "chat", Turns: turns}), Subagents: subagents})
+func shapeOf(t *testing.T, subagents []*chat.Chat, turns ...chat.Turn) (*row, []*row) {
+	c := &chat.Chat{ID: "chat", Turns: turns, Subagents: lists.Map(subagents, func(subagent *chat.Chat) string { return subagent.ID })}
+	return shape(Turn{ID: "turn", Start: today}, Content{Chat: redacted(t, append(chat.Family{c}, subagents...)...)})
 }
 
 // tree draws spans as "name(type)", indented by depth.
@@ -70,11 +72,11 @@ func TestATurnHasTheShapeOfOpiksOwnExtension(t *testing.T) {
 }
 
 func TestSubagentsHangUnderTheirCallAndAddToItsUsage(t *testing.T) {
-	task := chat.Step{Kind: chat.StepTool, Tool: &chat.Tool{Name: "task"}}
-	_, spans := shapeOf(t, []Subagent{{Step: 1, Turn: 1}, {Step: -1, Turn: 2}},
-		chat.Turn{Steps: []chat.Step{say("Delegating."), task, say("Done.")}, Tokens: &chat.Tokens{Input: 10}},
-		chat.Turn{ID: "called", Steps: []chat.Step{shell("ls", "")}, Tokens: &chat.Tokens{Input: 5}},
-		chat.Turn{ID: "call unknown"})
+	task := chat.Step{Kind: chat.StepTool, Tool: &chat.Tool{Name: "task", SubagentID: "called"}}
+	_, spans := shapeOf(t, []*chat.Chat{
+		{ID: "called", Turns: []chat.Turn{{ID: "called", Steps: []chat.Step{shell("ls", "")}, Tokens: &chat.Tokens{Input: 5}}}},
+		{ID: "call unknown", Turns: []chat.Turn{{ID: "call unknown"}}},
+	}, chat.Turn{Steps: []chat.Step{say("Delegating."), task, say("Done.")}, Tokens: &chat.Tokens{Input: 10}})
 	equal(t, []string{
 		"llm_turn(llm)", " assistant(llm)", " task(tool)", "  subagent(general)", "   assistant(llm)", "   shell(tool)",
 		" assistant(llm)", " subagent(general)",

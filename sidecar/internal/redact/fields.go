@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"time"
-
-	"backstory/sidecar/internal/chat"
 )
 
 // role says how a string of the model is treated. A field that nobody listed is prose, which is the strictest.
@@ -24,7 +22,7 @@ const (
 
 func roleOf(fieldName string) role {
 	switch fieldName {
-	case "ID", "ChatID", "TurnID", "CallID", "ModelCallID", "RequestID", "SubagentID", "Subagents", "Attempts", "ChosenAttempt",
+	case "ID", "ChatID", "CallID", "ModelCallID", "RequestID", "SubagentID", "Subagents", "Attempts", "ChosenAttempt",
 		"Shape", "Commits", "Source", "Kind", "Status", "Decision", "Evidence":
 		return roleLabel
 	case "Repo":
@@ -66,14 +64,7 @@ func (f field) rewrite(learned *literals, paths *paths) int {
 	return len(secrets)
 }
 
-// cloneChat copies a chat and lists the copy's strings. It goes by reflection, so that no new field is forgotten.
-func cloneChat(original *chat.Chat) (*chat.Chat, []field, error) {
-	clone := *original
-	var walk walker
-	walk.detach(reflect.ValueOf(&clone).Elem(), roleProse)
-	return &clone, walk.fields, walk.err
-}
-
+// walker copies a value and lists the copy's strings. It goes by reflection, so that no new field is forgotten.
 type walker struct {
 	fields []field
 	err    error

@@ -77,7 +77,7 @@ func TestAChatsRootKeepsItsName(t *testing.T) {
 	for _, repo := range []string{"/home/ann/code/app", "vscode-remote://ssh-remote+box/home/dev/code/app"} {
 		c := &chat.Chat{Title: "Fix " + repo + "/tax.go", Links: chat.Links{Repo: repo, Branches: []chat.BranchLink{{Name: "tax", Repo: repo}}}}
 		want := &chat.Chat{Title: "Fix tax.go", Links: chat.Links{Repo: "~/code/app", Branches: []chat.BranchLink{{Name: "tax", Repo: "~/code/app"}}}}
-		if diff := cmp.Diff(want, redactChat(t, newRedactor(t, Options{Home: "/home/ann"}), c).Get()); diff != "" {
+		if diff := cmp.Diff(want, redactChat(t, newRedactor(t, Options{Home: "/home/ann"}), c).chat); diff != "" {
 			t.Error(diff)
 		}
 	}

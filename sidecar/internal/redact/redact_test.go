@@ -32,20 +32,25 @@ func newRedactor(t testing.TB, options Options) *Redactor {
 
 func redactText(t testing.TB, r *Redactor, text string) string {
 	t.Helper()
-	redacted, err := r.Text(text)
+	redacted, _, err := r.Redact(Content{Texts: []string{text}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return redacted.String()
+	return redacted.Texts[0]
 }
 
-func redactChat(t testing.TB, r *Redactor, c *chat.Chat) Chat {
+type redactedChat struct {
+	chat  *chat.Chat
+	count int
+}
+
+func redactChat(t testing.TB, r *Redactor, c *chat.Chat) redactedChat {
 	t.Helper()
-	redacted, err := r.Chat(c)
+	redacted, count, err := r.Redact(Content{Chats: chat.Family{c}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return redacted
+	return redactedChat{redacted.Chats[0], count}
 }
 
 // expect checks templates in which «» encloses exactly what must be replaced.
@@ -99,12 +104,12 @@ func TestNoFieldOfTheModelEscapes(t *testing.T) {
 		}
 		return false
 	}, cmp.Ignore())
-	cmp.Equal(redacted.Get(), redacted.Get(), leaks)
+	cmp.Equal(redacted.chat, redacted.chat, leaks)
 	if diff := cmp.Diff(untouched, original); diff != "" {
 		t.Errorf("the original changed:\n%s", diff)
 	}
-	if redacted.Redactions() < 50 {
-		t.Errorf("counted %d redactions in a chat with a secret in every field", redacted.Redactions())
+	if redacted.count < 50 {
+		t.Errorf("counted %d redactions in a chat with a secret in every field", redacted.count)
 	}
 }
 
@@ -125,8 +130,9 @@ func TestAFieldThatCannotBeWalkedFailsClosed(t *testing.T) {
 func TestAPanicSendsNothing(t *testing.T) {
 	r := newRedactor(t, Options{})
 	r.patterns = append(r.patterns, nil)
-	text, err := r.Text("see " + token)
-	if err == nil || text.String() != "" || strings.Contains(err.Error(), token) {
+	redacted, _, err := r.Redact(Content{Texts: []string{"see " + token}}, nil)
+	text := strings.Join(redacted.Texts, "")
+	if err == nil || text != "" || strings.Contains(err.Error(), token) {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
@@ -136,7 +142,7 @@ func TestIDsAndKindsOutliveBroadRules(t *testing.T) {
 		{ID: "b-1234", Kind: chat.StepTool, Tool: &chat.Tool{Kind: chat.ToolEdit, CallID: fill("‹b62:32›", 2), Status: chat.StatusCompleted}},
 	}}}}
 	r := newRedactor(t, Options{Patterns: []string{`\d{2}`, "edit"}, Secrets: []string{"completed"}})
-	if diff := cmp.Diff(c, redactChat(t, r, c).Get()); diff != "" {
+	if diff := cmp.Diff(c, redactChat(t, r, c).chat); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -145,12 +151,12 @@ func TestASecretLabelledOnceIsHiddenEverywhere(t *testing.T) {
 	secret := fill("‹hex:32›", 1)
 	c := &chat.Chat{Title: "Why is " + secret + " refused", Turns: []chat.Turn{{Prompt: "API_KEY=" + secret + " DB_PASSWORD=postgres for postgres"}}}
 	redacted := redactChat(t, newRedactor(t, Options{}), c)
-	got := []string{redacted.Get().Title, redacted.Get().Turns[0].Prompt}
+	got := []string{redacted.chat.Title, redacted.chat.Turns[0].Prompt}
 	if diff := cmp.Diff([]string{"Why is [REDACTED] refused", "API_KEY=[REDACTED] DB_PASSWORD=[REDACTED] for postgres"}, got); diff != "" {
 		t.Error(diff)
 	}
-	if redacted.Redactions() != 3 {
-		t.Errorf("counted %d redactions, want 3", redacted.Redactions())
+	if redacted.count != 3 {
+		t.Errorf("counted %d redactions, want 3", redacted.count)
 	}
 }
 
@@ -260,7 +266,7 @@ func TestPatterns(t *testing.T) {
 func TestArgumentsStayJSON(t *testing.T) {
 	r := newRedactor(t, Options{Patterns: []string{`"pin":\d+`}})
 	c := &chat.Chat{Turns: []chat.Turn{{Steps: []chat.Step{{Tool: &chat.Tool{Arguments: `{"pin":4921,"user":"ann"}`}}}}}}
-	got := redactChat(t, r, c).Get().Turns[0].Steps[0].Tool.Arguments
+	got := redactChat(t, r, c).chat.Turns[0].Steps[0].Tool.Arguments
 	if !json.Valid([]byte(got)) || strings.Contains(got, "4921") || !strings.Contains(got, "ann") {
 		t.Errorf("got %s", got)
 	}

@@ -18,12 +18,6 @@ type search struct {
 	seen    map[string]bool
 }
 
-func newSearch(r *Redactor, scanner *scanner) *search {
-	s := &search{Redactor: r, scanner: scanner, scanned: map[string][]string{}, seen: map[string]bool{}}
-	maps.Copy(s.seen, r.known)
-	return s
-}
-
 func (s *search) field(f field) []span {
 	text := *f.value
 	// Its keys would keep every view of the chat in memory.

@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 )
 
 // DefaultMaxBytes is a size that every forge accepts for a comment.
@@ -32,20 +32,19 @@ type Attachment struct {
 	MaxBytes int
 }
 
-// AttachedChat is a chat with only the chosen turns. Every diff left in it is posted in full mode.
+// AttachedChat is a chat with only the chosen turns, and those of its subagents that belong to them.
+// Every diff left in it is posted in full mode.
 type AttachedChat struct {
-	Chat redact.Chat
+	Chat outbound.Chat
 	// TurnNumbers gives each turn's place in the whole chat, counting from 1. Without it, turns are numbered in order.
 	TurnNumbers []int
-	// Subagents are those that the chosen turns started.
-	Subagents []redact.Chat
 	// OpikURL is the chat's thread, or empty for no link.
 	OpikURL string
 }
 
 // ChangedFile is a file of the pull request's diff.
 type ChangedFile struct {
-	Path           redact.Text
+	Path           outbound.Text
 	Added, Removed int
 	// Writers may name turns that are not attached. Those are never shown.
 	Writers []Writer
@@ -69,7 +68,7 @@ func (c Comment) String() string { return c.body }
 
 // Redactions counts the places where the comment shows that a secret was taken out.
 func (c Comment) Redactions() int {
-	return redact.Count(c.body)
+	return outbound.Redactions(c.body)
 }
 
 // Comments renders an attachment, the same way every time. Only full mode gives more than one comment.

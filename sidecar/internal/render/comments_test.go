@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -13,7 +14,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/redact"
+	"backstory/sidecar/internal/outbound"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -31,12 +32,20 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-var redactor = must(redact.New(redact.Options{Home: "/home/ann", Roots: []string{"/home/ann/shop"}, Secrets: []string{"mauve-walrus"}}))
+func released(family chat.Family, texts ...string) (outbound.Chat, []outbound.Text) {
+	c, safe, err := outbound.Standalone("/home/ann", "mauve-walrus").
+		Release(context.Background(), outbound.Request{Family: family, Texts: texts, Roots: []string{"/home/ann/shop"}})
+	return must(c, err), safe
+}
 
-func attached(c *chat.Chat) AttachedChat { return AttachedChat{Chat: must(redactor.Chat(c))} }
+func attached(family ...*chat.Chat) AttachedChat {
+	c, _ := released(family)
+	return AttachedChat{Chat: c}
+}
 
 func changed(path string, added, removed int, writers ...Writer) ChangedFile {
-	return ChangedFile{must(redactor.Text(path)), added, removed, writers}
+	_, safe := released(nil, path)
+	return ChangedFile{safe[0], added, removed, writers}
 }
 
 func say(text string) chat.Step { return chat.Step{Kind: chat.StepText, Text: text} }
@@ -90,10 +99,9 @@ func taxChat() *chat.Chat {
 }
 
 func shop(mode protocol.AttachMode) Attachment {
-	tax := attached(taxChat())
+	tax := attached(taxChat(), &chat.Chat{ID: "rates-chat", Title: "Collect the rates", Turns: []chat.Turn{{Prompt: "List each state's rate",
+		Steps: []chat.Step{edit("tax/rates.go", "@@ -0,0 +1 @@\n+var rates = map[string]int{\"CA\": 725}\n"), run("gofmt -l tax", 0)}}}})
 	tax.TurnNumbers, tax.OpikURL = []int{1, 2, 4}, "https://opik.example.com/threads?thread=tax-chat"
-	tax.Subagents = []redact.Chat{must(redactor.Chat(&chat.Chat{ID: "rates-chat", Title: "Collect the rates", Turns: []chat.Turn{{Prompt: "List each state's rate",
-		Steps: []chat.Step{edit("tax/rates.go", "@@ -0,0 +1 @@\n+var rates = map[string]int{\"CA\": 725}\n"), run("gofmt -l tax", 0)}}}}))}
 	receipt := attached(&chat.Chat{ID: "receipt-chat", Model: "gpt-5", Turns: []chat.Turn{{ID: "line", Prompt: "Show the tax as its own <tr> on the receipt",
 		Steps: []chat.Step{edit("web/receipt.html", "@@ -9,0 +10 @@\n+<tr><td>Tax</td><td>{{.Tax}}</td></tr>\n"), say("The receipt has a tax row now.")}}}})
 	return Attachment{Mode: mode, Chats: []AttachedChat{tax, receipt}, AIShare: &AIShare{Percent: 82.4, Commits: 2, TotalCommits: 3},

@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -45,13 +44,9 @@ type storyTurn struct {
 func newStory(a Attachment) *story {
 	s := &story{Attachment: a, turns: map[Writer]*storyTurn{}}
 	for i, attached := range a.Chats {
-		c := storyChat{Chat: attached.Chat.Get(), number: i + 1, opikURL: linkTarget(attached.OpikURL)}
-		for _, subagent := range attached.Subagents {
-			c.subagents = append(c.subagents, subagent.Get())
-		}
-		unclaimed := slices.Clone(c.subagents)
-		for j := range c.Turns {
-			turn := &storyTurn{Turn: &c.Turns[j], label: strconv.Itoa(j + 1), tools: toolsOf(&c.Turns[j], &unclaimed)}
+		c := storyChat{Chat: attached.Chat.Get(), number: i + 1, subagents: attached.Chat.Family()[1:], opikURL: linkTarget(attached.OpikURL)}
+		for j, work := range attached.Chat.Work() {
+			turn := &storyTurn{Turn: work.Turn(), label: strconv.Itoa(j + 1), tools: toolsOf(work)}
 			if j < len(attached.TurnNumbers) {
 				turn.label = strconv.Itoa(attached.TurnNumbers[j])
 			}
@@ -67,32 +62,19 @@ func newStory(a Attachment) *story {
 }
 
 // toolsOf lists a turn's calls, with those of each subagent after the call that started it.
-func toolsOf(turn *chat.Turn, unclaimed *[]*chat.Chat) []*chat.Tool {
-	var tools []*chat.Tool
-	claim := func(started func(*chat.Chat) bool) bool {
-		i := slices.IndexFunc(*unclaimed, started)
-		if i < 0 {
-			return false
+func toolsOf(work chat.Work) (tools []*chat.Tool) {
+	addSubagents := func(call int) {
+		for _, subagent := range work.StartedBy(call) {
+			tools = append(tools, toolsOf(subagent)...)
 		}
-		subagent := (*unclaimed)[i]
-		*unclaimed = slices.Delete(*unclaimed, i, i+1)
-		for j := range subagent.Turns {
-			tools = append(tools, toolsOf(&subagent.Turns[j], unclaimed)...)
+	}
+	for i, step := range work.Turn().Steps {
+		if step.Tool != nil {
+			tools = append(tools, step.Tool)
+			addSubagents(i)
 		}
-		return true
 	}
-	for _, step := range turn.Steps {
-		if step.Tool == nil {
-			continue
-		}
-		tools = append(tools, step.Tool)
-		claim(func(c *chat.Chat) bool {
-			return c.ID == step.Tool.SubagentID || c.Parent != nil && c.Parent.CallID != "" && c.Parent.CallID == step.Tool.CallID
-		})
-	}
-	for more := true; more; {
-		more = claim(func(c *chat.Chat) bool { return c.StartedDuring(turn) })
-	}
+	addSubagents(chat.NoCall)
 	return tools
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/location"
 )
 
 // editor calls back into the extension.
@@ -41,8 +42,8 @@ func (e *editor) Secrets(ctx context.Context, kind protocol.SecretKind, host str
 	return result.Values, err
 }
 
-func (e *editor) ReadFile(ctx context.Context, uri string) ([]byte, error) {
-	result, err := ask(ctx, e, protocol.ReadFile, protocol.FileParams{URI: uri})
+func (e *editor) ReadFile(ctx context.Context, at location.Location) ([]byte, error) {
+	result, err := ask(ctx, e, protocol.ReadFile, protocol.FileParams{URI: string(at)})
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +53,8 @@ func (e *editor) ReadFile(ctx context.Context, uri string) ([]byte, error) {
 	return []byte(*result.Text), nil
 }
 
-func (e *editor) ReadDirectory(ctx context.Context, uri string) (protocol.DirectoryResult, error) {
-	return ask(ctx, e, protocol.ReadDirectory, protocol.FileParams{URI: uri})
+func (e *editor) ReadDirectory(ctx context.Context, at location.Location) (protocol.DirectoryResult, error) {
+	return ask(ctx, e, protocol.ReadDirectory, protocol.FileParams{URI: string(at)})
 }
 
 func (e *editor) ChatsChanged() { tell(e, protocol.ChatsChanged, protocol.None{}) }

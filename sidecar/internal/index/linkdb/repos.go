@@ -3,9 +3,11 @@ package linkdb
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
 
@@ -141,4 +143,15 @@ func (s *Store) SaveHistory(ctx context.Context, repoID int64, history *link.His
 			AND (last_at >= ? OR chat_id IN (SELECT id FROM chats WHERE updated_at IS NULL))`, repoID, since)
 	}
 	return writes.Commit(ctx, s.archive)
+}
+
+// WithWorktrees adds to some roots the other checkouts of their repositories that are still there.
+func (s *Store) WithWorktrees(ctx context.Context, roots []location.Location) ([]location.Location, error) {
+	checkouts, err := s.Checkouts(ctx)
+	repos := map[int64]bool{}
+	for _, c := range checkouts {
+		repos[c.Repo] = repos[c.Repo] || slices.Contains(roots, c.Root)
+	}
+	checkouts = lists.Filter(checkouts, func(c *Checkout) bool { return repos[c.Repo] && !c.Gone })
+	return lists.Union(roots, lists.Map(checkouts, func(c *Checkout) location.Location { return c.Root })), err
 }

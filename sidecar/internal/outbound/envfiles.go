@@ -1,4 +1,4 @@
-package app
+package outbound
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,25 +25,26 @@ const (
 var generatedFolders = strings.Fields(`.git node_modules vendor venv .venv .env __pycache__ site-packages target dist build out
 	.next .nuxt .cache .gradle .terraform .tox Pods coverage`)
 
-// fileTree reads a checkout by slash-separated paths from its root.
-type fileTree struct {
-	list       func(folder string) (protocol.DirectoryResult, error)
-	read       func(file string) ([]byte, error)
-	maxFolders int
+// Remote reads the files of another machine. A missing one is fs.ErrNotExist.
+type Remote interface {
+	ReadFile(ctx context.Context, file location.Location) ([]byte, error)
+	ReadDirectory(ctx context.Context, folder location.Location) (protocol.DirectoryResult, error)
 }
 
 // envSecrets returns the secret values in a checkout's .env files. One that is there and cannot be read is an error,
 // since its values could then leave.
-func (a *App) envSecrets(ctx context.Context, root location.Location) ([]string, error) {
-	tree := a.fileTree(ctx, root)
-	files, err := tree.envFiles(ctx)
+func (g *Gate) envSecrets(ctx context.Context, root location.Location) (secrets []string, err error) {
+	machine, maxFolders := Remote(thisMachine{}), maxEnvFolders
+	if root.IsRemote() {
+		machine, maxFolders = g.Remote, maxRemoteEnvFolders
+	}
+	files, err := envFiles(ctx, machine, root, maxFolders)
 	if err != nil {
 		return nil, protocol.NewProblem(protocol.ProblemOther,
 			"nothing was sent: %s could not be searched for .env files, whose values have to be redacted (%v). Open that folder in the editor and try again there.", root, err)
 	}
-	var secrets []string
 	for _, file := range files {
-		content, err := tree.read(file)
+		content, err := machine.ReadFile(ctx, root.Join(file))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, protocol.NewProblem(protocol.ProblemOther,
 				"nothing was sent: %s in %s could not be read, so its values cannot be redacted (%v). Make it readable and try again.", file, root, err)
@@ -54,10 +54,10 @@ func (a *App) envSecrets(ctx context.Context, root location.Location) ([]string,
 	return secrets, nil
 }
 
-func (t fileTree) envFiles(ctx context.Context) ([]string, error) {
-	var files []string
-	for i, folders := 0, []string{"."}; i < min(len(folders), t.maxFolders); i++ {
-		listing, err := t.list(folders[i])
+// envFiles gives slash-separated paths from the root.
+func envFiles(ctx context.Context, machine Remote, root location.Location, maxFolders int) (files []string, err error) {
+	for i, folders := 0, []string{"."}; i < min(len(folders), maxFolders); i++ {
+		listing, err := machine.ReadDirectory(ctx, root.Join(folders[i]))
 		if i == 0 && err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
@@ -75,33 +75,19 @@ func (t fileTree) envFiles(ctx context.Context) ([]string, error) {
 	return files, ctx.Err()
 }
 
-func (a *App) fileTree(ctx context.Context, root location.Location) fileTree {
-	if !root.IsRemote() {
-		return fileTree{
-			list:       func(folder string) (protocol.DirectoryResult, error) { return listFolder(string(root.Join(folder))) },
-			read:       func(file string) ([]byte, error) { return os.ReadFile(string(root.Join(file))) },
-			maxFolders: maxEnvFolders,
-		}
-	}
-	return fileTree{
-		list: func(folder string) (protocol.DirectoryResult, error) {
-			if a.config.Editor == nil {
-				return protocol.DirectoryResult{}, errors.New("it is on another machine")
-			}
-			return a.config.Editor.ReadDirectory(ctx, string(root.Join(folder)))
-		},
-		read:       func(file string) ([]byte, error) { return a.readRemote(ctx, root.Resolve(file)) },
-		maxFolders: maxRemoteEnvFolders,
-	}
+type thisMachine struct{}
+
+func (thisMachine) ReadFile(_ context.Context, file location.Location) ([]byte, error) {
+	return os.ReadFile(string(file))
 }
 
-// listFolder follows links to files but not to folders, and leaves out pipes, which would block a read.
-func listFolder(folder string) (listing protocol.DirectoryResult, err error) {
-	entries, err := os.ReadDir(folder)
+// ReadDirectory follows links to files but not to folders, and leaves out pipes, which would block a read.
+func (thisMachine) ReadDirectory(_ context.Context, folder location.Location) (listing protocol.DirectoryResult, err error) {
+	entries, err := os.ReadDir(string(folder))
 	for _, entry := range entries {
 		kind := entry.Type()
 		if kind&fs.ModeSymlink != 0 {
-			if target, err := os.Stat(filepath.Join(folder, entry.Name())); err == nil && target.Mode().IsRegular() {
+			if target, err := os.Stat(string(folder.Join(entry.Name()))); err == nil && target.Mode().IsRegular() {
 				kind = target.Mode()
 			}
 		}

@@ -1,0 +1,153 @@
+// Package catalog is where a use case gets its chats: it brings the index up to date as far as a request needs, and
+// loads them with their links.
+package catalog
+
+import (
+	"context"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/bug"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/source"
+)
+
+// Catalog is safe for concurrent use.
+type Catalog struct {
+	Index    *index.Index
+	Readers  source.Readers
+	Ingester *ingest.Ingester
+	Linker   *linker.Linker
+	// Warn is told of problems that do not stop a request.
+	Warn     func(protocol.Problem)
+	Progress func(done, total int)
+}
+
+// Workspace finds a folder's checkout, reads the chats that may concern its repository, and links them.
+func (c *Catalog) Workspace(ctx context.Context, folder string) (*linker.Workspace, error) {
+	w, err := c.Linker.Locate(ctx, location.Parse(folder))
+	if err != nil {
+		return nil, err
+	}
+	return w, c.catchUp(ctx, w.Concerns, func() error { return c.Linker.Update(ctx, w) })
+}
+
+// CatchUp reads and links every new and changed chat on the machine.
+func (c *Catalog) CatchUp(ctx context.Context) error {
+	return c.catchUp(ctx, nil, func() error { return c.Linker.UpdateAll(ctx) })
+}
+
+// CatchUpBeside is CatchUp that links the chats while work that needs no links goes on.
+func (c *Catalog) CatchUpBeside(ctx context.Context, work func() error) error {
+	if err := c.catchUp(ctx, nil, func() error { return nil }); err != nil {
+		return err
+	}
+	return bug.Together(work, func() error { return c.survivingFullDisk(c.Linker.UpdateAll(ctx)) })
+}
+
+func (c *Catalog) catchUp(ctx context.Context, concerns func(chat.Place) bool, link func() error) error {
+	defer c.warnOfStores(ctx)
+	err := c.Ingester.Survey(ctx)
+	var backlog []string
+	if err == nil {
+		backlog, err = c.Ingester.Pending(ctx, concerns)
+	}
+	if err == nil {
+		err = c.readMany(ctx, backlog, ingest.Changes)
+	}
+	if err == nil && concerns != nil && len(backlog) > 0 {
+		err = c.Ingester.ReadRelatives(ctx)
+	}
+	if err == nil {
+		err = link()
+	}
+	return c.survivingFullDisk(err)
+}
+
+// survivingFullDisk lets a request answer from what the index already holds.
+func (c *Catalog) survivingFullDisk(err error) error {
+	if !index.IsFull(err) {
+		return err
+	}
+	c.Warn(*protocol.AsProblem(err))
+	return nil
+}
+
+func (c *Catalog) readMany(ctx context.Context, ids []string, depth ingest.Depth) error {
+	return c.Linker.PlaceDuring(ctx, func(saved func()) error {
+		return c.Ingester.Read(ctx, ids, depth, func(done, total int) {
+			c.Progress(done, total)
+			if 0 < done && done < total {
+				saved()
+			}
+		})
+	})
+}
+
+// RereadAll reads every chat in full, whether or not a change was seen.
+func (c *Catalog) RereadAll(ctx context.Context) (result protocol.IndexResult, err error) {
+	defer c.warnOfStores(ctx)
+	if err := c.Ingester.Survey(ctx); err != nil {
+		return result, err
+	}
+	everything, err := c.Ingester.Unaudited(ctx, time.Now().AddDate(1000, 0, 0), -1)
+	if err != nil {
+		return result, err
+	}
+	if err := c.readMany(ctx, everything, ingest.Whole); err != nil {
+		return result, err
+	}
+	if err := c.Linker.Audit(ctx); err != nil {
+		return result, err
+	}
+	if result.Unreadable, err = c.Index.UnreadableChats(ctx); err != nil {
+		return result, err
+	}
+	ids, err := c.Index.AllChats(ctx)
+	result.Chats = len(ids)
+	return result, err
+}
+
+// RereadIn reads some of a workspace's chats and their subagents in full, and links them.
+func (c *Catalog) RereadIn(ctx context.Context, w *linker.Workspace, ids []string) error {
+	family, err := c.Index.Family(ctx, ids)
+	if err == nil {
+		err = c.Ingester.Read(ctx, family, ingest.Whole, c.Progress)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Linker.Update(ctx, w)
+}
+
+func (c *Catalog) warnOfStores(ctx context.Context) {
+	for _, problem := range c.Problems(ctx) {
+		c.Warn(problem)
+	}
+}
+
+// Problems says why chats may be missing.
+func (c *Catalog) Problems(ctx context.Context) (problems []protocol.Problem) {
+	add := func(kind protocol.ProblemKind, format string, args ...any) {
+		problems = append(problems, *protocol.NewProblem(kind, format, args...))
+	}
+	if problem := c.Readers.Check(); problem != nil {
+		problems = append(problems, *problem)
+	} else if c.Ingester.FoundNoStore() {
+		add(protocol.ProblemNoCursor, "No Cursor chats were found on this machine. Start a chat in Cursor, or name its User folder with --cursor-dir or Backstory's settings.")
+	}
+	for _, failure := range c.Ingester.Failures() {
+		add(protocol.ProblemUnreadableStore, "%v. Showing the chats that were read before.", failure)
+	}
+	if count, err := c.Index.UnreadableChats(ctx); err == nil && count > 0 {
+		add(protocol.ProblemUnreadableChats, "%s could not be read, perhaps because Cursor changed its format. Update Backstory, or report what `backstory doctor` prints.",
+			english.Plural(count, "chat", ""))
+	}
+	return problems
+}
