@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -17,6 +18,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/dev/apptest"
+	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/dev/forgetest"
 	"backstory/sidecar/internal/dev/opiktest"
 	"backstory/sidecar/internal/index"
@@ -106,20 +108,29 @@ func indented(t *testing.T, value any) []byte {
 func writeIndexSample(t *testing.T) {
 	var sample indexSample
 	t.Run("write", func(t *testing.T) {
-		w := newTaxBranch(t).withRemote(forgetest.Kinds[0], false).withPull()
+		w, forge := apptest.New(t), forgetest.Start(t, forgetest.Kinds[0])
+		maps.Copy(w.Env, forge.Env())
+		w.Repo.Git("remote", "add", "origin", forge.AddRepo(forgetest.Repo{Name: "acme/app"}))
+		forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "tax"})
+		w.Repo.Git("switch", "-c", "tax")
+		tax := w.Chat("Add sales tax").Turn("Charge tax per state", cursortest.Think("private musing"),
+			apptest.Edit(w.Repo, "tax.go", apptest.Code("tax")...), cursortest.Shell("go test ./...", "raw output"), cursortest.Say("Tax is charged."))
+		w.Repo.Commit("Charge tax")
+		a := w.Open()
 		sample.OpikURL = opiktest.ForTest(t, opiktest.Options{}).URL
 		w.Env["OPIK_URL_OVERRIDE"] = sample.OpikURL
 		manual, lost := w.Cursor.Chat("Linked by hand", "").Turn("Größe 税"), w.Chat("Lost by Cursor").Turn("Remember me")
 		forgotten := w.Chat("Forgotten").Turn("Erase me")
-		w.tax.Subagent("Subagent").Turn("Explore")
-		run(t, w.app, (*app.App).Link, protocol.LinkParams{Folder: w.Repo.Root, IDs: []string{manual.ID}})
-		run(t, w.app, (*app.App).ForgetChats, protocol.ChatsParams{IDs: []string{forgotten.ID}})
-		run(t, w.app, (*app.App).SetPrivacy, protocol.SetPrivacyParams{AddPatterns: []string{`CUST-\d+`}})
-		run(t, w.app, (*app.App).Sync, protocol.SyncParams{Folder: w.Repo.Root})
-		w.attach()
+		tax.Subagent("Subagent").Turn("Explore")
+		run(t, a, (*app.App).Link, protocol.LinkParams{Folder: w.Repo.Root, IDs: []string{manual.ID}})
+		run(t, a, (*app.App).ForgetChats, protocol.ChatsParams{IDs: []string{forgotten.ID}})
+		run(t, a, (*app.App).SetPrivacy, protocol.SetPrivacyParams{AddPatterns: []string{`CUST-\d+`}})
+		run(t, a, (*app.App).Sync, protocol.SyncParams{Folder: w.Repo.Root})
+		_, err := a.Attach(t.Context(), protocol.AttachParams{Folder: w.Repo.Root}, func(protocol.AttachPreview) error { return nil })
+		apptest.Must(t, err)
 		lost.Delete()
-		w.List(w.app)
-		apptest.Must(t, w.app.Close())
+		w.List(a)
+		apptest.Must(t, a.Close())
 
 		apptest.Must(t, os.RemoveAll(filepath.Join(w.DataDir(), "locks")))
 		var packed bytes.Buffer

@@ -27,14 +27,14 @@ func (a *App) SetPrivacy(ctx context.Context, params protocol.SetPrivacyParams) 
 	if err != nil {
 		return protocol.Privacy{}, err
 	}
-	defer a.notify()
-	return choices.ForRepo(repoID), a.withdrawLocalOnlyConsents(ctx, choices)
+	defer a.config.Editor.ChatsChanged()
+	return choices.ForRepo(repoID), a.WithdrawConsents(ctx, choices)
 }
 
 // repoOfFolder is 0 where there is no repository, unless one is required.
 func (a *App) repoOfFolder(ctx context.Context, folder string, required bool) (int64, error) {
 	if folder != "" {
-		w, err := a.linker.Locate(ctx, location.Parse(folder))
+		w, err := a.catalog.Linker.Locate(ctx, location.Parse(folder))
 		if err == nil {
 			return w.RepoID, nil
 		}

@@ -9,6 +9,8 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/outbound"
+	"backstory/sidecar/internal/recall"
 )
 
 // Service runs use cases on an App that it opens when first needed, and again when the index turns out to be damaged
@@ -137,4 +139,26 @@ func (s *Service) end(reason error) (err error) {
 	}
 	s.app, s.ended = nil, reason
 	return err
+}
+
+// WithRecall answers an agent's request about a folder's repository. Errors go to the agent, so they are redacted too.
+func WithRecall[P, R any](ctx context.Context, s *Service, folder string, ask func(*recall.Recall, context.Context, P) (R, error), params P) (result R, err error) {
+	err = s.Do(ctx, func(a *App) error {
+		r := a.newRecall()
+		err := r.Open(ctx, folder)
+		if err == nil {
+			result, err = ask(r, ctx, params)
+		}
+		return err
+	})
+	if err == nil {
+		return result, nil
+	}
+	var nothing R
+	problem := protocol.AsProblem(err)
+	_, message, err := outbound.Standalone(s.config.Home).Release(ctx, outbound.Request{Texts: []string{problem.Message}})
+	if err != nil {
+		return nothing, err
+	}
+	return nothing, &protocol.Problem{Kind: problem.Kind, Message: message[0].String()}
 }

@@ -56,8 +56,8 @@ func (s *session) setWake(wake func()) {
 	s.wake = wake
 }
 
-// follow makes sure that a folder is watched, if anything is.
-func (s *session) follow(folder string) (watched, indexing bool) {
+// Follow makes sure that a folder is watched, if anything is.
+func (s *session) Follow(folder string) (watched, indexing bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, known := s.folders[folder]; s.watching && !known {
@@ -67,7 +67,7 @@ func (s *session) follow(folder string) (watched, indexing bool) {
 	return s.watching, s.folders[folder] && s.trouble == nil
 }
 
-func (s *session) isWatching() bool {
+func (s *session) IsWatching() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.watching
@@ -107,7 +107,7 @@ func (s *session) setTrouble(trouble *protocol.Problem) (changed bool) {
 	return changed
 }
 
-func (s *session) problems() []protocol.Problem {
+func (s *session) Problems() []protocol.Problem {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	problems := slices.Clone(s.notices)
@@ -117,8 +117,8 @@ func (s *session) problems() []protocol.Problem {
 	return problems
 }
 
-// noteRunning reports whether one of the chats has stopped.
-func (s *session) noteRunning(ids []string, running map[string]bool) (stopped bool) {
+// NoteRunning reports whether one of the chats has stopped.
+func (s *session) NoteRunning(ids []string, running map[string]bool) (stopped bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, id := range ids {

@@ -2,12 +2,14 @@ package app
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/opiksync"
 )
 
 // troubleDelay spaces out rounds of background work that fail.
@@ -61,4 +63,22 @@ func (s *Service) reportTrouble(ctx context.Context, err error) {
 // inBackground is Do for work that no request waits for, and so no front end would catch a panic in.
 func (s *Service) inBackground(ctx context.Context, work func(*App) error) error {
 	return s.Do(ctx, func(a *App) error { return bug.Catch(func() error { return work(a) }) })
+}
+
+// syncInBackground runs automatic sync beside the watcher, which must never wait for the network.
+func (s *Service) syncInBackground(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() {
+		var auto opiksync.Auto
+		for ; ctx.Err() == nil; clock.Pause(ctx, opiksync.AutoInterval) {
+			_ = s.inBackground(ctx, func(a *App) error { // the watcher reports trouble with the index
+				return auto.Tick(ctx, a.Syncer)
+			})
+		}
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }

@@ -46,7 +46,7 @@ const (
 )
 
 func newWatcher(a *App, events *ingest.Events) *watcher {
-	return &watcher{app: a, events: events, backlog: a.ingester.NewBacklog(a.catalog.Progress), folders: map[string]*watchedFolder{}}
+	return &watcher{app: a, events: events, backlog: a.catalog.Ingester.NewBacklog(a.catalog.Progress), folders: map[string]*watchedFolder{}}
 }
 
 func (w *watcher) stop() {
@@ -105,11 +105,11 @@ func (w *watcher) locate(ctx context.Context, name string, folder *watchedFolder
 		return nil
 	}
 	if before != nil {
-		if version = w.app.linker.Version(ctx, before); version == folder.gitVersion {
+		if version = w.app.catalog.Linker.Version(ctx, before); version == folder.gitVersion {
 			return nil
 		}
 	}
-	workspace, err := w.app.linker.Locate(ctx, location.Parse(name))
+	workspace, err := w.app.catalog.Linker.Locate(ctx, location.Parse(name))
 	if err != nil && (index.MustReopen(err) || ctx.Err() != nil) {
 		return err
 	}
@@ -133,7 +133,7 @@ func (w *watcher) watchDirs() {
 			gitDirs = append(gitDirs, folder.workspace.WatchDirs...)
 		}
 	}
-	w.events.Watch(w.app.readers.WatchDirs(), gitDirs)
+	w.events.Watch(w.app.catalog.Readers.WatchDirs(), gitDirs)
 }
 
 func (w *watcher) concerns(place chat.Place) bool {
@@ -147,7 +147,7 @@ func (w *watcher) concerns(place chat.Place) bool {
 
 func (w *watcher) link(ctx context.Context, step ingest.Step) error {
 	if step.Drained {
-		if err := w.app.linker.UpdateAll(ctx); err != nil {
+		if err := w.app.catalog.Linker.UpdateAll(ctx); err != nil {
 			return err
 		}
 	}
@@ -157,7 +157,7 @@ func (w *watcher) link(ctx context.Context, step ingest.Step) error {
 	}
 	for _, folder := range w.folders {
 		if folder.workspace != nil && folder.indexVersion != version {
-			if err := w.app.linker.Update(ctx, folder.workspace); err != nil {
+			if err := w.app.catalog.Linker.Update(ctx, folder.workspace); err != nil {
 				return err
 			}
 			folder.indexVersion = version
@@ -180,10 +180,10 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 			state += fmt.Sprint(" ", workspace.CheckoutID, workspace.Branch, w.folders[name].gitVersion)
 		}
 	}
-	state += fmt.Sprint(w.app.ingester.Failures(), w.app.ingester.FoundNoStore())
+	state += fmt.Sprint(w.app.catalog.Ingester.Failures(), w.app.catalog.Ingester.FoundNoStore())
 	if changed || state != w.told {
 		w.told = state
-		w.app.notify()
+		w.app.config.Editor.ChatsChanged()
 	}
 	return nil
 }
@@ -191,5 +191,5 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 // someChatStopped catches the end of the CLI, which need not change any file.
 func (w *watcher) someChatStopped(ctx context.Context) bool {
 	ids := w.app.session.runningChats()
-	return len(ids) > 0 && w.runningChecks.Every(runningInterval) && w.app.session.noteRunning(ids, w.app.readers.Running(ctx, ids))
+	return len(ids) > 0 && w.runningChecks.Every(runningInterval) && w.app.session.NoteRunning(ids, w.app.catalog.Readers.Running(ctx, ids))
 }

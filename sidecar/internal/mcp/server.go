@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/recall"
 )
 
 const instructions = `Backstory keeps the earlier Cursor chats of this repository, linked to its branches and lines.
@@ -22,11 +23,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, service *app.Servic
 		service: service, folder: folder,
 	}
 	addTool(s, "list_chats", "List chats",
-		"List the earlier chats of the current branch, of another branch, or of the whole repository, newest first.", (*app.Recall).List)
+		"List the earlier chats of the current branch, of another branch, or of the whole repository, newest first.", (*recall.Recall).List)
 	addTool(s, "search_chats", "Search chats",
-		"Find this repository's chats whose title, prompts, replies, commands or paths hold all the words, best match first.", (*app.Recall).Search)
+		"Find this repository's chats whose title, prompts, replies, commands or paths hold all the words, best match first.", (*recall.Recall).Search)
 	addTool(s, "why", "Why is this line here",
-		"Find the prompts that led to a line of the working tree, latest first. The list is empty if no chat wrote it.", (*app.Recall).Why)
+		"Find the prompts that led to a line of the working tree, latest first. The list is empty if no chat wrote it.", (*recall.Recall).Why)
 	sdk.AddTool(s.Server, tool("get_chat", "Read a chat", "Read a chat, or one turn of it, as Markdown: prompts, replies, commands and the files touched. A long one comes in pages."), s.getChat)
 
 	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
@@ -48,7 +49,7 @@ func tool(name, title, description string) *sdk.Tool {
 }
 
 // addTool serves a use case whose answer is JSON.
-func addTool[P, R any](s server, name, title, description string, ask func(*app.Recall, context.Context, P) (R, error)) {
+func addTool[P, R any](s server, name, title, description string, ask func(*recall.Recall, context.Context, P) (R, error)) {
 	sdk.AddTool(s.Server, tool(name, title, description), func(ctx context.Context, _ *sdk.CallToolRequest, params P) (*sdk.CallToolResult, R, error) {
 		result, err := app.WithRecall(ctx, s.service, s.folder, ask, params)
 		return nil, result, err
@@ -56,8 +57,8 @@ func addTool[P, R any](s server, name, title, description string, ask func(*app.
 }
 
 // getChat answers with plain text, which costs an agent fewer tokens than Markdown inside JSON.
-func (s server) getChat(ctx context.Context, _ *sdk.CallToolRequest, params app.RecallChatParams) (*sdk.CallToolResult, any, error) {
-	markdown, err := app.WithRecall(ctx, s.service, s.folder, (*app.Recall).Chat, params)
+func (s server) getChat(ctx context.Context, _ *sdk.CallToolRequest, params recall.ChatParams) (*sdk.CallToolResult, any, error) {
+	markdown, err := app.WithRecall(ctx, s.service, s.folder, (*recall.Recall).Chat, params)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/mcp"
+	"backstory/sidecar/internal/recall"
 )
 
 type args = map[string]any
@@ -64,7 +65,7 @@ func (a agent) refused(name string, arguments args, want string) {
 	}
 }
 
-func (a agent) page(name string, arguments args) (page app.RecalledChats) {
+func (a agent) page(name string, arguments args) (page recall.Page) {
 	a.t.Helper()
 	apptest.Must(a.t, json.Unmarshal([]byte(a.ask(name, arguments)), &page))
 	return page

@@ -1,0 +1,63 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"backstory/gitlink"
+	"backstory/protocol"
+	"backstory/sidecar/internal/forge"
+	"backstory/sidecar/internal/opik"
+)
+
+func (a *App) forgeOptions() forge.Options {
+	return forge.Options{
+		Hosts: a.settings().ForgeHosts, Getenv: a.config.Getenv, Home: a.config.Home, GhToken: a.ghToken, Waiting: a.config.Warn,
+		SavedTokens: func(ctx context.Context, host string) []string { return a.secrets(ctx, protocol.SecretForge, host) },
+	}
+}
+
+func (a *App) findPull(ctx context.Context, query forge.Query) (_ *forge.PullRequest, err error) {
+	options := a.forgeOptions()
+	if options.HTTP, err = a.httpClient(); err != nil {
+		return nil, err
+	}
+	return forge.New(options).Find(ctx, query)
+}
+
+func (a *App) ghToken(ctx context.Context, host string) string {
+	program, err := gitlink.FindProgram("gh", a.settings().GhPath)
+	if err != nil {
+		if a.settings().GhPath != "" {
+			a.warn(*protocol.NewProblem(protocol.ProblemInvalid, "Cannot run gh (%v); correct the setting that names it.", err))
+		}
+		return ""
+	}
+	token := forge.GhToken(ctx, program, host)
+	if token != "" {
+		a.ghTokens.Store(token, true)
+	}
+	return token
+}
+
+// forgeSecrets lists the tokens to redact. It does not run gh, which may open a keychain, but knows what gh has given.
+func (a *App) forgeSecrets(ctx context.Context) []string {
+	secrets := forge.New(a.forgeOptions()).Secrets(ctx)
+	for token := range a.ghTokens.Range {
+		secrets = append(secrets, fmt.Sprint(token))
+	}
+	return secrets
+}
+
+// ownSecrets are the tokens and keys that Backstory itself could use.
+func (a *App) ownSecrets(ctx context.Context) []string {
+	return slices.Concat(a.forgeSecrets(ctx), a.opikSources(ctx).Keys())
+}
+
+func (a *App) opikSources(ctx context.Context) opik.Sources {
+	return opik.Sources{
+		Explicit: a.settings().Opik, Getenv: a.config.Getenv, Home: a.config.Home,
+		SavedKeys: func(host string) []string { return a.secrets(ctx, protocol.SecretOpik, host) },
+	}
+}

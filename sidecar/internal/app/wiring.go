@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"runtime"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/attach"
+	"backstory/sidecar/internal/browse"
+	"backstory/sidecar/internal/catalog"
+	"backstory/sidecar/internal/doctor"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/ingest"
+	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/opiksync"
+	"backstory/sidecar/internal/outbound"
+	"backstory/sidecar/internal/recall"
+	"backstory/sidecar/internal/source"
+	"backstory/sidecar/internal/source/cursor"
+	"backstory/sidecar/internal/usage"
+)
+
+// readers has one line for each agent.
+func readers(config Config) source.Readers {
+	return source.Readers{
+		cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir}),
+	}
+}
+
+func open(ctx context.Context, config Config, window *session, verify bool) (*App, error) {
+	a := &App{config: config, session: window}
+	x, err := index.Open(ctx, config.DataDir, index.Options{Verify: verify, Repaired: a.reportRepair})
+	if err != nil {
+		return nil, err
+	}
+	progress := func(task protocol.Task) func(done, total int) {
+		return func(done, total int) { config.Progress(protocol.Progress{Task: task, Done: done, Total: total}) }
+	}
+	agents, editor := readers(config), config.Editor
+	links := linker.New(x, linker.Options{Readers: agents, Git: func() string { return a.settings().GitPath }, ReadRemote: editor.ReadFile})
+	chats := &catalog.Catalog{
+		Index: x, Readers: agents, Ingester: ingest.NewIngester(x, agents), Linker: links, Warn: a.warn, Progress: progress(protocol.TaskIndex),
+	}
+	a.index, a.catalog = x, chats
+	a.gate = &outbound.Gate{Store: x, Links: x.Links, Remote: editor, Home: config.Home, OwnSecrets: a.ownSecrets}
+
+	a.Syncer = &opiksync.Syncer{
+		Store: x, Links: x.Links, Catalog: chats, Linker: links, Gate: a.gate, Sources: a.opikSources, HTTP: a.httpClient,
+		Now: config.Now, Warn: a.warn, Progress: progress(protocol.TaskSync), Notify: editor.ChatsChanged,
+	}
+	a.Attacher = &attach.Attacher{
+		Store: x, Links: x.Links, Catalog: chats, Opik: a.Syncer, Gate: a.gate, OpenGit: links.Git, FindPull: a.findPull,
+		AIShares: agents.AIShares, Now: config.Now, Notify: editor.ChatsChanged,
+	}
+	a.Browser = &browse.Browser{
+		Store: x, Links: x.Links, Catalog: chats, Linker: links, Window: window, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached,
+		Gate: a.gate, Running: agents.Running, ReadRemote: editor.ReadFile, Notify: editor.ChatsChanged,
+	}
+	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: chats, Now: config.Now}
+	quiet := *chats
+	quiet.Warn = func(protocol.Problem) {} // warnings name paths
+	a.Examiner = &doctor.Examiner{
+		Store: x, Links: x.Links, Catalog: &quiet, Ingester: chats.Ingester, Gate: a.gate, Version: config.Version, ReaderVersion: cursor.ReaderVersion,
+	}
+	return a, nil
+}
+
+func (a *App) newRecall() *recall.Recall {
+	return &recall.Recall{Store: a.index, Links: a.index.Links, Catalog: a.catalog, Gate: a.gate, Writers: a.Why}
+}

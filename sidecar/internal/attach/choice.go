@@ -1,0 +1,184 @@
+package attach
+
+import (
+	"maps"
+	"slices"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+)
+
+// candidate is a chat that may go on a pull request.
+type candidate struct {
+	*chat.Chat
+	// family is whole. Of postable, no subagent has a turn that is guessed: a wrong guess could post another branch's work.
+	family, postable chat.Family
+	// link is nil unless the chat is on the branch.
+	link *chat.BranchLink
+	// there means that the comment holds the chat. posted is what it holds of it, if this machine knows.
+	there  bool
+	posted *index.PostedChat
+	// read names a file of the branch that a chat from elsewhere looked at.
+	read string
+}
+
+func newCandidate(family chat.Family) *candidate {
+	return &candidate{Chat: family[0], family: family, postable: family.Only(func(work chat.Work) bool { return !work.Guessed })}
+}
+
+// chooser decides which chats and turns are posted: by the user's ticks, and where there are none by the rules.
+type chooser struct {
+	index.AttachChoices
+	branchID      int64
+	defaultBranch string
+	// postedFrom is the branch that the comment was last posted from.
+	postedFrom int64
+}
+
+// apply takes in what a request changes. Applying it twice changes nothing more.
+func (c *chooser) apply(params protocol.AttachParams, candidates map[string]*candidate) {
+	if params.Mode != "" {
+		c.Mode = params.Mode
+	}
+	if params.OpikLinks != nil {
+		c.OpikLinks = params.OpikLinks
+	}
+	if params.IDs != nil || len(params.Choices) == 0 {
+		c.WholeBranch = len(params.IDs) == 0 && len(params.Choices) == 0
+	}
+	for _, id := range params.IDs {
+		c.TickChat(id, true)
+	}
+	for _, choice := range params.Choices {
+		if choice.TurnID == "" {
+			c.TickChat(choice.ChatID, choice.Selected)
+		} else {
+			c.tickTurn(candidates[choice.ChatID], choice.TurnID, choice.Selected)
+		}
+	}
+}
+
+func (c *chooser) tickTurn(of *candidate, turnID string, selected bool) {
+	choice := c.Chats[of.ID]
+	turns := map[string]bool{}
+	maps.Copy(turns, choice.Turns)
+	if selected && !c.takes(of) {
+		choice.Selected, choice.OnlyTicked = &selected, true
+		maps.DeleteFunc(turns, func(_ string, ticked bool) bool { return ticked })
+	}
+	turns[turnID], choice.Turns = selected, turns
+	c.Set(of.ID, choice)
+}
+
+// takes reports whether a chat goes into the comment, provided that one of its turns does.
+func (c *chooser) takes(of *candidate) bool {
+	switch selected := c.Chats[of.ID].Selected; {
+	case selected != nil:
+		return *selected
+	case of.there:
+		leftTheBranch := of.link == nil && of.posted != nil && c.postedFrom == c.branchID
+		return !c.WholeBranch || !leftTheBranch
+	default:
+		return c.WholeBranch && of.link != nil && !of.Removed
+	}
+}
+
+// turns says of each turn whether it goes with its chat.
+func (c *chooser) turns(of *candidate) []bool {
+	choice := c.Chats[of.ID]
+	taken := make([]bool, len(of.Turns))
+	switch {
+	case choice.OnlyTicked:
+	case !choice.Ticked() && of.posted != nil && (of.link == nil || of.Removed): // it stays, and nothing more of it leaves
+		for i, turn := range of.Turns {
+			_, taken[i] = of.posted.Turns[turn.ID]
+		}
+	case of.link == nil || slices.Equal(of.link.Evidence, []chat.Evidence{chat.EvidenceManual}):
+		taken = slices.Repeat([]bool{true}, len(of.Turns))
+	default:
+		taken = c.branchTurns(of)
+	}
+	for i, turn := range of.Turns {
+		if ticked, set := choice.Turns[turn.ID]; set {
+			taken[i] = ticked
+		}
+	}
+	return taken
+}
+
+// branchTurns takes the turns that ran on the branch, wrote in it or have no known branch, and the planning:
+// edit-free turns on the default branch that lead straight to a turn that wrote in it.
+func (c *chooser) branchTurns(of *candidate) []bool {
+	taken := make([]bool, len(of.Turns))
+	leadsToWriting := false
+	for i, work := range slices.Backward(of.postable.Work()) {
+		turn := work.Turn()
+		ranHere, edits := turn.Links.BranchID == c.branchID, blame.HasEdits(work)
+		wroteHere := slices.Contains(turn.Links.WroteIn, c.branchID) || ranHere && edits
+		plans := leadsToWriting && !edits && turn.Links.Branch != "" && turn.Links.Branch == c.defaultBranch
+		taken[i] = ranHere || wroteHere || plans || turn.Links.Branch == ""
+		leadsToWriting = wroteHere || plans
+	}
+	return taken
+}
+
+// chosenChat is a chat with only the turns to post.
+type chosenChat struct {
+	*chat.Chat
+	// part is that chat and its subagents, and whole the same with nothing left out.
+	part, whole chat.Family
+	// numbers are the turns' places in the whole chat, from 1.
+	numbers []int
+}
+
+// only keeps the chat's turns that are taken, with their subagents'.
+func (c *candidate) only(taken []bool) chosenChat {
+	return c.keeping(func(work chat.Work) bool { return work.Chat.ID != c.ID || taken[work.Position] })
+}
+
+func (c *candidate) keeping(keep func(chat.Work) bool) chosenChat {
+	chosen := chosenChat{whole: c.family}
+	chosen.part = c.postable.Only(func(work chat.Work) bool {
+		kept := keep(work)
+		if kept && work.Chat.ID == c.ID {
+			chosen.numbers = append(chosen.numbers, work.Position+1)
+		}
+		return kept
+	})
+	chosen.Chat = chosen.part[0]
+	return chosen
+}
+
+const offeredPromptLength = 120
+
+func (c *chooser) offer(of *candidate) protocol.OfferedChat {
+	taken := c.turns(of)
+	offered := protocol.OfferedChat{
+		ID: of.ID, Title: of.DisplayTitle(), Reason: of.reason(), Turns: make([]protocol.OfferedTurn, len(of.Turns)),
+		Selected: c.takes(of),
+	}
+	for i, turn := range of.Turns {
+		offered.Turns[i] = protocol.OfferedTurn{
+			ID: turn.ID, Prompt: chat.Excerpt(turn.Prompt, offeredPromptLength), Branch: protocol.Known(turn.Links.Branch),
+			Selected: offered.Selected && taken[i],
+		}
+	}
+	return offered
+}
+
+func (c *candidate) reason() string {
+	switch {
+	case c.Removed:
+		return "Cursor no longer has this chat"
+	case c.link != nil:
+		return c.link.Explanation
+	case c.there:
+		return "Already on the pull request"
+	case c.read != "":
+		return "Not on this branch, but it read " + c.read
+	default:
+		return "Not on this branch"
+	}
+}

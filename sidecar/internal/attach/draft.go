@@ -1,0 +1,181 @@
+package attach
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"backstory/gitlink"
+	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/forge"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/outbound"
+	"backstory/sidecar/internal/render"
+)
+
+// draft is a comment on its way to a pull request, and all that was looked up to make it.
+type draft struct {
+	workspace *linker.Workspace
+	git       *gitlink.Repo
+	branchID  int64
+	linked    []string
+	files     *repoFiles
+	changes   branchChanges
+
+	// pull is nil when none was found. problem then says why; it is also set when the draft cannot be posted.
+	pull    *forge.PullRequest
+	problem *protocol.Problem
+	posted  []forge.Posted
+	// otherBranch means that the pull request was named by its number, and is not known to be this branch's.
+	otherBranch bool
+	// record is what this machine last posted there.
+	record index.Attachment
+	// there lists the chats in the comment, or those that it had before it was deleted by hand.
+	there []string
+
+	request    protocol.AttachParams
+	chooser    chooser
+	candidates map[string]*candidate
+
+	attachment render.Attachment
+	comments   []render.Comment
+	// next is the record to save once the comments are posted.
+	next     index.Attachment
+	warnings []string
+
+	previewID string
+	posting   sync.Mutex
+}
+
+func (d *draft) warn(format string, args ...any) {
+	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
+}
+
+// obstruct keeps the first reason why the draft cannot be posted.
+func (d *draft) obstruct(problem *protocol.Problem) {
+	d.problem = cmp.Or(d.problem, problem)
+}
+
+// openDraft catches up on a folder's repository. The caller closes the draft's git.
+func (a *Attacher) openDraft(ctx context.Context, folder string, number int) (d *draft, err error) {
+	if number < 0 {
+		return nil, protocol.NewProblem(protocol.ProblemInvalid, "%d is not the number of a pull request; give one from 1 up.", number)
+	}
+	d = &draft{candidates: map[string]*candidate{}, warnings: []string{}}
+	if d.workspace, err = a.Catalog.Workspace(ctx, folder); err != nil {
+		return nil, err
+	}
+	if d.workspace.Branch == "" && number == 0 {
+		return nil, protocol.NewProblem(protocol.ProblemNoBranch,
+			"HEAD is detached, so there is no branch and no pull request; switch to a branch, or name the chats and give --pr.")
+	}
+	if d.workspace.Branch != "" {
+		if d.branchID, d.linked, err = a.Catalog.BranchChats(ctx, d.workspace, ""); err != nil {
+			return nil, err
+		}
+	}
+	d.files = &repoFiles{roots: d.workspace.Roots}
+	d.chooser = chooser{branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch}
+	if d.chooser.AttachChoices, err = a.Store.AttachChoices(ctx, d.branchID); err != nil {
+		return nil, err
+	}
+	d.git, err = a.OpenGit(ctx, d.workspace)
+	return d, err
+}
+
+// findDraftPull looks for the pull request of a number, or else for the branch's.
+func (a *Attacher) findDraftPull(ctx context.Context, d *draft, number int, repo string, closed bool) error {
+	query, err := pullQuery(ctx, d.git, d.workspace)
+	if err != nil {
+		return fmt.Errorf("cannot read the repository's remotes: %w", err)
+	}
+	query.Number, query.Repo, query.Closed, query.Preferred = cmp.Or(number, query.Number), repo, closed, d.chooser.PullRequest
+	if d.pull, err = a.FindPull(ctx, query); err == nil {
+		d.chooser.PullRequest = &d.pull.PullRequest
+		d.otherBranch = number != 0 && len(query.Branches) > 0 && !slices.Contains(query.Branches, d.pull.HeadBranch)
+	}
+	return err
+}
+
+// loadRecord works out which chats are there: by the comments, and where they do not say, by what was last posted.
+func (a *Attacher) loadRecord(ctx context.Context, d *draft, on *protocol.PullRequest) (err error) {
+	d.record, err = a.Store.Attachment(ctx, on)
+	if d.there = markedChats(d.posted); len(d.there) == 0 {
+		d.there = d.record.ChatIDs
+	}
+	d.chooser.postedFrom = d.record.BranchID
+	return err
+}
+
+func (d *draft) loadChanges(ctx context.Context) {
+	var err error
+	if d.changes, err = changesAgainstBase(ctx, d.git, d.workspace, d.pull); err != nil && !d.workspace.Root.IsRemote() && d.pull != nil {
+		d.warn("The diff against %s could not be read (%v), so the table lists the chats' own edits; `git fetch` may help.", d.pull.BaseBranch, err)
+	}
+}
+
+// compose redacts and renders the chosen chats. With none, there is no comment.
+func (a *Attacher) compose(ctx context.Context, d *draft, chosen []chosenChat, mode protocol.AttachMode, opikLinks bool) error {
+	d.next, d.comments = recordOf(chosen), nil
+	d.next.BranchID, d.next.Mode, d.next.OpikLinks = d.branchID, mode, opikLinks
+	if len(chosen) == 0 {
+		return nil
+	}
+	roots := slices.Concat([]string{string(d.workspace.Root)}, lists.Map(chosen, func(c chosenChat) string { return c.Links.Repo }))
+	gate := a.Gate.ForBatch(ctx)
+	_, paths, err := gate.Release(ctx, outbound.Request{Texts: lists.Map(d.changes.files, func(file gitlink.FileChange) string { return file.Path }), Roots: roots})
+	if err != nil {
+		return err
+	}
+	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits), Files: d.fileTable(paths, chosen)}
+	mayPost := d.postableDiffs(ctx, chosen, mode)
+	for _, c := range chosen {
+		released, _, err := gate.Release(ctx, outbound.Request{Family: c.whole, Part: d.files.withDiffs(c.part, mayPost), Roots: roots})
+		if err != nil {
+			return err
+		}
+		d.attachment.Chats = append(d.attachment.Chats, render.AttachedChat{Chat: released, TurnNumbers: c.numbers})
+	}
+	if opikLinks {
+		if err := a.addOpikLinksIfQuick(ctx, d); err != nil {
+			d.warn("Links to Opik are left out: %v", err)
+		}
+	}
+	d.comments, err = render.Comments(d.attachment)
+	return err
+}
+
+// postableDiffs allows the files of this repository that git does not ignore. Where git cannot say, full mode
+// gets none; the others keep them, since they show only how many lines a diff has.
+func (d *draft) postableDiffs(ctx context.Context, chosen []chosenChat, mode protocol.AttachMode) func(name string) bool {
+	ignored, err := d.git.Ignored(ctx, d.files.diffed(chosen))
+	withheld := err != nil && mode == protocol.ModeFull
+	if withheld {
+		d.warn("Diffs are left out, because git could not tell which files are ignored (%v).", err)
+	}
+	return func(name string) bool { return !withheld && name != "" && !ignored[name] }
+}
+
+// fileTable is given the released paths of the branch's files.
+func (d *draft) fileTable(paths []outbound.Text, chosen []chosenChat) []render.ChangedFile {
+	writers := map[string][]render.Writer{}
+	for _, c := range chosen {
+		for _, work := range c.part.Work() {
+			for _, name := range blame.EditedFiles(work, d.files.name) {
+				writers[name] = append(writers[name], render.Writer{ChatID: c.ID, TurnID: work.Turn().ID})
+			}
+		}
+	}
+	table := make([]render.ChangedFile, len(d.changes.files))
+	for i, change := range d.changes.files {
+		table[i] = render.ChangedFile{
+			Path: paths[i], Added: len(change.Added), Removed: len(change.Removed), Writers: slices.Concat(writers[change.OldPath], writers[change.Path]),
+		}
+	}
+	return table
+}

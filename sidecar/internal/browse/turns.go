@@ -1,0 +1,76 @@
+package browse
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/render"
+	"backstory/sidecar/internal/wire"
+)
+
+// turnsBytes leaves room in a message for its envelope.
+const turnsBytes = protocol.MaxMessageBytes * 3 / 4
+
+// GetTurns gives as many of the turns as fit in one message, with their replies rendered.
+func (b *Browser) GetTurns(ctx context.Context, params protocol.TurnsParams) (protocol.TurnsResult, error) {
+	result := protocol.TurnsResult{Turns: []protocol.Turn{}}
+	links, err := b.Links.TurnLinks(ctx, params.ID)
+	if err != nil {
+		return result, err
+	}
+	room := turnsBytes
+	for _, id := range params.TurnIDs {
+		turn, err := b.Store.Turn(ctx, params.ID, id)
+		if err != nil {
+			return result, err
+		}
+		if turn == nil {
+			continue
+		}
+		turn.Links = links[id]
+		view, size := fittingView(turn)
+		if room -= size; room < 0 && len(result.Turns) > 0 {
+			break
+		}
+		result.Turns = append(result.Turns, view)
+	}
+	return result, nil
+}
+
+// fittingView shortens a turn's longest texts until it fits in a message by itself.
+func fittingView(turn *chat.Turn) (view protocol.Turn, size int) {
+	for limit := turnsBytes / 8; ; limit /= 4 {
+		shortenTurn(turn, limit)
+		view = wire.Turn(*turn)
+		view.PlanHTML = render.HTML(turn.Plan)
+		for i, step := range turn.Steps {
+			if step.Kind == chat.StepText || step.Kind == chat.StepThinking {
+				view.Steps[i].HTML = render.HTML(step.Text)
+			}
+		}
+		encoded, _ := json.Marshal(view)
+		if len(encoded) <= turnsBytes || limit < len(shortenedNote) {
+			return view, len(encoded)
+		}
+	}
+}
+
+const shortenedNote = "\n[Too long for this view. `backstory show` prints all of it.]"
+
+func shortenTurn(turn *chat.Turn, limit int) {
+	texts := []*string{&turn.Prompt, &turn.Plan}
+	for i := range turn.Steps {
+		texts = append(texts, &turn.Steps[i].Text)
+		if tool := turn.Steps[i].Tool; tool != nil {
+			texts = append(texts, &tool.Command, &tool.Arguments, &tool.Output, &tool.Error, &tool.Diff)
+		}
+	}
+	for _, text := range texts {
+		if len(*text) > limit+len(shortenedNote) {
+			*text = strings.ToValidUTF8((*text)[:limit], "") + shortenedNote
+		}
+	}
+}

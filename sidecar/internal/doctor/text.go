@@ -1,0 +1,65 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"backstory/protocol"
+)
+
+// text is the report in words. The editor shows it too, so it is not the terminal's to lay out.
+func text(report protocol.DoctorResult) string {
+	lines := []string{fmt.Sprintf("Backstory %s on %s, reader %d", report.Version, report.System, report.ReaderVersion), "", "Stores"}
+	if len(report.Stores) == 0 {
+		lines = append(lines, "  None was found. Start a chat in Cursor, or name its User folder with --cursor-dir.")
+	}
+	// A machine has a store for each window and CLI chat, so those of one location are summed up.
+	for stores := report.Stores; len(stores) > 0; {
+		alike := 1
+		for alike < len(stores) && stores[alike].Location == stores[0].Location {
+			alike++
+		}
+		lines, stores = append(lines, storeLines(stores[:alike])...), stores[alike:]
+	}
+	lines = append(lines, "", "Chats",
+		fmt.Sprintf("  %d in the index, not counting subagents", report.Chats),
+		fmt.Sprintf("  %d placed in %s, %d on a branch", report.InRepository, english.Plural(report.Repositories, "repository", ""), report.OnBranch),
+		fmt.Sprintf("  %d unreadable", report.Unreadable))
+	if len(report.GitProblems) > 0 {
+		lines = append(lines, "", "Git", "  "+strings.Join(report.GitProblems, "\n  "))
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func storeLines(stores []protocol.StoreReport) []string {
+	var chats, unreadable int
+	var unknown []string
+	skipped, failures := map[string]int{}, map[string]int{}
+	for _, store := range stores {
+		chats, unreadable, unknown = chats+store.Chats, unreadable+store.Unreadable, append(unknown, store.Unknown...)
+		for _, rows := range store.Skipped {
+			skipped[rows.Reason] += rows.Count
+		}
+		if store.Failure != nil {
+			failures[*store.Failure]++
+		}
+	}
+	lines := []string{
+		fmt.Sprintf("  %s: %s", stores[0].Kind, stores[0].Location),
+		fmt.Sprintf("    %s, %s read, %d unreadable", english.Plural(len(stores), "store", ""), english.Plural(chats, "chat", ""), unreadable),
+	}
+	for _, cause := range slices.Sorted(maps.Keys(failures)) {
+		lines = append(lines, fmt.Sprintf("    could not read %s: %s", english.Plural(failures[cause], "store", ""), cause))
+	}
+	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
+		lines = append(lines, fmt.Sprintf("    skipped %s: %s", english.Plural(skipped[reason], "row", ""), reason))
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(unknown))) {
+		lines = append(lines, "    unknown "+name)
+	}
+	return lines
+}

@@ -1,0 +1,137 @@
+package opiksync
+
+import (
+	"cmp"
+	"context"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/opik"
+)
+
+// destination names the ledger in use, without waiting for the editor's key. It is "" if the settings are bad.
+func (s *Syncer) destination(ctx context.Context) string {
+	sources := s.Sources(ctx)
+	sources.SavedKeys = nil
+	config, err := opik.Resolve(sources)
+	if err != nil {
+		return ""
+	}
+	return config.Destination()
+}
+
+// config fails unless the user has named a server or a key. A project, if given, replaces the usual one.
+func (s *Syncer) config(ctx context.Context, project string) (opik.Config, error) {
+	sources := s.Sources(ctx)
+	sources.Explicit.Project = cmp.Or(project, sources.Explicit.Project)
+	return connectedOpik(sources)
+}
+
+func connectedOpik(sources opik.Sources) (opik.Config, error) {
+	config, err := opik.Resolve(sources)
+	if err == nil && !config.Configured {
+		err = protocol.NewProblem(protocol.ProblemOpikNotConnected,
+			`Opik is not connected. Set OPIK_API_KEY for Opik Cloud or OPIK_URL_OVERRIDE for your own server, or run "Backstory: Connect to Opik" in the editor.`)
+	}
+	return config, err
+}
+
+func (s *Syncer) client(config opik.Config) (*opik.Client, error) {
+	transport, err := s.HTTP()
+	if err != nil {
+		return nil, err
+	}
+	return opik.NewClient(config, transport, clock.Real(s.Now)), nil
+}
+
+// DetectOpik tells which connection the settings, the environment and ~/.opik.config describe. It sends nothing.
+func (s *Syncer) DetectOpik(ctx context.Context, _ protocol.None) (protocol.OpikConnection, error) {
+	config, err := opik.Resolve(s.Sources(ctx))
+	if err != nil {
+		// Not a failure, so that the user can go on to connect afresh.
+		s.Warn(*protocol.AsProblem(err))
+		return protocol.OpikConnection{}, nil
+	}
+	return config.Connection(), nil
+}
+
+// VerifyOpik tries a connection, and answers with it as it should be saved. With no URL, it tries the one in use.
+func (s *Syncer) VerifyOpik(ctx context.Context, params protocol.VerifyOpikParams) (protocol.OpikConnection, error) {
+	sources := s.Sources(ctx)
+	if params.URL != "" {
+		sources.Explicit.URL, sources.Explicit.Workspace = params.URL, ""
+	}
+	sources.Explicit.Workspace = cmp.Or(params.Workspace, sources.Explicit.Workspace)
+	sources.Explicit.Project = cmp.Or(params.Project, sources.Explicit.Project)
+	sources.Key = params.Key
+	config, err := connectedOpik(sources)
+	if err != nil {
+		return protocol.OpikConnection{}, err
+	}
+	client, err := s.client(config)
+	if err == nil {
+		err = client.Verify(ctx)
+	}
+	return config.Connection(), err
+}
+
+// GetOpikThread gives the address of a chat's thread.
+func (s *Syncer) GetOpikThread(ctx context.Context, params protocol.ChatParams) (protocol.ThreadResult, error) {
+	id, err := s.resolveThread(ctx, params.ID)
+	if err != nil {
+		return protocol.ThreadResult{}, err
+	}
+	url, err := s.threadURL(ctx, id, true)
+	if err == nil && url == "" {
+		err = protocol.NewProblem(protocol.ProblemNotFound, "This chat is not in Opik. Sync it first.")
+	}
+	return protocol.ThreadResult{URL: url}, err
+}
+
+// ThreadURL is "" for a chat that is not in Opik. It asks the server at most once for each project.
+func (s *Syncer) ThreadURL(ctx context.Context, chatID string) (string, error) {
+	return s.threadURL(ctx, chatID, false)
+}
+
+// threadURL can refresh the project's page, since a project that is deleted and made again has a new id.
+func (s *Syncer) threadURL(ctx context.Context, chatID string, refresh bool) (string, error) {
+	destination := s.destination(ctx)
+	statuses, err := s.Store.ThreadStatuses(ctx, destination, []string{chatID})
+	if err != nil || !statuses[chatID].Arrived {
+		return "", err
+	}
+	setting := "opik.page " + destination
+	var page opik.ProjectPage
+	if err := s.Store.Setting(ctx, setting, &page); err != nil {
+		return "", err
+	}
+	if page != "" && !refresh {
+		return page.Thread(chatID), nil
+	}
+	fresh, err := s.lookUpProjectPage(ctx)
+	switch {
+	case err == nil:
+		return fresh.Thread(chatID), s.Store.SetSetting(ctx, setting, fresh)
+	case page != "" && protocol.AsProblem(err).Kind != protocol.ProblemNotFound:
+		return page.Thread(chatID), nil
+	}
+	return "", err
+}
+
+func (s *Syncer) lookUpProjectPage(ctx context.Context) (opik.ProjectPage, error) {
+	config, err := s.config(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	client, err := s.client(config)
+	if err != nil {
+		return "", err
+	}
+	return client.ProjectPage(ctx)
+}
+
+// CheckConnected fails unless the user has named a server or a key.
+func (s *Syncer) CheckConnected(ctx context.Context) error {
+	_, err := connectedOpik(s.Sources(ctx))
+	return err
+}

@@ -1,0 +1,145 @@
+package opiksync
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/outbound"
+)
+
+const consentsSetting = "opik.auto"
+
+// consent is the user's word that one repository's turns may go to one destination as they finish.
+// The JSON names are a storage format.
+type consent struct {
+	Destination string    `json:"destination"`
+	Since       time.Time `json:"since"`
+	// TurnCounts says how long the chats were then, for those whose turns may carry no time.
+	TurnCounts map[string]int `json:"turnCounts,omitempty"`
+}
+
+// A turn that Cursor does not mark as finished is taken to be after a quiet time, which is longer while a tool runs.
+const (
+	quietTime         = 2 * time.Minute
+	quietTimeWithTool = 30 * time.Minute
+)
+
+// SetAutoSync turns the sending of each finished turn on or off, for a repository and the destination in use.
+func (s *Syncer) SetAutoSync(ctx context.Context, params protocol.AutoSyncParams) (protocol.None, error) {
+	w, err := s.Catalog.Workspace(ctx, params.Folder)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	defer s.Notify()
+	if !params.Enabled {
+		return protocol.None{}, s.changeConsents(ctx, func(consents map[int64]consent) { delete(consents, w.RepoID) })
+	}
+	given, err := s.newConsent(ctx, w.RepoID)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	return protocol.None{}, s.changeConsents(ctx, func(consents map[int64]consent) {
+		if consents[w.RepoID].Destination != given.Destination {
+			consents[w.RepoID] = given
+		}
+	})
+}
+
+// WithdrawConsents turns automatic sync off, so that turns from a local-only time do not leave after it.
+func (s *Syncer) WithdrawConsents(ctx context.Context, choices outbound.Choices) error {
+	return s.changeConsents(ctx, func(consents map[int64]consent) {
+		maps.DeleteFunc(consents, func(repoID int64, _ consent) bool { return choices.Refusal(repoID) != nil })
+	})
+}
+
+func (s *Syncer) changeConsents(ctx context.Context, change func(map[int64]consent)) error {
+	consents := map[int64]consent{}
+	return s.Store.ChangeSetting(ctx, consentsSetting, &consents, func() error {
+		change(consents)
+		return nil
+	})
+}
+
+func (s *Syncer) newConsent(ctx context.Context, repoID int64) (consent, error) {
+	if err := s.Gate.Allow(ctx, repoID); err != nil {
+		return consent{}, err
+	}
+	config, err := s.config(ctx, "")
+	if err != nil {
+		return consent{}, err
+	}
+	ids, err := s.Links.ChatsInRepo(ctx, repoID)
+	if err != nil {
+		return consent{}, err
+	}
+	rows, err := s.Store.Rows(ctx, ids)
+	given := consent{Destination: config.Destination(), Since: s.Now(), TurnCounts: map[string]int{}}
+	for _, row := range rows {
+		if row.Source != chat.SourceIDE {
+			given.TurnCounts[row.ID] = row.TurnCount
+		}
+	}
+	return given, err
+}
+
+// consents returns those that were given for the destination in use, by repository.
+func (s *Syncer) consents(ctx context.Context) (map[int64]consent, error) {
+	var consents map[int64]consent
+	if err := s.Store.Setting(ctx, consentsSetting, &consents); err != nil || len(consents) == 0 {
+		return nil, err
+	}
+	destination := s.destination(ctx)
+	maps.DeleteFunc(consents, func(_ int64, given consent) bool { return given.Destination != destination })
+	return consents, nil
+}
+
+func (s *Syncer) AutoSyncOn(ctx context.Context, repoID int64) bool {
+	consents, _ := s.consents(ctx) // what cannot be read sends nothing, so it is off
+	_, on := consents[repoID]
+	return on
+}
+
+// holdBack lets through the turns that finished after consent, and those that the user has asked for by hand.
+func (c consent) holdBack(now time.Time) holdBack {
+	return func(o *outgoing) (unfinished bool) {
+		o.thread = withRefusedHeld(o.thread, o.record)
+		due := o.record.Due(o.thread)
+		for position := range o.thread.Turns {
+			turn := &o.thread.Turns[position]
+			if _, asked := o.record.Turns[turn.ID]; !asked && !c.covers(o.family[0], position) {
+				turn.Hold = true
+			} else if position == len(o.thread.Turns)-1 && slices.Contains(due, position) && !o.lastTurnFinished(now) {
+				turn.Hold, unfinished = true, true
+			}
+		}
+		return unfinished
+	}
+}
+
+func (c consent) covers(whole *chat.Chat, position int) bool {
+	if at := lastActivity(&whole.Turns[position]); !at.IsZero() {
+		return !at.Before(c.Since)
+	}
+	if count, existed := c.TurnCounts[whole.ID]; existed {
+		return position >= count
+	}
+	return !whole.Turns[position].Copied && !cmp.Or(whole.CreatedAt, whole.UpdatedAt).Before(c.Since)
+}
+
+func (o *outgoing) lastTurnFinished(now time.Time) bool {
+	position := len(o.thread.Turns) - 1
+	last := &o.family[0].Turns[position]
+	quiet, activity := quietTime, []time.Time{o.row.UpdatedAt}
+	for _, work := range o.work[position].All() {
+		activity = append(activity, lastActivity(work.Turn()))
+	}
+	if steps := last.Steps; len(steps) > 0 && steps[len(steps)-1].Tool != nil && steps[len(steps)-1].Tool.Status == chat.StatusLoading {
+		quiet = quietTimeWithTool
+	}
+	return last.Finished || now.Sub(slices.MaxFunc(activity, time.Time.Compare)) >= quiet
+}

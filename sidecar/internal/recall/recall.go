@@ -1,0 +1,127 @@
+// Package recall answers an agent's questions about the earlier chats of its repository.
+package recall
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/outbound"
+)
+
+// Recall is what an agent may learn of one repository's chats. All that it returns has been redacted before any cut.
+// It lasts for one request, so a change to local-only, a pattern or a .env file holds from the next.
+type Recall struct {
+	Store interface {
+		Family(ctx context.Context, ids []string) ([]string, error)
+		Rows(ctx context.Context, ids []string) ([]index.Row, error)
+		Search(ctx context.Context, query string, within []string) ([]index.Hit, error)
+	}
+	Links interface {
+		ChatsInRepo(ctx context.Context, repoID int64) ([]string, error)
+	}
+	Catalog interface {
+		BranchChats(ctx context.Context, w *linker.Workspace, name string) (branchID int64, ids []string, err error)
+		Family(ctx context.Context, id string) (family chat.Family, err error)
+		Reread(ctx context.Context, prefix string) (id string, err error)
+		Workspace(ctx context.Context, folder string) (*linker.Workspace, error)
+	}
+	Gate *outbound.Gate
+	// Writers gives the turns that wrote a line.
+	Writers func(context.Context, protocol.WhyParams) (protocol.WhyResult, error)
+
+	workspace *linker.Workspace
+	// chats are the repository's, newest first, less those that worked in another one that is local-only.
+	chats []string
+}
+
+// Open turns to the repository that holds a folder. It comes before any question.
+func (r *Recall) Open(ctx context.Context, folder string) (err error) {
+	if r.workspace, err = r.Catalog.Workspace(ctx, folder); err != nil {
+		return err
+	}
+	r.Gate = r.Gate.ForBatch(ctx)
+	choices, err := r.Gate.Choices(ctx)
+	if err := cmp.Or(err, choices.Refusal(r.workspace.RepoID)); err != nil {
+		return err
+	}
+	ids, err := r.Links.ChatsInRepo(ctx, r.workspace.RepoID)
+	if err != nil || len(choices.LocalOnlyRepos) == 0 {
+		r.chats = ids
+		return err
+	}
+	for _, id := range ids {
+		if err := r.Gate.Allow(ctx, 0, id); err == nil {
+			r.chats = append(r.chats, id)
+		} else if !protocol.IsProblem(err, protocol.ProblemLocalOnly) {
+			return err
+		}
+	}
+	return nil
+}
+
+// offered keeps those of some chats that an agent may be told of unasked: the repository's, and still in Cursor.
+func (r *Recall) offered(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := r.Store.Rows(ctx, r.chats)
+	allowed := make(map[string]bool, len(rows))
+	for _, row := range rows {
+		allowed[row.ID] = !row.Removed
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !allowed[id] }), err
+}
+
+// resolve looks among the repository's chats alone, so that not even an error tells of another's.
+func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
+	ids, err := r.Store.Family(ctx, append([]string{}, r.chats...))
+	if err != nil || slices.Contains(ids, prefix) {
+		return prefix, err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	switch len(ids) {
+	case 0:
+		return "", protocol.NewProblem(protocol.ProblemNotFound, "this repository has no chat with that id; list_chats and search_chats give the ids")
+	case 1:
+		return ids[0], nil
+	default:
+		return "", protocol.NewProblem(protocol.ProblemInvalid, "%d chats have an id that starts like that; give more of it", len(ids))
+	}
+}
+
+// load is the only way in which a chat's text gets here. No list, snippet or short reading needs the details.
+func (r *Recall) load(ctx context.Context, id string, details bool) (outbound.Chat, error) {
+	family, err := r.Catalog.Family(ctx, id)
+	if err != nil {
+		return outbound.Chat{}, err
+	}
+	part := family[0]
+	if !details {
+		part = part.WithSteps(withoutDetails)
+	}
+	released, _, err := r.Gate.Release(ctx, outbound.Request{Family: family, Part: chat.Family{part}, Roots: append(family.Roots(), string(r.workspace.Root))})
+	return released, err
+}
+
+// withoutDetails takes out thinking, tool output and diffs.
+func withoutDetails(step *chat.Step) bool {
+	if step.Tool != nil {
+		step.Tool.DropContent()
+	}
+	return step.Kind != chat.StepThinking
+}
+
+// pageOf returns one page of items, and the number of the next or nil. Pages count from 1, and 0 means the first.
+func pageOf[T any](items []T, page, size int) (shown []T, next *int, err error) {
+	page, pages := cmp.Or(page, 1), max(1, (len(items)+size-1)/size)
+	if page < 1 || page > pages {
+		return nil, nil, protocol.NewProblem(protocol.ProblemInvalid, "there is no page %d; the pages go from 1 to %d", page, pages)
+	}
+	if page < pages {
+		next = new(page + 1)
+	}
+	return items[(page-1)*size : min(len(items), page*size)], next, nil
+}

@@ -1,0 +1,211 @@
+package recall
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/render"
+)
+
+// Pages are sized to leave an agent most of its context.
+const (
+	listPageSize   = 20
+	searchPageSize = 10
+	chatPageBytes  = 24_000
+	excerptLength  = 200
+	promptLength   = 1000
+	mostWriters    = 10
+)
+
+// ListParams names a branch's chats, or the repository's. The tags describe the fields to an agent.
+type ListParams struct {
+	Branch string `json:"branch,omitempty" jsonschema:"a branch of this repository; by default the one that is checked out"`
+	All    bool   `json:"all,omitempty" jsonschema:"list the chats of the whole repository instead of one branch"`
+	Page   int    `json:"page,omitempty" jsonschema:"the nextPage of an earlier answer"`
+}
+
+// SearchParams looks for words.
+type SearchParams struct {
+	Query string `json:"query" jsonschema:"words that must all be in a chat; punctuation is text, not syntax"`
+	Page  int    `json:"page,omitempty" jsonschema:"the nextPage of an earlier answer"`
+}
+
+// ChatParams names a chat, or one turn of it.
+type ChatParams struct {
+	ID      string `json:"id" jsonschema:"the chat's id, or a unique prefix of it"`
+	TurnID  string `json:"turnId,omitempty" jsonschema:"read only this turn, as search_chats or why named it"`
+	Details bool   `json:"details,omitempty" jsonschema:"include thinking, diffs and tool output, which are long"`
+	Page    int    `json:"page,omitempty" jsonschema:"the page to read, from 1"`
+}
+
+// WhyParams names a line of the working tree.
+type WhyParams struct {
+	File string `json:"file" jsonschema:"a path relative to the repository's root, or an absolute one inside it"`
+	Line int    `json:"line" jsonschema:"the line's number, from 1"`
+}
+
+// Page is one page of chats.
+type Page struct {
+	Chats    []ListedChat `json:"chats"`
+	NextPage *int         `json:"nextPage"`
+}
+
+// ListedChat is a chat in a list. TurnID and Snippet say where a search matched.
+type ListedChat struct {
+	ID          string     `json:"id"`
+	Title       string     `json:"title"`
+	FirstPrompt string     `json:"firstPrompt"`
+	UpdatedAt   *time.Time `json:"updatedAt"`
+	TurnCount   int        `json:"turnCount"`
+	Branches    []string   `json:"branches"`
+	TurnID      string     `json:"turnId,omitempty"`
+	Snippet     string     `json:"snippet,omitempty"`
+}
+
+func listed(c *chat.Chat) ListedChat {
+	recalled := ListedChat{
+		ID: c.ID, Title: chat.Excerpt(c.DisplayTitle(), excerptLength), UpdatedAt: protocol.Known(c.UpdatedAt.UTC()), TurnCount: len(c.Turns),
+		Branches: lists.Map(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
+	}
+	if len(c.Turns) > 0 {
+		recalled.FirstPrompt = chat.Excerpt(c.Turns[0].Prompt, excerptLength)
+	}
+	return recalled
+}
+
+// List gives chats, newest first.
+func (r *Recall) List(ctx context.Context, params ListParams) (result Page, err error) {
+	ids := r.chats
+	if !params.All {
+		if _, ids, err = r.Catalog.BranchChats(ctx, r.workspace, params.Branch); err != nil {
+			return result, err
+		}
+	}
+	if ids, err = r.offered(ctx, ids); err != nil {
+		return result, err
+	}
+	if ids, result.NextPage, err = pageOf(ids, params.Page, listPageSize); err != nil {
+		return result, err
+	}
+	result.Chats = make([]ListedChat, len(ids))
+	for i, id := range ids {
+		c, err := r.load(ctx, id, false)
+		if err != nil {
+			return result, err
+		}
+		result.Chats[i] = listed(c.Get())
+	}
+	return result, nil
+}
+
+// Search gives the chats that hold all the words, best first.
+func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, err error) {
+	if strings.TrimSpace(params.Query) == "" {
+		return result, protocol.NewProblem(protocol.ProblemInvalid, "the query is empty; give at least one word")
+	}
+	ids, err := r.offered(ctx, r.chats)
+	if err != nil {
+		return result, err
+	}
+	hits, err := r.Store.Search(ctx, params.Query, ids)
+	if err != nil {
+		return result, err
+	}
+	if hits, result.NextPage, err = pageOf(hits, params.Page, searchPageSize); err != nil {
+		return result, err
+	}
+	result.Chats = []ListedChat{}
+	for _, hit := range hits {
+		c, err := r.load(ctx, hit.ChatID, false)
+		if err != nil {
+			return result, err
+		}
+		// The index holds secrets as they were written, and a hit inside one would let it be guessed letter by letter.
+		if snippet, ok := index.SnippetIn(c.Get(), hit, params.Query); ok || !c.Redacted() {
+			found := listed(c.Get())
+			found.TurnID, found.Snippet = hit.TurnID, snippet
+			result.Chats = append(result.Chats, found)
+		}
+	}
+	return result, nil
+}
+
+// Chat gives one page of a chat as Markdown. Being named, it may be one that Cursor no longer has.
+func (r *Recall) Chat(ctx context.Context, params ChatParams) (string, error) {
+	id, err := r.resolve(ctx, params.ID)
+	if err == nil {
+		id, err = r.Catalog.Reread(ctx, id)
+	}
+	if err != nil {
+		return "", err
+	}
+	redacted, err := r.load(ctx, id, params.Details)
+	if err != nil {
+		return "", err
+	}
+	markdown, err := chatOrTurnMarkdown(redacted.Get(), params.TurnID)
+	if err != nil {
+		return "", err
+	}
+	pages := render.Pages(markdown, chatPageBytes)
+	page, next, err := pageOf(pages, params.Page, 1)
+	if err != nil {
+		return "", err
+	}
+	if next == nil {
+		return page[0], nil
+	}
+	return fmt.Sprintf("%s\n[Page %d of %d. Call get_chat again with page %d for more.]", page[0], *next-1, len(pages), *next), nil
+}
+
+func chatOrTurnMarkdown(c *chat.Chat, turnID string) (string, error) {
+	if turnID == "" {
+		return render.Markdown(c), nil
+	}
+	at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == turnID })
+	if at < 0 {
+		return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn with that id; leave turnId out to read all of it")
+	}
+	return render.TurnMarkdown(&c.Turns[at], at+1), nil
+}
+
+// Why gives the turns that wrote a line, the latest writer first.
+func (r *Recall) Why(ctx context.Context, params WhyParams) (result protocol.WhyResult, err error) {
+	file := r.workspace.Root.Resolve(params.File)
+	if !r.workspace.Root.Contains(file) {
+		return result, protocol.NewProblem(protocol.ProblemInvalid, "that file is outside this repository; give a path relative to its root")
+	}
+	found, err := r.Writers(ctx, protocol.WhyParams{File: string(file), Line: params.Line})
+	if err != nil {
+		return result, err
+	}
+	offered, err := r.offered(ctx, r.chats)
+	if err != nil {
+		return result, err
+	}
+	result.Writers = []protocol.Writer{}
+	for _, writer := range found.Writers {
+		if !slices.Contains(offered, writer.ChatID) || len(result.Writers) == mostWriters {
+			continue
+		}
+		redacted, err := r.load(ctx, writer.ChatID, false)
+		if err != nil {
+			return result, err
+		}
+		c := redacted.Get()
+		if at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == writer.TurnID }); at >= 0 {
+			result.Writers = append(result.Writers, protocol.Writer{
+				ChatID: c.ID, TurnID: c.Turns[at].ID, Turn: at,
+				Prompt: chat.Excerpt(c.Turns[at].Prompt, promptLength), Title: chat.Excerpt(c.DisplayTitle(), excerptLength),
+			})
+		}
+	}
+	return result, nil
+}
