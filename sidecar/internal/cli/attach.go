@@ -12,6 +12,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/lists"
 )
 
 // pullFlags are those that attach and detach share.
@@ -25,14 +26,12 @@ func (f *pullFlags) add(command *cobra.Command) {
 	command.Flags().IntVar(&f.number, "pr", 0, "the pull request's `number`, instead of the branch's")
 	command.Flags().StringVar(&f.repo, "repo", "", "the `owner/name` that the pull request is in, when a fork and its parent both have one")
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask first")
-}
-
-// check returns the working folder.
-func (f *pullFlags) check(command *cobra.Command) (string, error) {
-	if command.Flags().Changed("pr") && f.number < 1 {
-		return "", usageErrorf("--pr takes a number from 1 up")
+	command.PreRunE = func(command *cobra.Command, _ []string) error {
+		if command.Flags().Changed("pr") && f.number < 1 {
+			return usageErrorf("--pr takes a number from 1 up")
+		}
+		return nil
 	}
-	return workingFolder()
 }
 
 func newAttachCommand(t *terminal) *cobra.Command {
@@ -52,11 +51,7 @@ func newAttachCommand(t *terminal) *cobra.Command {
 			if !slices.Contains(modes, mode) {
 				return usageErrorf("--mode takes brief, full or link, not %q", mode)
 			}
-			folder, err := flags.check(command)
-			if err != nil {
-				return err
-			}
-			params := protocol.AttachParams{Folder: folder, IDs: ids, Mode: protocol.AttachMode(mode), PullRequest: flags.number, Repo: flags.repo}
+			params := protocol.AttachParams{Folder: here, IDs: ids, Mode: protocol.AttachMode(mode), PullRequest: flags.number, Repo: flags.repo}
 			if command.Flags().Changed("opik-links") {
 				params.OpikLinks = &opikLinks
 			}
@@ -107,11 +102,7 @@ func attach(ctx context.Context, t *terminal, params protocol.AttachParams, yes 
 }
 
 func commentText(preview protocol.AttachPreview) string {
-	bodies := make([]string, len(preview.Comments))
-	for i, comment := range preview.Comments {
-		bodies[i] = comment.Markdown
-	}
-	return strings.Join(bodies, "\n")
+	return strings.Join(lists.Map(preview.Comments, func(comment protocol.PreviewComment) string { return comment.Markdown }), "\n")
 }
 
 func postQuestion(preview protocol.AttachPreview) string {

@@ -21,10 +21,6 @@ func newDetachCommand(t *terminal) *cobra.Command {
 		Example: `  backstory detach 5f0c2a91
   backstory detach --pr 42 --yes`,
 		RunE: func(command *cobra.Command, ids []string) error {
-			folder, err := flags.check(command)
-			if err != nil {
-				return err
-			}
 			chats := "every chat"
 			if len(ids) > 0 {
 				chats = english.Plural(len(ids), "chat", "")
@@ -36,7 +32,7 @@ func newDetachCommand(t *terminal) *cobra.Command {
 					}
 					return t.confirm(ctx, fmt.Sprintf("Take %s off %s?", chats, pullName(pull)))
 				})
-			}, protocol.DetachParams{Folder: folder, IDs: ids, PullRequest: flags.number, Repo: flags.repo})
+			}, protocol.DetachParams{Folder: here, IDs: ids, PullRequest: flags.number, Repo: flags.repo})
 			if err != nil {
 				return err
 			}

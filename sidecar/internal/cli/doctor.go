@@ -16,11 +16,7 @@ func newDoctorCommand(t *terminal) *cobra.Command {
 		Example: "  backstory doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			result, err := call(command.Context(), t, (*app.App).Doctor, protocol.None{})
-			if err != nil {
-				return err
-			}
-			return t.report(result, result.Text)
+			return answer(command.Context(), t, (*app.App).Doctor, protocol.None{}, func(result protocol.DoctorResult) string { return result.Text })
 		},
 	}
 }

@@ -44,11 +44,7 @@ func newExportCommand(t *terminal) *cobra.Command {
 
 // exportedChats are a branch's, oldest first. One that Cursor no longer has must be named.
 func exportedChats(ctx context.Context, t *terminal, branch string) (ids []string, err error) {
-	folder, err := workingFolder()
-	if err != nil {
-		return nil, err
-	}
-	list, err := call(ctx, t, (*app.App).ListChats, protocol.ListParams{Folder: folder, Branch: branch})
+	list, err := call(ctx, t, (*app.App).ListChats, protocol.ListParams{Folder: here, Branch: branch})
 	for _, summary := range slices.Backward(list.Chats) {
 		if !summary.Removed {
 			ids = append(ids, summary.ID)

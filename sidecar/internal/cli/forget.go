@@ -18,11 +18,9 @@ func newForgetCommand(t *terminal) *cobra.Command {
 		Example: "  backstory forget 5f0c2a91",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, ids []string) error {
-			result, err := call(command.Context(), t, (*app.App).ForgetChats, protocol.ChatsParams{IDs: ids})
-			if err != nil {
-				return err
-			}
-			return t.report(result, fmt.Sprintf("Erased %s.", english.Plural(len(ids), "chat", "")))
+			return answer(command.Context(), t, (*app.App).ForgetChats, protocol.ChatsParams{IDs: ids}, func(protocol.None) string {
+				return fmt.Sprintf("Erased %s.", english.Plural(len(ids), "chat", ""))
+			})
 		},
 	}
 }

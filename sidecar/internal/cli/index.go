@@ -18,11 +18,9 @@ func newIndexCommand(t *terminal) *cobra.Command {
 		Example: "  backstory index",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			result, err := call(command.Context(), t, (*app.App).Index, protocol.None{})
-			if err != nil {
-				return err
-			}
-			return t.report(result, fmt.Sprintf("The index holds %s.", english.Plural(result.Chats, "chat", "")))
+			return answer(command.Context(), t, (*app.App).Index, protocol.None{}, func(result protocol.IndexResult) string {
+				return fmt.Sprintf("The index holds %s.", english.Plural(result.Chats, "chat", ""))
+			})
 		},
 	}
 }

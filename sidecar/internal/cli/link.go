@@ -37,15 +37,9 @@ func correction(t *terminal, useCase func(*app.App, context.Context, protocol.Li
 	command.Flags().StringVarP(&branch, "branch", "b", "", "use this `branch` of the repository instead")
 	command.Args = cobra.MinimumNArgs(1)
 	command.RunE = func(command *cobra.Command, ids []string) error {
-		folder, err := workingFolder()
-		if err != nil {
-			return err
-		}
-		result, err := call(command.Context(), t, useCase, protocol.LinkParams{Folder: folder, Branch: branch, IDs: ids})
-		if err != nil {
-			return err
-		}
-		return t.report(result, fmt.Sprintf(done, english.Plural(len(ids), "chat", ""), cmp.Or(branch, "this branch")))
+		return answer(command.Context(), t, useCase, protocol.LinkParams{Folder: here, Branch: branch, IDs: ids}, func(protocol.None) string {
+			return fmt.Sprintf(done, english.Plural(len(ids), "chat", ""), cmp.Or(branch, "this branch"))
+		})
 	}
 	return command
 }

@@ -46,11 +46,7 @@ func listAll(ctx context.Context, t *terminal) error {
 }
 
 func listBranch(ctx context.Context, t *terminal, branch string) error {
-	folder, err := workingFolder()
-	if err != nil {
-		return err
-	}
-	result, err := call(ctx, t, (*app.App).ListChats, protocol.ListParams{Folder: folder, Branch: branch})
+	result, err := call(ctx, t, (*app.App).ListChats, protocol.ListParams{Folder: here, Branch: branch})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -38,11 +39,9 @@ func newOpikCheckCommand(t *terminal) *cobra.Command {
 		Example: "  OPIK_URL_OVERRIDE=http://localhost:5173 backstory opik check",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			connection, err := call(command.Context(), t, (*app.App).VerifyOpik, protocol.VerifyOpikParams{})
-			if err != nil {
-				return err
-			}
-			return t.report(connection, fmt.Sprintf("Connected. Chats go to %s.", describeOpik(connection)))
+			return answer(command.Context(), t, (*app.App).VerifyOpik, protocol.VerifyOpikParams{}, func(connection protocol.OpikConnection) string {
+				return fmt.Sprintf("Connected. Chats go to %s.", describeOpik(connection))
+			})
 		},
 	}
 }
@@ -57,7 +56,7 @@ func newOpikAutoCommand(t *terminal) *cobra.Command {
 		ValidArgs: []string{"on", "off"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(command *cobra.Command, args []string) error {
-			folder, err := workingFolder()
+			folder, err := os.Getwd()
 			if err != nil {
 				return err
 			}
@@ -84,11 +83,9 @@ func newOpikExcludeCommand(t *terminal, verb, short string, excluded bool) *cobr
 		Example: "  backstory opik " + verb + " 5f0c2a91",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, ids []string) error {
-			result, err := call(command.Context(), t, (*app.App).ExcludeFromOpik, protocol.ExcludeParams{IDs: ids, Excluded: excluded})
-			if err != nil {
-				return err
-			}
-			return t.report(result, fmt.Sprintf("%s %sd.", english.Plural(len(ids), "chat", ""), verb))
+			return answer(command.Context(), t, (*app.App).ExcludeFromOpik, protocol.ExcludeParams{IDs: ids, Excluded: excluded}, func(protocol.None) string {
+				return fmt.Sprintf("%s %sd.", english.Plural(len(ids), "chat", ""), verb)
+			})
 		},
 	}
 }
@@ -111,11 +108,9 @@ func newOpikRemoveCommand(t *terminal) *cobra.Command {
 					return err
 				}
 			}
-			result, err := call(command.Context(), t, (*app.App).RemoveFromOpik, protocol.ChatsParams{IDs: ids})
-			if err != nil {
-				return err
-			}
-			return t.report(result, fmt.Sprintf("%s deleted from Opik, and excluded.", chats))
+			return answer(command.Context(), t, (*app.App).RemoveFromOpik, protocol.ChatsParams{IDs: ids}, func(protocol.None) string {
+				return fmt.Sprintf("%s deleted from Opik, and excluded.", chats)
+			})
 		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "delete without asking")
@@ -129,11 +124,7 @@ func newOpikURLCommand(t *terminal) *cobra.Command {
 		Example: "  backstory opik url 5f0c2a91",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			result, err := call(command.Context(), t, (*app.App).GetOpikThread, protocol.ChatParams{ID: args[0]})
-			if err != nil {
-				return err
-			}
-			return t.report(result, result.URL)
+			return answer(command.Context(), t, (*app.App).GetOpikThread, protocol.ChatParams{ID: args[0]}, func(result protocol.ThreadResult) string { return result.URL })
 		},
 	}
 }

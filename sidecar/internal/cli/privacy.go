@@ -21,15 +21,7 @@ func newPrivacyCommand(t *terminal) *cobra.Command {
   backstory privacy add-pattern 'CUST-\d{6}'`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			folder, err := workingFolder()
-			if err != nil {
-				return err
-			}
-			privacy, err := call(command.Context(), t, (*app.App).GetPrivacy, protocol.PrivacyParams{Folder: folder})
-			if err != nil {
-				return err
-			}
-			return t.report(privacy, privacyText(privacy))
+			return answer(command.Context(), t, (*app.App).GetPrivacy, protocol.PrivacyParams{Folder: here}, privacyText)
 		},
 	}
 	command.AddCommand(newLocalOnlyCommand(t), &cobra.Command{
@@ -74,15 +66,9 @@ func newLocalOnlyCommand(t *terminal) *cobra.Command {
 	return command
 }
 
-func setPrivacy(ctx context.Context, t *terminal, params protocol.SetPrivacyParams) (err error) {
-	if params.Folder, err = workingFolder(); err != nil {
-		return err
-	}
-	privacy, err := call(ctx, t, (*app.App).SetPrivacy, params)
-	if err != nil {
-		return err
-	}
-	return t.report(privacy, privacyText(privacy))
+func setPrivacy(ctx context.Context, t *terminal, params protocol.SetPrivacyParams) error {
+	params.Folder = here
+	return answer(ctx, t, (*app.App).SetPrivacy, params, privacyText)
 }
 
 func privacyText(privacy protocol.Privacy) string {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -115,11 +114,14 @@ func call[P, R any](ctx context.Context, t *terminal, useCase func(*app.App, con
 	return app.Call(ctx, service, useCase, params)
 }
 
-// workingFolder is where a command looks for its checkout.
-func workingFolder() (string, error) {
-	folder, err := os.Getwd()
+// answer runs a use case, and reports its result.
+func answer[P, R any](ctx context.Context, t *terminal, useCase func(*app.App, context.Context, P) (R, error), params P, text func(R) string) error {
+	result, err := call(ctx, t, useCase, params)
 	if err != nil {
-		return "", fmt.Errorf("cannot tell the current folder: %w; change to one that exists", err)
+		return err
 	}
-	return folder, nil
+	return t.report(result, text(result))
 }
+
+// here is the folder in which a command looks for its checkout.
+const here = "."

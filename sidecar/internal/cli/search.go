@@ -23,14 +23,12 @@ func newSearchCommand(t *terminal) *cobra.Command {
   backstory search 'order.Total()' --all
   backstory search -- --force`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, words []string) (err error) {
+		RunE: func(command *cobra.Command, words []string) error {
 			if params.Query = strings.Join(words, " "); strings.TrimSpace(params.Query) == "" {
 				return usageErrorf("give at least one word to search for")
 			}
 			if !all {
-				if params.Folder, err = workingFolder(); err != nil {
-					return err
-				}
+				params.Folder = here
 			}
 			result, err := call(command.Context(), t, (*app.App).SearchChats, params)
 			if err != nil {

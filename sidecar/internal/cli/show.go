@@ -18,11 +18,7 @@ func newShowCommand(t *terminal) *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			params := protocol.ChatParams{ID: args[0]}
 			if t.json {
-				whole, err := call(command.Context(), t, (*app.App).ShowChat, params)
-				if err != nil {
-					return err
-				}
-				return t.report(whole, "")
+				return answer(command.Context(), t, (*app.App).ShowChat, params, func(protocol.Chat) string { return "" })
 			}
 			markdown, err := call(command.Context(), t, (*app.App).ShowMarkdown, params)
 			if err != nil {

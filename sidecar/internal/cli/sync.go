@@ -23,14 +23,12 @@ func newSyncCommand(t *terminal) *cobra.Command {
 		Example: `  backstory sync
   backstory sync 5f0c2a91 --project experiments
   backstory sync --all --dry-run`,
-		RunE: func(command *cobra.Command, ids []string) (err error) {
+		RunE: func(command *cobra.Command, ids []string) error {
 			if params.IDs = ids; len(ids) > 0 && (params.All || params.Repository || params.Branch != "") {
 				return usageErrorf("name chats, or use one of --branch, --repo and --all, but not both")
 			}
 			if len(ids) == 0 && !params.All {
-				if params.Folder, err = workingFolder(); err != nil {
-					return err
-				}
+				params.Folder = here
 			}
 			if dryRun {
 				return planSync(command.Context(), t, params)
@@ -50,12 +48,10 @@ func newSyncCommand(t *terminal) *cobra.Command {
 }
 
 func planSync(ctx context.Context, t *terminal, params protocol.SyncParams) error {
-	plan, err := call(ctx, t, (*app.App).PlanSync, params)
-	if err != nil {
-		return err
-	}
-	return t.report(plan, fmt.Sprintf("Would send %s of %s to %s.",
-		english.Plural(plan.Turns, "turn", ""), english.Plural(plan.Chats, "chat", ""), describeOpik(plan.Connection)))
+	return answer(ctx, t, (*app.App).PlanSync, params, func(plan protocol.SyncPlan) string {
+		return fmt.Sprintf("Would send %s of %s to %s.",
+			english.Plural(plan.Turns, "turn", ""), english.Plural(plan.Chats, "chat", ""), describeOpik(plan.Connection))
+	})
 }
 
 func runSync(ctx context.Context, t *terminal, params protocol.SyncParams) error {

@@ -29,20 +29,14 @@ func newUsageCommand(t *terminal) *cobra.Command {
   backstory usage --branch fix/tax --by chat
   backstory usage --all --by day --json`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (err error) {
+		RunE: func(command *cobra.Command, _ []string) error {
 			if !slices.Contains(groupings, string(params.By)) {
 				return usageErrorf("--by is %q, and must be one of %s", params.By, strings.Join(groupings, ", "))
 			}
 			if !all {
-				if params.Folder, err = workingFolder(); err != nil {
-					return err
-				}
+				params.Folder = here
 			}
-			result, err := call(command.Context(), t, (*app.App).Usage, params)
-			if err != nil {
-				return err
-			}
-			return t.report(result, usageText(result))
+			return answer(command.Context(), t, (*app.App).Usage, params, usageText)
 		},
 	}
 	command.Flags().StringVar((*string)(&params.By), "by", groupings[0], "give a row to each `kind`: "+strings.Join(groupings, ", "))

@@ -2,7 +2,6 @@
 package linker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +67,10 @@ type Workspace struct {
 
 // Locate finds the checkout that holds a folder, and saves its timeline.
 func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspace, error) {
-	folder = cmp.Or(folder, ".")
+	folder, err := folder.Abs()
+	if err != nil {
+		return nil, err
+	}
 	place, err := l.find(ctx, folder)
 	if errors.Is(err, gitlink.ErrNoCheckout) {
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository,

@@ -4,7 +4,9 @@
 package location
 
 import (
+	"fmt"
 	"iter"
+	"path/filepath"
 	"strings"
 )
 
@@ -13,6 +15,18 @@ type Location string
 
 // Parse takes a path or a URI. A file URI becomes a path.
 func Parse(text string) Location { return Split(text).Location() }
+
+// Abs takes a relative path to start at the working folder.
+func (l Location) Abs() (Location, error) {
+	if IsRooted(string(l)) {
+		return l, nil
+	}
+	full, err := filepath.Abs(string(l))
+	if err != nil {
+		return "", fmt.Errorf("cannot tell the current folder: %w; change to one that exists", err)
+	}
+	return Parse(full), nil
+}
 
 // IsRemote reports whether the location is on another machine.
 func (l Location) IsRemote() bool { return strings.Contains(string(l), "://") }
