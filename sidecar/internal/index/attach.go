@@ -71,9 +71,8 @@ type PostedTurn struct {
 const selectAttachChoices = `SELECT choices FROM attach_choices WHERE branch_id = ?`
 
 // AttachChoices is zero for a branch that has none.
-func (x *Index) AttachChoices(ctx context.Context, branchID int64) (choices AttachChoices, err error) {
-	_, err = db.Found(x.state.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(db.FromJSON(&choices)))
-	return choices, err
+func (x *Index) AttachChoices(ctx context.Context, branchID int64) (AttachChoices, error) {
+	return db.JSONValue[AttachChoices](ctx, x.state, selectAttachChoices, branchID)
 }
 
 // ChangeAttachChoices changes a branch's choices with no other process in between. Branch 0, a detached HEAD, keeps none.
@@ -82,12 +81,12 @@ func (x *Index) ChangeAttachChoices(ctx context.Context, branchID int64, change 
 		return nil
 	}
 	return x.state.Write(ctx, func(tx *sql.Tx) error {
-		var choices AttachChoices
-		if _, err := db.Found(tx.QueryRowContext(ctx, selectAttachChoices, branchID).Scan(db.FromJSON(&choices))); err != nil {
+		choices, err := db.JSONValue[AttachChoices](ctx, tx, selectAttachChoices, branchID)
+		if err != nil {
 			return err
 		}
 		change(&choices)
-		_, err := tx.ExecContext(ctx,
+		_, err = tx.ExecContext(ctx,
 			`INSERT INTO attach_choices VALUES (?1, ?2) ON CONFLICT DO UPDATE SET choices = ?2 WHERE choices != ?2`, branchID, db.JSON(choices))
 		return err
 	})

@@ -42,21 +42,28 @@ func hashOf(encoded []byte) string { return strconv.FormatUint(xxhash.Sum64(enco
 // maxTurnBytes keeps a damaged length from being allocated.
 const maxTurnBytes = 1 << 30
 
-func unpackTurn(body []byte, hash string) ([]byte, error) {
-	if size, err := s2.DecodedLen(body); err != nil || size > maxTurnBytes {
+// packedTurn is a turn's body and hash, as they are stored.
+type packedTurn struct {
+	hash string
+	body []byte
+}
+
+func (t packedTurn) unpack() ([]byte, error) {
+	if size, err := s2.DecodedLen(t.body); err != nil || size > maxTurnBytes {
 		return nil, db.Damaged(errors.New("a turn has no valid length"))
 	}
-	encoded, err := s2.Decode(nil, body)
-	if err == nil && hashOf(encoded) != hash {
+	encoded, err := s2.Decode(nil, t.body)
+	if err == nil && hashOf(encoded) != t.hash {
 		err = errors.New("a turn does not match its checksum")
 	}
 	return encoded, db.Damaged(err)
 }
 
-func decodeTurn(body []byte, hash string) (turn chat.Turn, err error) {
-	encoded, err := unpackTurn(body, hash)
-	if err == nil {
-		err = db.Damaged(db.Decoding.Unmarshal(encoded, &turn))
+// decode fills in a chat.Turn, or a struct with some of its fields.
+func (t packedTurn) decode(into any) error {
+	encoded, err := t.unpack()
+	if err != nil {
+		return err
 	}
-	return turn, err
+	return db.Damaged(db.Decoding.Unmarshal(encoded, into))
 }

@@ -35,10 +35,9 @@ const (
 
 // Rows returns those of the chats that exist, newest first.
 func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
-	return db.Collect(ctx, x.archive, func(rows *sql.Rows) (r Row, err error) {
-		err = rows.Scan(&r.ID, &r.Title, &r.Source, &r.Store, db.FromMillis(&r.CreatedAt), db.FromMillis(&r.UpdatedAt),
-			&r.TurnCount, &r.LinesAdded, &r.LinesRemoved, &r.Archived, &r.Removed, &r.Subagent, &r.Revision)
-		return r, err
+	return db.Collect(ctx, x.archive, func(r *Row) []any {
+		return []any{&r.ID, &r.Title, &r.Source, &r.Store, db.FromMillis(&r.CreatedAt), db.FromMillis(&r.UpdatedAt),
+			&r.TurnCount, &r.LinesAdded, &r.LinesRemoved, &r.Archived, &r.Removed, &r.Subagent, &r.Revision}
 	}, `SELECT id, title, source, store, created_at, updated_at, turn_count, lines_added, lines_removed, archived, removed, `+
 		isSubagent+`, revision FROM chats WHERE id IN (SELECT value FROM json_each(?))`+newestFirst, db.JSON(ids))
 }

@@ -23,9 +23,8 @@ type Entry struct {
 }
 
 func (x *Index) entries(ctx context.Context, clause string, args ...any) ([]Entry, error) {
-	return db.Collect(ctx, x.archive, func(rows *sql.Rows) (e Entry, err error) {
-		err = rows.Scan(&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, &e.Pending, db.FromMillis(&e.ActiveAt), db.FromJSON(&e.Place))
-		return e, err
+	return db.Collect(ctx, x.archive, func(e *Entry) []any {
+		return []any{&e.Store, &e.ChatID, &e.Stamp, &e.Fingerprint, &e.Changes, &e.Pending, db.FromMillis(&e.ActiveAt), db.FromJSON(&e.Place)}
 	}, `SELECT store, chat_id, stamp, fingerprint, changes, changes > changes_read, active_at, place FROM entries `+clause, args...)
 }
 

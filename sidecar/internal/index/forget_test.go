@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/source"
 )
 
 func filesHolding(t *testing.T, dir, text string) (names []string) {
@@ -40,7 +41,7 @@ func TestForgetErasesEveryByteAndKeepsTheChatOut(t *testing.T) {
 	save(t, x, secret, child)
 	secret.Turns[1].ID, secret.Turns[0].Steps[0].Text = "edited", word+" rewritten"
 	save(t, x, secret)
-	must(t, x.SaveSurvey(t.Context(), Survey{Store: "workspace", Notes: map[string]Note{"secret": {Title: word}}}))
+	must(t, x.SaveSurvey(t.Context(), Survey{Store: "workspace", Notes: map[string]source.Note{"secret": {Title: word}}}))
 	if len(filesHolding(t, dir, word)) == 0 {
 		t.Fatal("the text cannot be seen in the files even before it is forgotten")
 	}

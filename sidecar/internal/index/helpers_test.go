@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/source"
 )
 
 const ideStore = "/cursor/state.vscdb"
@@ -50,7 +51,7 @@ func saveFrom(t *testing.T, x *Index, store string, chats ...*chat.Chat) {
 	t.Helper()
 	var reads []Read
 	for _, c := range chats {
-		reads = append(reads, Read{Store: store, ChatID: c.ID, At: time.Now(), Chat: c})
+		reads = append(reads, Read{Store: store, ChatID: c.ID, At: time.Now(), Result: source.Result{Chat: c}})
 	}
 	must(t, x.SaveReads(t.Context(), reads))
 }

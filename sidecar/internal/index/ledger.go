@@ -2,7 +2,6 @@ package index
 
 import (
 	"context"
-	"database/sql"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index/internal/db"
@@ -44,20 +43,16 @@ func (x *Index) SaveThreadStatus(ctx context.Context, destination, chatID string
 // ThreadStatuses returns the status of those of the chats that have one.
 func (x *Index) ThreadStatuses(ctx context.Context, destination string, ids []string) (map[string]ThreadStatus, error) {
 	statuses := map[string]ThreadStatus{}
-	_, err := db.Collect(ctx, x.state, func(rows *sql.Rows) (id string, err error) {
-		var status ThreadStatus
-		err = rows.Scan(&id, db.FromJSON(&status))
-		statuses[id] = status
-		return id, err
-	}, `SELECT chat_id, status FROM opik_threads
+	var id string
+	var status ThreadStatus
+	return statuses, db.EachRow(ctx, x.state, []any{&id, db.FromJSON(&status)}, func() { statuses[id], status = status, ThreadStatus{} },
+		`SELECT chat_id, status FROM opik_threads
 		WHERE destination = ? AND chat_id IN (SELECT value FROM json_each(?)) AND status IS NOT NULL`, destination, db.JSON(ids))
-	return statuses, err
 }
 
 // UsesOpik reports whether any chat was ever sent, queued or excluded.
-func (x *Index) UsesOpik(ctx context.Context) (used bool, err error) {
-	err = x.state.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM opik_threads) OR EXISTS (SELECT 1 FROM opik_excluded)`).Scan(&used)
-	return used, err
+func (x *Index) UsesOpik(ctx context.Context) (bool, error) {
+	return db.Value[bool](ctx, x.state, `SELECT EXISTS (SELECT 1 FROM opik_threads) OR EXISTS (SELECT 1 FROM opik_excluded)`)
 }
 
 // SetExcluded keeps chats from every Opik destination, or lets them be sent again.
@@ -79,16 +74,13 @@ func (x *Index) Excluded(ctx context.Context, ids []string) ([]string, error) {
 // ContentHashes gives each chat a hash that changes with its turns, or with those of its subagents.
 func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]string, error) {
 	hashes := map[string]string{}
-	_, err := db.Collect(ctx, x.archive, func(rows *sql.Rows) (id string, err error) {
-		var joined []byte
-		err = rows.Scan(&id, &joined)
-		hashes[id] = hashOf(joined)
-		return id, err
-	}, `WITH RECURSIVE family (root, id) AS (
+	var id string
+	var joined []byte
+	return hashes, db.EachRow(ctx, x.archive, []any{&id, &joined}, func() { hashes[id] = hashOf(joined) },
+		`WITH RECURSIVE family (root, id) AS (
 			SELECT value, value FROM json_each(?) UNION SELECT root, child_id FROM subagents JOIN family ON parent_id = family.id)
 		SELECT root, group_concat(hash, ' ' ORDER BY chat_id, position)
 		FROM family JOIN turns ON chat_id = family.id WHERE position IS NOT NULL GROUP BY root`, db.JSON(ids))
-	return hashes, err
 }
 
 // Ancestors returns the chats that started a subagent, at any depth.

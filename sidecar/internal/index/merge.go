@@ -16,7 +16,7 @@ func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUp
 	}
 	update := &chatUpdate{head: chat.MergeHead(s.head, read.Chat), store: read.Store, readAt: read.At.UnixNano()}
 	for _, note := range notes {
-		note.fill(update.head)
+		fill(update.head, note)
 	}
 	if read, err = s.realigned(ctx, q, read); err != nil {
 		return nil, err

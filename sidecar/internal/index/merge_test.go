@@ -7,6 +7,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/source"
 )
 
 func TestAMissingTurnIsKeptUntilAnotherTakesItsPlace(t *testing.T) {
@@ -94,13 +95,13 @@ func TestATranscriptAddsTheTurnsThatAShutDatabaseHides(t *testing.T) {
 func TestAReadOlderThanTheStoredOneIsDropped(t *testing.T) {
 	x := newIndex(t)
 	save(t, x, ideChat("c", "a", "new"))
-	must(t, x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "c", At: time.Now().Add(-time.Minute), Chat: ideChat("c", "a", "old")}}))
+	must(t, x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "c", At: time.Now().Add(-time.Minute), Result: source.Result{Chat: ideChat("c", "a", "old")}}}))
 	equal(t, promptsOf(load(t, x, "c")), []string{"a", "new"})
 }
 
 func TestAClockSetBackDoesNotStopUpdates(t *testing.T) {
 	x := newIndex(t)
-	must(t, x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "c", At: time.Now().Add(time.Hour), Chat: ideChat("c", "a")}}))
+	must(t, x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "c", At: time.Now().Add(time.Hour), Result: source.Result{Chat: ideChat("c", "a")}}}))
 	save(t, x, ideChat("c", "a", "b"))
 	equal(t, promptsOf(load(t, x, "c")), []string{"a", "b"})
 }
@@ -108,7 +109,7 @@ func TestAClockSetBackDoesNotStopUpdates(t *testing.T) {
 func TestOnlyAChatsOwnStoreMarksItRemoved(t *testing.T) {
 	x := newIndex(t)
 	gone := func(store string) bool {
-		must(t, x.SaveReads(t.Context(), []Read{{Store: store, ChatID: "c", At: time.Now(), Gone: true}}))
+		must(t, x.SaveReads(t.Context(), []Read{{Store: store, ChatID: "c", At: time.Now(), Result: source.Result{Gone: true}}}))
 		return load(t, x, "c").Removed
 	}
 	save(t, x, ideChat("c", "a"))
@@ -161,7 +162,7 @@ func TestNoChatsHaveNoFamily(t *testing.T) {
 func TestAChatIsKnownToBeWholeFromTheReadThatLastAddedATurn(t *testing.T) {
 	x, start := newIndex(t), time.Now().Add(-time.Hour)
 	readAfter := func(minutes int, store string, c *chat.Chat) link.Moment {
-		must(t, x.SaveReads(t.Context(), []Read{{Store: store, ChatID: "c", At: start.Add(time.Duration(minutes) * time.Minute), Chat: c}}))
+		must(t, x.SaveReads(t.Context(), []Read{{Store: store, ChatID: "c", At: start.Add(time.Duration(minutes) * time.Minute), Result: source.Result{Chat: c}}}))
 		chats, err := x.Links.ChatsToPlace(t.Context(), 1)
 		must(t, err)
 		return (chats["c"].Read - link.MomentOf(start)) / 60_000

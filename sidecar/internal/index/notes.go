@@ -7,27 +7,17 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/source"
 )
 
-// Note is what a store that holds none of a chat's messages knows of it.
-type Note struct {
-	chat.Place
-	Title    string `json:"title,omitempty"`
-	Model    string `json:"model,omitempty"`
-	Archived bool   `json:"archived,omitempty"`
-}
-
 // fill gives a chat what its own store left out. The place is merged on loading, so that the chat's own keeps its rank.
-func (n Note) fill(head *chat.Chat) {
+func fill(head *chat.Chat, n source.Note) {
 	head.Title, head.Model = cmp.Or(head.Title, n.Title), cmp.Or(head.Model, n.Model)
 	head.Archived = head.Archived || n.Archived
 }
 
-func loadNotes(ctx context.Context, q db.Querier, chatID string) ([]Note, error) {
-	return db.Collect(ctx, q, func(rows *sql.Rows) (note Note, err error) {
-		err = rows.Scan(db.FromJSON(&note))
-		return note, err
-	}, `SELECT place FROM notes WHERE chat_id = ? ORDER BY store`, chatID)
+func loadNotes(ctx context.Context, q db.Querier, chatID string) ([]source.Note, error) {
+	return db.Collect(ctx, q, func(note *source.Note) []any { return []any{db.FromJSON(note)} }, `SELECT place FROM notes WHERE chat_id = ? ORDER BY store`, chatID)
 }
 
 func withNotes(ctx context.Context, q db.Querier, chatID string, place chat.Place) (chat.Place, error) {
@@ -52,10 +42,9 @@ func (x *Index) saveNotes(ctx context.Context, tx *sql.Tx, survey Survey) error 
 }
 
 // saveNote only adds, since Cursor drops a workspace's list of chats when it upgrades.
-func saveNote(ctx context.Context, tx *sql.Tx, chatID, store string, note Note) error {
-	var old Note
-	if _, err := db.Found(tx.QueryRowContext(ctx, `SELECT place FROM notes WHERE chat_id = ? AND store = ?`, chatID, store).
-		Scan(db.FromJSON(&old))); err != nil {
+func saveNote(ctx context.Context, tx *sql.Tx, chatID, store string, note source.Note) error {
+	old, err := db.JSONValue[source.Note](ctx, tx, `SELECT place FROM notes WHERE chat_id = ? AND store = ?`, chatID, store)
+	if err != nil {
 		return err
 	}
 	note.Place = note.Merge(old.Place)

@@ -39,12 +39,14 @@ func (x *Index) openUnderLock(ctx context.Context, options Options) error {
 	if x.archive, archiveDamaged, err = inspect(ctx, x.dir, archiveFile, options.Verify); err != nil {
 		return err
 	}
-	for _, sound := range []*database{onlyIf(!stateDamaged, x.state), onlyIf(!archiveDamaged, x.archive)} {
-		if sound != nil {
-			if err := sound.migrate(ctx); err != nil {
-				return err
-			}
-		}
+	if x.state != nil && !stateDamaged {
+		err = x.state.migrate(ctx)
+	}
+	if x.archive != nil && !archiveDamaged && err == nil {
+		err = x.archive.migrate(ctx)
+	}
+	if err != nil {
+		return err
 	}
 	if x.state == nil || stateDamaged {
 		if err := x.replace(ctx, &x.state, stateFile, stateDamaged, options, x.salvageState); err != nil {
@@ -59,13 +61,6 @@ func (x *Index) openUnderLock(ctx context.Context, options Options) error {
 		archiveDamaged = err != nil
 	}
 	return x.replace(ctx, &x.archive, archiveFile, archiveDamaged, options, x.salvageArchive)
-}
-
-func onlyIf(condition bool, d *database) *database {
-	if condition {
-		return d
-	}
-	return nil
 }
 
 // inspect opens the file in use, if there is one, and reports whether it is damaged.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/source"
 )
 
 // Each word is a turn: its first letter is the prompt, and the whole of it the reply.
@@ -37,7 +38,7 @@ func TestRepeatedPromptsKeepTheirTurnsWhenTheFirstAreLost(t *testing.T) {
 			x := newIndex(t)
 			for _, words := range reads[:len(reads)-1] {
 				for range 2 {
-					read := Read{Store: "store.db", ChatID: "c", At: time.Now(), Chat: chatWithoutIDs(words)}
+					read := Read{Store: "store.db", ChatID: "c", At: time.Now(), Result: source.Result{Chat: chatWithoutIDs(words)}}
 					read.Prepare(true)
 					must(t, x.SaveReads(t.Context(), []Read{read}))
 				}

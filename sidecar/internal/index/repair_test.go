@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/source"
 )
 
 const chatsInSample = 200
@@ -27,7 +28,7 @@ func sampleIndex(t *testing.T) (dir string) {
 		for n := range 20 {
 			c.Turns[0].Steps[0].Text += fmt.Sprintf(" %x", sha256.Sum256(fmt.Append(nil, i, n)))
 		}
-		reads = append(reads, Read{Store: ideStore, ChatID: c.ID, At: time.Now(), Chat: c})
+		reads = append(reads, Read{Store: ideStore, ChatID: c.ID, At: time.Now(), Result: source.Result{Chat: c}})
 	}
 	must(t, x.SaveReads(t.Context(), reads))
 	must(t, x.SetSetting(t.Context(), "choice", "kept"))
@@ -155,7 +156,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		grown.Turns[1].Prompt += fmt.Sprintf(" %x", sha256.Sum256(fmt.Append(nil, n)))
 	}
 	limit(1)
-	err := x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "chat0", At: time.Now(), Chat: grown}})
+	err := x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "chat0", At: time.Now(), Result: source.Result{Chat: grown}}})
 	if !IsFull(err) || !strings.Contains(err.Error(), "disk space") {
 		t.Fatalf("got %v, want a full disk", err)
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -94,20 +95,15 @@ func rebuildChat(ctx context.Context, tx *batch, id string) error {
 
 // verifyChats finds damage inside values, which SQLite's own check does not look at.
 func verifyChats(ctx context.Context, q db.Querier) error {
-	_, err := db.Collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
-		var hash string
-		var body []byte
-		if err = rows.Scan(&hash, &body, db.FromJSON(new([]EditedFile))); err == nil {
-			_, err = unpackTurn(body, hash)
-		}
-		return none, err
+	var turn packedTurn
+	var damage error
+	err := db.EachRow(ctx, q, []any{&turn.hash, &turn.body, db.FromJSON(new([]EditedFile))}, func() {
+		_, err := turn.unpack()
+		damage = cmp.Or(damage, err)
 	}, `SELECT hash, body, files FROM turns LEFT JOIN turn_bodies USING (number)`)
-	if err != nil {
+	if err := cmp.Or(damage, err); err != nil {
 		return err
 	}
-	_, err = db.Collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
-		return none, rows.Scan(db.FromJSON(new(any)))
-	}, `SELECT head FROM chats UNION ALL SELECT place FROM notes UNION ALL SELECT progress FROM stores
-		UNION ALL SELECT place FROM entries UNION ALL SELECT findings FROM entries`)
-	return err
+	return db.EachRow(ctx, q, []any{db.FromJSON(new(any))}, func() {}, `SELECT head FROM chats UNION ALL SELECT place FROM notes
+		UNION ALL SELECT progress FROM stores UNION ALL SELECT place FROM entries UNION ALL SELECT findings FROM entries`)
 }

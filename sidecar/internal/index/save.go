@@ -19,13 +19,7 @@ type Read struct {
 	At time.Time
 	// Changes is the entry's count when the read was decided on. A later change leaves the entry pending.
 	Changes int64
-	// Chat is nil for a draft, and for a chat that is gone or unreadable.
-	Chat *chat.Chat
-	// Bare is the head of a best-of-N run that has no messages of its own.
-	Bare       *chat.Chat
-	Gone       bool
-	Unreadable bool
-	Findings   source.Findings
+	source.Result
 
 	contents map[string]*turnContent
 }
@@ -120,7 +114,6 @@ func markRemoved(ctx context.Context, tx *sql.Tx, store string, ids []string, at
 	return err
 }
 
-func nextRevision(ctx context.Context, tx db.Querier) (revision int64, err error) {
-	err = tx.QueryRowContext(ctx, `UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&revision)
-	return revision, err
+func nextRevision(ctx context.Context, tx db.Querier) (int64, error) {
+	return db.Value[int64](ctx, tx, `UPDATE meta SET revision = revision + 1 RETURNING revision`)
 }

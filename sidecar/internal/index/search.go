@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"slices"
 	"strings"
 	"unicode"
@@ -107,10 +106,7 @@ func (x *Index) matchWord(ctx context.Context, word string, candidates map[strin
 }
 
 func (x *Index) rowsWith(ctx context.Context, word string) ([]match, error) {
-	scan := func(rows *sql.Rows) (m match, err error) {
-		err = rows.Scan(&m.chatID, &m.turnID, &m.score)
-		return m, err
-	}
+	scan := func(m *match) []any { return []any{&m.chatID, &m.turnID, &m.score} }
 	tokens := strings.FieldsFunc(spaceOut(word), func(r rune) bool { return !isWordRune(r) })
 	if len(tokens) == 0 {
 		return db.Collect(ctx, x.archive, scan,
@@ -145,10 +141,9 @@ func bestHit(chatID string, matches []match) Hit {
 }
 
 // textOf returns the searchable text of a turn, or with no turn the chat's title.
-func (x *Index) textOf(ctx context.Context, chatID, turnID string) (text string, err error) {
+func (x *Index) textOf(ctx context.Context, chatID, turnID string) (string, error) {
 	if turnID == "" {
-		_, err = db.Found(x.archive.QueryRowContext(ctx, `SELECT title FROM chats WHERE id = ?`, chatID).Scan(&text))
-		return text, err
+		return db.Value[string](ctx, x.archive, `SELECT title FROM chats WHERE id = ?`, chatID)
 	}
 	turn, err := x.Turn(ctx, chatID, turnID)
 	if turn == nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/source"
 )
 
 // StoreProgress is how far an agent's store has been followed.
@@ -24,14 +25,10 @@ type StoreProgress struct {
 // Stores maps the id of every store that was ever surveyed to its progress.
 func (x *Index) Stores(ctx context.Context) (map[string]StoreProgress, error) {
 	stores := map[string]StoreProgress{}
-	_, err := db.Collect(ctx, x.archive, func(rows *sql.Rows) (none struct{}, err error) {
-		var id string
-		var progress StoreProgress
-		err = rows.Scan(&id, &progress.Kind, db.FromJSON(&progress))
-		stores[id] = progress
-		return none, err
-	}, `SELECT id, kind, progress FROM stores`)
-	return stores, err
+	var id string
+	var progress StoreProgress
+	return stores, db.EachRow(ctx, x.archive, []any{&id, &progress.Kind, db.FromJSON(&progress)},
+		func() { stores[id], progress = progress, StoreProgress{} }, `SELECT id, kind, progress FROM stores`)
 }
 
 // Survey is what one look at a store found.
@@ -43,7 +40,7 @@ type Survey struct {
 	Changed []Entry
 	// Gone chats are missing from a complete listing.
 	Gone  []string
-	Notes map[string]Note
+	Notes map[string]source.Note
 }
 
 // SaveSurvey records a survey in one transaction, so that no change is passed over without being pending.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -41,17 +42,15 @@ type turnRow struct {
 func (r turnRow) live() bool { return r.position.Valid }
 
 func loadTurnRows(ctx context.Context, q db.Querier, chatID string) ([]turnRow, error) {
-	return db.Collect(ctx, q, func(rows *sql.Rows) (r turnRow, err error) {
-		err = rows.Scan(&r.number, &r.id, &r.sourceID, &r.position, &r.richness, &r.shape, &r.hash, &r.stepCount)
-		return r, err
+	return db.Collect(ctx, q, func(r *turnRow) []any {
+		return []any{&r.number, &r.id, &r.sourceID, &r.position, &r.richness, &r.shape, &r.hash, &r.stepCount}
 	}, `SELECT number, id, source_id, position, richness, shape, hash, step_count FROM turns WHERE chat_id = ? ORDER BY position`, chatID)
 }
 
 // TurnRows lists a chat's turns in order, less the superseded ones.
 func (x *Index) TurnRows(ctx context.Context, chatID string) ([]TurnRow, error) {
-	return db.Collect(ctx, x.archive, func(rows *sql.Rows) (r TurnRow, err error) {
-		err = rows.Scan(&r.ID, &r.Hash, &r.Excerpt, db.FromMillis(&r.StartedAt), &r.StepCount, db.FromJSON(&r.Files))
-		return r, err
+	return db.Collect(ctx, x.archive, func(r *TurnRow) []any {
+		return []any{&r.ID, &r.Hash, &r.Excerpt, db.FromMillis(&r.StartedAt), &r.StepCount, db.FromJSON(&r.Files)}
 	}, `SELECT id, hash, excerpt, started_at, step_count, files FROM turns
 		WHERE chat_id = ? AND position IS NOT NULL ORDER BY position`, chatID)
 }
@@ -59,7 +58,7 @@ func (x *Index) TurnRows(ctx context.Context, chatID string) ([]TurnRow, error) 
 // Turn returns one turn without its links, or nil if it is gone or superseded.
 func (x *Index) Turn(ctx context.Context, chatID, turnID string) (*chat.Turn, error) {
 	turns, err := loadTurns(ctx, x.archive, `t.chat_id = ? AND t.id = ?`, chatID, turnID)
-	if len(turns) == 0 {
+	if err != nil || len(turns) == 0 {
 		return nil, err
 	}
 	return &turns[0], err
@@ -71,30 +70,26 @@ const olderCopies = `turns other JOIN chats older ON older.id = other.chat_id
 		AND (coalesce(older.created_at, 0), older.id) < (coalesce(c.created_at, 0), c.id)`
 
 // loadTurns unpacks live turns.
-func loadTurns(ctx context.Context, q db.Querier, condition string, args ...any) ([]chat.Turn, error) {
-	return db.Collect(ctx, q, func(rows *sql.Rows) (chat.Turn, error) {
-		var hash string
-		var body []byte
-		var copied bool
-		if err := rows.Scan(&hash, &body, &copied); err != nil {
-			return chat.Turn{}, err
-		}
-		turn, err := decodeTurn(body, hash)
-		turn.Copied = copied
-		return turn, err
+func loadTurns(ctx context.Context, q db.Querier, condition string, args ...any) (turns []chat.Turn, err error) {
+	var packed packedTurn
+	var copied bool
+	var damage error
+	err = db.EachRow(ctx, q, []any{&packed.hash, &packed.body, &copied}, func() {
+		turns = append(turns, chat.Turn{Copied: copied})
+		damage = cmp.Or(damage, packed.decode(&turns[len(turns)-1]))
 	}, `SELECT t.hash, b.body, EXISTS (SELECT 1 FROM `+olderCopies+`)
 		FROM turns t JOIN turn_bodies b USING (number) JOIN chats c ON c.id = t.chat_id
 		WHERE t.position IS NOT NULL AND `+condition+` ORDER BY t.position`, args...)
+	return turns, cmp.Or(damage, err)
 }
 
 func loadTurn(ctx context.Context, q db.Querier, row turnRow) (*chat.Turn, error) {
-	var body []byte
-	if _, err := db.Found(q.QueryRowContext(ctx, `SELECT body FROM turn_bodies WHERE number = ?`, row.number).Scan(&body)); err != nil {
+	body, err := db.Value[[]byte](ctx, q, `SELECT body FROM turn_bodies WHERE number = ?`, row.number)
+	if err != nil {
 		return nil, err
 	}
-	turn, err := decodeTurn(body, row.hash)
-	turn.Shape = row.shape
-	return &turn, err
+	turn := &chat.Turn{Shape: row.shape}
+	return turn, packedTurn{row.hash, body}.decode(turn)
 }
 
 func editedFiles(turn *chat.Turn) []EditedFile {
@@ -112,4 +107,28 @@ func editedFiles(turn *chat.Turn) []EditedFile {
 		files[at].Removed += removed
 	}
 	return files
+}
+
+// TurnUsage is what one turn used.
+type TurnUsage struct {
+	ID        string       `json:"id"`
+	StartedAt time.Time    `json:"startedAt"`
+	Model     string       `json:"model"`
+	Tokens    *chat.Tokens `json:"tokens"`
+	// CopiedFrom is set on a turn that a fork took over: it is the latest of the older chats that have the turn.
+	CopiedFrom string `json:"-"`
+}
+
+// TurnUsages lists those of a chat's live turns, without decoding their steps.
+func (x *Index) TurnUsages(ctx context.Context, chatID string) (usages []TurnUsage, err error) {
+	var packed packedTurn
+	var origin string
+	var damage error
+	err = db.EachRow(ctx, x.archive, []any{&packed.hash, &packed.body, &origin}, func() {
+		usages = append(usages, TurnUsage{CopiedFrom: origin})
+		damage = cmp.Or(damage, packed.decode(&usages[len(usages)-1]))
+	}, `SELECT t.hash, b.body, coalesce((SELECT older.id FROM `+olderCopies+` ORDER BY older.created_at DESC LIMIT 1), '')
+		FROM turns t JOIN turn_bodies b USING (number) JOIN chats c ON c.id = t.chat_id
+		WHERE t.position IS NOT NULL AND t.chat_id = ? ORDER BY t.position`, chatID)
+	return usages, cmp.Or(damage, err)
 }

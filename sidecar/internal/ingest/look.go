@@ -118,11 +118,11 @@ func (l *storeLook) compareListing(ctx context.Context) error {
 	if err != nil {
 		return ofStore(err)
 	}
-	l.survey.Notes = map[string]index.Note{}
+	l.survey.Notes = map[string]source.Note{}
 	present := make(map[string]bool, len(listed))
 	for _, entry := range listed {
 		if entry.Note != nil {
-			l.survey.Notes[entry.ID] = index.Note{Place: *entry.Note, Title: entry.Title, Model: entry.Model, Archived: entry.Archived}
+			l.survey.Notes[entry.ID] = *entry.Note
 			continue
 		}
 		present[entry.ID] = true

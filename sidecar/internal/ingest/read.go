@@ -104,13 +104,10 @@ func (g *Ingester) readEntry(ctx context.Context, pass source.Pass, entry index.
 			return read, err
 		}
 	}
-	var result source.Result
 	err := bug.Catch(func() (err error) {
-		result, err = pass.Read(ctx, entry.ChatID, settled)
+		read.Result, err = pass.Read(ctx, entry.ChatID, settled)
 		return err
 	})
-	read.Chat, read.Bare, read.Gone, read.Unreadable = result.Chat, result.Bare, result.Gone, result.Unreadable
-	read.Findings = result.Findings
 	return read, ofStore(err)
 }
 

@@ -10,6 +10,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/source"
 )
 
 // BenchmarkListInALargeRepository opens the index for each list, as the command does.
@@ -94,7 +95,7 @@ func (l *linkBench) addTurn(c *chat.Chat) {
 }
 
 func (l *linkBench) save(c *chat.Chat) {
-	apptest.Must(l.t, l.index.SaveReads(l.t.Context(), []index.Read{{Store: "store", ChatID: c.ID, At: time.Now(), Chat: c}}))
+	apptest.Must(l.t, l.index.SaveReads(l.t.Context(), []index.Read{{Store: "store", ChatID: c.ID, At: time.Now(), Result: source.Result{Chat: c}}}))
 }
 
 func (l *linkBench) update() {

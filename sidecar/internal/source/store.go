@@ -57,12 +57,8 @@ type Entry struct {
 	ID string
 	// Stamp is cheap: a new one proves a change, and an equal one proves nothing.
 	Stamp string
-	// Note is set when the store only knows of the chat, and holds none of its messages.
-	Note *chat.Place
-	// Title, Model and Archived go with Note. They fill in what the chat's own store leaves out.
-	Title    string
-	Model    string
-	Archived bool
+	// Note is set when the store only knows of the chat.
+	Note *Note
 	// Damaged marks an entry that stands for a part of the store that cannot be read, so the listing may lack chats.
 	Damaged bool
 }
@@ -78,4 +74,12 @@ type Result struct {
 	// Gone means that there is no record, or only a tombstone.
 	Gone bool
 	Findings
+}
+
+// Note is what a store that holds none of a chat's messages knows of it. The JSON names are a storage format.
+type Note struct {
+	chat.Place
+	Title    string `json:"title,omitempty"`
+	Model    string `json:"model,omitempty"`
+	Archived bool   `json:"archived,omitempty"`
 }

@@ -121,10 +121,7 @@ func (s *Store) Lookups(ctx context.Context, chatID string) ([]Lookup, error) {
 	if chatID != "" {
 		query, args = query+` WHERE chat_id = ?`, []any{chatID}
 	}
-	return db.Collect(ctx, s.archive, func(rows *sql.Rows) (l Lookup, err error) {
-		err = rows.Scan(&l.Question, &l.Answer)
-		return l, err
-	}, query, args...)
+	return db.Collect(ctx, s.archive, func(l *Lookup) []any { return []any{&l.Question, &l.Answer} }, query, args...)
 }
 
 // PlaceAgain queues the chats that were placed by lookups whose answers are out of date.
@@ -138,9 +135,8 @@ func (s *Store) PlaceAgain(ctx context.Context, outdated []Lookup) error {
 }
 
 // HasUnplaced reports whether any chat waits to be placed.
-func (s *Store) HasUnplaced(ctx context.Context) (waiting bool, err error) {
-	err = s.archive.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM link_unplaced)`).Scan(&waiting)
-	return waiting, err
+func (s *Store) HasUnplaced(ctx context.Context) (bool, error) {
+	return db.Value[bool](ctx, s.archive, `SELECT EXISTS (SELECT 1 FROM link_unplaced)`)
 }
 
 // ReposOfChat returns the repositories in which a chat has a placement, or for "" those in which any has.

@@ -26,9 +26,8 @@ type Scan struct {
 }
 
 // Progress returns how far a repository has been followed.
-func (s *Store) Progress(ctx context.Context, repoID int64) (progress Progress, err error) {
-	_, err = db.Found(s.archive.QueryRowContext(ctx, `SELECT progress FROM link_progress WHERE repo_id = ?`, repoID).Scan(db.FromJSON(&progress)))
-	return progress, err
+func (s *Store) Progress(ctx context.Context, repoID int64) (Progress, error) {
+	return db.JSONValue[Progress](ctx, s.archive, `SELECT progress FROM link_progress WHERE repo_id = ?`, repoID)
 }
 
 // SaveProgress stores how far a repository has been followed.
@@ -54,9 +53,8 @@ type Walks struct {
 }
 
 // Walks returns what was last saved by SaveWalks.
-func (s *Store) Walks(ctx context.Context, repoID int64) (walks Walks, err error) {
-	_, err = db.Found(s.archive.QueryRowContext(ctx, `SELECT walks FROM link_walks WHERE repo_id = ?`, repoID).Scan(db.FromJSON(&walks)))
-	return walks, err
+func (s *Store) Walks(ctx context.Context, repoID int64) (Walks, error) {
+	return db.JSONValue[Walks](ctx, s.archive, `SELECT walks FROM link_walks WHERE repo_id = ?`, repoID)
 }
 
 // SaveWalks stores which tips have had their commits listed.

@@ -3,7 +3,6 @@ package linkdb
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
 	"strings"
@@ -99,9 +98,8 @@ func (s *Store) ChatsOnNoBranch(ctx context.Context, repoID int64) ([]string, er
 }
 
 // RepoOfChat returns the repository that a chat belongs to, or 0.
-func (s *Store) RepoOfChat(ctx context.Context, id string) (repoID int64, err error) {
-	_, err = db.Found(s.archive.QueryRowContext(ctx, `SELECT repo_id FROM link_seats WHERE chat_id = ? AND checkout_id`, id).Scan(&repoID))
-	return repoID, err
+func (s *Store) RepoOfChat(ctx context.Context, id string) (int64, error) {
+	return db.Value[int64](ctx, s.archive, `SELECT repo_id FROM link_seats WHERE chat_id = ? AND checkout_id`, id)
 }
 
 // SetManualLinks puts chats on a branch or takes them off it, whatever the evidence says now or later.
@@ -202,10 +200,7 @@ func shownCheckout(checkouts []*Checkout, repoID int64, own *Checkout) *Checkout
 
 // TurnLinks returns the links of a chat's turns, by id. A turn of which nothing is known is left out.
 func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.TurnLinks, error) {
-	results, err := db.Collect(ctx, s.archive, func(rows *sql.Rows) (turns map[string]link.TurnResult, err error) {
-		err = rows.Scan(db.FromJSON(&turns))
-		return turns, err
-	}, `SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)
+	results, err := db.Collect(ctx, s.archive, func(turns *map[string]link.TurnResult) []any { return []any{db.FromJSON(turns)} }, `SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)
 	if err != nil {
 		return nil, err
 	}

@@ -45,16 +45,14 @@ type FormerPath struct {
 
 // Checkouts returns every checkout ever seen, oldest first.
 func (s *Store) Checkouts(ctx context.Context) ([]*Checkout, error) {
-	return db.Collect(ctx, s.state, func(rows *sql.Rows) (*Checkout, error) {
-		c := &Checkout{}
-		return c, rows.Scan(&c.ID, &c.Repo, db.FromJSON(c))
-	}, `SELECT id, repo_id, facts FROM checkouts ORDER BY id`)
+	all, err := db.Collect(ctx, s.state, func(c *Checkout) []any { return []any{&c.ID, &c.Repo, db.FromJSON(c)} },
+		`SELECT id, repo_id, facts FROM checkouts ORDER BY id`)
+	return lists.Map(all, func(c Checkout) *Checkout { return &c }), err
 }
 
 // CheckoutLog returns what was saved of a checkout's HEAD.
-func (s *Store) CheckoutLog(ctx context.Context, checkoutID int64) (log link.Log, err error) {
-	_, err = db.Found(s.state.QueryRowContext(ctx, `SELECT log FROM checkout_logs WHERE checkout_id = ?`, checkoutID).Scan(db.FromJSON(&log)))
-	return log, err
+func (s *Store) CheckoutLog(ctx context.Context, checkoutID int64) (link.Log, error) {
+	return db.JSONValue[link.Log](ctx, s.state, `SELECT log FROM checkout_logs WHERE checkout_id = ?`, checkoutID)
 }
 
 // SaveCheckout stores a checkout, and its log unless that is nil. It fills in the ids of a new checkout or repository.
@@ -78,9 +76,8 @@ func (s *Store) SaveCheckout(ctx context.Context, c *Checkout, log link.Log) err
 }
 
 // Journal returns what was saved of a repository's reflogs.
-func (s *Store) Journal(ctx context.Context, repoID int64) (journal link.Journal, err error) {
-	_, err = db.Found(s.state.QueryRowContext(ctx, `SELECT journal FROM repos WHERE id = ?`, repoID).Scan(db.FromJSON(&journal)))
-	return journal, err
+func (s *Store) Journal(ctx context.Context, repoID int64) (link.Journal, error) {
+	return db.JSONValue[link.Journal](ctx, s.state, `SELECT journal FROM repos WHERE id = ?`, repoID)
 }
 
 // IdentifyBranches saves a repository's journal, gives its branches their ids, and returns their history.
@@ -91,9 +88,8 @@ func (s *Store) IdentifyBranches(ctx context.Context, repoID int64, facts link.B
 			UNION ALL SELECT max(branch_id) FROM attach_choices)`).Scan(&facts.FreeID); err != nil {
 			return err
 		}
-		if facts.Known, err = db.Collect(ctx, tx, func(rows *sql.Rows) (b link.Branch, err error) {
-			err = rows.Scan(&b.ID, &b.Name, &b.Anchor.Name, &b.Anchor.At, &b.MergedInto)
-			return b, err
+		if facts.Known, err = db.Collect(ctx, tx, func(b *link.Branch) []any {
+			return []any{&b.ID, &b.Name, &b.Anchor.Name, &b.Anchor.At, &b.MergedInto}
 		}, `SELECT id, name, anchor_name, anchor_at, merged_into FROM branches WHERE repo_id = ?`, repoID); err != nil {
 			return err
 		}
@@ -123,9 +119,8 @@ func addBranch(writes *db.Writes, repoID int64, b link.Branch) {
 
 // History returns a repository's branch history, which is empty until one is saved.
 func (s *Store) History(ctx context.Context, repoID int64) (*link.History, error) {
-	history := &link.History{}
-	_, err := db.Found(s.archive.QueryRowContext(ctx, `SELECT history FROM link_histories WHERE repo_id = ?`, repoID).Scan(db.FromJSON(history)))
-	return history, err
+	history, err := db.JSONValue[link.History](ctx, s.archive, `SELECT history FROM link_histories WHERE repo_id = ?`, repoID)
+	return &history, err
 }
 
 // SaveHistory stores a repository's branch history, and queues the chats that were active since it differs.

@@ -22,9 +22,8 @@ type StaleChat struct {
 
 // StaleChats returns a repository's queue.
 func (s *Store) StaleChats(ctx context.Context, repoID int64) ([]StaleChat, error) {
-	return db.Collect(ctx, s.archive, func(rows *sql.Rows) (s StaleChat, err error) {
-		err = rows.Scan(&s.ChatID, &s.Changes, db.FromJSON(&s.Paths))
-		return s, err
+	return db.Collect(ctx, s.archive, func(s *StaleChat) []any {
+		return []any{&s.ChatID, &s.Changes, db.FromJSON(&s.Paths)}
 	}, `SELECT chat_id, changes, paths FROM link_stale WHERE repo_id = ?`, repoID)
 }
 

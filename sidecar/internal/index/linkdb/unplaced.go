@@ -30,10 +30,9 @@ func SaveAttempts(ctx context.Context, tx *sql.Tx, run *chat.Chat) error {
 }
 
 // AwaitsItsRun reports whether a chat is a best-of-N attempt of a run that has not been read.
-func (s *Store) AwaitsItsRun(ctx context.Context, id string) (awaits bool, err error) {
-	err = s.archive.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM chats
-		WHERE id = ? AND head ->> 'isAttempt' AND id NOT IN (SELECT chat_id FROM link_attempts))`, id).Scan(&awaits)
-	return awaits, err
+func (s *Store) AwaitsItsRun(ctx context.Context, id string) (bool, error) {
+	return db.Value[bool](ctx, s.archive, `SELECT EXISTS (SELECT 1 FROM chats
+		WHERE id = ? AND head ->> 'isAttempt' AND id NOT IN (SELECT chat_id FROM link_attempts))`, id)
 }
 
 // ChatToPlace is a chat whose placements must be worked out again.
@@ -78,12 +77,12 @@ func (s *Store) ChatsToPlace(ctx context.Context, limit int) (chats map[string]*
 
 func loadLinkHeads(ctx context.Context, q db.Querier, ids []string) (map[string]*ChatToPlace, error) {
 	chats := map[string]*ChatToPlace{}
-	_, err := db.Collect(ctx, q, func(rows *sql.Rows) (*ChatToPlace, error) {
-		var head chat.Chat
-		var notes []chat.Place
-		var chosen sql.NullBool
-		c := &ChatToPlace{}
-		err := rows.Scan(&c.ID, db.FromJSON(&head), db.FromJSON(&notes), db.FromJSON(&c.Subagents), &c.Parent, &chosen, &c.changes, &c.Read)
+	var c ChatToPlace
+	var head chat.Chat
+	var notes []chat.Place
+	var chosen sql.NullBool
+	targets := []any{&c.ID, db.FromJSON(&head), db.FromJSON(&notes), db.FromJSON(&c.Subagents), &c.Parent, &chosen, &c.changes, &c.Read}
+	return chats, db.EachRow(ctx, q, targets, func() {
 		c.Source, c.Created, c.Updated, c.Place = head.Source, link.MomentOf(head.CreatedAt), link.MomentOf(head.UpdatedAt), head.Place
 		c.Unchosen = (chosen.Valid || head.IsAttempt) && !chosen.Bool
 		for _, note := range notes {
@@ -92,8 +91,8 @@ func loadLinkHeads(ctx context.Context, q db.Querier, ids []string) (map[string]
 		if head.Parent != nil {
 			c.CallID = head.Parent.CallID
 		}
-		chats[c.ID] = c
-		return c, err
+		chats[c.ID] = new(c)
+		c, head, notes = ChatToPlace{}, chat.Chat{}, nil
 	}, `SELECT id, head,
 			(SELECT json_group_array(json(place) ORDER BY store) FROM notes WHERE chat_id = id),
 			(SELECT json_group_array(child_id) FROM subagents WHERE parent_id = id),
@@ -102,7 +101,6 @@ func loadLinkHeads(ctx context.Context, q db.Querier, ids []string) (map[string]
 			coalesce((SELECT changes FROM link_unplaced WHERE chat_id = id), 0),
 			grown_at
 		FROM chats WHERE id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
-	return chats, err
 }
 
 func loadLinkTurns(ctx context.Context, q db.Querier, ids []string, chats map[string]*ChatToPlace) error {

@@ -123,8 +123,8 @@ func TestAWindowKnowsOfItsChats(t *testing.T) {
 	entries := w.list(cursor.KindWorkspace)
 	equal(t, ids(entries), []string{"head", "selected", "pane"})
 	entries[0].Stamp = ""
-	equal(t, entries[0], source.Entry{ID: "head", Title: "Tax", Archived: true, Note: &chat.Place{Folders: []string{w.app}, Branches: named("tax")}})
-	equal(t, entries[2].Note, &chat.Place{Folders: []string{w.app}})
+	equal(t, entries[0], source.Entry{ID: "head", Note: &source.Note{Title: "Tax", Archived: true, Place: chat.Place{Folders: []string{w.app}, Branches: named("tax")}}})
+	equal(t, entries[2].Note, &source.Note{Place: chat.Place{Folders: []string{w.app}}})
 }
 
 func TestAWorkspaceFileWithComments(t *testing.T) {

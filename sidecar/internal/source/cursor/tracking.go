@@ -75,7 +75,7 @@ func (p trackingPass) List(ctx context.Context) ([]source.Entry, error) {
 	var entries []source.Entry
 	for _, id := range slices.Sorted(maps.Keys(known.chats)) {
 		files, model := slices.Sorted(maps.Keys(known.chats[id].files)), known.chats[id].model
-		entries = append(entries, source.Entry{ID: id, Stamp: hashOf(model, strings.Join(files, "\n")), Note: &chat.Place{Files: files}, Model: model})
+		entries = append(entries, source.Entry{ID: id, Stamp: hashOf(model, strings.Join(files, "\n")), Note: &source.Note{Place: chat.Place{Files: files}, Model: model}})
 	}
 	return entries, nil
 }

@@ -11,7 +11,7 @@ func TestTrackingNotesFilesAndModels(t *testing.T) {
 	notes := func() map[string][]string {
 		all := map[string][]string{}
 		for _, entry := range w.list(cursor.KindTracking) {
-			all[entry.ID] = append([]string{entry.Model}, entry.Note.Files...)
+			all[entry.ID] = append([]string{entry.Note.Model}, entry.Note.Files...)
 		}
 		return all
 	}

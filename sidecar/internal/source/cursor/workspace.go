@@ -101,7 +101,7 @@ func (p *workspacePass) add(id string, value rawjson.Value) {
 		p.chats[id] = value
 	} else {
 		head := p.head(rec)
-		entry.Note, entry.Title, entry.Archived = &head.Place, head.Title, head.Archived
+		entry.Note = &source.Note{Place: head.Place, Title: head.Title, Archived: head.Archived}
 	}
 	p.entries = append(p.entries, entry)
 }

@@ -24,32 +24,6 @@ type File interface {
 	Exec(ctx context.Context, statement string, args ...any) error
 }
 
-// Collect runs a query and gathers what scan makes of each row.
-func Collect[T any](ctx context.Context, q Querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	var items []T
-	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return items, err
-		}
-		items = append(items, item)
-	}
-	return items, rows.Err()
-}
-
-// Column gathers the values of a query with one column.
-func Column[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
-	return Collect(ctx, q, func(rows *sql.Rows) (value T, err error) {
-		err = rows.Scan(&value)
-		return value, err
-	}, query, args...)
-}
-
 // Found turns the error of a one-row query into whether there was a row.
 func Found(err error) (bool, error) {
 	if errors.Is(err, sql.ErrNoRows) {
@@ -60,11 +34,40 @@ func Found(err error) (bool, error) {
 
 // EachRow scans every row of a query into targets, and calls use after each.
 func EachRow(ctx context.Context, q Querier, targets []any, use func(), query string, args ...any) error {
-	_, err := Collect(ctx, q, func(rows *sql.Rows) (none struct{}, err error) {
-		if err = rows.Scan(targets...); err == nil {
-			use()
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return err
 		}
-		return none, err
-	}, query, args...)
-	return err
+		use()
+	}
+	return rows.Err()
+}
+
+// Collect gathers an item from each row of a query. Fields says where in an item the columns go.
+func Collect[T any](ctx context.Context, q Querier, fields func(*T) []any, query string, args ...any) (items []T, err error) {
+	var item, zero T
+	err = EachRow(ctx, q, fields(&item), func() { items, item = append(items, item), zero }, query, args...)
+	return items, err
+}
+
+// Column gathers the values of a query with one column.
+func Column[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
+	return Collect(ctx, q, func(value *T) []any { return []any{value} }, query, args...)
+}
+
+// Value returns the one value of a query, or the zero value if it has no row.
+func Value[T any](ctx context.Context, q Querier, query string, args ...any) (value T, err error) {
+	_, err = Found(q.QueryRowContext(ctx, query, args...).Scan(&value))
+	return value, err
+}
+
+// JSONValue is Value for a column of JSON.
+func JSONValue[T any](ctx context.Context, q Querier, query string, args ...any) (value T, err error) {
+	_, err = Found(q.QueryRowContext(ctx, query, args...).Scan(FromJSON(&value)))
+	return value, err
 }
