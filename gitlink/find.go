@@ -26,7 +26,7 @@ func (f *Finder) Find(path string) (Checkout, error) {
 
 // Locate is Find that also returns the name that path has in the checkout.
 func (f *Finder) Locate(path string) (c Checkout, name string, err error) {
-	resolved := f.canonical(path)
+	resolved := f.Canonical(path)
 	if c = f.nearest(resolved); c.Root == "" {
 		return Checkout{}, "", fmt.Errorf("%s is %w", path, ErrNoCheckout)
 	}
@@ -34,7 +34,9 @@ func (f *Finder) Locate(path string) (c Checkout, name string, err error) {
 	return c, name, nil
 }
 
-func (f *Finder) canonical(path string) string {
+// Canonical returns path as a Checkout would spell it: absolute, with symbolic links and letter case
+// resolved as far as it exists.
+func (f *Finder) Canonical(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		path = full
 	}
@@ -45,7 +47,7 @@ func (f *Finder) canonical(path string) string {
 	if known, ok := f.paths.Load(path); ok {
 		return known.(string)
 	}
-	resolved := resolveIn(f.canonical(parent), filepath.Base(path))
+	resolved := resolveIn(f.Canonical(parent), filepath.Base(path))
 	f.paths.Store(path, resolved)
 	return resolved
 }

@@ -15,7 +15,7 @@ import (
 
 // canonical returns the one spelling of a path. The part that does not exist is kept as given.
 func canonical(path string) string {
-	return new(Finder).canonical(path)
+	return new(Finder).Canonical(path)
 }
 
 // resolveIn returns the canonical path of the entry name in a canonical folder.

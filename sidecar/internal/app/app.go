@@ -4,6 +4,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -27,7 +28,7 @@ type App struct {
 	*usage.Reporter
 
 	config   Config
-	session  *session
+	window   *window
 	index    *index.Index
 	catalog  *catalog.Catalog
 	gate     *outbound.Gate
@@ -41,7 +42,7 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, config, newSession(), false)
+	return open(ctx, config, newWindow(), false)
 }
 
 // Index reads every chat in full, whether or not a change was seen.
@@ -62,7 +63,7 @@ func (a *App) reportRepair(repair index.Repair) {
 		problem.Message = "Backstory's file of links and choices was damaged and has been rebuilt from what could still be read. " +
 			"Check your manual links and `backstory privacy`. The damaged file is " + repair.SetAside
 	}
-	a.session.addNotice(*problem)
+	a.window.addNotice(*problem)
 	a.warn(*problem)
 }
 
@@ -73,10 +74,6 @@ func (a *App) warn(problem protocol.Problem) {
 	}
 }
 
-func (a *App) settings() protocol.Settings { return a.session.currentSettings() }
-
-// secrets returns what the editor holds for a host. An editor that does not answer holds nothing.
-func (a *App) secrets(ctx context.Context, kind protocol.SecretKind, host string) []string {
-	values, _ := a.config.Editor.Secrets(ctx, kind, host)
-	return values
+func (a *App) settings() *protocol.Settings {
+	return cmp.Or(a.window.settings.Load(), &protocol.Settings{})
 }

@@ -41,18 +41,14 @@ func (a *App) ghToken(ctx context.Context, host string) string {
 	return token
 }
 
-// forgeSecrets lists the tokens to redact. It does not run gh, which may open a keychain, but knows what gh has given.
-func (a *App) forgeSecrets(ctx context.Context) []string {
-	secrets := forge.New(a.forgeOptions()).Secrets(ctx)
+// ownSecrets are the tokens and keys that Backstory itself could use. It does not run gh, which may open a keychain,
+// but knows what gh has given.
+func (a *App) ownSecrets(ctx context.Context) []string {
+	secrets := slices.Concat(forge.New(a.forgeOptions()).Secrets(ctx), a.opikSources(ctx).Keys())
 	for token := range a.ghTokens.Range {
 		secrets = append(secrets, fmt.Sprint(token))
 	}
 	return secrets
-}
-
-// ownSecrets are the tokens and keys that Backstory itself could use.
-func (a *App) ownSecrets(ctx context.Context) []string {
-	return slices.Concat(a.forgeSecrets(ctx), a.opikSources(ctx).Keys())
 }
 
 func (a *App) opikSources(ctx context.Context) opik.Sources {
@@ -60,4 +56,10 @@ func (a *App) opikSources(ctx context.Context) opik.Sources {
 		Explicit: a.settings().Opik, Getenv: a.config.Getenv, Home: a.config.Home,
 		SavedKeys: func(host string) []string { return a.secrets(ctx, protocol.SecretOpik, host) },
 	}
+}
+
+// secrets returns what the editor holds for a host. An editor that does not answer holds nothing.
+func (a *App) secrets(ctx context.Context, kind protocol.SecretKind, host string) []string {
+	values, _ := a.config.Editor.Secrets(ctx, kind, host)
+	return values
 }

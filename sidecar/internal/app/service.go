@@ -16,8 +16,8 @@ import (
 // Service runs use cases on an App that it opens when first needed, and again when the index turns out to be damaged
 // or another process has replaced it. It is safe for concurrent use.
 type Service struct {
-	config  Config
-	session *session
+	config Config
+	window *window
 
 	mu     sync.Mutex
 	app    *App
@@ -28,17 +28,17 @@ type Service struct {
 // NewService opens nothing.
 func NewService(config Config) (*Service, error) {
 	config, err := config.withDefaults()
-	return &Service{config: config, session: newSession()}, err
+	return &Service{config: config, window: newWindow()}, err
 }
 
 // DataDir is where the local copy of chats is kept.
 func (s *Service) DataDir() string { return s.config.DataDir }
 
 // SetFolders names the folders that Watch follows.
-func (s *Service) SetFolders(folders []string) { s.session.setFolders(folders) }
+func (s *Service) SetFolders(folders []string) { s.window.setFolders(folders) }
 
 // Configure replaces the editor's settings.
-func (s *Service) Configure(settings protocol.Settings) { s.session.setSettings(settings) }
+func (s *Service) Configure(settings protocol.Settings) { s.window.settings.Store(&settings) }
 
 const maxOpenings = 3
 
@@ -75,7 +75,7 @@ func (s *Service) current(ctx context.Context) (*App, error) {
 		return nil, s.ended
 	}
 	if s.app == nil {
-		a, err := open(ctx, s.config, s.session, s.verify)
+		a, err := open(ctx, s.config, s.window, s.verify)
 		if err != nil {
 			return nil, err
 		}

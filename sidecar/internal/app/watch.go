@@ -19,7 +19,7 @@ const troubleDelay = 3 * time.Second
 func (s *Service) Watch(ctx context.Context) {
 	events := ingest.NewEvents()
 	defer events.Close()
-	s.session.setWake(events.Wake)
+	s.window.setWake(events.Wake)
 	defer s.syncInBackground(ctx)()
 	var w *watcher
 	for ctx.Err() == nil {
@@ -51,7 +51,7 @@ func (s *Service) reportTrouble(ctx context.Context, err error) {
 	if err != nil {
 		trouble = protocol.AsProblem(err)
 	}
-	if ctx.Err() != nil || !s.session.setTrouble(trouble) {
+	if ctx.Err() != nil || !s.window.setTrouble(trouble) {
 		return
 	}
 	if trouble != nil {

@@ -9,7 +9,7 @@ import (
 // WatchByHand returns a function that does one round of a window's background work, without waiting for an event.
 func WatchByHand(tb testing.TB, a *App, folder string) (round func()) {
 	events := ingest.NewEvents()
-	a.session.setFolders([]string{folder})
+	a.window.setFolders([]string{folder})
 	w := newWatcher(a, events)
 	tb.Cleanup(func() {
 		w.stop()

@@ -76,7 +76,7 @@ func (w *watcher) round(ctx context.Context) (rest time.Duration, err error) {
 
 // locateFolders follows the window's list of folders, and each one's HEAD.
 func (w *watcher) locateFolders(ctx context.Context) error {
-	names := w.app.session.watchedFolders()
+	names := w.app.window.watchedFolders()
 	maps.DeleteFunc(w.folders, func(name string, _ *watchedFolder) bool { return !slices.Contains(names, name) })
 	due := w.events.GitStirred() || w.gitPolls.Due()
 	if due {
@@ -175,7 +175,7 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 	changed := w.someChatStopped(ctx)
 	for _, name := range slices.Sorted(maps.Keys(w.folders)) {
 		workspace := w.folders[name].workspace
-		changed = w.app.session.setIndexing(name, workspace != nil && step.Wanted) || changed
+		changed = w.app.window.setIndexing(name, workspace != nil && step.Wanted) || changed
 		if workspace != nil {
 			state += fmt.Sprint(" ", workspace.CheckoutID, workspace.Branch, w.folders[name].gitVersion)
 		}
@@ -190,6 +190,6 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 
 // someChatStopped catches the end of the CLI, which need not change any file.
 func (w *watcher) someChatStopped(ctx context.Context) bool {
-	ids := w.app.session.runningChats()
-	return len(ids) > 0 && w.runningChecks.Every(runningInterval) && w.app.session.NoteRunning(ids, w.app.catalog.Readers.Running(ctx, ids))
+	ids := w.app.window.runningChats()
+	return len(ids) > 0 && w.runningChecks.Every(runningInterval) && w.app.window.NoteRunning(ids, w.app.catalog.Readers.Running(ctx, ids))
 }

@@ -27,8 +27,8 @@ func readers(config Config) source.Readers {
 	}
 }
 
-func open(ctx context.Context, config Config, window *session, verify bool) (*App, error) {
-	a := &App{config: config, session: window}
+func open(ctx context.Context, config Config, state *window, verify bool) (*App, error) {
+	a := &App{config: config, window: state}
 	x, err := index.Open(ctx, config.DataDir, index.Options{Verify: verify, Repaired: a.reportRepair})
 	if err != nil {
 		return nil, err
@@ -53,15 +53,13 @@ func open(ctx context.Context, config Config, window *session, verify bool) (*Ap
 		AIShares: agents.AIShares, Now: config.Now, Notify: editor.ChatsChanged,
 	}
 	a.Browser = &browse.Browser{
-		Store: x, Links: x.Links, Catalog: chats, Linker: links, Window: window, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached,
-		Gate: a.gate, Running: agents.Running, ReadRemote: editor.ReadFile, Notify: editor.ChatsChanged,
+		Store: x, Catalog: chats, Window: state, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached,
+		Gate: a.gate, ReadRemote: editor.ReadFile, Notify: editor.ChatsChanged,
 	}
 	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: chats, Now: config.Now}
 	quiet := *chats
 	quiet.Warn = func(protocol.Problem) {} // warnings name paths
-	a.Examiner = &doctor.Examiner{
-		Store: x, Links: x.Links, Catalog: &quiet, Ingester: chats.Ingester, Gate: a.gate, Version: config.Version, ReaderVersion: cursor.ReaderVersion,
-	}
+	a.Examiner = &doctor.Examiner{Store: x, Catalog: &quiet, Gate: a.gate, Version: config.Version, ReaderVersion: cursor.ReaderVersion}
 	return a, nil
 }
 

@@ -102,7 +102,7 @@ func (a *Attacher) suggestChats(ctx context.Context, d *draft) error {
 	if err != nil {
 		return err
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(d.linked, id) })
+	ids = lists.Without(ids, d.linked)
 	rows, err := a.Store.Rows(ctx, ids[:min(len(ids), mostExamined)])
 	if err != nil {
 		return err
@@ -128,10 +128,7 @@ func (a *Attacher) suggestChats(ctx context.Context, d *draft) error {
 
 // branchFiles are those that the branch's commits change, or that its chats are still at work on.
 func (d *draft) branchFiles() map[string]bool {
-	files := map[string]bool{}
-	for _, change := range d.changes.files {
-		files[change.Path] = true
-	}
+	files := lists.Set(d.changes.paths())
 	for _, c := range d.candidates {
 		for _, turn := range c.Turns {
 			if c.link == nil || !slices.Contains(turn.Links.WroteIn, d.branchID) {

@@ -50,7 +50,7 @@ func (a *Attacher) AskAndDetach(ctx context.Context, params protocol.DetachParam
 // findPullToDetach falls back on the one last used, which need not be the branch's own.
 func (a *Attacher) findPullToDetach(ctx context.Context, d *draft, params protocol.DetachParams) error {
 	err := a.findDraftPull(ctx, d, params.PullRequest, params.Repo, true)
-	if last := d.chooser.PullRequest; err != nil && params.PullRequest == 0 && last != nil && protocol.IsProblem(err, protocol.ProblemNoPullRequest) {
+	if last := d.chooser.PullRequest; params.PullRequest == 0 && last != nil && protocol.IsProblem(err, protocol.ProblemNoPullRequest) {
 		return a.findDraftPull(ctx, d, last.Number, last.Repo, true)
 	}
 	return err
@@ -78,12 +78,10 @@ func (a *Attacher) detachAll(ctx context.Context, d *draft) (protocol.AttachResu
 
 func (a *Attacher) detachSome(ctx context.Context, d *draft, prefixes []string) (none protocol.AttachResult, err error) {
 	// The record knows of a chat that a detach, cut short, left in a later comment.
-	known := slices.Concat(d.there, lists.Without(d.record.ChatIDs, d.there))
-	ids := make([]string, len(prefixes))
-	for i, prefix := range prefixes {
-		if ids[i], err = a.resolveAmong(ctx, prefix, known); err != nil {
-			return none, err
-		}
+	known := lists.Union(d.there, d.record.ChatIDs)
+	ids, err := lists.Try(ctx, prefixes, func(ctx context.Context, prefix string) (string, error) { return a.resolveAmong(ctx, prefix, known) })
+	if err != nil {
+		return none, err
 	}
 	if err := a.untick(ctx, d, ids); err != nil {
 		return none, err
@@ -103,7 +101,7 @@ func (a *Attacher) detachSome(ctx context.Context, d *draft, prefixes []string) 
 
 // resolveAmong also knows the chats in the comment that are not on this machine.
 func (a *Attacher) resolveAmong(ctx context.Context, prefix string, ids []string) (string, error) {
-	matches := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	matches := lists.Filter(ids, func(id string) bool { return prefix != "" && strings.HasPrefix(id, prefix) })
 	if len(matches) == 1 {
 		return matches[0], nil
 	}

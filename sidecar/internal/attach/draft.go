@@ -128,7 +128,7 @@ func (a *Attacher) compose(ctx context.Context, d *draft, chosen []chosenChat, m
 	}
 	roots := slices.Concat([]string{string(d.workspace.Root)}, lists.Map(chosen, func(c chosenChat) string { return c.Links.Repo }))
 	gate := a.Gate.ForBatch(ctx)
-	_, paths, err := gate.Release(ctx, outbound.Request{Texts: lists.Map(d.changes.files, func(file gitlink.FileChange) string { return file.Path }), Roots: roots})
+	_, paths, err := gate.Release(ctx, outbound.Request{Texts: d.changes.paths(), Roots: roots})
 	if err != nil {
 		return err
 	}

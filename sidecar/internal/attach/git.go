@@ -86,6 +86,10 @@ type branchChanges struct {
 	commits []gitlink.Commit
 }
 
+func (c branchChanges) paths() []string {
+	return lists.Map(c.files, func(file gitlink.FileChange) string { return file.Path })
+}
+
 // changesAgainstBase uses the default branch while there is no pull request.
 func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *linker.Workspace, pull *forge.PullRequest) (branchChanges, error) {
 	branch, onForge := w.DefaultBranch, []string(nil)

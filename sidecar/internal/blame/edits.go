@@ -29,11 +29,7 @@ func EditsOf(turn *chat.Turn) []Edit {
 			removed[tool.Path] = append(removed[tool.Path], minus...)
 		}
 	}
-	var edits []Edit
-	for _, path := range lists.Distinct(paths) {
-		edits = append(edits, Edit{Path: path, Lines: Written(added[path], removed[path])})
-	}
-	return edits
+	return lists.Map(lists.Distinct(paths), func(path string) Edit { return Edit{path, Written(added[path], removed[path])} })
 }
 
 // EditedFiles names the file of each edit that a turn made, itself or through subagents. Name turns a path as a chat

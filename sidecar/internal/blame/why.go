@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
 
@@ -25,15 +26,7 @@ func LineOf(text string, number int) (line *Line, count int) {
 	if number < 1 || number > len(file) {
 		return nil, len(file)
 	}
-	return &Line{file: file, hashes: hashAll(file), at: number - 1}, len(file)
-}
-
-func hashAll(lines []string) []uint64 {
-	hashes := make([]uint64, len(lines))
-	for i, line := range lines {
-		hashes[i] = hashLine(line)
-	}
-	return hashes
+	return &Line{file: file, hashes: lists.Map(file, hashLine), at: number - 1}, len(file)
 }
 
 // Anchors are the lines of which a writer's Edit must hold one: the line itself, or if it proves nothing alone,
@@ -66,7 +59,7 @@ func (l *Line) AddedBy(turn *chat.Turn, names []string) bool {
 			continue
 		}
 		lines, _ := edit.ChangedLines()
-		added := hashAll(lines)
+		added := lists.Map(lines, hashLine)
 		for i := range added {
 			if from, to := l.run(l.at, added, i); slices.ContainsFunc(l.file[from:to], meaningful) && !l.fitsBetter(to-from, added, i) {
 				return true

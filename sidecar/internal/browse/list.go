@@ -59,7 +59,7 @@ func (b *Browser) listBranch(ctx context.Context, w *linker.Workspace, result *p
 // quickWorkspace is workspace for requests that must not wait: a watcher, if there is one, does the catching up.
 func (b *Browser) quickWorkspace(ctx context.Context, folder string) (*linker.Workspace, error) {
 	if watched, _ := b.Window.Follow(folder); watched {
-		return b.Linker.Locate(ctx, location.Parse(folder))
+		return b.Catalog.Linker.Locate(ctx, location.Parse(folder))
 	}
 	return b.Catalog.Workspace(ctx, folder)
 }
@@ -83,7 +83,7 @@ func (b *Browser) summaries(ctx context.Context, ids []string) ([]protocol.Summa
 	if err != nil {
 		return nil, err
 	}
-	links, err := b.Links.ChatLinks(ctx, ids)
+	links, err := b.Store.Links.ChatLinks(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -106,9 +106,23 @@ func (b *Browser) runningChats(ctx context.Context, rows []index.Row) map[string
 			ids = append(ids, row.ID)
 		}
 	}
-	running := b.Running(ctx, ids)
+	running := b.Catalog.Readers.Running(ctx, ids)
 	if b.Window.NoteRunning(ids, running) {
 		b.Notify() // another list may show it too
 	}
 	return running
+}
+
+// ListUnplaced gives the chats that are on no branch, and in this repository or in none.
+func (b *Browser) ListUnplaced(ctx context.Context, params protocol.FolderParams) (protocol.ChatsResult, error) {
+	w, err := b.quickWorkspace(ctx, params.Folder)
+	if err != nil {
+		return protocol.ChatsResult{}, err
+	}
+	ids, err := b.Store.Links.ChatsOnNoBranch(ctx, w.RepoID)
+	if err != nil {
+		return protocol.ChatsResult{}, err
+	}
+	chats, err := b.summaries(ctx, ids)
+	return protocol.ChatsResult{Chats: chats}, err
 }

@@ -92,5 +92,5 @@ func (b *Browser) searchScope(ctx context.Context, folder string) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	return b.Links.ChatsInRepo(ctx, w.RepoID)
+	return b.Store.Links.ChatsInRepo(ctx, w.RepoID)
 }

@@ -59,7 +59,7 @@ func (b *Browser) GetOutline(ctx context.Context, params protocol.OutlineParams)
 	if err != nil {
 		return outline, err
 	}
-	links, err := b.Links.TurnLinks(ctx, head.ID)
+	links, err := b.Store.Links.TurnLinks(ctx, head.ID)
 	outline.Files = changedFiles(rows)
 	outline.Turns = lists.Map(rows, func(row index.TurnRow) protocol.TurnOutline {
 		return protocol.TurnOutline{

@@ -17,7 +17,7 @@ const turnsBytes = protocol.MaxMessageBytes * 3 / 4
 // GetTurns gives as many of the turns as fit in one message, with their replies rendered.
 func (b *Browser) GetTurns(ctx context.Context, params protocol.TurnsParams) (protocol.TurnsResult, error) {
 	result := protocol.TurnsResult{Turns: []protocol.Turn{}}
-	links, err := b.Links.TurnLinks(ctx, params.ID)
+	links, err := b.Store.Links.TurnLinks(ctx, params.ID)
 	if err != nil {
 		return result, err
 	}

@@ -33,7 +33,7 @@ func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.
 	if err != nil {
 		return result, err
 	}
-	writers, err := b.Linker.Why(ctx, w, file, line)
+	writers, err := b.Catalog.Linker.Why(ctx, w, file, line)
 	for _, writer := range writers {
 		rows, err := b.Store.Rows(ctx, []string{writer.ChatID})
 		if err != nil {

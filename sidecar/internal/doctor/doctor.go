@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
@@ -23,20 +24,8 @@ import (
 
 // Examiner is safe for concurrent use.
 type Examiner struct {
-	Store interface {
-		AllChats(ctx context.Context) ([]string, error)
-		StoreReports(ctx context.Context) (map[string]*index.StoreReport, error)
-	}
-	Links interface {
-		Report(ctx context.Context, ids []string) (report linkdb.Report, err error)
-	}
-	Catalog interface {
-		RereadAll(ctx context.Context) (result protocol.IndexResult, err error)
-	}
-	Ingester interface {
-		Failure(store string) error
-		Stores() []source.Store
-	}
+	Store         *index.Index
+	Catalog       *catalog.Catalog
 	Gate          *outbound.Gate
 	Version       string
 	ReaderVersion int
@@ -59,13 +48,13 @@ func (e *Examiner) Doctor(ctx context.Context, _ protocol.None) (protocol.Doctor
 	if err != nil {
 		return result, err
 	}
-	links, err := e.Links.Report(ctx, ids)
+	links, err := e.Store.Links.Report(ctx, ids)
 	if err != nil {
 		return result, err
 	}
 	result.Chats, result.Unreadable = counts.Chats, counts.Unreadable
 	result.InRepository, result.OnBranch, result.Repositories = links.InRepo, links.OnBranch, links.Repos
-	result.Stores = lists.Map(e.Ingester.Stores(), func(store source.Store) protocol.StoreReport {
+	result.Stores = lists.Map(e.Catalog.Ingester.Stores(), func(store source.Store) protocol.StoreReport {
 		return e.storeReport(store, cmp.Or(reports[store.ID()], &index.StoreReport{}))
 	})
 	result.GitProblems = e.gitProblems(ctx, links.Problems)
@@ -81,7 +70,7 @@ func (e *Examiner) storeReport(store source.Store, counts *index.StoreReport) pr
 			return protocol.SkippedRows{Reason: reason, Count: counts.Skips[reason]}
 		}),
 	}
-	if failure := e.Ingester.Failure(store.ID()); failure != nil {
+	if failure := e.Catalog.Ingester.Failure(store.ID()); failure != nil {
 		if ofFile, ok := errors.AsType[*fs.PathError](failure); ok {
 			failure = ofFile.Err
 		}

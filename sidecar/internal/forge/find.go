@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 )
 
 // Query describes the pull request that is wanted.
@@ -39,7 +40,7 @@ func (c *Client) Find(ctx context.Context, query Query) (*PullRequest, error) {
 		}
 		failure = cmp.Or(failure, err)
 		// Another forge is asked only about a branch that is not on this one, since numbers mean nothing there.
-		if query.Number != 0 && query.Repo == "" || !hasKind(err, protocol.ProblemNoPullRequest) {
+		if query.Number != 0 && query.Repo == "" || !protocol.IsProblem(err, protocol.ProblemNoPullRequest) {
 			break
 		}
 	}
@@ -112,10 +113,10 @@ func (c *Client) findOnHost(ctx context.Context, query Query, locations []locati
 
 func (s *search) choose(matches []*PullRequest) (*PullRequest, error) {
 	h := s.session.host
-	if open := keep(matches, func(p *PullRequest) bool { return p.pull.open }); len(open) > 0 {
+	if open := lists.Filter(matches, func(p *PullRequest) bool { return p.pull.open }); len(open) > 0 {
 		matches = open
 	}
-	if preferred := keep(matches, func(p *PullRequest) bool { return p.Is(s.Preferred) }); len(preferred) > 0 {
+	if preferred := lists.Filter(matches, func(p *PullRequest) bool { return p.Is(s.Preferred) }); len(preferred) > 0 {
 		matches = preferred
 	}
 	switch {
@@ -146,8 +147,4 @@ func several(h host, matches []*PullRequest) *protocol.Problem {
 		"Several pull requests match (%s); choose one, on the command line with --pr and if need be --repo.", strings.Join(names, ", "))
 	problem.PullRequests = choices
 	return problem
-}
-
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

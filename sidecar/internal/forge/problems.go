@@ -191,8 +191,3 @@ func (h host) tokenAdvice() string {
 	}
 	return advice + " or save a token in the editor"
 }
-
-func hasKind(err error, kind protocol.ProblemKind) bool {
-	problem, ok := errors.AsType[*protocol.Problem](err)
-	return ok && problem.Kind == kind
-}

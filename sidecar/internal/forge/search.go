@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 )
 
 // search is one look for a pull request, on one host and with one token.
@@ -60,7 +61,7 @@ func (s *search) findRepositories(ctx context.Context) error {
 		}
 	}
 	if s.Repo != "" {
-		named := keep(s.targets, func(r repository) bool { return strings.EqualFold(r.name, s.Repo) })
+		named := lists.Filter(s.targets, func(r repository) bool { return strings.EqualFold(r.name, s.Repo) })
 		if len(named) == 0 {
 			return s.session.host.problem(protocol.ProblemNoPullRequest,
 				"%s is neither this branch's repository on %s, its parent, origin nor upstream; check the name.", s.Repo, s.session.host.name)
@@ -114,7 +115,7 @@ func (s *search) byNumber(ctx context.Context) ([]*PullRequest, error) {
 		}
 		found = append(found, s.pullRequest(target, p))
 	}
-	ofBranch := keep(found, func(p *PullRequest) bool {
+	ofBranch := lists.Filter(found, func(p *PullRequest) bool {
 		return p.pull.head.is(s.heads[0].repoRef) && slices.Contains(s.Branches, p.pull.headBranch)
 	})
 	if len(ofBranch) > 0 {
@@ -139,7 +140,7 @@ func (s *search) byBranch(ctx context.Context, branch string, open bool) ([]*Pul
 		return nil, err
 	}
 	user, err := s.forge.currentUser(ctx)
-	return keep(found, func(p *PullRequest) bool { return p.pull.author == user }), err
+	return lists.Filter(found, func(p *PullRequest) bool { return p.pull.author == user }), err
 }
 
 func (s *search) from(ctx context.Context, heads []repository, branch string, open bool) ([]*PullRequest, error) {

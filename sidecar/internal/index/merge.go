@@ -6,6 +6,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/lists"
 )
 
 // merge works out what a read makes of the stored chat. It returns nil when the read has nothing to add.
@@ -51,10 +52,7 @@ func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUp
 			update.grownAt = read.At.UnixMilli()
 		}
 	}
-	var held []turnUpdate
-	for _, row := range s.liveTurns() {
-		held = append(held, turnUpdate{row: row})
-	}
+	held := lists.Map(s.liveTurns(), func(row turnRow) turnUpdate { return turnUpdate{row: row} })
 	update.turns = chat.Weave(held, fresh, func(turn turnUpdate) string { return turn.row.id })
 	if len(update.turns) == 0 {
 		return nil, nil

@@ -8,6 +8,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/lists"
 )
 
 // chatUpdate is a chat as it should be stored.
@@ -161,10 +162,7 @@ func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedCh
 }
 
 func (u *chatUpdate) writeSubagents(ctx context.Context, tx *batch) error {
-	var pairs [][2]string
-	for _, child := range u.head.Subagents {
-		pairs = append(pairs, [2]string{u.head.ID, child})
-	}
+	pairs := lists.Map(u.head.Subagents, func(child string) [2]string { return [2]string{u.head.ID, child} })
 	if parent := u.head.Parent; parent != nil && parent.ChatID != "" {
 		pairs = append(pairs, [2]string{parent.ChatID, u.head.ID})
 	}

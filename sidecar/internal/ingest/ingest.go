@@ -14,6 +14,7 @@ import (
 
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 )
 
@@ -155,11 +156,7 @@ func (g *Ingester) unreachable(store string) bool {
 func (g *Ingester) Failures() []error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	var errs []error
-	for _, id := range slices.Sorted(maps.Keys(g.failures)) {
-		errs = append(errs, g.failures[id].err)
-	}
-	return errs
+	return lists.Map(slices.Sorted(maps.Keys(g.failures)), func(id string) error { return g.failures[id].err })
 }
 
 // Failure returns why a store could not be read at its last visit, or nil.
@@ -178,10 +175,7 @@ func (g *Ingester) Stores() []source.Store {
 
 func (g *Ingester) discover() {
 	stores := g.reader.Stores()
-	present := make(map[string]bool, len(stores))
-	for _, store := range stores {
-		present[store.ID()] = true
-	}
+	present := lists.Set(lists.Map(stores, source.Store.ID))
 	maps.DeleteFunc(g.followed, func(id string, _ *followedStore) bool { return !present[id] })
 	g.mu.Lock()
 	defer g.mu.Unlock()

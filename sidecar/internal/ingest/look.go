@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -95,10 +96,7 @@ func (l *storeLook) compareRecent(ctx context.Context) error {
 		if err != nil {
 			return ofStore(err)
 		}
-		if fingerprint == "" {
-			fingerprint = "gone"
-		}
-		if fingerprint != entry.Fingerprint {
+		if fingerprint = cmp.Or(fingerprint, "gone"); fingerprint != entry.Fingerprint {
 			changed := l.mark(entry.ChatID)
 			changed.Fingerprint = fingerprint
 			if entry.Fingerprint != "" {

@@ -53,11 +53,7 @@ func (g *Ingester) Read(ctx context.Context, ids []string, depth Depth, progress
 
 // Unaudited returns chats that have had no full read since a time, longest waiting first. A negative limit is none.
 func (g *Ingester) Unaudited(ctx context.Context, since time.Time, limit int) ([]string, error) {
-	var stores []string
-	for _, store := range g.Stores() {
-		stores = append(stores, store.ID())
-	}
-	entries, err := g.index.UnauditedEntries(ctx, stores, since, limit)
+	entries, err := g.index.UnauditedEntries(ctx, lists.Map(g.Stores(), source.Store.ID), since, limit)
 	return chatIDs(entries), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"backstory/gitlink"
+	"backstory/sidecar/internal/lists"
 )
 
 // Log is a checkout's reflog of HEAD, with the lines that git has since expired.
@@ -28,11 +29,7 @@ func (l Log) Mark() string {
 
 // Marks returns the Mark that the log had after each of its lines.
 func (l Log) Marks() map[string]bool {
-	marks := make(map[string]bool, len(l))
-	for _, entry := range l {
-		marks[markOf(entry)] = true
-	}
-	return marks
+	return lists.Set(lists.Map(l, markOf))
 }
 
 // Overlaps reports whether the logs share a line, and so are those of one checkout.

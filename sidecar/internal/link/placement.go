@@ -35,10 +35,7 @@ type NameAt struct {
 
 // BranchNames returns the names that Cursor recorded, which the history must know before Decide is called.
 func (p *Placement) BranchNames() []string {
-	var names []string
-	for _, named := range p.Recorded {
-		names = append(names, named.Name)
-	}
+	names := lists.Map(p.Recorded, func(named NameAt) string { return named.Name })
 	for _, turn := range p.Turns {
 		names = append(names, turn.RecordedBranch)
 	}

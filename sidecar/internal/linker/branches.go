@@ -14,12 +14,12 @@ import (
 
 // history returns a repository's branch history as of the last survey. It waits for other work only if that is newer.
 func (l *Linker) history(ctx context.Context, repo int64) (history *link.History, err error) {
-	known, err := l.loadCheckouts(ctx)
+	known, err := l.links.Checkouts(ctx)
 	if err != nil {
 		return nil, err
 	}
 	progress, err := l.links.Progress(ctx, repo)
-	if err == nil && progress.Branches != known.of(repo).version() {
+	if err == nil && progress.Branches != versionOf(known.Of(repo)) {
 		err = l.inRepo(ctx, repo, func(p *repoPass) error { return p.followBranches(ctx, nil) })
 	}
 	if err != nil {
@@ -45,7 +45,7 @@ func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error
 		return err
 	}
 	var defaultName string
-	for _, c := range p.checkouts.present() {
+	for _, c := range p.checkouts.Present() {
 		defaultName, facts.Present = c.DefaultBranch, append(facts.Present, c.Head.Branch)
 	}
 	facts.Mentioned = append(facts.Mentioned, defaultName)
@@ -69,12 +69,12 @@ func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error
 	if err := p.links.AddBranchCommits(ctx, p.id, made); err != nil {
 		return err
 	}
-	p.progress.Branches = p.checkouts.version()
+	p.progress.Branches = versionOf(p.checkouts)
 	return p.saveProgress(ctx)
 }
 
 func (p *repoPass) knowsBranches(ctx context.Context, names []string) (bool, error) {
-	if current := p.progress.Branches == p.checkouts.version(); !current || len(names) == 0 {
+	if current := p.progress.Branches == versionOf(p.checkouts); !current || len(names) == 0 {
 		return current, nil
 	}
 	history, err := p.loadHistory(ctx)

@@ -23,7 +23,7 @@ type checkoutFinder struct {
 	ctx    context.Context
 	linker *Linker
 	finder gitlink.Finder
-	known  checkouts
+	known  linkdb.Checkouts
 	// byRoot lists, by root, the checkouts that are or were there, earliest first.
 	byRoot     map[location.Location][]rootUse
 	surveyed   map[location.Location]bool
@@ -41,11 +41,11 @@ const stillThere = link.Moment(math.MaxInt64)
 
 func (l *Linker) newCheckoutFinder(ctx context.Context) *checkoutFinder {
 	f := &checkoutFinder{ctx: ctx, linker: l, surveyed: map[location.Location]bool{}, containers: map[int64]*gitlink.Repo{}}
-	f.learn(l.loadCheckouts(ctx))
+	f.learn(l.links.Checkouts(ctx))
 	return f
 }
 
-func (f *checkoutFinder) learn(known checkouts, err error) {
+func (f *checkoutFinder) learn(known linkdb.Checkouts, err error) {
 	if err != nil {
 		f.err = cmp.Or(f.err, err)
 		return

@@ -15,36 +15,8 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-// checkouts are all that were ever seen, oldest first.
-type checkouts []*linkdb.Checkout
-
-func (l *Linker) loadCheckouts(ctx context.Context) (checkouts, error) { return l.links.Checkouts(ctx) }
-
-// at returns the checkout that was at root when last looked for, or nil.
-func (all checkouts) at(root location.Location) *linkdb.Checkout {
-	return lists.Find(all, func(c *linkdb.Checkout) bool { return c.Root == root && !c.Gone })
-}
-
-func (all checkouts) of(repo int64) checkouts {
-	return lists.Filter(all, func(c *linkdb.Checkout) bool { return c.Repo == repo })
-}
-
-func (all checkouts) present() checkouts {
-	return lists.Filter(all, func(c *linkdb.Checkout) bool { return !c.Gone })
-}
-
-func (all checkouts) rootsOf(repo int64) (roots []location.Location) {
-	for _, c := range all.of(repo) {
-		roots = append(roots, c.Root)
-		for _, former := range c.Former {
-			roots = append(roots, former.Root)
-		}
-	}
-	return roots
-}
-
-// layout changes when a checkout comes, moves or goes.
-func (all checkouts) layout() string {
+// layoutOf changes when a checkout comes, moves or goes.
+func layoutOf(all linkdb.Checkouts) string {
 	var parts []any
 	for _, c := range all {
 		parts = append(parts, c.ID, c.Root, c.Gone)
@@ -52,9 +24,9 @@ func (all checkouts) layout() string {
 	return digest(parts)
 }
 
-// version changes with the layout, and with anything that was read from git.
-func (all checkouts) version() string {
-	parts := []string{all.layout()}
+// versionOf changes with the layout, and with anything that was read from git.
+func versionOf(all linkdb.Checkouts) string {
+	parts := []string{layoutOf(all)}
 	for _, c := range all {
 		parts = append(parts, c.Version)
 	}
@@ -82,31 +54,31 @@ func withoutSymlinks(finder *gitlink.Finder, at location.Location) location.Loca
 func momentNow() link.Moment { return link.MomentOf(time.Now()) }
 
 // changeCheckouts runs change on the stored checkouts while no other process does, and returns what became of them.
-func (l *Linker) changeCheckouts(ctx context.Context, change func(checkouts) error) (checkouts, error) {
+func (l *Linker) changeCheckouts(ctx context.Context, change func(linkdb.Checkouts) error) (linkdb.Checkouts, error) {
 	unlock, err := l.index.Lock(ctx, "link-checkouts")
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	known, err := l.loadCheckouts(ctx)
+	known, err := l.links.Checkouts(ctx)
 	if err == nil {
 		err = change(known)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return l.loadCheckouts(ctx)
+	return l.links.Checkouts(ctx)
 }
 
 // refresh brings what is saved of a repository's checkouts up to date, and returns them.
-func (l *Linker) refresh(ctx context.Context, repo int64) (checkouts, error) {
-	known, err := l.loadCheckouts(ctx)
+func (l *Linker) refresh(ctx context.Context, repo int64) (linkdb.Checkouts, error) {
+	known, err := l.links.Checkouts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sought := known.of(repo).present()
+	sought := known.Of(repo).Present()
 	if len(sought) == 0 {
-		sought = known.of(repo) // a disk may have been mounted again
+		sought = known.Of(repo) // a disk may have been mounted again
 	}
 	surveyed := map[string]bool{}
 	for _, c := range sought {
@@ -128,12 +100,12 @@ func (l *Linker) refresh(ctx context.Context, repo int64) (checkouts, error) {
 			return nil, err
 		}
 	}
-	return known.of(repo), nil
+	return known.Of(repo), nil
 }
 
-func (l *Linker) noteGone(ctx context.Context, id int64) (checkouts, error) {
-	return l.changeCheckouts(ctx, func(known checkouts) error {
-		c := lists.Find(known.present(), func(c *linkdb.Checkout) bool { return c.ID == id })
+func (l *Linker) noteGone(ctx context.Context, id int64) (linkdb.Checkouts, error) {
+	return l.changeCheckouts(ctx, func(known linkdb.Checkouts) error {
+		c := lists.Find(known.Present(), func(c *linkdb.Checkout) bool { return c.ID == id })
 		if c == nil {
 			return nil
 		}
@@ -153,10 +125,10 @@ func leave(c *linkdb.Checkout) {
 
 // confirmHeads records that each checkout's present branch was out until its latest chat was active. The reflog says
 // so now, but cannot once it has expired, or once the worktree is gone.
-func (l *Linker) confirmHeads(ctx context.Context, fresh checkouts, history *link.History, latest map[int64]link.Moment) error {
-	_, err := l.changeCheckouts(ctx, func(known checkouts) error {
+func (l *Linker) confirmHeads(ctx context.Context, fresh linkdb.Checkouts, history *link.History, latest map[int64]link.Moment) error {
+	_, err := l.changeCheckouts(ctx, func(known linkdb.Checkouts) error {
 		for _, seen := range fresh {
-			c := known.at(seen.Root)
+			c := known.At(seen.Root)
 			if c == nil || c.ID != seen.ID || c.Version != seen.Version || !l.isReachable(c.Root) {
 				continue
 			}

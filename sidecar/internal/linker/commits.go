@@ -10,12 +10,13 @@ import (
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // followCommits finds the branches' commits and diffs each one once. Those older than every edit are left alone.
 func (p *repoPass) followCommits(ctx context.Context) error {
 	since, edits, err := p.links.FirstEdit(ctx, p.id)
-	version := fmt.Sprint(p.checkouts.version(), ":", since)
+	version := fmt.Sprint(versionOf(p.checkouts), ":", since)
 	if err != nil || !edits || p.progress.Commits == version || p.objects(ctx) == nil {
 		return err
 	}
@@ -28,10 +29,7 @@ func (p *repoPass) followCommits(ctx context.Context) error {
 		return err
 	}
 	for batch := range slices.Chunk(hashes, linkBatch) {
-		var diffs []linkdb.CommitDiff
-		for _, hash := range batch {
-			diffs = append(diffs, diffCommit(ctx, p.git, hash))
-		}
+		diffs := lists.Map(batch, func(hash string) linkdb.CommitDiff { return diffCommit(ctx, p.git, hash) })
 		if err := p.links.SaveDiffs(ctx, p.id, diffs); err != nil {
 			return err
 		}
@@ -109,7 +107,7 @@ func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 
 // bases returns the tips of the default branch, here and on origin: either may be ahead of the other.
 func (p *repoPass) bases(ctx context.Context) []string {
-	name := p.checkouts.present()[0].DefaultBranch
+	name := p.checkouts.Present()[0].DefaultBranch
 	var bases []string
 	for _, ref := range []string{"refs/heads/", "refs/remotes/origin/"} {
 		if hash, err := p.git.Resolve(ctx, ref+name); err == nil && name != "" {

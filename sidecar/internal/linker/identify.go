@@ -27,14 +27,14 @@ type reading struct {
 }
 
 // survey registers a checkout and the other worktrees of its repository, unless they are as they were last seen.
-func (l *Linker) survey(ctx context.Context, known checkouts, place gitlink.Checkout) (checkouts, error) {
-	version := l.versionOf(ctx, place)
-	if c := known.at(rootOf(place)); version == "" || (c != nil && c.Version == version) {
+func (l *Linker) survey(ctx context.Context, known linkdb.Checkouts, place gitlink.Checkout) (linkdb.Checkouts, error) {
+	version := l.gitVersion(ctx, place)
+	if c := known.At(rootOf(place)); version == "" || (c != nil && c.Version == version) {
 		return known, nil
 	}
-	return l.changeCheckouts(ctx, func(known checkouts) error {
+	return l.changeCheckouts(ctx, func(known linkdb.Checkouts) error {
 		// Another process may have done it during the wait.
-		if c := known.at(rootOf(place)); c != nil && c.Version == version {
+		if c := known.At(rootOf(place)); c != nil && c.Version == version {
 			return nil
 		}
 		places := []gitlink.Checkout{place}
@@ -80,7 +80,7 @@ func (l *Linker) read(ctx context.Context, place gitlink.Checkout) (*reading, er
 }
 
 // recognise returns the known checkout that a reading is of, at the same path or after a move, or nil for a new one.
-func (l *Linker) recognise(ctx context.Context, known checkouts, r *reading, others []*reading) (*linkdb.Checkout, error) {
+func (l *Linker) recognise(ctx context.Context, known linkdb.Checkouts, r *reading, others []*reading) (*linkdb.Checkout, error) {
 	marks := r.log.Marks()
 	for _, c := range slices.Backward(known) {
 		here := c.Root == rootOf(r.place)
@@ -143,7 +143,7 @@ func (l *Linker) isStillThere(ctx context.Context, c *linkdb.Checkout, saved lin
 	return r.continues(ctx, c, saved)
 }
 
-func (l *Linker) saveReadings(ctx context.Context, known checkouts, readings []*reading, version string) error {
+func (l *Linker) saveReadings(ctx context.Context, known linkdb.Checkouts, readings []*reading, version string) error {
 	var repo int64
 	for _, r := range readings {
 		if r.known != nil {
@@ -167,7 +167,7 @@ func (l *Linker) saveReadings(ctx context.Context, known checkouts, readings []*
 	return ctx.Err()
 }
 
-func (l *Linker) saveReading(ctx context.Context, known checkouts, r *reading, version string) error {
+func (l *Linker) saveReading(ctx context.Context, known linkdb.Checkouts, r *reading, version string) error {
 	c := r.known
 	saved, err := l.links.CheckoutLog(ctx, c.ID)
 	if err != nil {
@@ -229,7 +229,7 @@ func (r *reading) guessDefault(log link.Log) string {
 }
 
 // moveIn gives a checkout its new path. Those that were there before keep the chats from before it came.
-func (l *Linker) moveIn(ctx context.Context, known checkouts, r *reading, saved link.Log) error {
+func (l *Linker) moveIn(ctx context.Context, known linkdb.Checkouts, r *reading, saved link.Log) error {
 	c, root := r.known, rootOf(r.place)
 	created, _ := r.log.Span()
 	_, lastSeen := saved.Span()

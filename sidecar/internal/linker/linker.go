@@ -2,6 +2,7 @@
 package linker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,19 +80,19 @@ func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspa
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the git repository of %s: %w", folder, err)
 	}
-	known, err := l.loadCheckouts(ctx)
+	known, err := l.links.Checkouts(ctx)
 	if err == nil {
 		known, err = l.survey(ctx, known, place)
 	}
 	if err != nil {
 		return nil, err
 	}
-	c := known.at(rootOf(place))
+	c := known.At(rootOf(place))
 	if c == nil {
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository, "the git repository at %s cannot be read; `git status` there may say why", rootOf(place))
 	}
 	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root,
-		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, Roots: known.rootsOf(c.Repo)}
+		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, Roots: known.RootsOf(c.Repo)}
 	if !w.Root.IsRemote() {
 		w.WatchDirs = place.WatchDirs()
 	}
@@ -199,14 +200,11 @@ func (l *Linker) updateRepos(ctx context.Context, repos []int64) error {
 // Branch returns today's branch of that name, or the last deleted one. "" means the one that w has checked out.
 // It returns 0 for a name that is not known, and on a detached HEAD.
 func (l *Linker) Branch(ctx context.Context, w *Workspace, name string) (int64, error) {
-	if name == "" {
-		name = w.Branch
-	}
 	history, err := l.history(ctx, w.RepoID)
 	if err != nil {
 		return 0, err
 	}
-	return history.Named(name), nil
+	return history.Named(cmp.Or(name, w.Branch)), nil
 }
 
 // Branches returns the ids of the branches that Branch finds, by name.

@@ -34,12 +34,12 @@ func (l *Linker) placeChats(ctx context.Context) error {
 }
 
 func (l *Linker) followLayout(ctx context.Context) error {
-	known, err := l.loadCheckouts(ctx)
+	known, err := l.links.Checkouts(ctx)
 	if err != nil {
 		return err
 	}
 	progress, err := l.links.Progress(ctx, 0)
-	if err != nil || progress.Branches == known.layout() {
+	if err != nil || progress.Branches == layoutOf(known) {
 		return err
 	}
 	// The lock waits out a batch that began under the old layout, whose lookups are not stored yet.
@@ -51,7 +51,7 @@ func (l *Linker) followLayout(ctx context.Context) error {
 	if err := l.repeatLookups(ctx, ""); err != nil {
 		return err
 	}
-	return l.links.SaveProgress(ctx, 0, linkdb.Progress{Branches: known.layout()})
+	return l.links.SaveProgress(ctx, 0, linkdb.Progress{Branches: layoutOf(known)})
 }
 
 // repeatLookups queues the chats for which the machine now gives other answers than it did: one chat's, or for "" all.

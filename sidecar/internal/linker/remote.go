@@ -37,9 +37,9 @@ func (l *Linker) isReachable(root location.Location) bool {
 	return open || !root.IsRemote()
 }
 
-// versionOf changes with a checkout's HEAD and refs. On another machine that takes reading them,
+// gitVersion changes with a checkout's HEAD and refs. On another machine that takes reading them,
 // and it is "" when that machine does not answer.
-func (l *Linker) versionOf(ctx context.Context, place gitlink.Checkout) string {
+func (l *Linker) gitVersion(ctx context.Context, place gitlink.Checkout) string {
 	if !rootOf(place).IsRemote() {
 		return place.Version()
 	}

@@ -9,13 +9,14 @@ import (
 	"backstory/gitlink"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // repoPass is one round of work on a repository, under its lock.
 type repoPass struct {
 	*Linker
 	id        int64
-	checkouts checkouts
+	checkouts linkdb.Checkouts
 	progress  linkdb.Progress
 	history   *link.History // nil until it is needed
 	git       *gitlink.Repo // nil until it is needed
@@ -45,7 +46,7 @@ func (l *Linker) inRepo(ctx context.Context, id int64, work func(*repoPass) erro
 
 // objects opens any checkout of the repository, or returns nil where there is none on this machine.
 func (p *repoPass) objects(ctx context.Context) *gitlink.Repo {
-	for _, c := range p.checkouts.present() {
+	for _, c := range p.checkouts.Present() {
 		if p.git == nil && !c.Root.IsRemote() {
 			p.git, _ = p.open(ctx, placeOf(c))
 		}
@@ -102,10 +103,7 @@ func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.Stale
 }
 
 func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleChat) error {
-	var ids []string
-	for _, stale := range batch {
-		ids = append(ids, stale.ChatID)
-	}
+	ids := lists.Map(batch, func(stale linkdb.StaleChat) string { return stale.ChatID })
 	placements, err := p.links.Placements(ctx, p.id, ids)
 	if err != nil {
 		return err
@@ -128,7 +126,7 @@ func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleChat) error {
 		}
 	}
 	if p.id != 0 {
-		if err := p.confirmHeads(ctx, p.checkouts.present(), facts.History, latest); err != nil {
+		if err := p.confirmHeads(ctx, p.checkouts.Present(), facts.History, latest); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 )
 
 const pageSize = 200
@@ -131,9 +132,5 @@ func (c *Client) deleteThread(ctx context.Context, chatID string) error {
 	if err != nil {
 		return err
 	}
-	ids := make([]string, len(traces))
-	for i, trace := range traces {
-		ids[i] = trace.ID
-	}
-	return c.deleteTraces(ctx, ids)
+	return c.deleteTraces(ctx, lists.Map(traces, func(trace *stored) string { return trace.ID }))
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // job is a turn to write.
@@ -70,10 +72,7 @@ func (d *delivery) findStragglers(ctx context.Context, there survey) error {
 
 // jobs lists the turns that are due or out of order, and notes in the record the traces that the server has.
 func (d *delivery) jobs(there survey) []job {
-	due := map[int]bool{}
-	for _, position := range d.due() {
-		due[position] = true
-	}
+	due := lists.Set(d.due())
 	var jobs []job
 	lastID := ""
 	for position, turn := range d.thread.Turns {

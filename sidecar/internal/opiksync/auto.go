@@ -98,16 +98,12 @@ func (a *Auto) pass(ctx context.Context, s *Syncer, consents map[int64]consent) 
 }
 
 func (a *Auto) start(ctx context.Context, s *Syncer) (*syncRun, error) {
-	config, err := s.config(ctx, "")
-	var run *syncRun
-	if err == nil {
-		run, err = s.newRun(ctx, config)
-	}
+	run, err := s.newRun(ctx, "")
 	if err != nil {
 		s.Warn(*protocol.AsProblem(err))
 		return nil, err
 	}
-	if config != a.config {
+	if config := run.ledger.config; config != a.config {
 		a.config, a.outage, a.stuck = config, backoff{}, map[string]*backoff{}
 	}
 	if a.outage.holds(s.Now()) {

@@ -20,13 +20,7 @@ func (s *Syncer) destination(ctx context.Context) string {
 	return config.Destination()
 }
 
-// config fails unless the user has named a server or a key. A project, if given, replaces the usual one.
-func (s *Syncer) config(ctx context.Context, project string) (opik.Config, error) {
-	sources := s.Sources(ctx)
-	sources.Explicit.Project = cmp.Or(project, sources.Explicit.Project)
-	return connectedOpik(sources)
-}
-
+// connectedOpik fails unless the user has named a server or a key.
 func connectedOpik(sources opik.Sources) (opik.Config, error) {
 	config, err := opik.Resolve(sources)
 	if err == nil && !config.Configured {
@@ -36,12 +30,17 @@ func connectedOpik(sources opik.Sources) (opik.Config, error) {
 	return config, err
 }
 
-func (s *Syncer) client(config opik.Config) (*opik.Client, error) {
+// connect sends nothing yet.
+func (s *Syncer) connect(sources opik.Sources) (opik.Config, *opik.Client, error) {
+	config, err := connectedOpik(sources)
+	if err != nil {
+		return config, nil, err
+	}
 	transport, err := s.HTTP()
 	if err != nil {
-		return nil, err
+		return config, nil, err
 	}
-	return opik.NewClient(config, transport, clock.Real(s.Now)), nil
+	return config, opik.NewClient(config, transport, clock.Real(s.Now)), nil
 }
 
 // DetectOpik tells which connection the settings, the environment and ~/.opik.config describe. It sends nothing.
@@ -64,15 +63,11 @@ func (s *Syncer) VerifyOpik(ctx context.Context, params protocol.VerifyOpikParam
 	sources.Explicit.Workspace = cmp.Or(params.Workspace, sources.Explicit.Workspace)
 	sources.Explicit.Project = cmp.Or(params.Project, sources.Explicit.Project)
 	sources.Key = params.Key
-	config, err := connectedOpik(sources)
+	config, client, err := s.connect(sources)
 	if err != nil {
 		return protocol.OpikConnection{}, err
 	}
-	client, err := s.client(config)
-	if err == nil {
-		err = client.Verify(ctx)
-	}
-	return config.Connection(), err
+	return config.Connection(), client.Verify(ctx)
 }
 
 // GetOpikThread gives the address of a chat's thread.
@@ -108,7 +103,11 @@ func (s *Syncer) threadURL(ctx context.Context, chatID string, refresh bool) (st
 	if page != "" && !refresh {
 		return page.Thread(chatID), nil
 	}
-	fresh, err := s.lookUpProjectPage(ctx)
+	var fresh opik.ProjectPage
+	_, client, err := s.connect(s.Sources(ctx))
+	if err == nil {
+		fresh, err = client.ProjectPage(ctx)
+	}
 	switch {
 	case err == nil:
 		return fresh.Thread(chatID), s.Store.SetSetting(ctx, setting, fresh)
@@ -116,18 +115,6 @@ func (s *Syncer) threadURL(ctx context.Context, chatID string, refresh bool) (st
 		return page.Thread(chatID), nil
 	}
 	return "", err
-}
-
-func (s *Syncer) lookUpProjectPage(ctx context.Context) (opik.ProjectPage, error) {
-	config, err := s.config(ctx, "")
-	if err != nil {
-		return "", err
-	}
-	client, err := s.client(config)
-	if err != nil {
-		return "", err
-	}
-	return client.ProjectPage(ctx)
 }
 
 // CheckConnected fails unless the user has named a server or a key.

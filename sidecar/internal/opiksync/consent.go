@@ -69,7 +69,7 @@ func (s *Syncer) newConsent(ctx context.Context, repoID int64) (consent, error) 
 	if err := s.Gate.Allow(ctx, repoID); err != nil {
 		return consent{}, err
 	}
-	config, err := s.config(ctx, "")
+	config, err := connectedOpik(s.Sources(ctx))
 	if err != nil {
 		return consent{}, err
 	}

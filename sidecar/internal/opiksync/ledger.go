@@ -89,11 +89,7 @@ func (s *Syncer) RemoveFromOpik(ctx context.Context, params protocol.ChatsParams
 	if err != nil {
 		return protocol.None{}, err
 	}
-	config, err := s.config(ctx, "")
-	if err != nil {
-		return protocol.None{}, err
-	}
-	run, err := s.newRun(ctx, config)
+	run, err := s.newRun(ctx, "")
 	if err != nil {
 		return protocol.None{}, err
 	}

@@ -167,7 +167,7 @@ func (o *outgoing) content(ctx context.Context, position int) (opik.Content, err
 func (o *outgoing) release(ctx context.Context) error {
 	c := o.family[0]
 	urls := lists.Map(o.work, func(work chat.Work) string { return o.facts.pullRequest(work.Turn()).URL })
-	released, texts, err := o.run.gate.Release(ctx, outbound.Request{
+	released, texts, err := o.run.batch.Release(ctx, outbound.Request{
 		Family: o.family, Roots: o.family.Roots(), Texts: append([]string{location.Name(c.Links.Repo), o.run.remote(ctx, c.Links.Repo)}, urls...),
 	})
 	if err == nil {

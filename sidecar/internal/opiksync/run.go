@@ -28,7 +28,8 @@ type syncRun struct {
 	halted error
 	// remotes are by checkout.
 	remotes map[string]string
-	gate    *outbound.Gate
+	// batch is the Gate for all of the run.
+	batch *outbound.Gate
 }
 
 // holdBack may mark turns to keep back, and reports whether any of them waits only for its end.
@@ -71,10 +72,9 @@ func (r *syncRun) open(ctx context.Context, id string) (*outgoing, error) {
 	if excluded, err := r.Store.Excluded(ctx, []string{id}); err != nil || len(excluded) > 0 {
 		return nil, err
 	}
-	if err := r.Gate.Allow(ctx, 0, id); err != nil {
-		if protocol.IsProblem(err, protocol.ProblemLocalOnly) {
-			return nil, nil
-		}
+	if err := r.Gate.Allow(ctx, 0, id); protocol.IsProblem(err, protocol.ProblemLocalOnly) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	return r.load(ctx, rows[0])

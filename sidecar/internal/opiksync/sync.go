@@ -76,11 +76,7 @@ func (s *Syncer) startSync(ctx context.Context, params protocol.SyncParams, dept
 	if err := s.Gate.Allow(ctx, 0); err != nil {
 		return nil, nil, err
 	}
-	config, err := s.config(ctx, params.Project)
-	if err != nil {
-		return nil, nil, err
-	}
-	run, err := s.newRun(ctx, config)
+	run, err := s.newRun(ctx, params.Project)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -166,14 +162,14 @@ func (s *Syncer) folderChatsToSync(ctx context.Context, params protocol.SyncPara
 	return ids, s.Catalog.RereadIn(ctx, w, ids)
 }
 
-func (s *Syncer) newRun(ctx context.Context, config opik.Config) (*syncRun, error) {
-	client, err := s.client(config)
+// newRun sends to the destination in use. A project, if given, replaces the usual one.
+func (s *Syncer) newRun(ctx context.Context, project string) (*syncRun, error) {
+	sources := s.Sources(ctx)
+	sources.Explicit.Project = cmp.Or(project, sources.Explicit.Project)
+	config, client, err := s.connect(sources)
 	if err != nil {
 		return nil, err
 	}
 	kept := ledger{s.Store, config}
-	return &syncRun{
-		Syncer: s, ledger: kept, sender: opik.NewSender(client, kept),
-		remotes: map[string]string{}, gate: s.Gate.ForBatch(ctx),
-	}, nil
+	return &syncRun{Syncer: s, ledger: kept, sender: opik.NewSender(client, kept), remotes: map[string]string{}, batch: s.Gate.ForBatch(ctx)}, nil
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
+
 	"github.com/dustin/go-humanize/english"
 )
 
@@ -161,10 +164,7 @@ func (w *briefWriter) commandList(t *storyTurn) string {
 		heading = fmt.Sprintf("The last %d of %d commands:", w.commands, len(commands))
 		commands = commands[len(commands)-w.commands:]
 	}
-	items := make([]string, len(commands))
-	for i, tool := range commands {
-		items[i] = commandItem(tool)
-	}
+	items := lists.Map(commands, func(tool *chat.Tool) string { return commandItem(tool) })
 	return paragraphs(heading, strings.Join(items, "\n"))
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // Limits in characters, for text that has to fit on one line.
@@ -153,11 +154,5 @@ func (t *storyTurn) heading(withModel bool) string {
 }
 
 func (t *storyTurn) commands() []*chat.Tool {
-	var commands []*chat.Tool
-	for _, tool := range t.tools {
-		if strings.TrimSpace(tool.Command) != "" {
-			commands = append(commands, tool)
-		}
-	}
-	return commands
+	return lists.Filter(t.tools, func(tool *chat.Tool) bool { return strings.TrimSpace(tool.Command) != "" })
 }

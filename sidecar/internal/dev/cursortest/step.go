@@ -89,11 +89,6 @@ func Task(description, subagentID string) Step {
 // Plan is a plan in Markdown.
 func Plan(text string) Step { return Tool(43, "create_plan", Object{"plan": text}, Object{}) }
 
-// DeleteFile records that a file was deleted. Like Edit, it leaves the file itself alone.
-func DeleteFile(path string) Step {
-	return Tool(11, "delete_file", Object{"relativeWorkspacePath": path}, Object{"fileDeletedSuccessfully": true})
-}
-
 // Edit records that lines were added to a file. The file itself is left alone.
 func Edit(path string, lines ...string) Step {
 	chunk := Object{"diffString": "+ " + strings.Join(lines, "\n+ "), "oldStart": 1, "newStart": 1, "linesAdded": len(lines)}

@@ -1,6 +1,9 @@
 package main
 
-import "backstory/sidecar/internal/dev/cursortest"
+import (
+	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/lists"
+)
 
 const grepTool = 41
 
@@ -69,10 +72,7 @@ func (w *world) add(p params) any {
 }
 
 func (t turn) addTo(chat *cursortest.Chat) {
-	var steps []cursortest.Step
-	for _, s := range t.Steps {
-		steps = append(steps, s.message())
-	}
+	steps := lists.Map(t.Steps, step.message)
 	if t.Prompt == "" {
 		chat.More(steps...)
 		return

@@ -173,7 +173,7 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 	return links, nil
 }
 
-func (s *Store) homes(ctx context.Context, ids []string, checkouts []*Checkout) (map[string]*Checkout, error) {
+func (s *Store) homes(ctx context.Context, ids []string, checkouts Checkouts) (map[string]*Checkout, error) {
 	homes := map[string]*Checkout{}
 	var id string
 	var checkoutID int64
@@ -185,7 +185,7 @@ func (s *Store) homes(ctx context.Context, ids []string, checkouts []*Checkout) 
 }
 
 // shownCheckout stands for a repository: the chat's own checkout, or else the first that is still there.
-func shownCheckout(checkouts []*Checkout, repoID int64, own *Checkout) *Checkout {
+func shownCheckout(checkouts Checkouts, repoID int64, own *Checkout) *Checkout {
 	shown := &Checkout{Gone: true}
 	if own != nil && own.Repo == repoID {
 		shown = own

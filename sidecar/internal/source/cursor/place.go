@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
@@ -68,8 +69,7 @@ func (r record) editedFiles() []string {
 	for created := range r.fields["newlyCreatedFiles"].Items() {
 		files = append(files, absolute(uriOf(created.Get("uri"))))
 	}
-	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })
+	return lists.Distinct(files)
 }
 
 // layoutFolders reads the roots of the folder listings that were sent with a prompt.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor/internal/agent"
 	"backstory/sidecar/internal/source/internal/guestdb"
@@ -87,10 +88,7 @@ func objectOf(row guestdb.Row) (rawjson.Object, error) {
 // blobs reads the nodes of a conversation, which are stored as bytes or as hex.
 func (f *fetcher) blobs(prefix string) agent.Blobs {
 	return func(ids []string, visit func(id, data string, err error)) {
-		keys := make([]string, len(ids))
-		for i, id := range ids {
-			keys[i] = prefix + id
-		}
+		keys := lists.Map(ids, func(id string) string { return prefix + id })
 		f.each(keys, func(i int, row guestdb.Row) { visit(ids[i], unhex(row.Text), row.Err) })
 	}
 }

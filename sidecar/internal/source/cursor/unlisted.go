@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source/internal/guestdb"
 )
 
@@ -26,10 +27,7 @@ func (r *turnReader) addUnlistedErrors(headers []header) {
 		}
 		fromID = 0
 	}
-	listed := make(map[string]bool, len(headers))
-	for _, h := range headers {
-		listed[h.id] = true
-	}
+	listed := lists.Set(lists.Map(headers, func(h header) string { return h.id }))
 	keys := slices.DeleteFunc(r.keys(prefix, fromID), func(key string) bool { return listed[key[len(prefix):]] })
 	var failures []unlisted
 	var rewound []time.Time

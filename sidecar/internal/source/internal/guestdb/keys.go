@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 	"strconv"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Sizes lists the rows whose keys start with prefix, without their text.
@@ -15,11 +17,7 @@ func (t Table) Sizes(ctx context.Context, prefix string) ([]Row, error) {
 // Keys lists the keys that start with prefix, from a rowid on. It reads only the index.
 func (t Table) Keys(ctx context.Context, prefix string, fromID int64) ([]string, error) {
 	rows, err := t.scanRange(ctx, prefix, "0", fromID)
-	keys := make([]string, len(rows))
-	for i, row := range rows {
-		keys[i] = row.Key
-	}
-	return keys, err
+	return lists.Map(rows, func(row Row) string { return row.Key }), err
 }
 
 // Count counts the keys that start with prefix. It is one statement, so the prefix should be a narrow one.

@@ -1,0 +1,60 @@
+package browse
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"backstory/protocol"
+)
+
+// ListBranches gives the repository's branches that have chats, most recently used first.
+func (b *Browser) ListBranches(ctx context.Context, params protocol.FolderParams) (protocol.BranchesResult, error) {
+	result := protocol.BranchesResult{Branches: []protocol.BranchSummary{}}
+	w, err := b.quickWorkspace(ctx, params.Folder)
+	if err != nil {
+		return result, err
+	}
+	branches, err := b.Catalog.Linker.Branches(ctx, w)
+	if err != nil {
+		return result, err
+	}
+	chats, err := b.Store.Links.ChatsOnBranches(ctx, slices.Collect(maps.Values(branches)))
+	if err != nil {
+		return result, err
+	}
+	activity, err := b.lastActivity(ctx, slices.Concat(slices.Collect(maps.Values(chats))...))
+	used := map[string]time.Time{}
+	for name, branch := range branches {
+		count := 0
+		for _, id := range chats[branch] {
+			if at, listed := activity[id]; listed {
+				if count++; at.After(used[name]) {
+					used[name] = at
+				}
+			}
+		}
+		if count > 0 {
+			result.Branches = append(result.Branches, protocol.BranchSummary{Name: name, ChatCount: count, UpdatedAt: protocol.Known(used[name])})
+		}
+	}
+	slices.SortFunc(result.Branches, func(a, b protocol.BranchSummary) int {
+		return cmp.Or(used[b.Name].Compare(used[a.Name]), strings.Compare(a.Name, b.Name))
+	})
+	return result, err
+}
+
+// lastActivity has an entry for each of the chats that is listed.
+func (b *Browser) lastActivity(ctx context.Context, ids []string) (map[string]time.Time, error) {
+	rows, err := b.Store.Rows(ctx, ids)
+	activity := map[string]time.Time{}
+	for _, row := range rows {
+		if !row.Subagent {
+			activity[row.ID] = cmp.Or(row.UpdatedAt, row.CreatedAt)
+		}
+	}
+	return activity, err
+}

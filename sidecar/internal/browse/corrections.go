@@ -1,0 +1,53 @@
+package browse
+
+import (
+	"context"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
+)
+
+// ForgetChats erases the local copy of chats and their subagents, and keeps them out. The agent's own copy stays.
+func (b *Browser) ForgetChats(ctx context.Context, params protocol.ChatsParams) (none protocol.None, err error) {
+	// Only a read tells which subagents a chat has.
+	ids, err := lists.Try(ctx, params.IDs, b.Catalog.Reread)
+	if err != nil {
+		return none, err
+	}
+	defer b.Notify()
+	return none, b.Store.Forget(ctx, ids)
+}
+
+// Link puts chats on a branch, whatever the evidence says now or later.
+func (b *Browser) Link(ctx context.Context, params protocol.LinkParams) (protocol.None, error) {
+	return protocol.None{}, b.setLinks(ctx, params, true)
+}
+
+// Unlink takes chats off a branch, whatever the evidence says now or later.
+func (b *Browser) Unlink(ctx context.Context, params protocol.LinkParams) (protocol.None, error) {
+	return protocol.None{}, b.setLinks(ctx, params, false)
+}
+
+func (b *Browser) setLinks(ctx context.Context, params protocol.LinkParams, linked bool) error {
+	if len(params.IDs) == 0 {
+		return protocol.NewProblem(protocol.ProblemInvalid, "no chat is named; `backstory list --all` shows the ids")
+	}
+	w, err := b.quickWorkspace(ctx, params.Folder)
+	if err != nil {
+		return err
+	}
+	chats, err := lists.Try(ctx, params.IDs, b.freshChat)
+	if err != nil {
+		return err
+	}
+	branch, _, err := b.Catalog.BranchChats(ctx, w, params.Branch)
+	if err != nil {
+		return err
+	}
+	if branch == 0 {
+		return protocol.NewProblem(protocol.ProblemNoBranch, "%s has no branch %q; `git branch` lists the branches", w.Root, params.Branch)
+	}
+	defer b.Notify()
+	return b.Store.Links.SetManualLinks(ctx, branch, lists.Map(chats, func(c *chat.Chat) string { return c.ID }), linked)
+}
