@@ -38,7 +38,7 @@ func (a *App) repoOfFolder(ctx context.Context, folder string, required bool) (i
 		if err == nil {
 			return w.RepoID, nil
 		}
-		if protocol.AsProblem(err).Kind != protocol.ProblemNoRepository {
+		if !protocol.IsProblem(err, protocol.ProblemNoRepository) {
 			return 0, err
 		}
 	}

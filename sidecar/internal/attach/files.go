@@ -71,13 +71,8 @@ func locateInChat(c *chat.Chat, path string) location.Location {
 // firstRead is the first of some files that a chat read or was shown, or "".
 func (f *repoFiles) firstRead(c *chat.Chat, among map[string]bool) string {
 	for _, turn := range c.Turns {
-		paths := lists.Map(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })
-		for _, step := range turn.Steps {
-			if step.Tool != nil && step.Tool.Kind == chat.ToolRead {
-				paths = append(paths, step.Tool.Path)
-			}
-		}
-		for _, path := range paths {
+		shown := lists.Map(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })
+		for _, path := range append(shown, turn.FilesRead()...) {
 			if name := f.name(c, path); among[name] {
 				return name
 			}

@@ -90,3 +90,13 @@ func (t *Turn) Edits() []*Tool {
 	}
 	return edits
 }
+
+// FilesRead returns the paths that the agent read.
+func (t *Turn) FilesRead() (paths []string) {
+	for _, step := range t.Steps {
+		if step.Tool != nil && step.Tool.Kind == ToolRead {
+			paths = append(paths, step.Tool.Path)
+		}
+	}
+	return paths
+}

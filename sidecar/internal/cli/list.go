@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
 
@@ -57,12 +59,8 @@ func listBranch(ctx context.Context, t *terminal, branch string) error {
 		t.sayf("No chats on %s. `backstory list --all` shows every chat, and `backstory link ID` puts one here.", *result.Branch)
 	}
 	return t.report(result.Chats, chatTable(result.Chats, "EVIDENCE", func(summary protocol.Summary) string {
-		for _, link := range summary.Branches {
-			if link.Name == *result.Branch {
-				return strings.Join(link.Evidence, ", ")
-			}
-		}
-		return "-"
+		link := lists.Find(summary.Branches, func(link protocol.BranchLink) bool { return link.Name == *result.Branch })
+		return cmp.Or(strings.Join(link.Evidence, ", "), "-")
 	}))
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // ErrTooLong means that the forge refused a comment for its size. A shorter one may do.
@@ -48,13 +49,8 @@ func messageOf(reply []byte) string {
 	if !gjson.ValidBytes(reply) {
 		return ""
 	}
-	var parts []string
-	for _, field := range gjson.GetManyBytes(reply, "message", "errors.0.message", "error", "error_description") {
-		if field.String() != "" {
-			parts = append(parts, field.String())
-		}
-	}
-	return strings.Join(parts, "; ")
+	fields := gjson.GetManyBytes(reply, "message", "errors.0.message", "error", "error_description")
+	return strings.Join(lists.Without(lists.Map(fields, gjson.Result.String), []string{""}), "; ")
 }
 
 // noReply is a request that got no whole answer. The forge may have carried it out.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 )
 
 var (
@@ -97,13 +98,7 @@ func (c *Client) savedTokens(ctx context.Context, h host) []string {
 }
 
 func (c *Client) values(variables []string) []string {
-	var values []string
-	for _, variable := range variables {
-		if value := strings.TrimSpace(c.options.Getenv(variable)); value != "" {
-			values = append(values, value)
-		}
-	}
-	return values
+	return lists.Without(lists.Map(variables, func(variable string) string { return strings.TrimSpace(c.options.Getenv(variable)) }), []string{""})
 }
 
 const ghTimeout = 10 * time.Second

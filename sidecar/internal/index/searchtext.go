@@ -9,14 +9,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // searchableText is a turn's prompt, replies, commands and paths. Tool output would make the index several times larger.
 func searchableText(turn *chat.Turn) string {
-	parts := []string{turn.Prompt, turn.Plan}
-	for _, attachment := range turn.Attachments {
-		parts = append(parts, attachment.Path)
-	}
+	parts := append([]string{turn.Prompt, turn.Plan}, lists.Map(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })...)
 	seen := map[string]bool{}
 	for _, step := range turn.Steps {
 		if step.Kind == chat.StepText {

@@ -50,15 +50,10 @@ type Turn struct {
 // TurnOf reduces a turn to its facts. A rejected or failed edit names its file, and adds no lines.
 func TurnOf(turn *chat.Turn) Turn {
 	facts := Turn{ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch, Edits: blame.EditsOf(turn), Spawns: turn.Spawns()}
-	var reads []string
+	reads := turn.FilesRead()
 	for _, attachment := range turn.Attachments {
 		if attachment.Kind == chat.AttachedFile || attachment.Kind == chat.AttachedSelection {
 			reads = append(reads, attachment.Path)
-		}
-	}
-	for _, step := range turn.Steps {
-		if step.Tool != nil && step.Tool.Kind == chat.ToolRead {
-			reads = append(reads, step.Tool.Path)
 		}
 	}
 	if len(facts.Edits) == 0 {
@@ -85,11 +80,8 @@ type Chat struct {
 
 // Span returns the first and the last moment known of the chat.
 func (c *Chat) Span() (first, last Moment) {
-	known := []Moment{c.Created, c.Updated}
-	for _, turn := range c.Turns {
-		known = append(known, turn.Start)
-	}
-	if known = lists.Distinct(known); len(known) == 0 {
+	known := lists.Distinct(append(lists.Map(c.Turns, func(turn Turn) Moment { return turn.Start }), c.Created, c.Updated))
+	if len(known) == 0 {
 		return 0, 0
 	}
 	return known[0], known[len(known)-1]

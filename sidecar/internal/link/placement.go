@@ -33,7 +33,7 @@ type NameAt struct {
 	At   Moment `json:"at,omitempty"`
 }
 
-// BranchNames returns the names that Cursor recorded, which the history must know before Decide is called.
+// BranchNames returns the names that the agent recorded, which the history must know before Decide is called.
 func (p *Placement) BranchNames() []string {
 	names := lists.Map(p.Recorded, func(named NameAt) string { return named.Name })
 	for _, turn := range p.Turns {

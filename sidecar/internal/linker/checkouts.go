@@ -26,11 +26,7 @@ func layoutOf(all linkdb.Checkouts) string {
 
 // versionOf changes with the layout, and with anything that was read from git.
 func versionOf(all linkdb.Checkouts) string {
-	parts := []string{layoutOf(all)}
-	for _, c := range all {
-		parts = append(parts, c.Version)
-	}
-	return digest(parts)
+	return digest(append([]string{layoutOf(all)}, lists.Map(all, func(c *linkdb.Checkout) string { return c.Version })...))
 }
 
 func digest(value any) string { return strconv.FormatUint(xxhash.Sum64(fmt.Append(nil, value)), 36) }

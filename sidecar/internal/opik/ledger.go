@@ -1,6 +1,10 @@
 package opik
 
-import "context"
+import (
+	"context"
+
+	"backstory/sidecar/internal/lists"
+)
 
 // Ledger remembers what was sent to one destination. It holds no chat text.
 // Whoever uses it holds a lock on the destination's server during each call to a Sender.
@@ -101,9 +105,5 @@ func (r Record) gone(thread Thread) []string {
 }
 
 func (t Thread) turnIDs() map[string]bool {
-	ids := make(map[string]bool, len(t.Turns))
-	for _, turn := range t.Turns {
-		ids[turn.ID] = true
-	}
-	return ids
+	return lists.Set(lists.Map(t.Turns, func(turn Turn) string { return turn.ID }))
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"backstory/sidecar/internal/clock"
 )
 
 // A workspace takes 5,000 rows and 800 single-row calls a minute, and the team's production traffic needs most of
@@ -26,7 +28,7 @@ type Pace struct {
 	PausedUntil time.Time `json:"pausedUntil,omitzero"`
 }
 
-func (p *Pace) pause(until time.Time) { p.PausedUntil = latest(p.PausedUntil, until) }
+func (p *Pace) pause(until time.Time) { p.PausedUntil = clock.Latest(p.PausedUntil, until) }
 
 // take books events, and returns how long to wait before sending them.
 func (p *Pace) take(events int, now time.Time) time.Duration {
@@ -35,10 +37,10 @@ func (p *Pace) take(events int, now time.Time) time.Duration {
 	if p.PausedUntil.After(horizon) || p.PaidOff.After(horizon) {
 		*p = Pace{Limited: p.Limited}
 	}
-	ready := latest(now, p.PausedUntil)
+	ready := clock.Latest(now, p.PausedUntil)
 	if p.Limited {
-		p.PaidOff = latest(p.PaidOff, ready).Add(time.Duration(events) * eventTime)
-		ready = latest(ready, p.PaidOff.Add(-burstEvents*eventTime))
+		p.PaidOff = clock.Latest(p.PaidOff, ready).Add(time.Duration(events) * eventTime)
+		ready = clock.Latest(ready, p.PaidOff.Add(-burstEvents*eventTime))
 	}
 	return ready.Sub(now)
 }
@@ -70,13 +72,4 @@ func (c *Client) waitForBudget(ctx context.Context, events int) error {
 		return c.clock.Sleep(ctx, wait)
 	}
 	return nil
-}
-
-func latest(first time.Time, others ...time.Time) time.Time {
-	for _, other := range others {
-		if other.After(first) {
-			first = other
-		}
-	}
-	return first
 }

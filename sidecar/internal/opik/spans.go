@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 )
 
 const (
@@ -77,8 +78,8 @@ func (b *spanBuilder) add(parentKey, name, kind, id string, start, end time.Time
 		start = b.at.Add(time.Millisecond)
 		span.Metadata["time_estimated"] = true
 	}
-	end = latest(start, end)
-	b.at, b.end = start, latest(b.end, end)
+	end = clock.Latest(start, end)
+	b.at, b.end = start, clock.Latest(b.end, end)
 	span.StartTime, span.EndTime = timestamp(start), timestamp(end)
 	b.spans = append(b.spans, span)
 	return span
@@ -90,7 +91,7 @@ func (b *spanBuilder) addModelCall(parentKey, model string, steps []chat.Step) {
 	var end time.Time
 	var thought time.Duration
 	for _, step := range steps {
-		end = latest(end, step.StartedAt)
+		end = clock.Latest(end, step.StartedAt)
 		switch {
 		case step.Tool != nil:
 			call := cutter{limit: maxCallChars}
@@ -104,7 +105,7 @@ func (b *spanBuilder) addModelCall(parentKey, model string, steps []chat.Step) {
 		default:
 			text = append(text, step.Text)
 		}
-		end = latest(end, step.EndedAt)
+		end = clock.Latest(end, step.EndedAt)
 	}
 	span := b.add(parentKey, "assistant", "llm", steps[0].ID, steps[0].StartedAt, end)
 	span.Tags, span.Model, span.Provider = []string{"assistant"}, model, provider

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 )
 
 // The names below are those of Opik's own Cursor extension, on which dashboards are built.
@@ -25,7 +26,7 @@ func shape(outline Turn, content Content) (trace *row, spans []*row) {
 	turn := new(*work.Turn())
 	// A copy stays one when its original is forgotten here, since Opik has counted the usage there.
 	turn.Copied = turn.Copied || outline.sentAsCopy
-	b := spanBuilder{at: outline.Start, end: latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
+	b := spanBuilder{at: outline.Start, end: clock.Latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
 	b.addTurn(rootKey, work)
 
 	trace = &row{Name: traceName, StartTime: timestamp(outline.Start), EndTime: timestamp(b.end), Metadata: object{}}

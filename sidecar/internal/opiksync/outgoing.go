@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strconv"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
@@ -140,11 +140,11 @@ func firstTime(c *chat.Chat) time.Time {
 
 // lastActivity is zero for a turn with no time at all.
 func lastActivity(turn *chat.Turn) time.Time {
-	times := []time.Time{turn.StartedAt, turn.EndedAt}
+	last := clock.Latest(turn.StartedAt, turn.EndedAt)
 	for _, step := range turn.Steps {
-		times = append(times, step.StartedAt, step.EndedAt)
+		last = clock.Latest(last, step.StartedAt, step.EndedAt)
 	}
-	return slices.MaxFunc(times, time.Time.Compare)
+	return last
 }
 
 // redactionError keeps one chat from leaving, and says nothing of the others.

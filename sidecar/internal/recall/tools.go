@@ -11,6 +11,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/render"
 )
 
@@ -69,7 +70,8 @@ type ListedChat struct {
 	Snippet     string     `json:"snippet,omitempty"`
 }
 
-func listed(c *chat.Chat) ListedChat {
+func listed(released outbound.Chat) ListedChat {
+	c := released.Get()
 	recalled := ListedChat{
 		ID: c.ID, Title: chat.Excerpt(c.DisplayTitle(), excerptLength), UpdatedAt: protocol.Known(c.UpdatedAt.UTC()), TurnCount: len(c.Turns),
 		Branches: lists.Map(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
@@ -94,15 +96,9 @@ func (r *Recall) List(ctx context.Context, params ListParams) (result Page, err 
 	if ids, result.NextPage, err = pageOf(ids, params.Page, listPageSize); err != nil {
 		return result, err
 	}
-	result.Chats = make([]ListedChat, len(ids))
-	for i, id := range ids {
-		c, err := r.load(ctx, id, false)
-		if err != nil {
-			return result, err
-		}
-		result.Chats[i] = listed(c.Get())
-	}
-	return result, nil
+	chats, err := lists.Try(ctx, ids, func(ctx context.Context, id string) (outbound.Chat, error) { return r.load(ctx, id, false) })
+	result.Chats = lists.Map(chats, listed)
+	return result, err
 }
 
 // Search gives the chats that hold all the words, best first.
@@ -129,7 +125,7 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 		}
 		// The index holds secrets as they were written, and a hit inside one would let it be guessed letter by letter.
 		if snippet, ok := index.SnippetIn(c.Get(), hit, params.Query); ok || !c.Redacted() {
-			found := listed(c.Get())
+			found := listed(c)
 			found.TurnID, found.Snippet = hit.TurnID, snippet
 			result.Chats = append(result.Chats, found)
 		}

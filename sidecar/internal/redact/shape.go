@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -159,10 +160,5 @@ func hasAnySuffix(text string, parts ...string) bool { return anyPart(strings.Ha
 func containsAny(text string, parts ...string) bool  { return anyPart(strings.Contains, text, parts) }
 
 func anyPart(has func(text, part string) bool, text string, parts []string) bool {
-	for _, part := range parts {
-		if has(text, part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parts, func(part string) bool { return has(text, part) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // Markdown is a whole chat, with its text as it was written. It is safe for a terminal, and not for a pull request.
@@ -54,20 +55,16 @@ func chatFacts(c *chat.Chat) string {
 // TurnMarkdown is one turn as Markdown shows it. Its number counts from 1.
 func TurnMarkdown(turn *chat.Turn, number int) string {
 	blocks := []string{fmt.Sprintf("## Prompt %d", number), turnFacts(turn), quote(closeFence(turn.Prompt))}
-	var attached []string
-	for _, attachment := range turn.Attachments {
-		attached = append(attached, plainSpan(cmp.Or(attachment.Path, attachment.Name, string(attachment.Kind))))
-	}
+	attached := lists.Map(turn.Attachments, func(attachment chat.Attachment) string {
+		return plainSpan(cmp.Or(attachment.Path, attachment.Name, string(attachment.Kind)))
+	})
 	if len(attached) > 0 {
 		blocks = append(blocks, "Attached: "+strings.Join(attached, ", "))
 	}
 	if turn.Plan != "" {
 		blocks = append(blocks, "**Plan**", closeFence(turn.Plan))
 	}
-	for _, step := range turn.Steps {
-		blocks = append(blocks, stepMarkdown(step))
-	}
-	return printable(paragraphs(blocks...))
+	return printable(paragraphs(append(blocks, lists.Map(turn.Steps, stepMarkdown)...)...))
 }
 
 func turnFacts(turn *chat.Turn) string {

@@ -70,7 +70,7 @@ func (r *Reporter) scope(ctx context.Context, params protocol.UsageParams) (repo
 		case err == nil:
 			ids, err = r.Links.ChatsInRepo(ctx, w.RepoID)
 			return string(w.Root), ids, err
-		case params.Branch != "" || protocol.AsProblem(err).Kind != protocol.ProblemNoRepository:
+		case params.Branch != "" || !protocol.IsProblem(err, protocol.ProblemNoRepository):
 			return "", nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/lists"
 )
 
 // List gives the chats of the branch that is checked out in Repo.
@@ -25,10 +26,5 @@ func (w *World) Show(a *app.App, id string) protocol.Chat {
 
 // Titles are those of some chats, sorted.
 func Titles(chats []protocol.Summary) []string {
-	var titles []string
-	for _, summary := range chats {
-		titles = append(titles, summary.Title)
-	}
-	slices.Sort(titles)
-	return titles
+	return slices.Sorted(slices.Values(lists.Map(chats, func(summary protocol.Summary) string { return summary.Title })))
 }

@@ -148,10 +148,9 @@ func (f *Forge) DeleteComments(author int64) {
 }
 
 // Bodies gives the text of an account's comments, oldest first.
-func (f *Forge) Bodies(author int64) []string {
+func (f *Forge) Bodies(author int64) (bodies []string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var bodies []string
 	for _, c := range f.comments {
 		if c.Author == author {
 			bodies = append(bodies, c.Body)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"backstory/sidecar/internal/lists"
+
 	"github.com/google/uuid"
 )
 
@@ -135,11 +137,7 @@ func (s *Server) Thread(threadID string) []Row {
 
 // Prompts returns the prompts of a thread, less those that are superseded.
 func (s *Server) Prompts(threadID string) []string {
-	var prompts []string
-	for _, trace := range slices.DeleteFunc(s.Thread(threadID), Row.Superseded) {
-		prompts = append(prompts, trace.Prompt())
-	}
-	return prompts
+	return lists.Map(slices.DeleteFunc(s.Thread(threadID), Row.Superseded), Row.Prompt)
 }
 
 // Spans returns those of a trace, or every span for "", by start time.

@@ -19,7 +19,7 @@ type pairing struct {
 	branch int64
 }
 
-// ties returns the evidence that meets a condition on chat_id and branch_id, with the user's word laid over it.
+// evidenceOf returns the evidence that meets a condition on chat_id and branch_id, with the user's word laid over it.
 func (s *Store) evidenceOf(ctx context.Context, condition string, args ...any) (map[pairing]link.BranchEvidence, error) {
 	evidenceOf := map[pairing]link.BranchEvidence{}
 	var pair pairing
@@ -143,11 +143,8 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 	if err != nil {
 		return nil, err
 	}
-	var branchIDs []int64
-	for pair := range evidenceOf {
-		branchIDs = append(branchIDs, pair.branch)
-	}
-	branches, err := s.namedBranches(ctx, branchIDs)
+	pairs := slices.Collect(maps.Keys(evidenceOf))
+	branches, err := s.namedBranches(ctx, lists.Map(pairs, func(pair pairing) int64 { return pair.branch }))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"backstory/sidecar/internal/lists"
 )
 
 var productNames = []string{"Cursor", "Cursor Nightly"}
@@ -70,11 +72,8 @@ func (e Env) folderIn(variable, name string) []string {
 
 // globalDirs lists the folders that may hold a global store: the default profile's, then the others'.
 func globalDirs(user string) []string {
-	dirs := []string{filepath.Join(user, "globalStorage")}
-	for _, profile := range subfolders([]string{user}, "profiles") {
-		dirs = append(dirs, filepath.Join(profile, "globalStorage"))
-	}
-	return dirs
+	profiles := append([]string{user}, subfolders([]string{user}, "profiles")...)
+	return lists.Map(profiles, func(profile string) string { return filepath.Join(profile, "globalStorage") })
 }
 
 // cliDirs lists the folders of the CLI's chats, each named by its chat's id.

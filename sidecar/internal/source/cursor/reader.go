@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 )
 
@@ -87,12 +88,8 @@ func (r *Reader) Stores() []source.Store {
 }
 
 func (r *Reader) WatchDirs() []string {
-	var dirs []string
-	for _, user := range r.env.userDirs() {
-		dirs = append(dirs, existing(globalDirs(user), "")...)
-	}
-	roots := r.env.agentRoots()
-	return slices.Concat(dirs, existing(roots, "chats"), existing(roots, "projects"))
+	global, roots := slices.Concat(lists.Map(r.env.userDirs(), globalDirs)...), r.env.agentRoots()
+	return slices.Concat(existing(global, ""), existing(roots, "chats"), existing(roots, "projects"))
 }
 
 // Deleted holds for stores whose files are the chats themselves. A missing database of the editor proves nothing,

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/source/cursor/internal/agent"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
@@ -138,7 +138,7 @@ func finish(whole *chat.Chat, turns []chat.Turn) {
 	whole.CreatedAt = cmp.Or(whole.CreatedAt, turns[0].StartedAt)
 	model := ""
 	for _, turn := range turns {
-		whole.UpdatedAt = latest(whole.UpdatedAt, turn.StartedAt, turn.EndedAt)
+		whole.UpdatedAt = clock.Latest(whole.UpdatedAt, turn.StartedAt, turn.EndedAt)
 		model = cmp.Or(turn.Model, model)
 		for _, step := range turn.Steps {
 			if step.Tool != nil && step.Tool.SubagentID != "" && !slices.Contains(whole.Subagents, step.Tool.SubagentID) {
@@ -148,5 +148,3 @@ func finish(whole *chat.Chat, turns []chat.Turn) {
 	}
 	whole.Model = cmp.Or(whole.Model, model)
 }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

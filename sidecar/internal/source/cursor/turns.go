@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/source/cursor/internal/agent"
 	"backstory/sidecar/internal/source/internal/guestdb"
 	"backstory/sidecar/internal/source/internal/rawjson"
@@ -177,10 +178,10 @@ func addFacts(turn *chat.Turn, role role, message *bubble) {
 		turn.StartedAt = cmp.Or(turn.StartedAt, message.startedAt())
 	} else {
 		turn.StartedAt = cmp.Or(turn.StartedAt, message.requestedAt())
-		turn.EndedAt = latest(turn.EndedAt, message.startedAt(), message.completedAtMs.Time())
+		turn.EndedAt = clock.Latest(turn.EndedAt, message.startedAt(), message.completedAtMs.Time())
 	}
 	end := cmp.Or(later(turn.StartedAt, message.turnMs), message.timing.Get("clientEndTime").Time())
-	turn.EndedAt = latest(turn.EndedAt, end)
+	turn.EndedAt = clock.Latest(turn.EndedAt, end)
 	turn.Finished = turn.Finished || !end.IsZero() || message.turnMs.Int() > 0
 }
 
