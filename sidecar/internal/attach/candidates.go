@@ -51,7 +51,7 @@ func (a *Attacher) loadCandidates(ctx context.Context, d *draft) error {
 			return err
 		case protocol.IsProblem(err, protocol.ProblemLocalOnly):
 			d.warn("The chat %s belongs to a local-only repository, and is left out.", id)
-		case protocol.AsProblem(err).Kind != protocol.ProblemNotFound:
+		case !protocol.IsProblem(err, protocol.ProblemNotFound):
 			return err
 		}
 	}

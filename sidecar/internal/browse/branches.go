@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/clock"
 )
 
 // ListBranches gives the repository's branches that have chats, most recently used first.
@@ -32,9 +33,7 @@ func (b *Browser) ListBranches(ctx context.Context, params protocol.FolderParams
 		count := 0
 		for _, id := range chats[branch] {
 			if at, listed := activity[id]; listed {
-				if count++; at.After(used[name]) {
-					used[name] = at
-				}
+				count, used[name] = count+1, clock.Latest(used[name], at)
 			}
 		}
 		if count > 0 {

@@ -65,16 +65,15 @@ func (b *Browser) quickWorkspace(ctx context.Context, folder string) (*linker.Wo
 }
 
 // ListAllChats gives every chat on the machine.
-func (b *Browser) ListAllChats(ctx context.Context, _ protocol.None) (protocol.ChatsResult, error) {
+func (b *Browser) ListAllChats(ctx context.Context, _ protocol.None) (result protocol.ChatsResult, err error) {
 	if err := b.Catalog.CatchUp(ctx); err != nil {
-		return protocol.ChatsResult{}, err
+		return result, err
 	}
 	ids, err := b.Store.AllChats(ctx)
-	if err != nil {
-		return protocol.ChatsResult{}, err
+	if err == nil {
+		result.Chats, err = b.summaries(ctx, ids)
 	}
-	chats, err := b.summaries(ctx, ids)
-	return protocol.ChatsResult{Chats: chats}, err
+	return result, err
 }
 
 // summaries describes chats, newest first.
@@ -114,15 +113,14 @@ func (b *Browser) runningChats(ctx context.Context, rows []index.Row) map[string
 }
 
 // ListUnplaced gives the chats that are on no branch, and in this repository or in none.
-func (b *Browser) ListUnplaced(ctx context.Context, params protocol.FolderParams) (protocol.ChatsResult, error) {
+func (b *Browser) ListUnplaced(ctx context.Context, params protocol.FolderParams) (result protocol.ChatsResult, err error) {
 	w, err := b.quickWorkspace(ctx, params.Folder)
 	if err != nil {
-		return protocol.ChatsResult{}, err
+		return result, err
 	}
 	ids, err := b.Store.Links.ChatsOnNoBranch(ctx, w.RepoID)
-	if err != nil {
-		return protocol.ChatsResult{}, err
+	if err == nil {
+		result.Chats, err = b.summaries(ctx, ids)
 	}
-	chats, err := b.summaries(ctx, ids)
-	return protocol.ChatsResult{Chats: chats}, err
+	return result, err
 }

@@ -20,11 +20,7 @@ func newShowCommand(t *terminal) *cobra.Command {
 			if t.json {
 				return answer(command.Context(), t, (*app.App).ShowChat, params, func(protocol.Chat) string { return "" })
 			}
-			markdown, err := call(command.Context(), t, (*app.App).ShowMarkdown, params)
-			if err != nil {
-				return err
-			}
-			return t.print(markdown)
+			return answer(command.Context(), t, (*app.App).ShowMarkdown, params, func(markdown string) string { return markdown })
 		},
 	}
 }

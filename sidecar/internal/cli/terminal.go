@@ -66,19 +66,14 @@ func (t *terminal) sayf(format string, args ...any) {
 	_, _ = fmt.Fprintln(t.stderr, printable(fmt.Sprintf(format, args...)))
 }
 
-// report writes a result: value with --json, and otherwise text.
+// report writes a result: value with --json, and otherwise text, as whole lines.
 func (t *terminal) report(value any, text string) error {
-	if !t.json {
-		return t.print(text)
+	if t.json {
+		encoder := json.NewEncoder(t.stdout)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
 	}
-	encoder := json.NewEncoder(t.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-// print writes text to stdout as whole lines.
-func (t *terminal) print(text string) error {
 	if text == "" {
 		return nil
 	}

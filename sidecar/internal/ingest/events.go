@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/lists"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -73,15 +74,11 @@ func (e *Events) Watch(storeDirs, gitDirs []string) {
 	e.gitDirs.Store(&gitDirs)
 	wanted := watchable(runtime.GOOS, storeDirs, gitDirs)
 	current := e.watcher.WatchList()
-	for _, dir := range current {
-		if !slices.Contains(wanted, dir) {
-			_ = e.watcher.Remove(dir)
-		}
+	for _, dir := range lists.Without(current, wanted) {
+		_ = e.watcher.Remove(dir)
 	}
-	for _, dir := range wanted {
-		if !slices.Contains(current, dir) {
-			_ = e.watcher.Add(dir) // the poll covers a folder that cannot be watched
-		}
+	for _, dir := range lists.Without(wanted, current) {
+		_ = e.watcher.Add(dir) // the poll covers a folder that cannot be watched
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
@@ -81,10 +82,7 @@ func peekAll(ctx context.Context, pass source.Pass, entries []*index.Entry) erro
 		case head == nil:
 			entry.Place = &chat.Place{}
 		default:
-			entry.Place = &head.Place
-			if head.LastActivity().After(entry.ActiveAt) {
-				entry.ActiveAt = head.LastActivity()
-			}
+			entry.Place, entry.ActiveAt = &head.Place, clock.Latest(entry.ActiveAt, head.LastActivity())
 		}
 		return nil
 	}))

@@ -118,10 +118,7 @@ func (g *Ingester) surveyStore(ctx context.Context, store source.Store, saved in
 				return err
 			}
 		}
-		followed.Settled = survey.Progress.Settled
-		for _, entry := range survey.Changed {
-			changed = append(changed, entry.ChatID)
-		}
+		followed.Settled, changed = survey.Progress.Settled, chatIDs(survey.Changed)
 		return nil
 	})
 	return changed, err

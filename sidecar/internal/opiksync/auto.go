@@ -134,7 +134,7 @@ func (a *Auto) send(ctx context.Context, run *syncRun, id string, given consent)
 		delete(a.stuck, id)
 	}
 	// Being offline is no news.
-	if err != nil && protocol.AsProblem(err).Kind != protocol.ProblemNetwork {
+	if err != nil && !protocol.IsProblem(err, protocol.ProblemNetwork) {
 		run.Warn(*protocol.AsProblem(err))
 	}
 	return nil

@@ -111,7 +111,7 @@ func (s *Syncer) threadURL(ctx context.Context, chatID string, refresh bool) (st
 	switch {
 	case err == nil:
 		return fresh.Thread(chatID), s.Store.SetSetting(ctx, setting, fresh)
-	case page != "" && protocol.AsProblem(err).Kind != protocol.ProblemNotFound:
+	case page != "" && !protocol.IsProblem(err, protocol.ProblemNotFound):
 		return page.Thread(chatID), nil
 	}
 	return "", err

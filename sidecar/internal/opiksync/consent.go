@@ -9,6 +9,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -132,14 +133,13 @@ func (c consent) covers(whole *chat.Chat, position int) bool {
 }
 
 func (o *outgoing) lastTurnFinished(now time.Time) bool {
-	position := len(o.thread.Turns) - 1
-	last := &o.family[0].Turns[position]
-	quiet, activity := quietTime, []time.Time{o.row.UpdatedAt}
-	for _, work := range o.work[position].All() {
-		activity = append(activity, lastActivity(work.Turn()))
+	work := o.work[len(o.work)-1]
+	quiet, active := quietTime, o.row.UpdatedAt
+	for _, each := range work.All() {
+		active = clock.Latest(active, lastActivity(each.Turn()))
 	}
-	if steps := last.Steps; len(steps) > 0 && steps[len(steps)-1].Tool != nil && steps[len(steps)-1].Tool.Status == chat.StatusLoading {
+	if steps := work.Turn().Steps; len(steps) > 0 && steps[len(steps)-1].Tool != nil && steps[len(steps)-1].Tool.Status == chat.StatusLoading {
 		quiet = quietTimeWithTool
 	}
-	return last.Finished || now.Sub(slices.MaxFunc(activity, time.Time.Compare)) >= quiet
+	return work.Turn().Finished || now.Sub(active) >= quiet
 }

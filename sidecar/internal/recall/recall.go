@@ -11,6 +11,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -72,7 +73,7 @@ func (r *Recall) offered(ctx context.Context, ids []string) ([]string, error) {
 	for _, row := range rows {
 		allowed[row.ID] = !row.Removed
 	}
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !allowed[id] }), err
+	return lists.Filter(ids, func(id string) bool { return allowed[id] }), err
 }
 
 // resolve looks among the repository's chats alone, so that not even an error tells of another's.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"backstory/sidecar/internal/lists"
+
 	"github.com/dustin/go-humanize/english"
 )
 
@@ -43,9 +45,7 @@ func (s *story) overview() overview {
 		}
 		o.ranAny = o.ranAny || slices.ContainsFunc(c.turns, func(t *storyTurn) bool { return len(t.commands()) > 0 })
 	}
-	for _, check := range s.checks() {
-		o.checks = append(o.checks, check.item())
-	}
+	o.checks = lists.Map(s.checks(), (*check).item)
 	return o
 }
 

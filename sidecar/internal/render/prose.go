@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"backstory/sidecar/internal/lists"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -152,12 +154,7 @@ func (d document) list(list *ast.List) string {
 
 // paragraph writes lines of text, which may end in a table.
 func paragraph(content string) string {
-	var lines []string
-	for line := range strings.Lines(content) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
-		}
-	}
+	lines := lists.Without(lists.Map(strings.Split(content, "\n"), strings.TrimSpace), []string{""})
 	var rows string
 	for i := 1; i < len(lines); i++ {
 		if strings.Contains(lines[i], "|") && strings.Trim(lines[i], "|-: ") == "" {

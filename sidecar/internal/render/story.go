@@ -102,9 +102,7 @@ func linkTarget(address string) string {
 func (s *story) marker(part int) string {
 	marker := Marker{Part: part, Mode: s.Mode}
 	if part == 1 {
-		for _, c := range s.chats {
-			marker.ChatIDs = append(marker.ChatIDs, c.ID)
-		}
+		marker.ChatIDs = lists.Map(s.chats, func(c storyChat) string { return c.ID })
 	}
 	return marker.line()
 }

@@ -2,6 +2,7 @@
 package apptest
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/lists"
 )
 
 // World is one user's machine. Git and Cursor share a clock, which each of their actions moves on.
@@ -68,9 +70,7 @@ func (w *World) Open() *app.App {
 func (w *World) OpenWith(config app.Config) *app.App {
 	w.t.Helper()
 	a, err := app.Open(w.t.Context(), config)
-	if err != nil {
-		w.t.Fatal(err)
-	}
+	Must(w.t, err)
 	w.t.Cleanup(func() { _ = a.Close() })
 	return a
 }
@@ -101,4 +101,25 @@ func Code(name string) []string {
 		"\treturn amount.Scale(factorOf_" + name + "), nil",
 		"}",
 	}
+}
+
+// List gives the chats of the branch that is checked out in Repo.
+func (w *World) List(a *app.App) []protocol.Summary {
+	w.t.Helper()
+	result, err := a.ListChats(w.t.Context(), protocol.ListParams{Folder: w.Repo.Root})
+	Must(w.t, err)
+	return result.Chats
+}
+
+// Show gives a whole chat.
+func (w *World) Show(a *app.App, id string) protocol.Chat {
+	w.t.Helper()
+	whole, err := a.ShowChat(w.t.Context(), protocol.ChatParams{ID: id})
+	Must(w.t, err)
+	return whole
+}
+
+// Titles are those of some chats, sorted.
+func Titles(chats []protocol.Summary) []string {
+	return slices.Sorted(slices.Values(lists.Map(chats, func(summary protocol.Summary) string { return summary.Title })))
 }

@@ -79,10 +79,7 @@ func (t turn) addTo(chat *cursortest.Chat) {
 	}
 	prompt := len(chat.Bubbles)
 	chat.Turn(t.Prompt, steps...)
-	var files []cursortest.Object
-	for _, path := range t.Attached {
-		files = append(files, cursortest.Object{"uri": cursortest.URIObject(path)})
-	}
+	files := lists.Map(t.Attached, func(path string) cursortest.Object { return cursortest.Object{"uri": cursortest.URIObject(path)} })
 	chat.Bubbles[prompt]["context"] = cursortest.Object{"fileSelections": files}
 	chat.SaveBubble(prompt)
 }

@@ -9,6 +9,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/dev/forgetest"
 	"backstory/sidecar/internal/dev/opiktest"
+	"backstory/sidecar/internal/lists"
 )
 
 const owner = "example"
@@ -43,11 +44,9 @@ func (w *world) comments(params) any {
 }
 
 func (w *world) traces(params) any {
-	traces := []map[string]string{}
-	for _, row := range w.opik.Traces() {
-		traces = append(traces, map[string]string{"id": row.ID, "threadId": row.ThreadID, "prompt": row.Prompt()})
-	}
-	return traces
+	return lists.Map(w.opik.Traces(), func(row opiktest.Row) map[string]string {
+		return map[string]string{"id": row.ID, "threadId": row.ThreadID, "prompt": row.Prompt()}
+	})
 }
 
 func (w *world) throttleOpik(params) any {

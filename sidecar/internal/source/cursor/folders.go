@@ -10,6 +10,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/guestdb"
 	"backstory/sidecar/internal/source/internal/rawjson"
@@ -103,10 +104,7 @@ func (r *Reader) folderWithHash(hash string) string {
 	defer r.mu.Unlock()
 	if time.Since(r.folders.at) > time.Minute {
 		r.folders = knownFolders{map[string]string{}, time.Now()}
-		var folders []string
-		for _, dir := range subfolders(r.env.userDirs(), "workspaceStorage") {
-			folders = append(folders, windowFolders(dir)...)
-		}
+		folders := slices.Concat(lists.Map(subfolders(r.env.userDirs(), "workspaceStorage"), windowFolders)...)
 		for _, dir := range subfolders(r.env.agentRoots(), "projects") {
 			folders = append(folders, foldersWithKey(filepath.Base(dir))...)
 		}

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"log/slog"
 	"path/filepath"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"backstory/sidecar/internal/mcp"
+	"backstory/sidecar/internal/rpc"
 )
 
 func newMCPCommand(t *terminal) *cobra.Command {
@@ -39,4 +41,18 @@ func newMCPCommand(t *terminal) *cobra.Command {
 	command.Flags().StringVar(&folder, "folder", folder, "a `folder` of the repository to tell of")
 	_ = command.MarkFlagDirname("folder")
 	return command
+}
+
+func newServeCommand(t *terminal) *cobra.Command {
+	return &cobra.Command{
+		Use:     "serve",
+		Short:   "Speak JSON-RPC on stdio, for the extension",
+		Long:    "Speak JSON-RPC on stdio, framed as in LSP, until stdin closes. The log goes to stderr.",
+		Example: "  backstory serve",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			slog.SetDefault(slog.New(slog.NewTextHandler(t.stderr, nil)))
+			return rpc.Serve(command.Context(), t.stdin, t.stdout, t.config())
+		},
+	}
 }
