@@ -5,6 +5,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
@@ -17,6 +18,106 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # The direction of imports, as docs/architecture.md draws it. Tests may import anything.
+    depguard:
+      rules:
+        # Each layer lists all that it may import of ours. A $ leaves out the packages below that one.
+        foundations:
+          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{bug,chat,clock,lists,location,sqlfile}/*.go", "!$test"]
+          list-mode: lax
+          deny: &ours
+            - { pkg: backstory/, desc: "data flows one way; see docs/architecture.md" }
+        pure-rules:
+          files: ["**/internal/{blame,link}/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: backstory/, desc: "data flows one way; see docs/architecture.md" }
+            - { pkg: database/sql, desc: "the linker fetches what these rules need" }
+            - { pkg: os, desc: "the linker fetches what these rules need" }
+          allow:
+            - &gitlink backstory/gitlink$
+            - &blame backstory/sidecar/internal/blame$
+            - &chat backstory/sidecar/internal/chat$
+            - &lists backstory/sidecar/internal/lists$
+            - &location backstory/sidecar/internal/location$
+        readers:
+          files: ["**/internal/source/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - *chat
+            - *lists
+            - *location
+            - &protocol backstory/protocol$
+            - &clock backstory/sidecar/internal/clock$
+            - &sqlfile backstory/sidecar/internal/sqlfile$
+            - backstory/sidecar/internal/source
+        index:
+          files: ["**/internal/index/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - *blame
+            - *chat
+            - *lists
+            - *location
+            - *protocol
+            - *sqlfile
+            - &index backstory/sidecar/internal/index
+            - &link backstory/sidecar/internal/link$
+            - &source backstory/sidecar/internal/source$
+        ingest:
+          files: ["**/internal/ingest/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*chat, *clock, *index, *lists, *source, &bug backstory/sidecar/internal/bug$]
+        linker:
+          files: ["**/internal/linker/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*blame, *bug, *chat, *gitlink, *index, *link, *lists, *location, *protocol, *source]
+        gate:
+          files: ["**/internal/{outbound,redact}/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*chat, *lists, *location, *protocol, backstory/sidecar/internal/redact]
+        ways-out:
+          files: ["**/internal/{forge,opik,render}/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*chat, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$]
+        shared-by-use-cases:
+          files: ["**/internal/{catalog,wire}/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*bug, *chat, *index, *lists, *location, *protocol, *source, &ingest backstory/sidecar/internal/ingest$, &linker backstory/sidecar/internal/linker$]
+        use-cases:
+          files: ["**/internal/{attach,browse,doctor,opiksync,recall,usage}/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*blame, *bug, *chat, *clock, *gitlink, *index, *ingest, *linker, *lists, *location, *outbound, *protocol, *render, *source,
+            backstory/sidecar/internal/catalog$, backstory/sidecar/internal/forge$, backstory/sidecar/internal/opik$, backstory/sidecar/internal/wire$]
+        front-ends:
+          files: ["**/internal/{cli,mcp,rpc}/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*chat, *lists, *location, *protocol,
+            backstory/sidecar/internal/app$, backstory/sidecar/internal/mcp$, backstory/sidecar/internal/recall$, backstory/sidecar/internal/rpc$]
+
+        # These hold for every package, also for one that no layer lists yet.
+        agents:
+          files: [$all, "!$test", "!**/internal/source/**", "!**/internal/app/wiring.go"]
+          deny:
+            - { pkg: backstory/sidecar/internal/source/, desc: "only app/wiring.go names an agent; use package source" }
+        redactor:
+          files: [$all, "!$test", "!**/internal/outbound/**"]
+          deny:
+            - { pkg: backstory/sidecar/internal/redact, desc: "text leaves through outbound.Gate" }
+        shipped:
+          files: [$all, "!$test", "!**/internal/dev/**"]
+          deny:
+            - { pkg: backstory/sidecar/internal/dev, desc: "nothing in dev ships" }
+            - { pkg: backstory/gitlink/gittest, desc: "gittest does not ship" }
     nolintlint:
       require-explanation: true
       require-specific: true
