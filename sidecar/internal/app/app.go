@@ -51,9 +51,7 @@ func (a *App) Index(ctx context.Context, _ protocol.None) (protocol.IndexResult,
 }
 
 // Close closes the index.
-func (a *App) Close() error {
-	return a.index.Close()
-}
+func (a *App) Close() error { return a.index.Close() }
 
 func (a *App) reportRepair(repair index.Repair) {
 	problem := protocol.NewProblem(protocol.ProblemDamagedIndex,

@@ -127,9 +127,7 @@ func (s *Service) NoticeRemoval(ctx context.Context) {
 }
 
 // Close closes the index.
-func (s *Service) Close() error {
-	return s.end(errors.New("the sidecar is shutting down"))
-}
+func (s *Service) Close() error { return s.end(errors.New("the sidecar is shutting down")) }
 
 func (s *Service) end(reason error) (err error) {
 	s.mu.Lock()

@@ -9,7 +9,7 @@ import (
 	"backstory/protocol"
 )
 
-// window is what a window has told us, and what it has yet to be told. It outlives a reopening of the index.
+// window holds what the editor has told us, and what it has yet to be told. It outlives a reopening of the index.
 type window struct {
 	settings atomic.Pointer[protocol.Settings]
 

@@ -83,7 +83,11 @@ func (a *Attacher) detachSome(ctx context.Context, d *draft, prefixes []string) 
 	if err != nil {
 		return none, err
 	}
-	if err := a.untick(ctx, d, ids); err != nil {
+	if err := a.Store.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
+		for _, id := range ids {
+			choices.TickChat(id, false)
+		}
+	}); err != nil {
 		return none, err
 	}
 	staying := lists.Without(d.there, ids)
@@ -106,14 +110,6 @@ func (a *Attacher) resolveAmong(ctx context.Context, prefix string, ids []string
 		return matches[0], nil
 	}
 	return a.Catalog.Resolve(ctx, prefix)
-}
-
-func (a *Attacher) untick(ctx context.Context, d *draft, ids []string) error {
-	return a.Store.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
-		for _, id := range ids {
-			choices.TickChat(id, false)
-		}
-	})
 }
 
 // detachFromRecord is for chats that no comment holds. It posts nothing.

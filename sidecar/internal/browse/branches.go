@@ -10,6 +10,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/lists"
 )
 
 // ListBranches gives the repository's branches that have chats, most recently used first.
@@ -19,19 +20,19 @@ func (b *Browser) ListBranches(ctx context.Context, params protocol.FolderParams
 	if err != nil {
 		return result, err
 	}
-	branches, err := b.Catalog.Linker.Branches(ctx, w)
+	history, err := b.Catalog.Linker.History(ctx, w.RepoID)
 	if err != nil {
 		return result, err
 	}
-	chats, err := b.Store.Links.ChatsOnBranches(ctx, slices.Collect(maps.Values(branches)))
+	chats, err := b.Store.Links.ChatsOnBranches(ctx, lists.Map(slices.Collect(maps.Keys(history.Names)), history.Named))
 	if err != nil {
 		return result, err
 	}
 	activity, err := b.lastActivity(ctx, slices.Concat(slices.Collect(maps.Values(chats))...))
 	used := map[string]time.Time{}
-	for name, branch := range branches {
+	for name := range history.Names {
 		count := 0
-		for _, id := range chats[branch] {
+		for _, id := range chats[history.Named(name)] {
 			if at, listed := activity[id]; listed {
 				count, used[name] = count+1, clock.Latest(used[name], at)
 			}

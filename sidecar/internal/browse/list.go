@@ -56,7 +56,7 @@ func (b *Browser) listBranch(ctx context.Context, w *linker.Workspace, result *p
 	return err
 }
 
-// quickWorkspace is workspace for requests that must not wait: a watcher, if there is one, does the catching up.
+// quickWorkspace is Catalog.Workspace for requests that must not wait: a watcher, if there is one, does the catching up.
 func (b *Browser) quickWorkspace(ctx context.Context, folder string) (*linker.Workspace, error) {
 	if watched, _ := b.Window.Follow(folder); watched {
 		return b.Catalog.Linker.Locate(ctx, location.Parse(folder))

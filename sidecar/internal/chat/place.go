@@ -46,11 +46,10 @@ func (p Place) Merge(other Place) Place {
 	return p
 }
 
-// Under returns the place of a subagent, which works where its parent does unless it says otherwise.
+// Under returns the place of a subagent, which works where its parent does unless it names a folder of its own.
 func (p Place) Under(parent Place) Place {
-	p.Worktree = cmp.Or(p.Worktree, parent.Worktree)
 	if len(p.Folders) == 0 {
-		p.Folders, p.FolderKeys = parent.Folders, slices.Concat(p.FolderKeys, parent.FolderKeys)
+		p.Folders, p.FolderKeys, p.Worktree = parent.Folders, slices.Concat(p.FolderKeys, parent.FolderKeys), cmp.Or(p.Worktree, parent.Worktree)
 	}
 	return p
 }

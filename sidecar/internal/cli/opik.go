@@ -58,7 +58,7 @@ func newOpikAutoCommand(t *terminal) *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			folder, err := os.Getwd()
 			if err != nil {
-				return err
+				return fmt.Errorf("cannot tell the current folder: %w; change to one that exists", err)
 			}
 			params := protocol.AutoSyncParams{Folder: folder, Enabled: args[0] == "on"}
 			if _, err := call(command.Context(), t, (*app.App).SetAutoSync, params); err != nil {

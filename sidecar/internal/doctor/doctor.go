@@ -33,9 +33,7 @@ type Examiner struct {
 
 // Doctor reads everything, and reports on it.
 func (e *Examiner) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResult, error) {
-	result := protocol.DoctorResult{
-		Version: e.Version, System: runtime.GOOS + "/" + runtime.GOARCH, ReaderVersion: e.ReaderVersion,
-	}
+	result := protocol.DoctorResult{Version: e.Version, System: runtime.GOOS + "/" + runtime.GOARCH, ReaderVersion: e.ReaderVersion}
 	counts, err := e.Catalog.RereadAll(ctx)
 	if err != nil {
 		return result, err

@@ -35,6 +35,9 @@ func (m Moment) time() time.Time {
 // WholeSecond drops what git's clock cannot tell apart.
 func (m Moment) WholeSecond() Moment { return m - m%1000 }
 
+// Rules is raised when stored chats must be placed again. 1 is chat's rule for subagents, which needs more Spawns.
+const Rules = 1
+
 // Turn is what linking needs of a turn. It holds no text of the conversation.
 type Turn struct {
 	ID             string       `json:"id"`

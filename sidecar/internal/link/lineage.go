@@ -34,7 +34,7 @@ type BranchFacts struct {
 // lineage is one branch, as it is followed from name to name.
 type lineage struct {
 	Branch
-	// born: git logged its making. shown: a timeline has it checked out.
+	// created: git logged its making. shown: a timeline has it checked out.
 	created, shown bool
 	absorbedBy     *lineage
 }

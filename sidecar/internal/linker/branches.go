@@ -12,8 +12,8 @@ import (
 	"backstory/sidecar/internal/lists"
 )
 
-// history returns a repository's branch history as of the last survey. It waits for other work only if that is newer.
-func (l *Linker) history(ctx context.Context, repo int64) (history *link.History, err error) {
+// History returns a repository's branch history as of the last survey. It waits for other work only if that is newer.
+func (l *Linker) History(ctx context.Context, repo int64) (history *link.History, err error) {
 	known, err := l.links.Checkouts(ctx)
 	if err != nil {
 		return nil, err

@@ -162,7 +162,7 @@ func (f *chatCheckouts) lookups() map[string]string {
 	return lookups
 }
 
-func (f *chatCheckouts) inRepo(at location.Location) (link.RepoPath, *linkdb.Checkout) {
+func (f *chatCheckouts) locate(at location.Location) (link.RepoPath, *linkdb.Checkout) {
 	resolved, roots := f.roots(at)
 	for _, root := range roots {
 		uses := f.byRoot[root]
@@ -174,27 +174,27 @@ func (f *chatCheckouts) inRepo(at location.Location) (link.RepoPath, *linkdb.Che
 			continue
 		}
 		c, last := uses[i].Checkout, uses[len(uses)-1]
-		inRepo := link.RepoPath{Repo: c.Repo, Checkout: c.ID, Root: root}
-		inRepo.Path, _ = root.Rel(resolved)
+		found := link.RepoPath{Repo: c.Repo, Checkout: c.ID, Root: root}
+		found.Path, _ = root.Rel(resolved)
 		if c.Displaced && c.Origin != "" && c.Origin == last.Origin && c.Repo != last.Repo {
-			inRepo.NewClone = last.Repo
+			found.NewClone = last.Repo
 		}
-		return inRepo, c
+		return found, c
 	}
 	return link.RepoPath{}, nil
 }
 
 func (f *chatCheckouts) Folder(at location.Location) (link.RepoPath, bool) {
 	f.questions[string(at)] = true
-	inRepo, c := f.inRepo(at)
-	if c == nil || inRepo.Path == "" || c.Gone || at.IsRemote() || f.Exists(at) {
-		return inRepo, c != nil
+	found, c := f.locate(at)
+	if c == nil || found.Path == "" || c.Gone || at.IsRemote() || f.Exists(at) {
+		return found, c != nil
 	}
 	// A folder that is gone may have been a checkout of its own, and then says nothing of the one around it.
-	if worktreePath.MatchString(inRepo.Path) || f.isLoose(c, inRepo.Path) {
+	if worktreePath.MatchString(found.Path) || f.isLoose(c, found.Path) {
 		return link.RepoPath{}, false
 	}
-	return inRepo, true
+	return found, true
 }
 
 // worktreePath matches the folders in which people and tools keep worktrees inside a checkout.
@@ -204,13 +204,13 @@ func (f *chatCheckouts) File(at location.Location) (link.RepoPath, bool) {
 	if at == "" {
 		return link.RepoPath{}, false
 	}
-	inRepo, c := f.inRepo(at)
+	found, c := f.locate(at)
 	if c == nil {
 		f.askAgain(at)
-		return inRepo, false
+		return found, false
 	}
-	f.questions[string(inRepo.Root)] = true
-	return inRepo, inRepo.Path != ""
+	f.questions[string(found.Root)] = true
+	return found, found.Path != ""
 }
 
 func (f *chatCheckouts) askAgain(file location.Location) {

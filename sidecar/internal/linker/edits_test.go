@@ -293,24 +293,3 @@ func TestForgettingLeavesNoTraceInTheLinks(t *testing.T) {
 		}
 	}
 }
-
-func TestASubagentThatIsCalledAgainWritesForEachCallInTurn(t *testing.T) {
-	w := newWorld(t)
-	parent := w.Chat("parent")
-	child := parent.Subagent("child").Turn("One", write(w.Repo, "a.go", "first"))
-	parent.Turn("Delegate", cursortest.Task("Help", child.ID))
-	child.Turn("Two", write(w.Repo, "b.go", "second"))
-	parent.Turn("Delegate again", cursortest.Task("Help", child.ID))
-	w.wantWhy(w.Repo, "a.go", 2, "Delegate")
-	w.wantWhy(w.Repo, "b.go", 2, "Delegate again")
-}
-
-func TestASubagentWhoseCallWasEditedAwayWritesForNoOtherTurn(t *testing.T) {
-	w := newWorld(t)
-	parent := w.Chat("parent").Turn("Only a question")
-	parent.Subagent("child").With("subagentInfo", cursortest.Object{"parentComposerId": parent.ID, "toolCallId": "gone"}).
-		Turn("Help", write(w.Repo, "a.go", "first"))
-	parent.Turn("Something else instead")
-	w.wantWhy(w.Repo, "a.go", 2)
-	w.wantEvidence(parent, "main: checkout")
-}

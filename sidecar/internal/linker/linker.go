@@ -200,26 +200,11 @@ func (l *Linker) updateRepos(ctx context.Context, repos []int64) error {
 // Branch returns today's branch of that name, or the last deleted one. "" means the one that w has checked out.
 // It returns 0 for a name that is not known, and on a detached HEAD.
 func (l *Linker) Branch(ctx context.Context, w *Workspace, name string) (int64, error) {
-	history, err := l.history(ctx, w.RepoID)
+	history, err := l.History(ctx, w.RepoID)
 	if err != nil {
 		return 0, err
 	}
 	return history.Named(cmp.Or(name, w.Branch)), nil
-}
-
-// Branches returns the ids of the branches that Branch finds, by name.
-func (l *Linker) Branches(ctx context.Context, w *Workspace) (map[string]int64, error) {
-	history, err := l.history(ctx, w.RepoID)
-	if err != nil {
-		return nil, err
-	}
-	branches := map[string]int64{}
-	for name := range history.Names {
-		if id := history.Named(name); id != 0 {
-			branches[name] = id
-		}
-	}
-	return branches, nil
 }
 
 // Git opens a workspace's checkout. The caller closes it.

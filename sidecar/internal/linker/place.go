@@ -39,7 +39,7 @@ func (l *Linker) followLayout(ctx context.Context) error {
 		return err
 	}
 	progress, err := l.links.Progress(ctx, 0)
-	if err != nil || progress.Branches == layoutOf(known) {
+	if err != nil || progress.Branches == layoutOf(known) && progress.Rules == link.Rules {
 		return err
 	}
 	// The lock waits out a batch that began under the old layout, whose lookups are not stored yet.
@@ -48,10 +48,13 @@ func (l *Linker) followLayout(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if err := l.repeatLookups(ctx, ""); err != nil {
+	if err = l.repeatLookups(ctx, ""); err == nil && progress.Rules != link.Rules {
+		err = l.index.RenewLinkFacts(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	return l.links.SaveProgress(ctx, 0, linkdb.Progress{Branches: layoutOf(known)})
+	return l.links.SaveProgress(ctx, 0, linkdb.Progress{Branches: layoutOf(known), Rules: link.Rules})
 }
 
 // repeatLookups queues the chats for which the machine now gives other answers than it did: one chat's, or for "" all.

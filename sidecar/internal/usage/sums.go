@@ -43,10 +43,6 @@ type sums struct {
 	unsplit float64
 }
 
-func newSums(by protocol.UsageGrouping) *sums {
-	return &sums{by: by, rows: map[rowKey]*sum{}, total: sum{chats: map[string]bool{}}}
-}
-
 func (s *sums) keyOf(used chatUsage, turn turnUsage) rowKey {
 	switch {
 	case s.by == protocol.ByModel:

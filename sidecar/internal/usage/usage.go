@@ -48,7 +48,7 @@ func (r *Reporter) Usage(ctx context.Context, params protocol.UsageParams) (prot
 	if err != nil {
 		return protocol.UsageResult{}, err
 	}
-	totals, counted := newSums(params.By), map[string]bool{}
+	totals, counted := &sums{by: params.By, rows: map[rowKey]*sum{}, total: sum{chats: map[string]bool{}}}, map[string]bool{}
 	for _, row := range rows {
 		if err := r.addFamily(ctx, totals, row, counted); err != nil {
 			return protocol.UsageResult{}, err
@@ -96,16 +96,15 @@ func (r *Reporter) addFamily(ctx context.Context, totals *sums, root index.Row, 
 		return err
 	}
 	for _, member := range members {
-		id := member.ID
-		if counted[id] {
+		if counted[member.ID] {
 			continue
 		}
-		counted[id] = true
-		used, err := r.chatUsage(ctx, id)
+		counted[member.ID] = true
+		used, err := r.chatUsage(ctx, member.ID)
 		if err != nil {
 			return err
 		}
-		used.root, used.repo = root, links[id].Repo
+		used.root, used.repo = root, links[member.ID].Repo
 		totals.add(used)
 	}
 	return nil

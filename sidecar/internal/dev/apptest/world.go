@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"backstory/gitlink/gittest"
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
@@ -122,4 +124,20 @@ func (w *World) Show(a *app.App, id string) protocol.Chat {
 // Titles are those of some chats, sorted.
 func Titles(chats []protocol.Summary) []string {
 	return slices.Sorted(slices.Values(lists.Map(chats, func(summary protocol.Summary) string { return summary.Title })))
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Equal ends the test if two values differ.
+func Equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("(-want +got):\n%s", diff)
+	}
 }

@@ -11,6 +11,8 @@ type Progress struct {
 	// Branches is the version of the checkouts from which the history was made.
 	// For repository 0 it is that of the checkouts by which chats were placed.
 	Branches string `json:"branches,omitempty"`
+	// Rules, of repository 0, is the link.Rules by which chats were placed.
+	Rules int `json:"rules,omitempty"`
 	// Commits is the version, and the first edit, for which the commits were diffed.
 	Commits string `json:"commits,omitempty"`
 	// Scans holds, for each checkout, what HEAD and the staging area were when all of its edited files were looked at.

@@ -21,19 +21,19 @@ type pairing struct {
 
 // evidenceOf returns the evidence that meets a condition on chat_id and branch_id, with the user's word laid over it.
 func (s *Store) evidenceOf(ctx context.Context, condition string, args ...any) (map[pairing]link.BranchEvidence, error) {
-	evidenceOf := map[pairing]link.BranchEvidence{}
+	byPair := map[pairing]link.BranchEvidence{}
 	var pair pairing
 	var evidence link.BranchEvidence
-	if err := db.EachRow(ctx, s.archive, []any{&pair.chat, &pair.branch, db.FromJSON(&evidence)}, func() { evidenceOf[pair], evidence = evidence, link.BranchEvidence{} },
+	if err := db.EachRow(ctx, s.archive, []any{&pair.chat, &pair.branch, db.FromJSON(&evidence)}, func() { byPair[pair], evidence = evidence, link.BranchEvidence{} },
 		`SELECT chat_id, branch_id, tie FROM link_ties WHERE `+condition, args...); err != nil {
 		return nil, err
 	}
 	var linked bool
-	return evidenceOf, db.EachRow(ctx, s.state, []any{&pair.chat, &pair.branch, &linked}, func() {
-		evidence := evidenceOf[pair]
+	return byPair, db.EachRow(ctx, s.state, []any{&pair.chat, &pair.branch, &linked}, func() {
+		evidence := byPair[pair]
 		evidence.Manual = true
-		if evidenceOf[pair] = evidence; !linked {
-			delete(evidenceOf, pair)
+		if byPair[pair] = evidence; !linked {
+			delete(byPair, pair)
 		}
 	}, `SELECT chat_id, branch_id, linked FROM manual_links WHERE `+condition, args...)
 }
@@ -45,9 +45,9 @@ const (
 
 // ChatsOnBranches returns the chats of each branch that has any, subagents among them, in no order.
 func (s *Store) ChatsOnBranches(ctx context.Context, branchIDs []int64) (map[int64][]string, error) {
-	evidenceOf, err := s.evidenceOf(ctx, ofBranches, db.JSON(branchIDs))
+	byPair, err := s.evidenceOf(ctx, ofBranches, db.JSON(branchIDs))
 	chats := map[int64][]string{}
-	for pair := range evidenceOf {
+	for pair := range byPair {
 		chats[pair.branch] = append(chats[pair.branch], pair.chat)
 	}
 	return chats, err
@@ -86,12 +86,12 @@ func (s *Store) ChatsOnNoBranch(ctx context.Context, repoID int64) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	evidenceOf, err := s.evidenceOf(ctx, ofChats, db.JSON(ids))
+	byPair, err := s.evidenceOf(ctx, ofChats, db.JSON(ids))
 	if err != nil {
 		return nil, err
 	}
 	onBranch := map[string]bool{}
-	for pair := range evidenceOf {
+	for pair := range byPair {
 		onBranch[pair.chat] = true
 	}
 	return s.listed(ctx, slices.DeleteFunc(ids, func(id string) bool { return onBranch[id] }))
@@ -139,11 +139,11 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 	if err != nil {
 		return nil, err
 	}
-	evidenceOf, err := s.evidenceOf(ctx, ofChats, db.JSON(ids))
+	byPair, err := s.evidenceOf(ctx, ofChats, db.JSON(ids))
 	if err != nil {
 		return nil, err
 	}
-	pairs := slices.Collect(maps.Keys(evidenceOf))
+	pairs := slices.Collect(maps.Keys(byPair))
 	branches, err := s.namedBranches(ctx, lists.Map(pairs, func(pair pairing) int64 { return pair.branch }))
 	if err != nil {
 		return nil, err
@@ -154,7 +154,7 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 			links[id] = chat.Links{Repo: string(shown.Root)}
 		}
 	}
-	for pair, evidence := range evidenceOf {
+	for pair, evidence := range byPair {
 		if branch, ok := branches[pair.branch]; ok {
 			l := links[pair.chat]
 			l.Branches = append(l.Branches, chat.BranchLink{BranchID: pair.branch, Name: branch.name,
@@ -197,7 +197,8 @@ func shownCheckout(checkouts Checkouts, repoID int64, own *Checkout) *Checkout {
 
 // TurnLinks returns the links of a chat's turns, by id. A turn of which nothing is known is left out.
 func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.TurnLinks, error) {
-	results, err := db.Collect(ctx, s.archive, func(turns *map[string]link.TurnResult) []any { return []any{db.FromJSON(turns)} }, `SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)
+	results, err := db.Collect(ctx, s.archive, func(turns *map[string]link.TurnResult) []any { return []any{db.FromJSON(turns)} },
+		`SELECT turns FROM link_verdicts JOIN link_seats USING (chat_id, repo_id) WHERE chat_id = ? ORDER BY checkout_id DESC, repo_id`, chatID)
 	if err != nil {
 		return nil, err
 	}

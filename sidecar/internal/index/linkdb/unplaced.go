@@ -19,12 +19,15 @@ func SaveTurn(ctx context.Context, tx *sqlfile.Prepared, number int64, facts []b
 	return err
 }
 
+// QueueChat is the statement that has a chat placed again, if it is stored.
+const QueueChat = `INSERT INTO link_unplaced (chat_id) SELECT id FROM chats WHERE id = ? ON CONFLICT DO UPDATE SET changes = changes + 1`
+
 // SaveAttempts notes which chat of a best-of-N run was chosen.
 func SaveAttempts(ctx context.Context, tx *sql.Tx, run *chat.Chat) error {
 	writes := db.NewWrites()
 	for _, attempt := range run.Attempts {
 		writes.Add(`INSERT OR REPLACE INTO link_attempts VALUES (?, ?)`, attempt, attempt == run.ChosenAttempt)
-		writes.Add(`INSERT INTO link_unplaced (chat_id) SELECT id FROM chats WHERE id = ? ON CONFLICT DO UPDATE SET changes = changes + 1`, attempt)
+		writes.Add(QueueChat, attempt)
 	}
 	return writes.Run(ctx, tx)
 }

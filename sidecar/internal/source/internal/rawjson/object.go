@@ -1,6 +1,9 @@
 package rawjson
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Object is the fields of an object, for one that is asked many questions.
 type Object map[string]Value
@@ -15,13 +18,7 @@ func ParseObject(text string) (Object, error) {
 }
 
 // Object gives the fields of v, or none.
-func (v Value) Object() Object {
-	object := Object{}
-	for name, value := range v.Fields() {
-		object[name] = value
-	}
-	return object
-}
+func (v Value) Object() Object { return maps.Collect(v.Fields()) }
 
 // First gives the first of the named fields that is not empty.
 func (o Object) First(names ...string) Value {
