@@ -1,6 +1,8 @@
 package app_test
 
 import (
+	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +13,7 @@ import (
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/location"
 )
 
 func exported(t *testing.T, a *app.App, ids ...string) protocol.ExportResult {
@@ -110,4 +113,29 @@ func TestTheMachineTurnsLocalOnlyWhenPrivacyChoicesAreLost(t *testing.T) {
 	_, err = a.SetPrivacy(t.Context(), protocol.SetPrivacyParams{MachineLocalOnly: new(false)})
 	apptest.Must(t, err)
 	apptest.Equal(t, localOnly(a), false)
+}
+
+func TestATerminalExportsNoChatWhoseEnvFilesAreOnAnotherMachine(t *testing.T) {
+	w := apptest.New(t)
+	const folder = "vscode-remote://ssh-remote+box/home/dev/app"
+	c := w.Cursor.Chat("remote", folder).Turn("Try mauve-walrus")
+	config := w.Config()
+	config.Editor = remoteCheckout{}
+	_, err := w.OpenWith(config).ListChats(t.Context(), protocol.ListParams{Folder: folder})
+	apptest.Must(t, err)
+
+	result, err := w.Open().Export(t.Context(), protocol.ChatsParams{IDs: []string{c.ID}})
+	if err == nil || !strings.Contains(err.Error(), "only through the editor") || result.Markdown != "" {
+		t.Errorf("got %q, %v", result.Markdown, err)
+	}
+}
+
+// remoteCheckout is an editor on whose other machine every folder is a checkout of main.
+type remoteCheckout struct{ app.Editor }
+
+func (remoteCheckout) ReadFile(_ context.Context, file location.Location) ([]byte, error) {
+	if strings.HasSuffix(string(file), ".git/HEAD") {
+		return []byte("ref: refs/heads/main\n"), nil
+	}
+	return nil, fs.ErrNotExist
 }

@@ -10,8 +10,9 @@ import (
 	"backstory/sidecar/internal/redact"
 )
 
-// Store keeps the user's choices.
+// Store keeps the user's choices, and knows each chat's subagents.
 type Store interface {
+	Family(ctx context.Context, ids []string) ([]string, error)
 	Setting(ctx context.Context, name string, value any) error
 	ChangeSetting(ctx context.Context, name string, value any, change func() error) error
 	GuardChoices() error
@@ -64,8 +65,8 @@ func (c Choices) Refusal(repoID int64) error {
 	}
 }
 
-// Allow fails as Release would, if a repository is local-only or one of the chats worked in one that is. It is for
-// refusing early, and for asking again before released text is sent.
+// Allow fails as Release would, if a repository is local-only or one of the chats, or a subagent of one, worked in one
+// that is. It is for refusing early, and for asking again before released text is sent.
 func (g *Gate) Allow(ctx context.Context, repoID int64, chatIDs ...string) error {
 	choices, err := g.Choices(ctx)
 	if err != nil {
@@ -75,8 +76,11 @@ func (g *Gate) Allow(ctx context.Context, repoID int64, chatIDs ...string) error
 }
 
 func (g *Gate) refuse(ctx context.Context, choices Choices, repoID int64, chatIDs []string) error {
-	refusal := choices.Refusal(repoID)
-	for _, id := range chatIDs {
+	if refusal := choices.Refusal(repoID); refusal != nil || len(choices.LocalOnlyRepos) == 0 || len(chatIDs) == 0 {
+		return refusal
+	}
+	members, refusal := g.Store.Family(ctx, chatIDs)
+	for _, id := range members {
 		repoIDs, err := g.Links.ReposOfChat(ctx, id)
 		refusal = cmp.Or(refusal, err, cmp.Or(lists.Map(repoIDs, choices.Refusal)...))
 	}

@@ -86,11 +86,7 @@ func (c Chat) Redacted() bool { return c.redacted }
 func (g *Gate) Release(ctx context.Context, request Request) (released Chat, texts []Text, err error) {
 	choices, err := g.Choices(ctx)
 	if err == nil && !request.ToUser {
-		var ids []string
-		if len(request.Family) > 0 {
-			ids = []string{request.Family[0].ID} // it is placed wherever its subagents edited
-		}
-		err = g.refuse(ctx, choices, 0, ids)
+		err = g.refuse(ctx, choices, 0, lists.Map(request.Family, func(c *chat.Chat) string { return c.ID }))
 	}
 	if err != nil {
 		return released, nil, err

@@ -13,7 +13,7 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-// machine has one repository, number 1, in which every chat worked.
+// machine has two repositories. Every chat worked in number 1, and has a subagent that worked in number 3.
 type machine struct {
 	noIndex
 	choices string
@@ -24,7 +24,16 @@ func (m machine) Setting(_ context.Context, _ string, value any) error {
 	return errors.Join(m.failure, json.Unmarshal([]byte(m.choices), value))
 }
 
-func (machine) ReposOfChat(context.Context, string) ([]int64, error) { return []int64{1}, nil }
+func (machine) Family(_ context.Context, ids []string) ([]string, error) {
+	return append(ids, "helper"), nil
+}
+
+func (machine) ReposOfChat(_ context.Context, id string) ([]int64, error) {
+	if id == "helper" {
+		return []int64{3}, nil
+	}
+	return []int64{1}, nil
+}
 
 func (machine) WithWorktrees(_ context.Context, roots []location.Location) ([]location.Location, error) {
 	return roots, nil
@@ -52,7 +61,7 @@ func wantPrompt(t *testing.T, gate *Gate, request Request, want string) Chat {
 
 func TestLocalOnlyLetsAChatGoOnlyToTheUser(t *testing.T) {
 	family := chat.Family{asking("tax", "Charge tax")}
-	for _, choices := range []string{`{"localOnly": true}`, `{"localOnlyRepos": [1]}`} {
+	for _, choices := range []string{`{"localOnly": true}`, `{"localOnlyRepos": [1]}`, `{"localOnlyRepos": [3]}`} {
 		gate := machine{choices: choices}.gate()
 		released, texts, err := gate.Release(t.Context(), Request{Family: family, Texts: []string{"tax.go"}})
 		if !protocol.IsProblem(err, protocol.ProblemLocalOnly) || released.Family() != nil || texts != nil {
