@@ -10,6 +10,8 @@ import (
 type Rename struct {
 	From, To string
 	Time     time.Time
+	// Stamp is git's time for it, if that is wrong. Time then only keeps it in order.
+	Stamp time.Time
 }
 
 // Made records that a commit was made on a branch: by commit, amend, cherry-pick, revert or am,
@@ -18,6 +20,7 @@ type Made struct {
 	Hash   string
 	Branch string // its name at Time
 	Time   time.Time
+	Stamp  time.Time // as in Rename
 	// Rebased means that a rebase of Branch made this commit from another. That one may have been
 	// made elsewhere, such as on the branch below it in a stack; Repo.Origins finds it.
 	Rebased bool
@@ -31,30 +34,43 @@ type Lineage struct {
 	Renames []Rename  // oldest first, whether or not the branch was checked out
 	Commits []Made    // oldest first; never Rebased, since this log has only a rebase's result
 
-	log []LogEntry
+	log []line
 }
 
 // NewLineage reads the result of BranchLog for the branch that is now called name.
 func NewLineage(name string, log []LogEntry) Lineage {
-	l := Lineage{Name: name, log: log}
-	for i, entry := range slices.Backward(log) {
+	return Clock{}.Lineage(name, log)
+}
+
+// Lineage is NewLineage, with times that agree with those of the checkouts' timelines.
+func (c Clock) Lineage(name string, log []LogEntry) Lineage {
+	l := Lineage{Name: name, log: c.date(log)}
+	for i, entry := range slices.Backward(l.log) {
 		e := parseEvent(entry.Message)
 		switch {
 		case e.kind == renamed && e.to == name && e.from != e.to:
-			l.Renames = append(l.Renames, Rename{From: e.from, To: e.to, Time: entry.Time})
+			l.Renames = append(l.Renames, Rename{From: e.from, To: e.to, Time: entry.at, Stamp: entry.stamp()})
 			name = e.from
 		case e.kind == committed:
-			l.Commits = append(l.Commits, Made{Hash: entry.New, Branch: name, Time: entry.Time})
+			l.Commits = append(l.Commits, Made{Hash: entry.New, Branch: name, Time: entry.at, Stamp: entry.stamp()})
 		}
 		// The lines before a copy are those of the branch that was copied.
-		if e.kind == created || e.kind != renamed && startsHistory(entry) {
-			l.Created, l.log = entry.Time, log[i:]
+		if e.kind == created || e.kind != renamed && startsHistory(entry.LogEntry) {
+			l.Created, l.log = entry.at, l.log[i:]
 			break
 		}
 	}
 	slices.Reverse(l.Renames)
 	slices.Reverse(l.Commits)
 	return l
+}
+
+// Creation returns the line that created the branch, as git wrote it, and false if it has expired.
+func (l Lineage) Creation() (LogEntry, bool) {
+	if l.Created.IsZero() || len(l.log) == 0 {
+		return LogEntry{}, false
+	}
+	return l.log[0].LogEntry, true
 }
 
 // NameAt returns what the branch was called at t, and false if it had not been created yet.

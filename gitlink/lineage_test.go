@@ -26,7 +26,7 @@ func TestLineage(t *testing.T) {
 		made := Made{Hash: commitLine(repo, "new"), Branch: "wip", Time: s.Now}
 		repo.Git("switch", "main")
 		repo.Git("branch", "-m", "wip", "feat/tax")
-		renames := []Rename{{"wip", "feat/tax", s.Now}}
+		renames := []Rename{{From: "wip", To: "feat/tax", Time: s.Now}}
 		lineage := lineageOf(t, repo, "feat/tax")
 		equal(t, lineage, Lineage{Name: "feat/tax", Created: created, Renames: renames, Commits: []Made{made}})
 		equal(t, timelineOf(t, repo).Renames(), renames)

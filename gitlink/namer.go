@@ -25,7 +25,7 @@ func newNamer(stays []stay, lineages []Lineage) namer {
 			n.branches[rename.From] = true
 		}
 		for i, entry := range l.log {
-			name, _ := l.NameAt(entry.Time)
+			name, _ := l.NameAt(entry.at)
 			if entry.Message != "" {
 				n.owners[entry.key()] = name
 			}
@@ -103,7 +103,7 @@ func (n namer) typed(s *stay) (branch string, known bool) {
 		return "", true
 	}
 	// Before a hole, a commit shows a branch: git expires the lines of commits that none holds.
-	hasCommit := slices.ContainsFunc(s.entries, func(e LogEntry) bool { return parseEvent(e.Message).kind == committed })
+	hasCommit := slices.ContainsFunc(s.entries, func(e line) bool { return parseEvent(e.Message).kind == committed })
 	if hasCommit && s.closing.kind == unexplained {
 		return name, true
 	}

@@ -16,6 +16,8 @@ type LogEntry struct {
 	Old, New string
 	Time     time.Time // whole seconds
 	Message  string    // any URL in it has no credentials
+	// Misdated means that Time had yet to come when the line was read. A saved copy thus still knows once it has.
+	Misdated bool `json:",omitempty"`
 }
 
 // HeadLog returns this checkout's reflog of HEAD, oldest first, and the number of damaged lines that it skipped.
@@ -77,7 +79,7 @@ func parseLogLine(line string) (LogEntry, bool) {
 	if _, err := strconv.Atoi(zone); err != nil || !ok || !isHash(old) || !isHash(updated) {
 		return LogEntry{}, false
 	}
-	return LogEntry{Old: old, New: updated, Time: when, Message: withoutCredentials(message)}, true
+	return LogEntry{Old: old, New: updated, Time: when, Message: withoutCredentials(message), Misdated: isFuture(when)}, true
 }
 
 func parseSeconds(text string) (time.Time, bool) {
@@ -94,7 +96,7 @@ func (r *Repo) logFromGit(ctx context.Context, name string) (log []LogEntry, dam
 		_, rest, _ = strings.Cut(rest, "@{")
 		seconds, message, _ := strings.Cut(rest, "} ")
 		if when, ok := parseSeconds(seconds); ok && isHash(hash) {
-			log = append(log, LogEntry{New: hash, Time: when, Message: withoutCredentials(message)})
+			log = append(log, LogEntry{New: hash, Time: when, Message: withoutCredentials(message), Misdated: isFuture(when)})
 		} else {
 			damaged++
 		}

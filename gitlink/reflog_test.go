@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func logText(lines ...string) string {
@@ -27,9 +28,9 @@ func TestParseLog(t *testing.T) {
 	a, b := logText("<A>"), logText("<B>")
 	equal(t, damaged, 5)
 	equal(t, log, []LogEntry{
-		{logText("<0>"), a, second(100), ""},
-		{a, b, second(200), "commit: a > b\tc"},
-		{b, b, second(400), "pull https://host.invalid/r.git: Fast-forward"},
+		{Old: logText("<0>"), New: a, Time: time.Unix(100, 0).UTC()},
+		{Old: a, New: b, Time: time.Unix(200, 0).UTC(), Message: "commit: a > b\tc"},
+		{Old: b, New: b, Time: time.Unix(400, 0).UTC(), Message: "pull https://host.invalid/r.git: Fast-forward"},
 	})
 }
 

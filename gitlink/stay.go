@@ -7,18 +7,29 @@ import (
 
 // A stay is a run of reflog lines between which HEAD did not change branch.
 type stay struct {
-	entries []LogEntry
-	until   time.Time // zero for the stay that is still going on
-	opening event     // the line that began it; unexplained where it follows a hole
-	closing event     // the line after it, likewise; HEAD itself closes the last one
-	tip     string    // the commit that the closing line moved to
+	entries []line
+	until   *line  // the last that it is known to have lasted until; nil if it is still going on
+	opening event  // the line that began it; unexplained where it follows a hole
+	closing event  // the line after it, likewise; HEAD itself closes the last one
+	tip     string // the commit that the closing line moved to
 
 	known  bool
 	branch string // "" with known set is a detached HEAD
 }
 
+// span returns the part of a stay that believed lines vouch for. It has no start if none of its own is believed.
+func (s stay) span() (from, to time.Time) {
+	switch from, to = believed(s.entries); {
+	case s.until == nil:
+		to = endOfTime
+	case !s.until.doubted:
+		to = s.until.at
+	}
+	return from, to
+}
+
 // splitStays cuts a reflog wherever HEAD changed branch, or may have.
-func splitStays(log []LogEntry, head Head) []stay {
+func splitStays(log []line, head Head) []stay {
 	if len(log) == 0 {
 		return nil
 	}
@@ -28,11 +39,11 @@ func splitStays(log []LogEntry, head Head) []stay {
 		current, previous, entry, e := &stays[len(stays)-1], log[i-1], log[i], parseEvent(log[i].Message)
 		repeated := e.kind == renamed && entry.Message == previous.Message // git writes a rename twice
 		switch {
-		case !repeated && !follows(previous, entry, e):
-			current.until = previous.Time
+		case !repeated && !follows(previous.LogEntry, entry.LogEntry, e):
+			current.until = &log[i-1]
 		case !rebasing && current.opening.kind == switched && (e.kind == replayed || e.endsRebase()):
 			// A rebase writes no first line when HEAD is already detached where it starts.
-			current.until, current.closing = entry.Time, event{kind: rebaseStarted, from: "HEAD"}
+			current.until, current.closing = &log[i], event{kind: rebaseStarted, from: "HEAD"}
 			if e.kind == replayed {
 				e = event{kind: rebaseStarted}
 			}
@@ -40,7 +51,7 @@ func splitStays(log []LogEntry, head Head) []stay {
 			current.entries = log[i-len(current.entries) : i+1]
 			continue
 		default:
-			current.until, current.closing, current.tip = entry.Time, e, entry.New
+			current.until, current.closing, current.tip = &log[i], e, entry.New
 		}
 		rebasing = e.kind == rebaseStarted || rebasing && e.leavesDetached()
 		stays = append(stays, stay{entries: log[i : i+1], opening: e})
@@ -66,7 +77,7 @@ func (s *stay) closeWith(head Head) {
 	last := s.entries[len(s.entries)-1]
 	switch {
 	case head == Head{} || head.Unborn || head.Commit != "" && head.Commit != last.New:
-		s.until = last.Time
+		s.until = &last
 	case head.Branch == "":
 		s.closing = event{kind: switched, from: "HEAD"}
 	case head.Rebasing:

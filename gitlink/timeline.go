@@ -1,6 +1,7 @@
 package gitlink
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -22,7 +23,7 @@ type Observation struct {
 }
 
 // A Timeline says what one checkout had checked out, and when. It never guesses: before the
-// reflog's first line, and where lines are missing, it says nothing.
+// reflog's first line, where lines are missing, and around a switch whose time is in doubt, it says nothing.
 type Timeline struct {
 	intervals []Interval
 	renames   []Rename
@@ -33,7 +34,8 @@ type Timeline struct {
 // says nothing. The lineages of today's branches are optional: they add the renames of branches
 // that were not checked out, and settle the few cases in which HEAD's log names no branch.
 func NewTimeline(log []LogEntry, head Head, seen []Observation, branches ...Lineage) Timeline {
-	stays := splitStays(log, head)
+	lines := date(log)
+	stays := splitStays(lines, head)
 	newNamer(stays, branches).name(stays)
 	var t Timeline
 	for _, s := range stays {
@@ -45,7 +47,7 @@ func NewTimeline(log []LogEntry, head Head, seen []Observation, branches ...Line
 		}
 	}
 	slices.SortStableFunc(t.renames, func(a, b Rename) int { return a.Time.Compare(b.Time) })
-	t.intervals = fillGaps(intervalsOf(stays), seen)
+	t.intervals = fillGaps(intervalsOf(stays), seen, lines)
 	return t
 }
 
@@ -109,11 +111,11 @@ func (t Timeline) nameAfter(name string, second time.Time) string {
 
 func (t *Timeline) record(s stay) {
 	if e := s.opening; e.kind == renamed && e.from != e.to {
-		t.renames = append(t.renames, Rename{From: e.from, To: e.to, Time: s.entries[0].Time})
+		t.renames = append(t.renames, Rename{From: e.from, To: e.to, Time: s.entries[0].at, Stamp: s.entries[0].stamp()})
 	}
 	for _, entry := range s.entries {
 		if kind := parseEvent(entry.Message).kind; s.branch != "" && (kind == committed || kind == replayed) {
-			t.commits = append(t.commits, Made{Hash: entry.New, Branch: s.branch, Time: entry.Time, Rebased: kind == replayed})
+			t.commits = append(t.commits, Made{Hash: entry.New, Branch: s.branch, Time: entry.at, Stamp: entry.stamp(), Rebased: kind == replayed})
 		}
 	}
 }
@@ -121,7 +123,7 @@ func (t *Timeline) record(s stay) {
 // addRename skips one that HEAD's log has too, perhaps a second apart.
 func (t *Timeline) addRename(rename Rename) {
 	if !slices.ContainsFunc(t.renames, func(r Rename) bool {
-		return r.From == rename.From && r.To == rename.To && r.Time.Sub(rename.Time).Abs() <= time.Second
+		return r.From == rename.From && r.To == rename.To && cmp.Or(r.Stamp, r.Time).Sub(cmp.Or(rename.Stamp, rename.Time)).Abs() <= time.Second
 	}) {
 		t.renames = append(t.renames, rename)
 	}

@@ -224,7 +224,7 @@ func TestTimelineOfClonesAndWorktrees(t *testing.T) {
 		origin.Git("branch", "-m", "tax", "vat")
 		timeline = timelineOf(t, tree)
 		equal(t, []string{branchAt(timeline, added), branchAt(timeline, soon(s))}, []string{"tax", "vat"})
-		equal(t, timeline.Renames(), []Rename{{"tax", "vat", s.Now}})
+		equal(t, timeline.Renames(), []Rename{{From: "tax", To: "vat", Time: s.Now}})
 		equal(t, branchAt(timelineOf(t, origin), added), "main")
 	})
 }
@@ -282,7 +282,9 @@ func TestEventsInOneSecond(t *testing.T) {
 		repo.Git("branch", "-m", "c")
 		timeline := timelineOf(t, repo)
 		equal(t, timeline.Intervals(), []Interval{{start, second, "main"}, {second, time.Time{}, "c"}})
-		equal(t, timeline.Commits(), []Made{{first, "main", start, false}, {onA, "a", second, false}, {onB, "b", second, false}})
+		equal(t, timeline.Commits(), []Made{
+			{Hash: first, Branch: "main", Time: start}, {Hash: onA, Branch: "a", Time: second}, {Hash: onB, Branch: "b", Time: second},
+		})
 	})
 }
 
@@ -310,7 +312,7 @@ func TestBetween(t *testing.T) {
 }
 
 func second(n int64) time.Time {
-	return time.Unix(n, 0).UTC()
+	return time.Unix(1_700_000_000+n, 0).UTC()
 }
 
 // switches makes a log that goes from branch b0 to b1, b2 and so on, at the given seconds.
@@ -318,17 +320,9 @@ func switches(times ...int64) ([]LogEntry, Head) {
 	var log []LogEntry
 	hash := strings.Repeat("a", 40)
 	for i, at := range times {
-		log = append(log, LogEntry{hash, hash, second(at), fmt.Sprintf("checkout: moving from b%d to b%d", i, i+1)})
+		log = append(log, LogEntry{Old: hash, New: hash, Time: second(at), Message: fmt.Sprintf("checkout: moving from b%d to b%d", i, i+1)})
 	}
 	return log, Head{Branch: fmt.Sprint("b", len(times)), Commit: hash}
-}
-
-func TestAWrongClockCostsOnlyItsNeighbours(t *testing.T) {
-	for _, wrong := range []int64{5, 4_000_000_000} {
-		log, head := switches(100, 200, wrong, 400, 500)
-		want := []Interval{{second(100), second(200), "b1"}, {second(400), second(500), "b4"}, {second(500), time.Time{}, "b5"}}
-		equal(t, NewTimeline(log, head, nil).Intervals(), want)
-	}
 }
 
 func TestObservationsFillOnlyWhatTheLogLeavesOpen(t *testing.T) {

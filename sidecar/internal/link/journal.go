@@ -1,8 +1,10 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"backstory/gitlink"
 )
@@ -19,6 +21,9 @@ type Creation struct {
 	NameAt
 	// Upstream is its first tip, if it was made from the remote branch of the same name.
 	Upstream string `json:"upstream,omitempty"`
+	// Renamed means that the branch has since given up this name.
+	Renamed bool `json:"renamed,omitempty"`
+	Correction
 }
 
 // Rename is a change of a branch's name.
@@ -26,6 +31,27 @@ type Rename struct {
 	From string `json:"from"`
 	To   string `json:"to"`
 	At   Moment `json:"at"`
+	Correction
+}
+
+// Correction is what was done to the moment of an event that git logged under a wrong clock.
+type Correction struct {
+	// Shift was added to git's time, by which the event is recognised.
+	Shift Moment `json:"shift,omitempty"`
+	// Settled means that it was wrong when first read. A later reading cannot tell, once a future time has come.
+	Settled bool `json:"settled,omitempty"`
+}
+
+func correctionOf(at, stamp time.Time) Correction {
+	shift := MomentOf(at) - MomentOf(cmp.Or(stamp, at))
+	return Correction{shift, shift != 0}
+}
+
+// correct moves a saved event to where a later reading puts it.
+func (c *Correction) correct(at *Moment, news Correction) {
+	if !c.Settled {
+		*at, c.Shift = *at-c.Shift+news.Shift, news.Shift
+	}
 }
 
 // Made is a commit, and the branch that it was made on.
@@ -35,23 +61,24 @@ type Made struct {
 	// Rebased means that a rebase copied it from another commit. Origin is where that one was made, if it was here.
 	Rebased bool   `json:"rebased,omitempty"`
 	Origin  NameAt `json:"origin,omitzero"`
+	Correction
 }
 
 // AddBranch notes what a branch's own reflog says.
-func (j *Journal) AddBranch(lineage gitlink.Lineage, log Log) {
+func (j *Journal) AddBranch(lineage gitlink.Lineage) {
 	j.addRenames(lineage.Renames)
 	j.addCommits(lineage.Commits)
-	first := slices.IndexFunc(log, func(entry gitlink.LogEntry) bool { return entry.Time.Equal(lineage.Created) })
+	first, logged := lineage.Creation()
 	// A branch is checked out before its root commit is made.
-	if first < 0 || isRootCommit(log[first]) {
+	if !logged || isRootCommit(first) {
 		return
 	}
-	creation := Creation{NameAt: NameAt{lineage.Name, MomentOf(lineage.Created)}}
+	creation := Creation{NameAt: NameAt{lineage.Name, MomentOf(lineage.Created)}, Correction: correctionOf(lineage.Created, first.Time)}
 	if len(lineage.Renames) > 0 {
-		creation.Name = lineage.Renames[0].From
+		creation.Name, creation.Renamed = lineage.Renames[0].From, true
 	}
-	if strings.HasSuffix(log[first].Message, "/"+creation.Name) {
-		creation.Upstream = log[first].New
+	if strings.HasSuffix(first.Message, "/"+creation.Name) {
+		creation.Upstream = first.New
 	}
 	j.Creations = append(j.Creations, creation)
 }
@@ -64,39 +91,53 @@ func (j *Journal) AddTimeline(timeline gitlink.Timeline) {
 
 func (j *Journal) addRenames(renames []gitlink.Rename) {
 	for _, rename := range renames {
-		j.Renames = append(j.Renames, Rename{rename.From, rename.To, MomentOf(rename.Time)})
+		j.Renames = append(j.Renames, Rename{rename.From, rename.To, MomentOf(rename.Time), correctionOf(rename.Time, rename.Stamp)})
 	}
 }
 
 func (j *Journal) addCommits(commits []gitlink.Made) {
 	for _, made := range commits {
-		j.Commits = append(j.Commits, Made{NameAt: NameAt{made.Branch, MomentOf(made.Time)}, Hash: made.Hash, Rebased: made.Rebased})
+		j.Commits = append(j.Commits, Made{
+			NameAt: NameAt{made.Branch, MomentOf(made.Time)}, Hash: made.Hash, Rebased: made.Rebased, Correction: correctionOf(made.Time, made.Stamp),
+		})
 	}
 }
 
-// Merge adds what only news holds, and returns how many of the commits are new. Those come last.
+// Merge adds what only news holds and corrects the rest. It returns how many of the commits are new. Those come last.
 func (j *Journal) Merge(news Journal) (newCommits int) {
-	created, made := map[NameAt]bool{}, map[string]bool{}
-	for _, creation := range j.Creations {
-		created[creation.NameAt] = true
+	created, made := map[NameAt]int{}, map[string]int{}
+	for i, creation := range j.Creations {
+		created[NameAt{creation.Name, creation.At - creation.Shift}] = i
 	}
 	for _, creation := range news.Creations {
-		j.Creations = appendIf(j.Creations, !created[creation.NameAt], creation)
+		if i, known := created[NameAt{creation.Name, creation.At - creation.Shift}]; known {
+			j.Creations[i].correct(&j.Creations[i].At, creation.Correction)
+			j.Creations[i].Renamed = creation.Renamed
+		} else {
+			j.Creations = append(j.Creations, creation)
+		}
 	}
 	for _, rename := range news.Renames {
 		// Two logs may give one rename a second apart.
-		known := slices.ContainsFunc(j.Renames, func(r Rename) bool {
-			return r.From == rename.From && r.To == rename.To && max(r.At-rename.At, rename.At-r.At) <= 1000
-		})
-		j.Renames = appendIf(j.Renames, !known, rename)
+		if i := slices.IndexFunc(j.Renames, func(r Rename) bool {
+			apart := (r.At - r.Shift) - (rename.At - rename.Shift)
+			return r.From == rename.From && r.To == rename.To && max(apart, -apart) <= 1000
+		}); i >= 0 {
+			j.Renames[i].correct(&j.Renames[i].At, rename.Correction)
+		} else {
+			j.Renames = append(j.Renames, rename)
+		}
 	}
-	for _, commit := range j.Commits {
-		made[commit.Hash] = true
+	for i, commit := range j.Commits {
+		made[commit.Hash] = i
 	}
 	before := len(j.Commits)
 	for _, commit := range news.Commits {
-		j.Commits = appendIf(j.Commits, !made[commit.Hash], commit)
-		made[commit.Hash] = true
+		if i, known := made[commit.Hash]; known {
+			j.Commits[i].correct(&j.Commits[i].At, commit.Correction)
+		} else {
+			made[commit.Hash], j.Commits = len(j.Commits), append(j.Commits, commit)
+		}
 	}
 	return len(j.Commits) - before
 }

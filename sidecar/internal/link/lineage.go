@@ -78,7 +78,7 @@ type replay struct {
 // Known branches keep theirs. The result depends on the facts alone, and not on the order in which they were learnt.
 func Identify(facts BranchFacts) (*History, []Branch) {
 	r := &replay{holds: map[string][]*hold{}, renamed: map[NameAt]bool{}}
-	r.addJournal(facts.Journal)
+	r.addJournal(facts)
 	branchOf := map[*HeadSpan]*lineage{}
 	history := &History{HeadSpans: map[int64][]HeadSpan{}, Names: map[string][]NameSpan{}}
 	for _, checkout := range slices.Sorted(maps.Keys(facts.HeadSpans)) {
@@ -108,7 +108,8 @@ func Identify(facts BranchFacts) (*History, []Branch) {
 	return history, branches
 }
 
-func (r *replay) addJournal(journal Journal) {
+func (r *replay) addJournal(facts BranchFacts) {
+	journal := facts.Journal
 	for _, rename := range journal.Renames {
 		r.renamed[NameAt{rename.From, rename.At}] = true
 		r.events = append(r.events, event{rename.At, rankRename, func() { r.rename(rename) }})
@@ -122,12 +123,28 @@ func (r *replay) addJournal(journal Journal) {
 		// Checking out one's own pushed work again brings the old branch back.
 		restored := madeUnder[creation.Upstream] == creation.Name
 		r.events = append(r.events, event{creation.At, rankCreation, func() {
-			if !restored && r.holder(creation.NameAt).shown {
+			if !restored && r.holder(creation.NameAt).shown && !facts.mayBeTaken(creation) {
 				r.begin(creation.NameAt)
 			}
 			r.holder(creation.NameAt).created = true
 		}})
 	}
+}
+
+// mayBeTaken reports whether a creation's name may have been in use at its moment. Git allows no such thing, so the
+// moment is wrong, and ends no older branch.
+func (f BranchFacts) mayBeTaken(c Creation) bool {
+	if c.Shift != 0 {
+		// It was moved back, perhaps past the rename by which another branch freed the name.
+		later := lists.Filter(f.Journal.Renames, func(r Rename) bool { return r.From == c.Name && r.At >= c.At })
+		return len(later) > 1 || (len(later) == 1 && !c.Renamed)
+	}
+	for _, spans := range f.HeadSpans {
+		if slices.ContainsFunc(spans, func(s HeadSpan) bool { return s.Name == c.Name && s.From < c.At && (s.To == 0 || c.At < s.To) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *replay) addSighting(sighting NameAt, seen func(*lineage)) {

@@ -38,12 +38,10 @@ func (l Log) Overlaps(other Log) bool {
 	return slices.ContainsFunc(l, func(entry gitlink.LogEntry) bool { return marks[markOf(entry)] })
 }
 
-// Span returns the moments of the first and the last line.
+// Span returns the moments of the first and the last line whose times can be believed.
 func (l Log) Span() (first, last Moment) {
-	if len(l) == 0 {
-		return 0, 0
-	}
-	return MomentOf(l[0].Time), MomentOf(l[len(l)-1].Time)
+	from, to := gitlink.LogSpan(l)
+	return MomentOf(from), MomentOf(to)
 }
 
 // BeginsWithCheckout reports whether the first line is that of a clone or of a new worktree.
@@ -85,7 +83,7 @@ func (w *SeenHead) head() gitlink.Head {
 
 // Look records HEAD as it is now, and drops the sightings that the log has made certain.
 func (w *SeenHead) Look(head gitlink.Head, stamp string, log Log, now Moment) {
-	if w.Since == 0 || stamp != w.Stamp || head.Branch != w.Branch {
+	if w.Since == 0 || w.Since > now || stamp != w.Stamp || head.Branch != w.Branch {
 		w.Since, w.Stamp = now, stamp
 	}
 	w.Branch, w.Commit, w.Rebasing, w.Unborn = head.Branch, head.Commit, head.Rebasing, head.Unborn

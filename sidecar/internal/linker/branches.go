@@ -61,7 +61,9 @@ func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error
 	}
 	var made []linkdb.BranchCommit
 	for _, commit := range facts.Journal.Commits {
-		made = append(made, linkdb.BranchCommit{Claim: p.history.ClaimOf(commit), Hash: commit.Hash, At: commit.At})
+		// A commit that was moved back in time must not pass for older than the edits in it.
+		at := max(commit.At, commit.At-commit.Shift)
+		made = append(made, linkdb.BranchCommit{Claim: p.history.ClaimOf(commit), Hash: commit.Hash, At: at})
 	}
 	if err := p.links.SaveHistory(ctx, p.id, p.history); err != nil {
 		return err
@@ -83,21 +85,24 @@ func (p *repoPass) knowsBranches(ctx context.Context, names []string) (bool, err
 
 // readBranchFacts joins the saved journal with what the reflogs of the branches and of the checkouts say.
 func (p *repoPass) readBranchFacts(ctx context.Context, facts *link.BranchFacts) (err error) {
-	var news link.Journal
-	var lineages []gitlink.Lineage
-	for name, log := range p.branchLogs(ctx) {
-		lineage := gitlink.NewLineage(name, log)
-		facts.Present, lineages = append(facts.Present, name), append(lineages, lineage)
-		news.AddBranch(lineage, log)
-	}
-	for _, c := range p.checkouts {
-		log, err := p.links.CheckoutLog(ctx, c.ID)
-		if err != nil {
+	logs := make([][]gitlink.LogEntry, len(p.checkouts))
+	for i, c := range p.checkouts {
+		if logs[i], err = p.links.CheckoutLog(ctx, c.ID); err != nil {
 			return err
 		}
-		timeline := c.Head.Timeline(log, lineages)
+	}
+	var news link.Journal
+	var lineages []gitlink.Lineage
+	clock := gitlink.NewClock(logs...)
+	for name, log := range p.branchLogs(ctx) {
+		lineage := clock.Lineage(name, log)
+		facts.Present, lineages = append(facts.Present, name), append(lineages, lineage)
+		news.AddBranch(lineage)
+	}
+	for i, c := range p.checkouts {
+		timeline := c.Head.Timeline(logs[i], lineages)
 		news.AddTimeline(timeline)
-		facts.HeadSpans[c.ID] = c.Head.HeadSpans(timeline, log, c.Gone)
+		facts.HeadSpans[c.ID] = c.Head.HeadSpans(timeline, logs[i], c.Gone)
 	}
 	if facts.Journal, err = p.links.Journal(ctx, p.id); err != nil {
 		return err
