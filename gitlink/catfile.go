@@ -83,7 +83,7 @@ func (c *catFile) exchange(hash string) (found object, refusal, err error) {
 	if err != nil {
 		return object{}, nil, err
 	}
-	if size > maxObject {
+	if size > MaxFileSize {
 		_, err = io.CopyN(io.Discard, c.out, size+1)
 		return object{}, errTooLarge, err
 	}

@@ -29,7 +29,7 @@ func TestChanges(t *testing.T) {
 	repo.Write("becomes a folder/inside", "inside")
 	repo.Write("endings", "one\r\ntwo\r\nthree\r\n")
 	repo.Write("image", "\x00\x01")
-	repo.Write("large", strings.Repeat("x\n", maxObject/2+1))
+	repo.Write("large", strings.Repeat("x\n", MaxFileSize/2+1))
 	repo.Write("README.md", "# App\n")
 	want := []FileChange{
 		{Path: "README.md", Added: []string{"# App"}, Removed: []string{"# app"}},

@@ -3,6 +3,7 @@ package gitlink
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -20,6 +21,21 @@ type Commit struct {
 	Subject    string    // the first line of the message
 
 	tree, author string
+}
+
+// Author is the author's address, in lower case.
+func (c Commit) Author() string { return c.author }
+
+// ParseRevision is Commit for all that git takes for a revision, such as HEAD~2 or a short hash.
+func (r *Repo) ParseRevision(ctx context.Context, rev string) (Commit, error) {
+	commit, err := r.Commit(ctx, rev)
+	if !errors.Is(err, ErrNoRevision) || strings.HasPrefix(rev, "-") {
+		return commit, err
+	}
+	if hash, gitErr := r.git(ctx, "", "rev-parse", "--verify", "--quiet", rev+"^{commit}"); gitErr == nil && hash != "" {
+		return r.Commit(ctx, strings.TrimSpace(hash))
+	}
+	return commit, err
 }
 
 // Commit returns the commit that a revision names; see Resolve.

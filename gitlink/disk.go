@@ -108,7 +108,7 @@ func (d *diskStore) readLoose(path string) (object, error) {
 	if err != nil {
 		return object{}, err
 	}
-	if size < 0 || size > maxObject {
+	if size < 0 || size > MaxFileSize {
 		return object{}, errTooLarge
 	}
 	data := make([]byte, size)

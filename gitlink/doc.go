@@ -21,6 +21,8 @@ var (
 	ErrNoRevision = errors.New("no such revision")
 	// ErrMissingObject means that an object is not on this machine, as in a shallow or partial clone.
 	ErrMissingObject = errors.New("git object is missing")
+	// ErrNotText means that a file has no lines to compare.
+	ErrNotText = errors.New("not a text file of at most 16 MiB")
 	// ErrNoProgram means that a program such as git was not found.
 	ErrNoProgram = errors.New("program not found")
 	// ErrUnavailable means that a Repo from OpenFiles was asked for more than its files can tell.

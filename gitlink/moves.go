@@ -11,23 +11,36 @@ import (
 )
 
 // Moves finds where files that are in HEAD, and missing from the working tree, have gone since.
-// It returns their old names by their new ones. A new file is looked for beside the old one, and
-// among those that are staged.
+// It returns their old names by their new ones. It looks among the NewFiles near them.
 func (r *Repo) Moves(ctx context.Context, missing []string) (map[string]string, error) {
+	blobs, err := r.HeadBlobs(ctx, missing)
+	if err != nil || len(blobs) == 0 {
+		return nil, err
+	}
+	deleted := slices.Sorted(maps.Keys(blobs))
+	created, err := r.NewFiles(ctx, deleted)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := r.Uncommitted(ctx, append(deleted, created...))
+	moves := map[string]string{}
+	for _, change := range changes {
+		if change.OldPath != "" {
+			moves[change.Path] = change.OldPath
+		}
+	}
+	return moves, err
+}
+
+// NewFiles returns files that HEAD does not have: those that are staged, and those in the same folder as one of near.
+// It gives at most a thousand, ignored ones among them.
+func (r *Repo) NewFiles(ctx context.Context, near []string) ([]string, error) {
 	head, err := r.headSnapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	inHead := func(name string) bool {
-		committed, _ := head.file(ctx, name)
-		return committed.path != ""
-	}
-	deleted := slices.DeleteFunc(slices.Clone(missing), func(name string) bool { return !inHead(name) })
-	if len(deleted) == 0 {
-		return nil, nil
-	}
 	candidates, folders := readStaged(filepath.Join(r.checkout.GitDir, "index")), map[string]bool{}
-	for _, name := range deleted {
+	for _, name := range near {
 		folders[path.Dir(name)] = true
 	}
 	for folder := range folders {
@@ -38,15 +51,11 @@ func (r *Repo) Moves(ctx context.Context, missing []string) (map[string]string, 
 			}
 		}
 	}
-	created := slices.DeleteFunc(slices.Sorted(maps.Keys(candidates)), inHead)
-	changes, err := r.Uncommitted(ctx, append(deleted, created[:min(len(created), renameLimit)]...))
-	moves := map[string]string{}
-	for _, change := range changes {
-		if change.OldPath != "" {
-			moves[change.Path] = change.OldPath
-		}
-	}
-	return moves, err
+	created := slices.DeleteFunc(slices.Sorted(maps.Keys(candidates)), func(name string) bool {
+		committed, _ := head.file(ctx, name)
+		return committed.path != ""
+	})
+	return created[:min(len(created), renameLimit)], nil
 }
 
 // FormerNames returns the names that a file in HEAD has had, latest first. It follows the file

@@ -9,8 +9,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// maxObject bounds memory. A larger file is treated as binary.
-const maxObject = 16 << 20
+// MaxFileSize bounds memory. A larger file is treated as binary.
+const MaxFileSize = 16 << 20
 
 var errTooLarge = errors.New("too large")
 
@@ -28,6 +28,7 @@ type objectStore struct {
 	disk    diskStore
 	batch   *catFile
 	commits sync.Map // hash to Commit; walks from several branches share the default branch's
+	files   sync.Map // what lookUp has found
 }
 
 func newObjectStore(r *Repo) *objectStore {

@@ -58,7 +58,7 @@ func (p *pack) readAt(offset int64, depth int) (object, error) {
 	if err != nil {
 		return object{}, err
 	}
-	if header.Length < 0 || header.Length > maxObject {
+	if header.Length < 0 || header.Length > MaxFileSize {
 		return object{}, errTooLarge
 	}
 	data := bytes.NewBuffer(make([]byte, 0, header.Length))
@@ -80,7 +80,7 @@ func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, depth int
 	if skip <= 0 || depth > maxDeltaDepth {
 		return object{}, errors.New("damaged delta")
 	}
-	if size, _ := binary.Uvarint(delta[skip:]); size > maxObject {
+	if size, _ := binary.Uvarint(delta[skip:]); size > MaxFileSize {
 		return object{}, errTooLarge
 	}
 	baseOffset := header.OffsetReference

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A treeEntry points into its tree's data, so that a folder of 50,000 files costs one allocation.
@@ -143,17 +144,24 @@ func (s *snapshot) file(ctx context.Context, path string) (_ version, err error)
 			s.trees[tree] = entries
 		}
 		name, below, inFolder := strings.Cut(rest, "/")
-		wanted := treeEntry{name: []byte(name)}
-		if inFolder {
+		entry := entryNamed(entries, name, inFolder)
+		if !inFolder || entry.id == nil {
+			return versionOf(path, entry), nil
+		}
+		tree, rest = entry.hash(), below
+	}
+}
+
+// entryNamed also tries the composed spelling, which git gives a name on macOS whatever the disk has.
+func entryNamed(entries []treeEntry, name string, isFolder bool) treeEntry {
+	for _, spelling := range []string{name, norm.NFC.String(name)} {
+		wanted := treeEntry{name: []byte(spelling)}
+		if isFolder {
 			wanted.mode = []byte("40000")
 		}
-		i, found := slices.BinarySearchFunc(entries, wanted, compareEntries)
-		if !found {
-			return version{}, nil
+		if i, found := slices.BinarySearchFunc(entries, wanted, compareEntries); found {
+			return entries[i]
 		}
-		if !inFolder {
-			return versionOf(path, entries[i]), nil
-		}
-		tree, rest = entries[i].hash(), below
 	}
+	return treeEntry{}
 }

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Ahead returns the commits that tip holds and none of exclude does, newest first. All are
@@ -85,8 +83,7 @@ func (r *Repo) walk(ctx context.Context, tip string, exclude []string) (*walk, e
 	if err := w.mark(ctx, tip, fromTip); err != nil {
 		return nil, err
 	}
-	shallow, _ := readRegular(filepath.Join(r.checkout.CommonDir, "shallow"), maxGitFile)
-	w.shallow = strings.Fields(string(shallow))
+	w.shallow = r.shallowEnds()
 	for slack := clockSlack; len(w.queue) > 0 && slack > 0; {
 		certain, likely := w.finished()
 		if certain {

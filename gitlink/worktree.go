@@ -19,6 +19,12 @@ import (
 //
 // If some files cannot be judged, it returns the others together with an error.
 func (r *Repo) Uncommitted(ctx context.Context, paths []string) ([]FileChange, error) {
+	pairs, err := r.workingPairs(ctx, paths)
+	changes, compareErr := r.compare(ctx, pairs)
+	return changes, errors.Join(err, compareErr)
+}
+
+func (r *Repo) workingPairs(ctx context.Context, paths []string) ([]filePair, error) {
 	head, err := r.headSnapshot(ctx)
 	if err != nil {
 		return nil, err
@@ -43,8 +49,7 @@ func (r *Repo) Uncommitted(ctx context.Context, paths []string) ([]FileChange, e
 	pairs = slices.DeleteFunc(pairs, func(pair filePair) bool {
 		return pair.before.path == "" && (err != nil || ignored[pair.after.path])
 	})
-	changes, compareErr := r.compare(ctx, pairs)
-	return changes, errors.Join(problem, err, compareErr)
+	return pairs, errors.Join(problem, err)
 }
 
 func (r *Repo) workingPair(ctx context.Context, head *snapshot, path string) (pair filePair, err error) {
@@ -61,7 +66,7 @@ func (r *Repo) workingPair(ctx context.Context, head *snapshot, path string) (pa
 	if isSymlink(file) {
 		return filePair{}, nil
 	}
-	data, err := readRegular(file, maxObject)
+	data, err := readRegular(file, MaxFileSize)
 	switch {
 	case isAbsent(err):
 		return pair, nil

@@ -26,8 +26,10 @@ export interface Requests {
   'links/add': { params: LinkParams; result: None };
   /** Unlink takes chats off a branch, for good. */
   'links/remove': { params: LinkParams; result: None };
-  /** Why gives the turns that wrote a line, the latest writer first. */
+  /** Why gives the turns that wrote some lines, the latest writer first. */
   'links/why': { params: WhyParams; result: WhyResult };
+  /** Blame gives the turn that wrote each line of a file. */
+  'links/blame': { params: BlameParams; result: BlameResult };
   /** DetectOpik tells which connection the settings, the environment and ~/.opik.config describe. It sends nothing. */
   'opik/detect': { params: None; result: OpikConnection };
   /** VerifyOpik tries a connection, and answers with it as it should be saved. */
@@ -374,20 +376,60 @@ export interface LinkParams {
   ids: string[];
 }
 
-/** WhyParams names a line of the working tree. */
+/** WhyParams names some lines of the working tree. */
 export interface WhyParams {
   /** File is an absolute path or a URI. */
   file: string;
   /** Line counts from 1. */
   line: number;
+  /** EndLine is the last line of a range. */
+  endLine?: number;
   /** Text is the file as the editor holds it, when that differs from the saved one. */
   text?: string;
 }
 
-/** WhyResult is empty for a line that no chat wrote. */
+/** WhyResult has no writers for lines that no chat matches. */
 export interface WhyResult {
   writers: Writer[];
+  /** Warnings say why writers may be missing. */
+  warnings?: string[];
 }
+
+/** BlameParams names a file of the working tree, or of a revision. */
+export interface BlameParams {
+  /** File is an absolute path or a URI. */
+  file: string;
+  /** Revision is anything that git takes for one. It cannot go with Text. */
+  revision?: string;
+  /** Text is the file as the editor holds it, when that differs from the saved one. */
+  text?: string;
+  /** WithText asks for the text that the lines were counted in. */
+  withText?: boolean;
+}
+
+/** BlameResult says who wrote a file. */
+export interface BlameResult {
+  /** Path is relative to the checkout's root, with slashes. */
+  path: string;
+  /** Commit has the file with these very lines. It is null for one with uncommitted changes. */
+  commit: string | null;
+  /** Ranges are in order and disjoint, and leave out the lines that no chat matches. */
+  ranges: BlameRange[];
+  text?: string;
+  /** Warnings say why writers may be missing. */
+  warnings?: string[];
+}
+
+/** BlameRange is some lines and their writer. Lines count from 1, and End is the last one. */
+export interface BlameRange extends Writer {
+  start: number;
+  end: number;
+}
+
+/** Match says how well lines agree with what a turn wrote. */
+export type Match =
+  | 'exact'
+  | 'changed';
 
 /** Writer is a turn that wrote a line. */
 export interface Writer {
@@ -397,6 +439,23 @@ export interface Writer {
   turn: number;
   prompt: string;
   title: string;
+  /**
+   * Request is the prompt, or where that only agrees, the last one before it that asks for something. Proposal is then
+   * the end of the reply that it accepted.
+   */
+  request: string;
+  proposal: string | null;
+  agent: string;
+  model: string | null;
+  /** Author is null for the user's own chats. */
+  author: string | null;
+  startedAt: string | null;
+  /** Branch is the one that the turn ran on. */
+  branch: string | null;
+  /** Commit brought the lines, and is null while they are uncommitted. PullRequest is the number of the one that has it. */
+  commit: string | null;
+  pullRequest: number | null;
+  match: Match;
 }
 
 /** OpikSettings names a destination. The key is a secret, and is kept apart. */

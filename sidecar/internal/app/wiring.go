@@ -49,7 +49,7 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 		Now: config.Now, Warn: a.warn, Progress: progress(protocol.TaskSync), Notify: editor.ChatsChanged,
 	}
 	a.Attacher = &attach.Attacher{
-		Store: x, Links: x.Links, Catalog: chats, Opik: a.Syncer, Gate: a.gate, OpenGit: links.Git, FindPull: a.findPull,
+		Store: x, Links: x.Links, Catalog: chats, Opik: a.Syncer, Gate: a.gate, OpenGit: links.Git, FileWriters: links.FileWriters, FindPull: a.findPull,
 		AIShares: agents.AIShares, Now: config.Now, Notify: editor.ChatsChanged,
 	}
 	a.Browser = &browse.Browser{

@@ -44,11 +44,12 @@ type Attacher struct {
 		Sync(ctx context.Context, params protocol.SyncParams) (protocol.SyncResult, error)
 		ThreadURL(ctx context.Context, chatID string) (string, error)
 	}
-	Gate     *outbound.Gate
-	OpenGit  func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
-	FindPull func(context.Context, forge.Query) (*forge.PullRequest, error)
-	AIShares func(ctx context.Context, commits []string) map[string]float64
-	Now      func() time.Time
+	Gate        *outbound.Gate
+	OpenGit     func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
+	FileWriters func(ctx context.Context, w *linker.Workspace, commits []string) (map[string][]linker.TurnID, error)
+	FindPull    func(context.Context, forge.Query) (*forge.PullRequest, error)
+	AIShares    func(ctx context.Context, commits []string) map[string]float64
+	Now         func() time.Time
 	// Notify says that lists may have changed.
 	Notify func()
 

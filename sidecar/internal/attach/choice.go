@@ -20,6 +20,8 @@ type candidate struct {
 	// there means that the comment holds the chat. posted is what it holds of it, if this machine knows.
 	there  bool
 	posted *index.PostedChat
+	// merged are the turns whose work the pull request's base already holds.
+	merged map[string]bool
 	// read names a file of the branch that a chat from elsewhere looked at.
 	read string
 }
@@ -81,7 +83,7 @@ func (c *chooser) takes(of *candidate) bool {
 		leftTheBranch := of.link == nil && of.posted != nil && c.postedFrom == c.branchID
 		return !c.WholeBranch || !leftTheBranch
 	default:
-		return c.WholeBranch && of.link != nil && !of.Removed
+		return c.WholeBranch && of.link != nil && !of.Removed && !of.isMerged(c.branchID)
 	}
 }
 
@@ -109,12 +111,17 @@ func (c *chooser) turns(of *candidate) []bool {
 }
 
 // branchTurns takes the turns that ran on the branch, wrote in it or have no known branch, and the planning:
-// edit-free turns on the default branch that lead straight to a turn that wrote in it.
+// edit-free turns on the default branch that lead straight to a turn that wrote in it. Merged work stays out, unless the
+// user asks for a chat that has no other.
 func (c *chooser) branchTurns(of *candidate) []bool {
 	taken := make([]bool, len(of.Turns))
-	leadsToWriting := false
+	leadsToWriting, wantsMerged := false, c.Chats[of.ID].Ticked() && of.isMerged(c.branchID)
 	for i, work := range slices.Backward(of.postable.Work()) {
 		turn := work.Turn()
+		if of.merged[turn.ID] && !wantsMerged {
+			leadsToWriting = false
+			continue
+		}
 		ranHere, edits := turn.Links.BranchID == c.branchID, blame.HasEdits(work)
 		wroteHere := slices.Contains(turn.Links.WroteIn, c.branchID) || ranHere && edits
 		plans := leadsToWriting && !edits && turn.Links.Branch != "" && turn.Links.Branch == c.defaultBranch
@@ -156,7 +163,7 @@ const offeredPromptLength = 120
 func (c *chooser) offer(of *candidate) protocol.OfferedChat {
 	taken := c.turns(of)
 	offered := protocol.OfferedChat{
-		ID: of.ID, Title: of.DisplayTitle(), Reason: of.reason(), Turns: make([]protocol.OfferedTurn, len(of.Turns)),
+		ID: of.ID, Title: of.DisplayTitle(), Reason: of.reason(c.branchID), Turns: make([]protocol.OfferedTurn, len(of.Turns)),
 		Selected: c.takes(of),
 	}
 	for i, turn := range of.Turns {
@@ -168,10 +175,12 @@ func (c *chooser) offer(of *candidate) protocol.OfferedChat {
 	return offered
 }
 
-func (c *candidate) reason() string {
+func (c *candidate) reason(branchID int64) string {
 	switch {
 	case c.Removed:
 		return "Cursor no longer has this chat"
+	case c.isMerged(branchID):
+		return "The pull request's base already holds its work"
 	case c.link != nil:
 		return c.link.Explanation
 	case c.there:

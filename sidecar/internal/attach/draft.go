@@ -9,7 +9,6 @@ import (
 
 	"backstory/gitlink"
 	"backstory/protocol"
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
@@ -132,7 +131,11 @@ func (a *Attacher) compose(ctx context.Context, d *draft, chosen []chosenChat, m
 	if err != nil {
 		return err
 	}
-	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits), Files: d.fileTable(paths, chosen)}
+	writers, err := a.FileWriters(ctx, d.workspace, d.changes.hashes())
+	if err != nil {
+		return err
+	}
+	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits), Files: d.fileTable(paths, writers)}
 	mayPost := d.postableDiffs(ctx, chosen, mode)
 	for _, c := range chosen {
 		released, _, err := gate.Release(ctx, outbound.Request{Family: c.whole, Part: d.files.withDiffs(c.part, mayPost), Roots: roots})
@@ -162,19 +165,12 @@ func (d *draft) postableDiffs(ctx context.Context, chosen []chosenChat, mode pro
 }
 
 // fileTable is given the released paths of the branch's files.
-func (d *draft) fileTable(paths []outbound.Text, chosen []chosenChat) []render.ChangedFile {
-	writers := map[string][]render.Writer{}
-	for _, c := range chosen {
-		for _, work := range c.part.Work() {
-			for _, name := range blame.EditedFiles(work, d.files.name) {
-				writers[name] = append(writers[name], render.Writer{ChatID: c.ID, TurnID: work.Turn().ID})
-			}
-		}
-	}
+func (d *draft) fileTable(paths []outbound.Text, writers map[string][]linker.TurnID) []render.ChangedFile {
 	table := make([]render.ChangedFile, len(d.changes.files))
 	for i, change := range d.changes.files {
-		table[i] = render.ChangedFile{
-			Path: paths[i], Added: len(change.Added), Removed: len(change.Removed), Writers: slices.Concat(writers[change.OldPath], writers[change.Path]),
+		table[i] = render.ChangedFile{Path: paths[i], Added: len(change.Added), Removed: len(change.Removed)}
+		for _, turn := range writers[change.Path] {
+			table[i].Writers = append(table[i].Writers, render.Writer{ChatID: turn.Chat, TurnID: turn.Turn})
 		}
 	}
 	return table

@@ -82,12 +82,18 @@ func ownCommits(branch string, log []gitlink.LogEntry) []string {
 
 // branchChanges is what a pull request changes, as far as local git can tell.
 type branchChanges struct {
+	// base is the revision that they are against.
+	base    string
 	files   []gitlink.FileChange
 	commits []gitlink.Commit
 }
 
 func (c branchChanges) paths() []string {
 	return lists.Map(c.files, func(file gitlink.FileChange) string { return file.Path })
+}
+
+func (c branchChanges) hashes() []string {
+	return lists.Map(c.commits, func(commit gitlink.Commit) string { return commit.Hash })
 }
 
 // changesAgainstBase uses the default branch while there is no pull request.
@@ -108,7 +114,7 @@ func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *linker.Worksp
 		err = nil
 	}
 	commits = slices.DeleteFunc(commits, func(c gitlink.Commit) bool { return len(c.Parents) > 1 })
-	return branchChanges{files, commits}, err
+	return branchChanges{base, files, commits}, err
 }
 
 // nearestBase picks the revision that HEAD is least ahead of: any copy of the base may be out of date, or absent.

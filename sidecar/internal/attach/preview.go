@@ -86,8 +86,9 @@ func (a *Attacher) newDraft(ctx context.Context, params protocol.AttachParams) (
 	if err := a.loadCandidates(ctx, d); err != nil {
 		return nil, err
 	}
-	d.chooser.apply(d.request, d.candidates)
 	d.loadChanges(ctx)
+	d.markMergedTurns(ctx)
+	d.chooser.apply(d.request, d.candidates)
 	if err := a.compose(ctx, d, d.chosen(), d.mode(), d.wantsOpikLinks()); err != nil {
 		return nil, err
 	}
@@ -166,7 +167,7 @@ func (d *draft) chosen() []chosenChat {
 		if taken := d.chooser.turns(c); slices.Contains(taken, true) {
 			chosen = append(chosen, c.only(taken))
 		} else {
-			d.warn("%q is left out, since its turns are unticked or belong to other branches; tick some in the editor to add it.", c.DisplayTitle())
+			d.warn("%q is left out, since its turns are unticked, already merged or belong to other branches; tick some in the editor to add it.", c.DisplayTitle())
 		}
 	}
 	return chosen

@@ -1,47 +1,70 @@
 package blame
 
 import (
+	"encoding/binary"
 	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/lists"
 )
 
-// Edit is a file that was changed, and the meaningful lines that it gained.
+// Edit is a change that a turn made to one file.
 type Edit struct {
-	Path  string `json:"path"`
-	Lines Lines  `json:"lines,omitempty"`
+	Path string `json:"path"`
+	// ID is the same for a fork's copy of the edit. It is 0 for one that was rejected or failed, or whose lines are lost.
+	ID int64 `json:"id,omitempty"`
+	// At is in Unix milliseconds, and 0 where it is unknown.
+	At int64 `json:"at,omitempty"`
+	// Diff is what NewPatch reads. It is stored apart.
+	Diff string `json:"-"`
 }
 
-// EditsOf nets a turn's edits file by file, so a line that it wrote and took back again does not count.
-func EditsOf(turn *chat.Turn) []Edit {
-	var paths []string
-	added, removed := map[string][]string{}, map[string][]string{}
+// EditsOf lists a turn's edits in order: those of its tools, and those that its shell commands spell out.
+func EditsOf(turn *chat.Turn) (edits []Edit) {
 	for _, step := range turn.Steps {
 		tool := step.Tool
-		if tool == nil || (tool.Kind != chat.ToolEdit && tool.Kind != chat.ToolDelete) {
-			continue
+		add := func(path, diff string, applied bool) {
+			edit := Edit{Path: path}
+			if !step.StartedAt.IsZero() {
+				edit.At = step.StartedAt.UnixMilli()
+			}
+			if applied {
+				edit.Diff, edit.ID = diff, idOf(turn, len(edits), path, diff)
+			}
+			edits = append(edits, edit)
 		}
-		paths = append(paths, tool.Path)
-		if tool.Applied() {
-			plus, minus := tool.ChangedLines()
-			added[tool.Path] = append(added[tool.Path], plus...)
-			removed[tool.Path] = append(removed[tool.Path], minus...)
+		switch {
+		case tool == nil:
+		case tool.Kind == chat.ToolEdit || tool.Kind == chat.ToolDelete:
+			if tool.Kind == chat.ToolDelete {
+				add(tool.Path, "", tool.Applied())
+			} else {
+				add(tool.Path, tool.Diff, tool.Applied() && strings.Contains(tool.Diff, "@@"))
+			}
+		case tool.Ran():
+			for _, edit := range readScript(tool.Command).edits {
+				add(edit.Path, edit.Diff, true)
+			}
 		}
 	}
-	return lists.Map(lists.Distinct(paths), func(path string) Edit { return Edit{path, Written(added[path], removed[path])} })
+	return edits
 }
 
-// EditedFiles names the file of each edit that a turn made, itself or through subagents. Name turns a path as a chat
-// has it into the name to give, or into "" to leave the edit out.
-func EditedFiles(work chat.Work, name func(*chat.Chat, string) string) (names []string) {
-	for _, each := range work.All() {
-		names = append(names, lists.Map(each.Turn().Edits(), func(edit *chat.Tool) string { return name(each.Chat, edit.Path) })...)
+// idOf goes by what a fork copies unchanged. It fits in a JSON number.
+func idOf(turn *chat.Turn, position int, texts ...string) int64 {
+	hash := xxhash.New()
+	_, _ = hash.Write(binary.AppendVarint(binary.AppendVarint(nil, turn.StartedAt.UnixMilli()), int64(position)))
+	for _, text := range append(texts, turn.Prompt) {
+		_, _ = hash.WriteString(text)
 	}
-	return lists.Without(names, []string{""})
+	return int64(hash.Sum64()>>11) | 1
 }
 
 // HasEdits reports whether a turn changed any file, itself or through subagents.
 func HasEdits(work chat.Work) bool {
-	return slices.ContainsFunc(work.All(), func(each chat.Work) bool { return len(each.Turn().Edits()) > 0 })
+	return slices.ContainsFunc(work.All(), func(each chat.Work) bool {
+		return len(each.Turn().Edits()) > 0 || slices.ContainsFunc(EditsOf(each.Turn()), func(edit Edit) bool { return edit.ID != 0 })
+	})
 }

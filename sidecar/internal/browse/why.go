@@ -1,68 +1,81 @@
 package browse
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
+	"slices"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/blame"
-	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/lists"
 )
 
-// largestFile is that of which a line can be asked about. Git's side compares none larger.
-const largestFile = 16 << 20
-
-// Why gives the turns that wrote a line of the working tree, the latest writer first.
-func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyResult, error) {
-	result := protocol.WhyResult{Writers: []protocol.Writer{}}
-	if params.File == "" {
-		return result, protocol.NewProblem(protocol.ProblemInvalid, "no file is named; give a file and a line, as in src/tax.go:42")
-	}
-	file := location.Parse(params.File)
-	text, err := b.textOf(ctx, file, params.Text)
+// Blame gives the turn that wrote each line of a file.
+func (b *Browser) Blame(ctx context.Context, params protocol.BlameParams) (protocol.BlameResult, error) {
+	result := protocol.BlameResult{Ranges: []protocol.BlameRange{}}
+	file, err := b.openFile(ctx, params)
 	if err != nil {
 		return result, err
 	}
-	line, count := blame.LineOf(text, params.Line)
-	if line == nil {
-		return result, protocol.NewProblem(protocol.ProblemInvalid, "%s has no line %d; it has %d, counted from 1", file, params.Line, count)
-	}
-	w, err := b.Catalog.Workspace(ctx, string(file.Parent()))
+	defer file.close()
+	runs, err := b.writtenRuns(ctx, file)
 	if err != nil {
 		return result, err
 	}
-	writers, err := b.Catalog.Linker.Why(ctx, w, file, line)
-	for _, writer := range writers {
-		rows, err := b.Store.Rows(ctx, []string{writer.ChatID})
-		if err != nil {
-			return result, err
-		}
-		for _, row := range rows {
-			result.Writers = append(result.Writers, protocol.Writer{
-				ChatID: row.ID, Title: row.Title, TurnID: writer.Turn.ID, Turn: writer.Position, Prompt: writer.Turn.Prompt,
-			})
+	writers := b.newWriters(file.git)
+	for _, run := range runs {
+		if writer, known := writers.of(ctx, run); known {
+			result.Ranges = append(result.Ranges, protocol.BlameRange{Start: run.Start + 1, End: run.End, Writer: writer})
 		}
 	}
-	return result, err
+	if params.WithText {
+		result.Text = &file.Text
+	}
+	result.Path, result.Commit, result.Warnings = file.Path, protocol.Known(file.sameIn), file.warnings
+	return result, writers.err
 }
 
-func (b *Browser) textOf(ctx context.Context, file location.Location, unsaved *string) (string, error) {
-	if unsaved != nil {
-		return *unsaved, nil
+// Why gives the turns that wrote some lines of the working tree, the latest writer first.
+func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyResult, error) {
+	result := protocol.WhyResult{Writers: []protocol.Writer{}}
+	file, err := b.openFile(ctx, protocol.BlameParams{File: params.File, Text: params.Text})
+	if err != nil {
+		return result, err
 	}
-	var content []byte
-	var err error
-	if file.IsRemote() {
-		content, err = b.ReadRemote(ctx, file)
-	} else if info, statErr := os.Stat(string(file)); statErr == nil && (!info.Mode().IsRegular() || info.Size() > largestFile) {
-		return "", protocol.NewProblem(protocol.ProblemInvalid, "%s is not a file of at most 16 MiB; name a source file", file)
-	} else {
-		content, err = os.ReadFile(string(file))
+	defer file.close()
+	first, last := params.Line, cmp.Or(params.EndLine, params.Line)
+	for _, line := range []int{first, last} {
+		if count := file.lineCount(); line < 1 || line > count {
+			return result, protocol.NewProblem(protocol.ProblemInvalid, "%s has no line %d; it has %d, counted from 1", params.File, line, count)
+		}
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", protocol.NewProblem(protocol.ProblemNotFound, "there is no file %s; name a file of the working tree", file)
+	if last < first {
+		return result, protocol.NewProblem(protocol.ProblemInvalid, "the range %d-%d ends before it begins; name the first line first", first, last)
 	}
-	return string(content), err
+	runs, err := b.writtenRuns(ctx, file)
+	if err != nil {
+		return result, err
+	}
+	runs = lists.Filter(runs, func(run linker.WrittenRun) bool { return run.Start < last && run.End >= first })
+	slices.SortStableFunc(runs, func(a, b linker.WrittenRun) int { return cmp.Compare(b.At, a.At) })
+	writers := b.newWriters(file.git)
+	for _, run := range runs {
+		writer, known := writers.of(ctx, run)
+		switch at := slices.IndexFunc(result.Writers, func(w protocol.Writer) bool { return w.ChatID == run.ChatID && w.TurnID == run.TurnID }); {
+		case known && at < 0:
+			result.Writers = append(result.Writers, writer)
+		case known && run.Changed:
+			result.Writers[at].Match = protocol.MatchChanged
+		}
+	}
+	result.Warnings = file.warnings
+	return result, writers.err
+}
+
+func (b *Browser) writtenRuns(ctx context.Context, file *openedFile) ([]linker.WrittenRun, error) {
+	found, err := b.Catalog.Linker.Blame(ctx, file.workspace, file.git, file.FileVersion)
+	if file.sameIn = found.Commit; found.Incomplete {
+		file.warn("Git lacks some of the history of %s, as in a shallow or partial clone, so its older lines are not traced; `git fetch --unshallow` may help.")
+	}
+	return found.Runs, err
 }

@@ -60,6 +60,9 @@ type Parent struct {
 	CallID string `json:"callId,omitempty"`
 }
 
+// AgentCursor is how Cursor is named where an answer says which agent ran a turn.
+const AgentCursor = "cursor"
+
 // Richness ranks reads of one chat. A poorer read never replaces a richer one.
 func (c *Chat) Richness() int {
 	switch {

@@ -34,8 +34,12 @@ type TurnLinks struct {
 	// Branch is the one that the turn ran on.
 	Branch   string
 	BranchID int64
-	// Commits hold lines that the turn, or a subagent that it started, wrote.
+	// Commits hold edits of the turn, or of a subagent that it started, or were made by it.
 	Commits []string
 	// WroteIn lists the ids of the branches that hold such lines, committed or not.
 	WroteIn []int64
+	// Landings has, for each part of its edits that is committed, the commits that hold a copy of it. Uncommitted means
+	// that another part is not.
+	Landings    [][]string `json:"-"`
+	Uncommitted bool       `json:"-"`
 }

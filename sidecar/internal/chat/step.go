@@ -90,6 +90,11 @@ func (t *Tool) Applied() bool {
 		t.Decision != DecisionRejected && t.Status != StatusError && t.Status != StatusCancelled
 }
 
+// Ran reports whether the call is a shell command that was let run.
+func (t *Tool) Ran() bool {
+	return t.Kind == ToolShell && t.Decision != DecisionRejected && t.Status != StatusCancelled
+}
+
 // ChangedLines returns the lines that Diff adds and removes, without their markers.
 func (t *Tool) ChangedLines() (added, removed []string) {
 	t.eachChange(func(line string) { added = append(added, line) }, func(line string) { removed = append(removed, line) })

@@ -9,6 +9,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // Query describes the pull request that is wanted.
@@ -32,7 +33,7 @@ func (c *Client) Find(ctx context.Context, query Query) (*PullRequest, error) {
 	locations, unknown := c.locations(query)
 	var failure error
 	for len(locations) > 0 {
-		var here []location
+		var here []hosted
 		here, locations = splitByHost(locations)
 		found, err := c.findOnHost(ctx, query, here)
 		if err == nil || ctx.Err() != nil {
@@ -53,11 +54,11 @@ func (c *Client) Find(ctx context.Context, query Query) (*PullRequest, error) {
 
 // locations lists the remotes that are on named forges, the push remote first.
 // unknown is set when the likeliest remote is on another host.
-func (c *Client) locations(query Query) (locations []location, unknown error) {
+func (c *Client) locations(query Query) (locations []hosted, unknown error) {
 	remotes := slices.Clone(query.Remotes)
 	slices.SortStableFunc(remotes, func(a, b Remote) int { return query.rank(a) - query.rank(b) })
 	for _, remote := range remotes {
-		a, ok := parseRemote(remote.URL)
+		a, ok := location.ParseRemote(remote.URL)
 		if !ok {
 			continue
 		}
@@ -84,7 +85,7 @@ func (q Query) rank(remote Remote) int {
 }
 
 // splitByHost takes out the locations on the first one's host.
-func splitByHost(locations []location) (here, elsewhere []location) {
+func splitByHost(locations []hosted) (here, elsewhere []hosted) {
 	for _, l := range locations {
 		if l.host.name == locations[0].host.name {
 			here = append(here, l)
@@ -95,9 +96,9 @@ func splitByHost(locations []location) (here, elsewhere []location) {
 	return here, elsewhere
 }
 
-func (c *Client) findOnHost(ctx context.Context, query Query, locations []location) (*PullRequest, error) {
+func (c *Client) findOnHost(ctx context.Context, query Query, locations []hosted) (*PullRequest, error) {
 	h := locations[0].host
-	h.plain = slices.ContainsFunc(locations, func(l location) bool { return l.host.plain })
+	h.plain = slices.ContainsFunc(locations, func(l hosted) bool { return l.host.plain })
 	session := c.newSession(h)
 	var found *PullRequest
 	err := session.run(ctx, "read "+locations[0].repo, func(forge api) error {

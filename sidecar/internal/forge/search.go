@@ -17,7 +17,7 @@ type search struct {
 	Query
 	session   *session
 	forge     api
-	locations []location
+	locations []hosted
 	repos     map[repoRef]repository
 	// heads are the remotes' repositories, the push remote's first. targets are those that a pull request may be in.
 	heads, targets []repository

@@ -18,7 +18,7 @@ type derivedForms struct {
 	body       []byte
 	searchText string
 	excerpt    string
-	linkFacts  []byte
+	linkFacts  linkdb.TurnFacts
 	files      []EditedFile
 }
 
@@ -30,7 +30,7 @@ func contentOf(turn *chat.Turn, likelyChanged bool) *turnContent {
 		}
 		return derivedForms{
 			body: body, searchText: forSearch(searchableText(turn)), excerpt: chat.Excerpt(turn.Prompt, excerptLength),
-			linkFacts: linkdb.TurnFacts(turn), files: editedFiles(turn),
+			linkFacts: linkdb.FactsOf(turn), files: editedFiles(turn),
 		}
 	})}
 	if likelyChanged {

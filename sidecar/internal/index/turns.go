@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fxamacker/cbor/v2"
+
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
-	"backstory/sidecar/internal/index/linkdb"
 )
 
 // TurnRow is what the archive knows of a turn without unpacking it.
@@ -63,6 +64,21 @@ func (x *Index) Turn(ctx context.Context, chatID, turnID string) (*chat.Turn, er
 		return nil, err
 	}
 	return &turns[0], err
+}
+
+// TurnHead is Turn without the steps, which are most of the work.
+func (x *Index) TurnHead(ctx context.Context, chatID, turnID string) (*chat.Turn, error) {
+	var packed packedTurn
+	var head struct {
+		chat.Turn
+		Steps cbor.RawMessage `json:"steps"`
+	}
+	found, err := db.Found(x.archive.QueryRowContext(ctx, `SELECT hash, body FROM turns JOIN turn_bodies USING (number)
+		WHERE chat_id = ? AND id = ? AND position IS NOT NULL`, chatID, turnID).Scan(&packed.hash, &packed.body))
+	if !found {
+		return nil, err
+	}
+	return &head.Turn, packed.decode(&head)
 }
 
 // olderCopies finds the turn t of chat c in older chats. Of the chats that share a request, the oldest owns it.
@@ -132,30 +148,4 @@ func (x *Index) TurnUsages(ctx context.Context, chatID string) (usages []TurnUsa
 		FROM turns t JOIN turn_bodies b USING (number) JOIN chats c ON c.id = t.chat_id
 		WHERE t.position IS NOT NULL AND t.chat_id = ? ORDER BY t.position`, chatID)
 	return usages, cmp.Or(damage, err)
-}
-
-// RenewLinkFacts works out again what linking needs of the chats that have subagents, and queues them to be placed.
-func (x *Index) RenewLinkFacts(ctx context.Context) error {
-	parents, err := db.Column[string](ctx, x.archive, `SELECT id FROM chats WHERE id IN (SELECT parent_id FROM subagents)`)
-	for i := 0; i < len(parents) && err == nil; i++ {
-		err = x.archive.Write(ctx, func(tx *sql.Tx) error { return inBatch(ctx, tx, parents[i:i+1], renewLinkFacts) })
-	}
-	return err
-}
-
-func renewLinkFacts(ctx context.Context, tx *batch, chatID string) error {
-	rows, err := loadTurnRows(ctx, tx, chatID)
-	for _, row := range rows {
-		turn, err := loadTurn(ctx, tx, row)
-		if err == nil {
-			err = linkdb.SaveTurn(ctx, &tx.Prepared, row.number, linkdb.TurnFacts(turn))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err == nil {
-		_, err = tx.ExecContext(ctx, linkdb.QueueChat, chatID)
-	}
-	return err
 }

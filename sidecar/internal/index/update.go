@@ -137,7 +137,7 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, conte
 		return err
 	}
 	tx.setSearchText(row.number, forms.searchText, known)
-	return linkdb.SaveTurn(ctx, &tx.Prepared, row.number, forms.linkFacts)
+	return linkdb.SaveTurn(ctx, &tx.Prepared, row.number, forms.linkFacts, known)
 }
 
 func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedChat) error {

@@ -4,36 +4,17 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/lists"
 )
-
-// Change is the lines that a commit adds to one file, or that are uncommitted in it.
-type Change struct {
-	// Commit is "" for uncommitted lines.
-	Commit string
-	At     Moment
-	// Branches are those whose commit it is, or the one that the checkout has out.
-	Branches []int64
-	Lines    blame.Lines
-}
-
-// CommitLink says that a commit holds lines that a turn wrote. It is kept, since git may lose the commit.
-type CommitLink struct {
-	Turn     string  `json:"turn"`
-	Commit   string  `json:"commit"`
-	At       Moment  `json:"at"`
-	Branches []int64 `json:"branches"`
-}
 
 // Facts is what a repository knows that bears on one chat.
 type Facts struct {
 	History *History
-	// Changes are keyed by the path that the chat used, whatever the file was called in the commit.
-	Changes map[string][]Change
-	// Earlier were found before, and Unreadable are those of their commits that cannot be checked any more.
+	// Landings are by edit, the oldest first. Uncommitted has, by edit, the branches on which it waits to be committed.
+	Landings    map[int64][]Landing
+	Uncommitted map[int64][]int64
+	// Earlier were found before, and Unreadable are those of their commits that cannot be checked now.
 	Earlier    []CommitLink
 	Unreadable map[string]bool
 }
@@ -53,6 +34,11 @@ type TurnResult struct {
 	Name    string   `json:"name,omitempty"`
 	Commits []string `json:"commits,omitempty"`
 	WroteIn []int64  `json:"wroteIn,omitempty"`
+	// Landings has, for each part of the turn's edits that is committed, the commits that hold a copy of it.
+	Landings [][]string `json:"landings,omitempty"`
+	// Edited means that the turn changed files here, and Uncommitted that some of that is not committed yet.
+	Edited      bool `json:"edited,omitempty"`
+	Uncommitted bool `json:"uncommitted,omitempty"`
 }
 
 // Decide applies the rules to a chat in one repository.
@@ -125,6 +111,8 @@ func (p *Placement) checkedOut(turn Turn, history *History) (branch int64, known
 		return history.during(p.Checkout, p.First, cmp.Or(p.Read, math.MaxInt64))
 	case turn.Start == 0:
 		return history.during(p.Checkout, p.First, p.Last)
+	case p.Rough && turn.Start%Minute == 0:
+		return history.during(p.Checkout, turn.Start, turn.Start+Minute-1)
 	default:
 		return history.during(p.Checkout, turn.Start, turn.Start)
 	}
@@ -144,74 +132,4 @@ func (r *Result) recordedBranches(placement *Placement, history *History) []int6
 		}
 	}
 	return lists.Distinct(branches)
-}
-
-func (r *Result) findEdits(placement *Placement, facts Facts) {
-	earlier := map[string][]CommitLink{}
-	for _, commitLink := range facts.Earlier {
-		earlier[commitLink.Turn] = append(earlier[commitLink.Turn], commitLink)
-	}
-	commits := map[int64][]string{}
-	starts := placement.Starts()
-	for i, turn := range placement.Turns {
-		if len(turn.Edits) == 0 {
-			continue
-		}
-		commitLinks, uncommitted := match(turn, starts[i], facts.Changes)
-		commitLinks = withEarlier(commitLinks, earlier[turn.ID], facts.Unreadable)
-		result := r.Turns[turn.ID]
-		for _, branch := range uncommitted {
-			r.note(branch, func(evidence *BranchEvidence) { evidence.Uncommitted = true })
-		}
-		for _, commitLink := range commitLinks {
-			result.Commits = append(result.Commits, commitLink.Commit)
-			result.WroteIn = append(result.WroteIn, commitLink.Branches...)
-			for _, branch := range commitLink.Branches {
-				commits[branch] = append(commits[branch], commitLink.Commit)
-			}
-		}
-		if result.WroteIn = lists.Distinct(append(result.WroteIn, uncommitted...)); len(result.WroteIn) > 0 {
-			r.Turns[turn.ID] = result
-		}
-		r.CommitLinks = append(r.CommitLinks, commitLinks...)
-	}
-	for branch, hashes := range commits {
-		r.note(branch, func(evidence *BranchEvidence) { evidence.Commits = len(lists.Distinct(hashes)) })
-	}
-}
-
-// match finds the commits that add a turn's lines, and the branches on which they are uncommitted.
-func match(turn Turn, start Moment, changes map[string][]Change) (commitLinks []CommitLink, uncommitted []int64) {
-	for _, edit := range turn.Edits {
-		for _, change := range changes[edit.Path] {
-			switch {
-			case len(change.Branches) == 0 || !change.Lines.Meets(edit.Lines):
-			case change.Commit == "":
-				uncommitted = append(uncommitted, change.Branches...)
-			case change.At >= start && indexOf(commitLinks, change.Commit) < 0:
-				commitLinks = append(commitLinks, CommitLink{turn.ID, change.Commit, change.At, change.Branches})
-			}
-		}
-	}
-	return commitLinks, uncommitted
-}
-
-// withEarlier keeps what was found before, unless the commit was read again and no longer holds the turn's lines.
-// The oldest commit comes first.
-func withEarlier(commitLinks, earlier []CommitLink, unreadable map[string]bool) []CommitLink {
-	for _, commitLink := range earlier {
-		if at := indexOf(commitLinks, commitLink.Commit); at >= 0 {
-			commitLinks[at].Branches = lists.Distinct(slices.Concat(commitLinks[at].Branches, commitLink.Branches))
-		} else if unreadable[commitLink.Commit] {
-			commitLinks = append(commitLinks, commitLink)
-		}
-	}
-	slices.SortFunc(commitLinks, func(a, b CommitLink) int {
-		return cmp.Or(cmp.Compare(a.At, b.At), strings.Compare(a.Commit, b.Commit))
-	})
-	return commitLinks
-}
-
-func indexOf(commitLinks []CommitLink, commit string) int {
-	return slices.IndexFunc(commitLinks, func(commitLink CommitLink) bool { return commitLink.Commit == commit })
 }

@@ -15,8 +15,9 @@ type BranchEvidence struct {
 	RecordedTurns   int `json:"recordedTurns,omitempty"`
 	// Recorded means that Cursor noted the branch for the chat as a whole.
 	Recorded bool `json:"recorded,omitempty"`
-	// Commits counts the branch's commits that add lines which the chat wrote.
+	// Commits counts the branch's commits in which the chat's edits landed, and Made the others that it made itself.
 	Commits     int  `json:"commits,omitempty"`
+	Made        int  `json:"made,omitempty"`
 	Uncommitted bool `json:"uncommitted,omitempty"`
 	Manual      bool `json:"-"`
 }
@@ -26,7 +27,7 @@ func (e BranchEvidence) Evidence() []chat.Evidence {
 	var kinds []chat.Evidence
 	kinds = appendIf(kinds, e.CheckedOutTurns > 0, chat.EvidenceCheckout)
 	kinds = appendIf(kinds, e.RecordedTurns > 0 || e.Recorded, chat.EvidenceCursor)
-	kinds = appendIf(kinds, e.Commits > 0 || e.Uncommitted, chat.EvidenceEdits)
+	kinds = appendIf(kinds, e.Commits > 0 || e.Made > 0 || e.Uncommitted, chat.EvidenceEdits)
 	return appendIf(kinds, e.Manual, chat.EvidenceManual)
 }
 
@@ -37,6 +38,7 @@ func (e BranchEvidence) Explanation() string {
 	parts = appendIf(parts, e.RecordedTurns > 0, "Cursor recorded this branch for "+english.Plural(e.RecordedTurns, "prompt", ""))
 	parts = appendIf(parts, e.Recorded && e.RecordedTurns == 0, "Cursor recorded this branch for the chat")
 	parts = appendIf(parts, e.Commits > 0, "wrote lines in "+english.Plural(e.Commits, "commit", ""))
+	parts = appendIf(parts, e.Made > 0, "made "+english.Plural(e.Made, "commit", ""))
 	parts = appendIf(parts, e.Uncommitted, "wrote lines that are not committed yet")
 	parts = appendIf(parts, e.Manual, "linked by hand")
 	return strings.Join(parts, "; ")

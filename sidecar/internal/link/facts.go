@@ -25,34 +25,39 @@ func MomentOf(t time.Time) Moment {
 	return Moment(t.UnixMilli())
 }
 
-func (m Moment) time() time.Time {
+// Time converts back.
+func (m Moment) Time() time.Time {
 	if m == 0 {
 		return time.Time{}
 	}
 	return time.UnixMilli(int64(m))
 }
 
+// Minute is as much as the time of a transcript's prompt may be too early.
+const Minute Moment = 60_000
+
 // WholeSecond drops what git's clock cannot tell apart.
 func (m Moment) WholeSecond() Moment { return m - m%1000 }
 
-// Rules is raised when stored chats must be placed again. 1 is chat's rule for subagents, which needs more Spawns.
-const Rules = 1
-
 // Turn is what linking needs of a turn. It holds no text of the conversation.
 type Turn struct {
-	ID             string       `json:"id"`
-	Start          Moment       `json:"start,omitempty"`
-	RecordedBranch string       `json:"branch,omitempty"`
-	Edits          []blame.Edit `json:"edits,omitempty"`
+	ID             string             `json:"id"`
+	Start          Moment             `json:"start,omitempty"`
+	RecordedBranch string             `json:"branch,omitempty"`
+	Edits          []blame.Edit       `json:"edits,omitempty"`
+	Committings    []blame.Committing `json:"committings,omitempty"`
 	// Reads are the files that a turn without edits looked at.
 	Reads []string `json:"reads,omitempty"`
 	// Spawns are those of the chat.Turn.
 	Spawns []string `json:"spawns,omitempty"`
 }
 
-// TurnOf reduces a turn to its facts. A rejected or failed edit names its file, and adds no lines.
+// TurnOf reduces a turn to its facts. A rejected or failed edit only names its file.
 func TurnOf(turn *chat.Turn) Turn {
-	facts := Turn{ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch, Edits: blame.EditsOf(turn), Spawns: turn.Spawns()}
+	facts := Turn{
+		ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch,
+		Edits: blame.EditsOf(turn), Committings: blame.CommittingsOf(turn), Spawns: turn.Spawns(),
+	}
 	reads := turn.FilesRead()
 	for _, attachment := range turn.Attachments {
 		if attachment.Kind == chat.AttachedFile || attachment.Kind == chat.AttachedSelection {
@@ -102,14 +107,15 @@ func (c *Chat) Adopt(subagent *Chat) {
 	for i, owner := range owners {
 		turn := &c.Turns[owner]
 		turn.Edits, turn.Reads = slices.Concat(turn.Edits, subagent.Turns[i].Edits), slices.Concat(turn.Reads, subagent.Turns[i].Reads)
+		turn.Committings = slices.Concat(turn.Committings, subagent.Turns[i].Committings)
 	}
 }
 
 func (c *Chat) outline() chat.Outline {
 	return chat.Outline{
-		ID: c.ID, CallID: c.CallID, Source: c.Source, CreatedAt: c.Created.time(), UpdatedAt: c.Updated.time(),
+		ID: c.ID, CallID: c.CallID, Source: c.Source, CreatedAt: c.Created.Time(), UpdatedAt: c.Updated.Time(),
 		Turns: lists.Map(c.Turns, func(turn Turn) chat.TurnOutline {
-			return chat.TurnOutline{StartedAt: turn.Start.time(), Spawns: turn.Spawns}
+			return chat.TurnOutline{StartedAt: turn.Start.Time(), Spawns: turn.Spawns}
 		}),
 	}
 }

@@ -150,10 +150,10 @@ func (j *Journal) TraceRebases(last int, origins func([]gitlink.Made) map[string
 	}
 	var all []gitlink.Made
 	for i, commit := range j.Commits {
-		made := gitlink.Made{Hash: commit.Hash, Branch: commit.Name, Time: commit.At.time()}
+		made := gitlink.Made{Hash: commit.Hash, Branch: commit.Name, Time: commit.At.Time()}
 		if made.Rebased = commit.Rebased && i >= len(j.Commits)-last; commit.Origin.Name != "" {
 			// Git may have lost the original, for which an earlier copy then stands.
-			made.Branch, made.Time = commit.Origin.Name, commit.Origin.At.time()
+			made.Branch, made.Time = commit.Origin.Name, commit.Origin.At.Time()
 		}
 		all = appendIf(all, made.Rebased || !commit.Rebased || commit.Origin.Name != "", made)
 	}

@@ -89,12 +89,12 @@ func (w *SeenHead) Look(head gitlink.Head, stamp string, log Log, now Moment) {
 	w.Branch, w.Commit, w.Rebasing, w.Unborn = head.Branch, head.Commit, head.Rebasing, head.Unborn
 	timeline := gitlink.NewTimeline(log, head, nil)
 	w.Seen = slices.DeleteFunc(w.Seen, func(seen Sighting) bool {
-		interval, known := timeline.At(seen.From.time())
-		return known && interval.To.After(seen.To.time())
+		interval, known := timeline.At(seen.From.Time())
+		return known && interval.To.After(seen.To.Time())
 	})
 	// Only HEAD vouches for the log's last span, and will not once it has moved on behind expired lines.
 	_, last := log.Span()
-	if interval, known := timeline.At(last.time()); known && interval.To.IsZero() {
+	if interval, known := timeline.At(last.Time()); known && interval.To.IsZero() {
 		w.Confirm([]HeadSpan{{From: MomentOf(interval.From)}}, last)
 	}
 }
@@ -121,7 +121,7 @@ func (w *SeenHead) Confirm(spans []HeadSpan, until Moment) bool {
 func (w *SeenHead) Timeline(log Log, branches []gitlink.Lineage) gitlink.Timeline {
 	var seen []gitlink.Observation
 	for _, s := range w.Seen {
-		seen = append(seen, gitlink.Observation{From: s.From.time(), To: s.To.time(), Branch: s.Branch})
+		seen = append(seen, gitlink.Observation{From: s.From.Time(), To: s.To.Time(), Branch: s.Branch})
 	}
 	return gitlink.NewTimeline(log, w.head(), seen, branches...)
 }

@@ -34,6 +34,10 @@ type Checkouts interface {
 	// Keyed returns the folders that have one of these lossy names.
 	Keyed(keys []string) []location.Location
 	Exists(at location.Location) bool
+	// Clones returns the other repositories on this machine that have the same remote.
+	Clones(repo int64) []int64
+	// Namesakes returns the repositories that are called like a folder which this machine does not have.
+	Namesakes(folder location.Location) []int64
 }
 
 // Place returns a chat's placements. The first is in its own repository, or in repository 0 if it has none.
@@ -51,10 +55,11 @@ func Place(c *Chat, checkouts Checkouts) []*Placement {
 	p.addRecordedBranches(home)
 	if !c.Unchosen {
 		p.addEdits()
+		p.addCommittings()
 	}
 	if clone := p.home.NewClone; clone != 0 {
 		// It inherits no link, but weighs Cursor's record and the edits as any fresh clone would.
-		p.placements[clone] = &Placement{Repo: clone, First: home.First, Last: home.Last, Recorded: home.Recorded, Turns: home.Turns}
+		p.placements[clone] = &Placement{Repo: clone, First: home.First, Last: home.Last, Rough: home.Rough, Recorded: home.Recorded, Turns: home.Turns}
 	}
 	placements := []*Placement{home}
 	for _, repo := range slices.Sorted(maps.Keys(p.placements)) {
@@ -222,33 +227,54 @@ func (p *placer) addRecordedBranches(home *Placement) {
 func (p *placer) addEdits() {
 	for i, turn := range p.chat.Turns {
 		for _, edit := range turn.Edits {
-			if len(edit.Lines) == 0 {
+			if edit.ID == 0 {
 				continue
 			}
-			if inRepo, found := p.repoPathOf(edit.Path); found {
-				placed := &p.placement(inRepo.Repo).Turns[i]
-				placed.Edits = append(placed.Edits, blame.Edit{Path: inRepo.Path, Lines: edit.Lines})
+			var repos []int64
+			edit.Path, repos = p.reposOf(edit.Path)
+			for _, repo := range repos {
+				placed := &p.placement(repo).Turns[i]
+				placed.Edits = append(placed.Edits, edit)
 			}
 		}
 	}
 }
 
-// repoPathOf takes a file of a lost worktree for the file of that name in the chat's repository.
-func (p *placer) repoPathOf(file string) (RepoPath, bool) {
-	at := p.locate(file)
-	if p.lost != "" && p.home.Repo != 0 {
-		if relative, inside := p.lost.Rel(at); inside {
-			return RepoPath{Repo: p.home.Repo, Path: relative}, true
+// addCommittings tells every repository that the chat reaches. Only the one that has the commit will find it.
+func (p *placer) addCommittings() {
+	for repo, placement := range p.placements {
+		for i := 0; i < len(p.chat.Turns) && repo != 0; i++ {
+			placement.Turns[i].Committings = p.chat.Turns[i].Committings
 		}
 	}
-	return p.checkouts.File(at)
+}
+
+// reposOf returns the repositories in which an edit to a file may land, and its name there. A lost folder was a
+// worktree of the chat's repository, or without one, perhaps a clone on another machine.
+func (p *placer) reposOf(file string) (path string, repos []int64) {
+	at := p.locate(file)
+	inRepo, found := RepoPath{Repo: p.home.Repo}, false
+	if p.lost != "" {
+		inRepo.Path, found = p.lost.Rel(at)
+	}
+	if !found {
+		inRepo, found = p.checkouts.File(at)
+	}
+	switch {
+	case !found || inRepo.Path == "":
+		return "", nil
+	case inRepo.Repo == 0:
+		return inRepo.Path, p.checkouts.Namesakes(p.lost)
+	default:
+		return inRepo.Path, append([]int64{inRepo.Repo}, p.checkouts.Clones(inRepo.Repo)...)
+	}
 }
 
 func (p *placer) placement(repo int64) *Placement {
 	if placement := p.placements[repo]; placement != nil {
 		return placement
 	}
-	placement := &Placement{Repo: repo, Turns: make([]Turn, len(p.chat.Turns))}
+	placement := &Placement{Repo: repo, Rough: p.chat.Source != chat.SourceIDE, Turns: make([]Turn, len(p.chat.Turns))}
 	placement.First, placement.Last = p.chat.Span()
 	start, end := p.chat.isBounded()
 	if !end {

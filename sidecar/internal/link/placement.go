@@ -21,9 +21,11 @@ type Placement struct {
 	Last      Moment `json:"last,omitempty"`
 	OpenEnded bool   `json:"openEnded,omitempty"`
 	Read      Moment `json:"read,omitempty"`
+	// Rough means that a start on a whole minute may stand for any time in it.
+	Rough bool `json:"rough,omitempty"`
 	// Recorded are the branches of this repository that Cursor's chat-level fields name.
 	Recorded []NameAt `json:"recorded,omitempty"`
-	// Turns hold only edits that added lines here, under paths relative to the root.
+	// Turns hold only edits that were applied here, under paths relative to the root.
 	Turns []Turn `json:"turns"`
 }
 
@@ -52,24 +54,45 @@ func (p *Placement) Starts() []Moment {
 	return starts
 }
 
-// Files returns the lines that the chat wrote in each file. A nil placement has none.
-func (p *Placement) Files() map[string]blame.Lines {
+// CommitsPath stands for a file among a chat's Files, and lists the commits that it made.
+const CommitsPath = "."
+
+// ForeignWindow is for how long an edit is looked for in other files than its own.
+const ForeignWindow = 14 * 24 * 60 * Minute
+
+// FileEdit is an edit in the list of its file.
+type FileEdit struct {
+	ID   int64  `json:"id"`
+	Turn string `json:"turn"`
+	// Since is when its turn can have begun, and At when it can have been made.
+	Since Moment `json:"since,omitempty"`
+	At    Moment `json:"at,omitempty"`
+	// Committing is set under CommitsPath.
+	Committing *blame.Committing `json:"committing,omitempty"`
+}
+
+// Files returns the chat's edits to each file, in the order of its turns. A nil placement has none.
+func (p *Placement) Files() map[string][]FileEdit {
 	if p == nil {
 		return nil
 	}
-	files := map[string]blame.Lines{}
-	for _, turn := range p.Turns {
+	files := map[string][]FileEdit{}
+	for i, start := range p.Starts() {
+		turn := p.Turns[i]
 		for _, edit := range turn.Edits {
-			files[edit.Path] = files[edit.Path].Union(edit.Lines)
+			files[edit.Path] = append(files[edit.Path], FileEdit{ID: edit.ID, Turn: turn.ID, Since: start, At: max(Moment(edit.At), start)})
+		}
+		for _, made := range turn.Committings {
+			files[CommitsPath] = append(files[CommitsPath], FileEdit{ID: made.ID, Turn: turn.ID, Since: start, At: start, Committing: &made})
 		}
 	}
 	return files
 }
 
-// FirstEdit returns the earliest moment at which the chat can have written lines here, if it wrote any.
+// FirstEdit returns the earliest moment at which the chat can have changed anything here, if it did.
 func (p *Placement) FirstEdit() (at Moment, edits bool) {
 	for i, start := range p.Starts() {
-		if len(p.Turns[i].Edits) > 0 && (!edits || start < at) {
+		if len(p.Turns[i].Edits)+len(p.Turns[i].Committings) > 0 && (!edits || start < at) {
 			at, edits = start, true
 		}
 	}

@@ -7,8 +7,10 @@ import (
 	"maps"
 	"math"
 	"os"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"backstory/gitlink"
@@ -26,6 +28,7 @@ type checkoutFinder struct {
 	known  linkdb.Checkouts
 	// byRoot lists, by root, the checkouts that are or were there, earliest first.
 	byRoot     map[location.Location][]rootUse
+	clones     map[int64][]int64
 	surveyed   map[location.Location]bool
 	containers map[int64]*gitlink.Repo // nil for a checkout that is no container
 	// err is the first failure of the index, after which no answer can be trusted.
@@ -50,7 +53,7 @@ func (f *checkoutFinder) learn(known linkdb.Checkouts, err error) {
 		f.err = cmp.Or(f.err, err)
 		return
 	}
-	f.known, f.byRoot = known, map[location.Location][]rootUse{}
+	f.known, f.byRoot, f.clones = known, map[location.Location][]rootUse{}, map[int64][]int64{}
 	for _, c := range known {
 		for _, former := range c.Former {
 			f.byRoot[former.Root] = append(f.byRoot[former.Root], rootUse{c, former.Until})
@@ -95,7 +98,7 @@ func (f *checkoutFinder) roots(at location.Location) (resolved location.Location
 }
 
 // isLoose reports whether a file lies untracked in a container, or in a home folder that is under git.
-func (f *checkoutFinder) isLoose(c *linkdb.Checkout, path string) bool {
+func (f *checkoutFinder) isLoose(c *linkdb.Checkout, file string) bool {
 	repo, checked := f.containers[c.ID]
 	if !checked && !c.Gone && !c.Root.IsRemote() && (placeOf(c).IsContainer() || f.isHome(c.Root)) {
 		repo, _ = f.linker.open(f.ctx, placeOf(c))
@@ -103,7 +106,7 @@ func (f *checkoutFinder) isLoose(c *linkdb.Checkout, path string) bool {
 	if f.containers[c.ID] = repo; repo == nil {
 		return false
 	}
-	tracked, _ := repo.Tracks(f.ctx, path)
+	tracked, _ := repo.Tracks(f.ctx, file)
 	return !tracked
 }
 
@@ -119,13 +122,41 @@ func (f *checkoutFinder) foldersWithKey(key string) []location.Location {
 	})
 }
 
-// keyQuestion begins a lookup of a folder's lossy name. Any other lookup is of a location.
-const keyQuestion = "key "
+func (f *checkoutFinder) clonesOf(repo int64) []int64 {
+	if _, known := f.clones[repo]; !known {
+		f.clones[repo] = f.known.Clones(repo)
+	}
+	return f.clones[repo]
+}
+
+// reposCalled returns those that have a folder of that name here, or a remote of it.
+func (f *checkoutFinder) reposCalled(name string) (repos []int64) {
+	for _, c := range f.known {
+		if !c.Gone && (path.Base(location.Slashed(string(c.Root))) == name || path.Base(location.Project(c.Origin)) == strings.ToLower(name)) {
+			repos = append(repos, c.Repo)
+		}
+	}
+	return lists.Distinct(repos)
+}
+
+// These begin the lookups of a folder's lossy name, of a repository's name and of its clones. Any other is of a location.
+const (
+	keyQuestion    = "key "
+	nameQuestion   = "name "
+	clonesQuestion = "clones "
+)
 
 // answer sums up all that a lookup can depend on.
 func (f *checkoutFinder) answer(question string) string {
 	if key, ok := strings.CutPrefix(question, keyQuestion); ok {
 		return digest(f.foldersWithKey(key))
+	}
+	if name, ok := strings.CutPrefix(question, nameQuestion); ok {
+		return digest(f.reposCalled(name))
+	}
+	if id, ok := strings.CutPrefix(question, clonesQuestion); ok {
+		repo, _ := strconv.ParseInt(id, 10, 64)
+		return digest(f.clonesOf(repo))
 	}
 	_, roots := f.roots(location.Location(question))
 	var parts []string
@@ -233,6 +264,17 @@ func (f *chatCheckouts) Keyed(keys []string) (folders []location.Location) {
 		folders = append(folders, f.foldersWithKey(key)...)
 	}
 	return lists.Distinct(folders)
+}
+
+func (f *chatCheckouts) Clones(repo int64) []int64 {
+	f.questions[clonesQuestion+strconv.FormatInt(repo, 10)] = true
+	return f.clonesOf(repo)
+}
+
+func (f *chatCheckouts) Namesakes(folder location.Location) []int64 {
+	name := path.Base(location.Slashed(string(folder)))
+	f.questions[nameQuestion+name] = true
+	return f.reposCalled(name)
 }
 
 func (*chatCheckouts) Exists(at location.Location) bool {

@@ -15,11 +15,11 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-// layoutOf changes when a checkout comes, moves or goes.
+// layoutOf changes when a checkout comes, moves, goes or gets another remote.
 func layoutOf(all linkdb.Checkouts) string {
 	var parts []any
 	for _, c := range all {
-		parts = append(parts, c.ID, c.Root, c.Gone)
+		parts = append(parts, c.ID, c.Root, c.Gone, c.Origin)
 	}
 	return digest(parts)
 }

@@ -1,19 +1,19 @@
 package linker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"backstory/gitlink"
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
 )
 
-// followCommits finds the branches' commits and diffs each one once. Those older than every edit are left alone.
+// followCommits finds the branches' commits and lists the files of each one once. Those older than every edit are left alone.
 func (p *repoPass) followCommits(ctx context.Context) error {
 	since, edits, err := p.links.FirstEdit(ctx, p.id)
 	version := fmt.Sprint(versionOf(p.checkouts), ":", since)
@@ -24,41 +24,83 @@ func (p *repoPass) followCommits(ctx context.Context) error {
 	if err := p.walkBranches(ctx, since); err != nil {
 		return err
 	}
-	hashes, err := p.links.Undiffed(ctx, p.id, since)
-	if err != nil {
+	if err := p.diffCommits(ctx, since); err != nil {
 		return err
 	}
+	p.progress.Commits = version
+	return p.saveProgress(ctx)
+}
+
+func (p *repoPass) diffCommits(ctx context.Context, since link.Moment) error {
+	hashes, err := p.links.Undiffed(ctx, p.id, since)
 	for batch := range slices.Chunk(hashes, linkBatch) {
 		diffs := lists.Map(batch, func(hash string) linkdb.CommitDiff { return diffCommit(ctx, p.git, hash) })
 		if err := p.links.SaveDiffs(ctx, p.id, diffs); err != nil {
 			return err
 		}
 	}
-	p.progress.Commits = version
-	return p.saveProgress(ctx)
+	return err
 }
 
-// diffCommit keeps the files that can be read, where others cannot.
 func diffCommit(ctx context.Context, git *gitlink.Repo, hash string) linkdb.CommitDiff {
-	diff := linkdb.CommitDiff{Hash: hash, Files: map[string]blame.Lines{}, Renames: map[string]string{}}
 	commit, err := git.Commit(ctx, hash)
-	var changes []gitlink.FileChange
+	var pairs []gitlink.FilePair
 	if err == nil {
-		changes, err = git.Changes(ctx, hash)
+		pairs, err = filesOf(ctx, git, commit)
 	}
-	diff.At, diff.Failed = link.MomentOf(commit.CommitTime), err != nil
-	for _, change := range changes {
-		if lines := blame.Written(change.Added, change.Removed); len(lines) > 0 {
-			diff.Files[change.Path] = lines
-		}
-		if change.OldPath != "" {
-			diff.Renames[change.Path] = change.OldPath
+	diff := linkdb.CommitDiff{Renames: map[string]string{}, Failed: err != nil, Commit: link.Commit{
+		Hash: hash, At: link.MomentOf(commit.CommitTime), Paths: lists.Map(pairs, gitlink.FilePair.Path),
+		Author: digest(commit.Author()), Identity: digest([]any{commit.Author(), commit.AuthorTime.Unix(), commit.Subject}),
+	}}
+	for _, pair := range pairs {
+		if from := pair.Before.Path(); from != "" && from != pair.Path() {
+			diff.Renames[pair.Path()] = from
 		}
 	}
 	return diff
 }
 
-// walkBranches lists what each branch that has moved holds beyond the default branch.
+// filesOf gives none for a merge, which adds no lines.
+func filesOf(ctx context.Context, git *gitlink.Repo, commit gitlink.Commit) ([]gitlink.FilePair, error) {
+	switch len(commit.Parents) {
+	case 0:
+		return git.FilesBetween(ctx, "", commit.Hash)
+	case 1:
+		return git.FilesBetween(ctx, commit.Parents[0], commit.Hash)
+	default:
+		return nil, nil
+	}
+}
+
+// claimsOf takes commits newest first, as git lists them, and gives them oldest first.
+func claimsOf(commits []gitlink.Commit, branch int64) (claims []linkdb.BranchCommit) {
+	for _, commit := range slices.Backward(commits) {
+		claims = append(claims, linkdb.BranchCommit{Claim: link.Claim{Branch: branch}, Hash: commit.Hash, At: link.MomentOf(commit.CommitTime)})
+	}
+	return claims
+}
+
+// mostAncestors bounds the commits that are read below a tip.
+const mostAncestors = 5000
+
+// walkMainline lists the default branch's commits since a moment: all of them, or those that the last walk did not see.
+func (p *repoPass) walkMainline(ctx context.Context, bases, seen []string, since link.Moment) ([]linkdb.BranchCommit, error) {
+	var mainline []linkdb.BranchCommit
+	for _, base := range lists.Without(lists.Distinct(bases), seen) {
+		var commits []gitlink.Commit
+		if len(seen) > 0 {
+			commits, _ = p.git.Ahead(ctx, base, seen...)
+		} else {
+			commits = p.git.NewAncestry(mostAncestors).Since(ctx, base, since.Time())
+		}
+		mainline = append(mainline, claimsOf(lists.Filter(commits[:min(len(commits), mostAncestors)], func(c gitlink.Commit) bool {
+			return len(c.Parents) < 2 && link.MomentOf(c.CommitTime) >= since && !p.git.IsShallowEnd(c.Hash)
+		}), 0)...)
+	}
+	return mainline, cmp.Or(ctx.Err(), p.links.AddMainline(ctx, p.id, mainline, len(seen) == 0))
+}
+
+// walkBranches lists the default branch's commits, and what each branch that has moved holds beyond them.
 func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 	history, err := p.loadHistory(ctx)
 	if err != nil {
@@ -77,7 +119,14 @@ func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 		return nil
 	}
 	if walks.Tips == nil || p.lostCommits(ctx, walks.Bases, bases) {
-		walks.Tips = map[int64]string{}
+		walks = linkdb.Walks{Tips: map[int64]string{}}
+	}
+	if since < walks.Since {
+		walks.Bases = nil
+	}
+	mainline, err := p.walkMainline(ctx, bases, walks.Bases, since)
+	if err != nil {
+		return err
 	}
 	var held []linkdb.BranchCommit
 	for _, name := range slices.Sorted(maps.Keys(tips)) {
@@ -93,15 +142,17 @@ func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 			p.progress.Problem = fmt.Sprintf("a branch's commits cannot be listed, so only those in the reflog link chats: %v", err)
 			continue
 		}
-		for _, commit := range ahead {
-			held = append(held, linkdb.BranchCommit{Claim: link.Claim{Branch: branch}, Hash: commit.Hash, At: link.MomentOf(commit.CommitTime)})
-		}
+		held = append(held, claimsOf(ahead, branch)...)
 		walks.Tips[branch] = tips[name]
 	}
-	if err := p.links.AddBranchCommits(ctx, p.id, held); err != nil {
+	made, err := p.madeInClones(ctx, slices.Concat(mainline, held))
+	if err != nil {
 		return err
 	}
-	walks.Bases = bases
+	if err := p.links.AddBranchCommits(ctx, p.id, slices.Concat(held, made)); err != nil {
+		return err
+	}
+	walks.Bases, walks.Since = bases, since
 	return p.links.SaveWalks(ctx, p.id, walks)
 }
 

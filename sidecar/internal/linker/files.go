@@ -1,13 +1,13 @@
 package linker
 
 import (
-	"bytes"
 	"context"
 	"maps"
+	"slices"
 
 	"backstory/gitlink"
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
 
@@ -22,26 +22,30 @@ func stagedStamp(gitDir string) string { return fileStamp(location.Location(gitD
 
 func mergeStamp(gitDir string) string { return fileStamp(location.Location(gitDir).Join("MERGE_HEAD")) }
 
-// followFiles finds the uncommitted lines in the files that chats edited.
+// followFiles finds the edits that are not committed yet.
 func (p *repoPass) followFiles(ctx context.Context, queued []linkdb.StaleChat) error {
 	watched, err := p.links.WatchedPaths(ctx, p.id, watchedChats)
 	if err != nil {
 		return err
 	}
+	var edited []string
 	for _, stale := range queued {
-		watched = append(watched, stale.Paths...)
+		edited = append(edited, stale.Paths...)
+	}
+	if edited, err = p.links.Aliases(ctx, p.id, edited); err != nil {
+		return err
 	}
 	if watched, err = p.links.Aliases(ctx, p.id, watched); err != nil {
 		return err
 	}
 	scans := map[int64]linkdb.Scan{}
 	for _, c := range p.checkouts {
-		s := fileScan{repoPass: p, checkout: c, last: p.progress.Scans[c.ID]}
+		s := fileScan{repoPass: p, checkout: c, last: p.progress.Scans[c.ID], watched: watched, edited: lists.Set(edited)}
 		if hasOwnChanges(c) {
 			s.now = linkdb.Scan{Head: c.Head.Branch + " " + c.Head.Commit, Staged: stagedStamp(c.GitDir)}
 			scans[c.ID] = s.now
 		}
-		if err := s.run(ctx, watched); err != nil {
+		if err := s.run(ctx, lists.Union(watched, edited)); err != nil {
 			return err
 		}
 	}
@@ -64,6 +68,9 @@ type fileScan struct {
 	checkout *linkdb.Checkout
 	// A zero Scan is that of a checkout whose files count for nothing.
 	now, last linkdb.Scan
+	// watched are the files of recent work, and edited those that have new edits.
+	watched []string
+	edited  map[string]bool
 	// seen is what is stored, and files are those that may differ from it.
 	seen, files map[string]linkdb.WorkingFile
 }
@@ -84,7 +91,7 @@ func (s *fileScan) run(ctx context.Context, paths []string) (err error) {
 	for _, path := range paths {
 		file := s.stat(path)
 		// Staging may show where a missing file has gone.
-		if file.Stamp != s.seen[path].Stamp || s.now.Head != s.last.Head || (file.Stamp == "" && s.now != s.last) {
+		if file.Stamp != s.seen[path].Stamp || s.now.Head != s.last.Head || s.edited[path] || (file.Stamp == "" && s.now != s.last) {
 			s.files[path] = file
 		}
 	}
@@ -96,7 +103,7 @@ func (s *fileScan) run(ctx context.Context, paths []string) (err error) {
 	var changes []linkdb.WorkingChange
 	for path, file := range s.files {
 		old := s.seen[path]
-		if old.Stamp != file.Stamp || old.Blob != file.Blob || old.Branch != file.Branch || !bytes.Equal(old.Lines, file.Lines) {
+		if old.Stamp != file.Stamp || old.Blob != file.Blob || old.Branch != file.Branch || !maps.Equal(old.Edits, file.Edits) {
 			changes = append(changes, linkdb.WorkingChange{Path: path, Old: old, New: file})
 		}
 	}
@@ -110,7 +117,7 @@ func (s *fileScan) stat(path string) (file linkdb.WorkingFile) {
 	return file
 }
 
-// compare fills in the files' uncommitted lines. One that git cannot judge has none.
+// compare fills in the files' uncommitted edits. One that git cannot judge has none.
 func (s *fileScan) compare(ctx context.Context) error {
 	history, err := s.loadHistory(ctx)
 	if err != nil {
@@ -121,50 +128,64 @@ func (s *fileScan) compare(ctx context.Context) error {
 		return ctx.Err()
 	}
 	defer func() { _ = git.Close() }()
-	if err := s.addMovedFiles(ctx, git); err != nil {
-		return err
-	}
-	// With its old name beside it, a renamed file is not taken for a new one.
-	names, err := s.links.Aliases(ctx, s.id, s.needReading(ctx, git))
+	created, err := s.addMovedFiles(ctx, git)
 	if err != nil {
 		return err
 	}
-	changes, _ := git.Uncommitted(ctx, names)
-	for _, change := range changes {
-		file, asked := s.files[change.Path]
-		if file.Lines = blame.Written(change.Added, change.Removed); asked && len(file.Lines) > 0 {
-			file.Branch = history.Named(s.checkout.Head.Branch)
-			s.files[change.Path] = file
+	// With its old name beside it, a renamed file is not taken for a new one.
+	names, err := s.links.Aliases(ctx, s.id, append(s.needReading(ctx, git), created...))
+	if err != nil {
+		return err
+	}
+	pairs, _ := git.WorkingFiles(ctx, names)
+	if len(pairs) == 0 {
+		return ctx.Err()
+	}
+	t, err := s.newTracer(ctx, git)
+	if err != nil {
+		return err
+	}
+	tree := workingTree(s.checkout.Head.Commit, history.Named(s.checkout.Head.Branch), changedFiles(git, pairs))
+	t.loadFiles(ctx, lists.Map(pairs, gitlink.FilePair.Path))
+	t.explain(ctx, tree)
+	for _, pair := range pairs {
+		file, asked := s.files[pair.Path()]
+		if !asked {
+			file = s.stat(pair.Path())
+		}
+		file.Branch, file.Edits = tree.Claims[0].Branch, map[int64]string{}
+		for _, landing := range tree.found {
+			if landing.Path == pair.Path() {
+				file.Edits[landing.Edit] = landing.Source
+			}
+		}
+		if len(file.Edits) > 0 || asked && len(t.sources[pair.Path()]) > 0 {
+			s.files[pair.Path()] = file
 		}
 	}
-	return ctx.Err()
+	return t.failure(ctx)
 }
 
-func (s *fileScan) paths(existing bool) (paths []string) {
-	for path, file := range s.files {
-		if existing == (file.Stamp != "") {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-func (s *fileScan) addMovedFiles(ctx context.Context, git *gitlink.Repo) error {
-	moves, _ := git.Moves(ctx, s.paths(false))
+// addMovedFiles looks for the missing files. One that was never committed may be any of the new files that it returns.
+func (s *fileScan) addMovedFiles(ctx context.Context, git *gitlink.Repo) (created []string, err error) {
+	missing := lists.Filter(slices.Collect(maps.Keys(s.files)), func(path string) bool { return s.files[path].Stamp == "" })
+	moves, _ := git.Moves(ctx, missing)
 	for path := range moves {
 		s.files[path] = s.stat(path)
 	}
-	return s.links.AddRenames(ctx, s.id, moves)
+	if recent := lists.Filter(missing, func(path string) bool { return slices.Contains(s.watched, path) }); len(recent) > 0 {
+		created, _ = git.NewFiles(ctx, recent)
+	}
+	return created[:min(len(created), mostFilesSearched/2)], s.links.AddRenames(ctx, s.id, moves)
 }
 
-// needReading leaves out the files that had nothing uncommitted, and have changed neither on disk nor in HEAD.
+// needReading leaves out the files that were as HEAD has them, and have changed neither on disk nor there.
 func (s *fileScan) needReading(ctx context.Context, git *gitlink.Repo) (paths []string) {
-	existing := s.paths(true)
-	blobs, _ := git.HeadBlobs(ctx, existing)
-	for _, path := range existing {
-		file, old := s.files[path], s.seen[path]
+	blobs, _ := git.HeadBlobs(ctx, slices.Collect(maps.Keys(s.files)))
+	for path, file := range s.files {
+		old := s.seen[path]
 		file.Blob = blobs[path]
-		if s.files[path] = file; file.Blob == "" || file.Blob != old.Blob || file.Stamp != old.Stamp || old.Branch != 0 {
+		if s.files[path] = file; file.Blob != old.Blob || file.Stamp != old.Stamp || old.Branch != 0 {
 			paths = append(paths, path)
 		}
 	}

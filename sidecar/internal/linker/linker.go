@@ -64,6 +64,8 @@ type Workspace struct {
 	Roots []location.Location
 
 	finder gitlink.Finder
+	// isClone reports whether another checkout has the same remote.
+	isClone func(gitlink.Checkout) bool
 }
 
 // Locate finds the checkout that holds a folder, and saves its timeline.
@@ -92,7 +94,7 @@ func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspa
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository, "the git repository at %s cannot be read; `git status` there may say why", rootOf(place))
 	}
 	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root,
-		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, Roots: known.RootsOf(c.Repo)}
+		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, Roots: known.RootsOf(c.Repo), isClone: l.cloneTest(context.WithoutCancel(ctx), c.Origin)}
 	if !w.Root.IsRemote() {
 		w.WatchDirs = place.WatchDirs()
 	}
@@ -107,7 +109,7 @@ func (l *Linker) find(ctx context.Context, folder location.Location) (gitlink.Ch
 }
 
 // Concerns reports whether a chat with this Place may belong to the repository, or may have edited it.
-// It is false only when the Place leads to other checkouts and to none of ours.
+// It is false only when the Place leads to other projects and not to ours.
 func (w *Workspace) Concerns(place chat.Place) bool {
 	repos := lists.Map(place.Repos, func(repo chat.TrackedRepo) string { return repo.Path })
 	elsewhere := false
@@ -120,8 +122,10 @@ func (w *Workspace) Concerns(place chat.Place) bool {
 			return true
 		}
 		if !elsewhere && !at.IsRemote() {
-			_, err := w.finder.Find(string(at))
-			elsewhere = err == nil
+			other, err := w.finder.Find(string(at))
+			if elsewhere = err == nil; elsewhere && w.isClone(other) {
+				return true
+			}
 		}
 	}
 	return !elsewhere

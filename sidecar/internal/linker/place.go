@@ -17,6 +17,9 @@ const linkBatch = 64
 
 // placeChats gives each changed chat its placements, and another try to those that name a checkout which has come or moved.
 func (l *Linker) placeChats(ctx context.Context) error {
+	if err := l.index.RenewLinkFacts(ctx); err != nil {
+		return err
+	}
 	for {
 		if err := l.followLayout(ctx); err != nil {
 			return err
@@ -39,7 +42,7 @@ func (l *Linker) followLayout(ctx context.Context) error {
 		return err
 	}
 	progress, err := l.links.Progress(ctx, 0)
-	if err != nil || progress.Branches == layoutOf(known) && progress.Rules == link.Rules {
+	if err != nil || progress.Branches == layoutOf(known) {
 		return err
 	}
 	// The lock waits out a batch that began under the old layout, whose lookups are not stored yet.
@@ -48,13 +51,10 @@ func (l *Linker) followLayout(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if err = l.repeatLookups(ctx, ""); err == nil && progress.Rules != link.Rules {
-		err = l.index.RenewLinkFacts(ctx)
-	}
-	if err != nil {
+	if err := l.repeatLookups(ctx, ""); err != nil {
 		return err
 	}
-	return l.links.SaveProgress(ctx, 0, linkdb.Progress{Branches: layoutOf(known), Rules: link.Rules})
+	return l.links.SaveProgress(ctx, 0, linkdb.Progress{Branches: layoutOf(known)})
 }
 
 // repeatLookups queues the chats for which the machine now gives other answers than it did: one chat's, or for "" all.

@@ -17,6 +17,7 @@ type repoPass struct {
 	*Linker
 	id        int64
 	checkouts linkdb.Checkouts
+	clones    []int64
 	progress  linkdb.Progress
 	history   *link.History // nil until it is needed
 	git       *gitlink.Repo // nil until it is needed
@@ -65,12 +66,19 @@ func (l *Linker) updateRepo(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
+	clones, err := l.followClones(ctx, id)
+	if err != nil {
+		return err
+	}
 	return l.inRepo(ctx, id, func(p *repoPass) error {
-		if id != 0 {
+		if p.clones = clones; id != 0 {
 			if err := p.followBranches(ctx, nil); err != nil {
 				return err
 			}
 			if err := p.followCommits(ctx); err != nil {
+				return err
+			}
+			if err := p.traceCommits(ctx); err != nil {
 				return err
 			}
 			if err := p.followFiles(ctx, queued); err != nil {
@@ -137,18 +145,9 @@ func (p *repoPass) factsFor(ctx context.Context, placements map[string]*link.Pla
 	if p.id == 0 {
 		return facts, nil
 	}
-	var names []string
-	paths, since := map[string]bool{}, stillThere
+	var names, sources []string
 	for _, placement := range placements {
-		names = append(names, placement.BranchNames()...)
-		if first, edits := placement.FirstEdit(); edits {
-			since = min(since, first)
-		}
-		for _, turn := range placement.Turns {
-			for _, edit := range turn.Edits {
-				paths[edit.Path] = true
-			}
-		}
+		names, sources = append(names, placement.BranchNames()...), slices.AppendSeq(sources, maps.Keys(placement.Files()))
 	}
 	if err := p.followBranches(ctx, names); err != nil {
 		return facts, err
@@ -156,6 +155,9 @@ func (p *repoPass) factsFor(ctx context.Context, placements map[string]*link.Pla
 	if facts.History, err = p.loadHistory(ctx); err != nil {
 		return facts, err
 	}
-	facts.Changes, err = p.links.Changes(ctx, p.id, facts.History.Default, slices.Collect(maps.Keys(paths)), since)
+	if facts.Landings, err = p.links.Landings(ctx, p.id, lists.Distinct(sources)); err != nil {
+		return facts, err
+	}
+	facts.Uncommitted, err = p.links.Uncommitted(ctx, p.id)
 	return facts, err
 }

@@ -36,6 +36,7 @@ func (s *server) register() {
 	handle(s, protocol.Link, (*app.App).Link)
 	handle(s, protocol.Unlink, (*app.App).Unlink)
 	handle(s, protocol.Why, (*app.App).Why)
+	handle(s, protocol.Blame, (*app.App).Blame)
 
 	handle(s, protocol.GetOutline, (*app.App).GetOutline)
 	handle(s, protocol.GetTurns, (*app.App).GetTurns)

@@ -68,7 +68,7 @@ func (s *Store) SaveHistory(ctx context.Context, repoID int64, history *link.His
 		// A chat with no known end may have gone on until any time.
 		writes.Add(`INSERT OR IGNORE INTO link_stale (repo_id, chat_id)
 			SELECT repo_id, chat_id FROM link_seats WHERE repo_id = ?
-			AND (last_at >= ? OR chat_id IN (SELECT id FROM chats WHERE updated_at IS NULL))`, repoID, since)
+			AND (last_at >= ? OR chat_id IN (SELECT id FROM chats WHERE updated_at IS NULL))`, repoID, since-link.Minute)
 	}
 	return writes.Commit(ctx, s.archive)
 }

@@ -111,3 +111,18 @@ func (s *Store) WithWorktrees(ctx context.Context, roots []location.Location) ([
 	checkouts = lists.Filter(checkouts, func(c *Checkout) bool { return repos[c.Repo] && !c.Gone })
 	return lists.Union(roots, lists.Map(checkouts, func(c *Checkout) location.Location { return c.Root })), err
 }
+
+// Clones returns the other repositories that are still there and have the same remote as one.
+func (all Checkouts) Clones(repo int64) (clones []int64) {
+	own := lists.Find(all, func(c *Checkout) bool { return c.Repo == repo && c.Origin != "" })
+	if own == nil {
+		return nil
+	}
+	project := location.Project(own.Origin)
+	for _, c := range all {
+		if !c.Gone && c.Repo != repo && c.Origin != "" && location.Project(c.Origin) == project {
+			clones = append(clones, c.Repo)
+		}
+	}
+	return lists.Distinct(clones)
+}

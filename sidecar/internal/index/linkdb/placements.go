@@ -1,12 +1,10 @@
 package linkdb
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"maps"
 
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
 )
@@ -45,32 +43,43 @@ func (s *Store) SavePlacements(ctx context.Context, placed []PlacedChat) error {
 		if err != nil {
 			return err
 		}
-		writes := db.NewWrites(dropLookups, dropFile)
+		writes, doubts := db.NewWrites(dropLookups, dropFile), editDoubts{}
 		for _, p := range placed {
 			if placements, exists := stored[p.Chat.ID]; exists {
-				addPlacedChat(writes, p, placements)
+				addPlacedChat(writes, p, placements, doubts)
 			}
 		}
+		doubts.addTo(writes)
 		return writes.Run(ctx, tx)
 	})
 }
 
-// loadPlacements has an entry for each of the chats that exists, with its placements by repository.
-func loadPlacements(ctx context.Context, q db.Querier, ids []string) (map[string]map[int64]*link.Placement, error) {
-	placements := map[string]map[int64]*link.Placement{}
+// loadPlacements has an entry for each of the chats that exists, with the repositories in which it has a placement.
+func loadPlacements(ctx context.Context, q db.Querier, ids []string) (map[string]map[int64]storedFiles, error) {
+	placements := map[string]map[int64]storedFiles{}
 	var id string
-	var placement *link.Placement
-	return placements, db.EachRow(ctx, q, []any{&id, db.FromCBOR(&placement)}, func() {
+	var repo sql.NullInt64
+	var path sql.NullString
+	var edits []link.FileEdit
+	return placements, db.EachRow(ctx, q, []any{&id, &repo, &path, db.FromCBOR(&edits)}, func() {
 		if placements[id] == nil {
-			placements[id] = map[int64]*link.Placement{}
+			placements[id] = map[int64]storedFiles{}
 		}
-		if placement != nil {
-			placements[id][placement.Repo], placement = placement, nil
+		if repo.Valid && placements[id][repo.Int64] == nil {
+			placements[id][repo.Int64] = storedFiles{}
 		}
-	}, `SELECT id, seat FROM chats LEFT JOIN link_seats ON chat_id = id WHERE id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
+		if path.Valid {
+			placements[id][repo.Int64][path.String], edits = edits, nil
+		}
+	}, `SELECT id, s.repo_id, path, edits FROM chats LEFT JOIN link_seats s ON s.chat_id = id
+		LEFT JOIN link_files f INDEXED BY link_files_by_chat ON f.chat_id = id AND f.repo_id = s.repo_id
+		WHERE id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
-func addPlacedChat(writes *db.Writes, p PlacedChat, old map[int64]*link.Placement) {
+// storedFiles are a placement's edits, by path.
+type storedFiles map[string][]link.FileEdit
+
+func addPlacedChat(writes *db.Writes, p PlacedChat, old map[int64]storedFiles, doubts editDoubts) {
 	id := p.Chat.ID
 	writes.Add(`DELETE FROM link_unplaced WHERE chat_id = ? AND changes = ?`, id, p.Chat.changes)
 	writes.Add(dropLookups, id)
@@ -79,11 +88,11 @@ func addPlacedChat(writes *db.Writes, p PlacedChat, old map[int64]*link.Placemen
 	}
 	left := maps.Clone(old)
 	for _, placement := range p.Placements {
-		addPlacement(writes, id, placement, old[placement.Repo].Files())
+		addPlacement(writes, id, placement, old[placement.Repo], doubts)
 		delete(left, placement.Repo)
 	}
-	for repo, placement := range left {
-		for path := range placement.Files() {
+	for repo, files := range left {
+		for path := range files {
 			writes.Add(dropFile, repo, path, id)
 		}
 		for _, table := range []string{"link_seats", "link_stale", "link_ties", "link_verdicts"} {
@@ -92,12 +101,16 @@ func addPlacedChat(writes *db.Writes, p PlacedChat, old map[int64]*link.Placemen
 	}
 }
 
-func addPlacement(writes *db.Writes, id string, placement *link.Placement, oldFiles map[string]blame.Lines) {
+func addPlacement(writes *db.Writes, id string, placement *link.Placement, oldFiles storedFiles, doubts editDoubts) {
 	changed := []string{}
-	for path, lines := range placement.Files() {
-		if !bytes.Equal(lines, oldFiles[path]) {
-			changed = append(changed, path)
-			writes.Add(`INSERT OR REPLACE INTO link_files VALUES (?, ?, ?, ?)`, placement.Repo, path, id, []byte(lines))
+	for path, edits := range placement.Files() {
+		if differing := differingEdits(oldFiles[path], edits); len(differing) > 0 {
+			if path != link.CommitsPath {
+				changed = append(changed, path)
+			}
+			doubts.add(placement.Repo, path, differing)
+			span := spanOf(edits)
+			writes.Add(`INSERT OR REPLACE INTO link_files VALUES (?, ?, ?, ?, ?, ?)`, placement.Repo, path, id, span.first, span.last, db.CBOR(edits))
 		}
 		delete(oldFiles, path)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/link"
 )
 
 // Progress says how far a repository has been followed, so that what did not change is skipped.
@@ -11,9 +12,7 @@ type Progress struct {
 	// Branches is the version of the checkouts from which the history was made.
 	// For repository 0 it is that of the checkouts by which chats were placed.
 	Branches string `json:"branches,omitempty"`
-	// Rules, of repository 0, is the link.Rules by which chats were placed.
-	Rules int `json:"rules,omitempty"`
-	// Commits is the version, and the first edit, for which the commits were diffed.
+	// Commits is the version, and the first edit, for which the commits were listed.
 	Commits string `json:"commits,omitempty"`
 	// Scans holds, for each checkout, what HEAD and the staging area were when all of its edited files were looked at.
 	Scans map[int64]Scan `json:"scans,omitempty"`
@@ -50,8 +49,10 @@ func (s *Store) DoubtLinks(ctx context.Context) error {
 type Walks struct {
 	// Bases are the tips of the default branch at that time.
 	Bases []string `json:"bases,omitempty"`
+	// Since is how far back their commits were listed.
+	Since link.Moment `json:"since,omitempty"`
 	// Tips maps a branch's id to its tip.
-	Tips map[int64]string `json:"tips,omitempty"`
+	Tips map[int64]string `json:"tips"`
 }
 
 // Walks returns what was last saved by SaveWalks.

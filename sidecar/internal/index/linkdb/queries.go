@@ -208,7 +208,8 @@ func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.T
 		for id, turn := range turns {
 			l := links[id]
 			links[id] = chat.TurnLinks{Branch: cmp.Or(l.Branch, turn.Name), BranchID: cmp.Or(l.BranchID, turn.Branch),
-				Commits: lists.Union(l.Commits, turn.Commits), WroteIn: append(l.WroteIn, turn.WroteIn...)}
+				Commits: lists.Union(l.Commits, turn.Commits), WroteIn: append(l.WroteIn, turn.WroteIn...),
+				Landings: append(l.Landings, turn.Landings...), Uncommitted: l.Uncommitted || turn.Uncommitted}
 			branchIDs = append(branchIDs, turn.Branch)
 		}
 	}

@@ -4,18 +4,43 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/klauspost/compress/s2"
+
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/sqlfile"
 )
 
-// TurnFacts encodes what linking needs of a turn. It is the slow part of SaveTurn, and needs no transaction.
-func TurnFacts(turn *chat.Turn) []byte { return db.CBOR(link.TurnOf(turn)) }
+// TurnFacts is what linking needs of a turn, encoded.
+type TurnFacts struct {
+	facts   []byte
+	patches map[int64][]byte
+}
 
-// SaveTurn stores the TurnFacts of the turn in a row of the archive.
-func SaveTurn(ctx context.Context, tx *sqlfile.Prepared, number int64, facts []byte) error {
-	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO link_turns VALUES (?, ?)`, number, facts)
+// FactsOf is the slow part of SaveTurn, and needs no transaction.
+func FactsOf(turn *chat.Turn) TurnFacts {
+	facts := link.TurnOf(turn)
+	encoded := TurnFacts{db.CBOR(facts), map[int64][]byte{}}
+	for _, edit := range facts.Edits {
+		if edit.ID != 0 {
+			encoded.patches[edit.ID] = s2.Encode(nil, []byte(edit.Diff))
+		}
+	}
+	return encoded
+}
+
+// SaveTurn stores the facts of the turn in a row of the archive. Known means that the row is not new.
+func SaveTurn(ctx context.Context, tx *sqlfile.Prepared, number int64, turn TurnFacts, known bool) error {
+	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO link_turns VALUES (?, ?)`, number, turn.facts)
+	if known && err == nil {
+		_, err = tx.ExecContext(ctx, `DELETE FROM link_patches WHERE number = ?`, number)
+	}
+	for edit, diff := range turn.patches {
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `INSERT INTO link_patches VALUES (?, ?, ?)`, number, edit, diff)
+		}
+	}
 	return err
 }
 

@@ -3,9 +3,10 @@ package linkdb
 import (
 	"context"
 	"database/sql"
+	"maps"
 
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/link"
 )
 
 // WorkingFile is a file that a chat edited, as a checkout has it.
@@ -14,23 +15,20 @@ type WorkingFile struct {
 	Stamp string
 	// Blob is the hash of the file in HEAD, if it is there.
 	Blob string
-	// Lines are uncommitted, on the branch that the checkout has out.
-	Lines  blame.Lines
+	// Branch is the one that the checkout has out, if the file differs from HEAD.
 	Branch int64
+	// Edits are uncommitted in it. They come by id, with their sources.
+	Edits map[int64]string
 }
 
-// EditedPaths returns every name of every file in which a chat wrote lines.
+// EditedPaths returns every name of every file that a chat edited, and the other files that hold uncommitted edits.
 func (s *Store) EditedPaths(ctx context.Context, repoID int64) ([]string, error) {
 	return db.Column[string](ctx, s.archive, `
 		WITH RECURSIVE edited (path) AS (
-			SELECT path FROM link_files WHERE repo_id = ?1
+			SELECT path FROM link_files WHERE repo_id = ?1 AND path != ?2
+			UNION SELECT path FROM link_working_files WHERE repo_id = ?1 AND branch_id != 0
 			UNION SELECT other FROM edited CROSS JOIN link_renames r ON r.repo_id = ?1 AND r.path = edited.path)
-		SELECT path FROM edited`, repoID)
-}
-
-// Aliases returns the paths with every other name that those files have had.
-func (s *Store) Aliases(ctx context.Context, repoID int64, paths []string) ([]string, error) {
-	return db.Column[string](ctx, s.archive, aliases+`SELECT DISTINCT path FROM alias`, repoID, db.JSON(paths))
+		SELECT path FROM edited`, repoID, link.CommitsPath)
 }
 
 // AddRenames records the renames of files that are not committed yet, as old paths by new ones.
@@ -40,7 +38,7 @@ func (s *Store) AddRenames(ctx context.Context, repoID int64, renames map[string
 	return writes.Commit(ctx, s.archive)
 }
 
-// WatchedPaths returns the files that hold uncommitted lines, and those that the latest chats edited last.
+// WatchedPaths returns the edited files that differ from HEAD, and those that the latest chats edited last.
 func (s *Store) WatchedPaths(ctx context.Context, repoID int64, chats int) ([]string, error) {
 	return db.Column[string](ctx, s.archive, `
 		SELECT path FROM link_working_files WHERE repo_id = ?1 AND branch_id != 0
@@ -53,8 +51,8 @@ func (s *Store) WorkingFiles(ctx context.Context, checkoutID int64, paths []stri
 	files := map[string]WorkingFile{}
 	var path string
 	var file WorkingFile
-	return files, db.EachRow(ctx, s.archive, []any{&path, &file.Stamp, &file.Blob, (*[]byte)(&file.Lines), &file.Branch},
-		func() { files[path] = file }, `SELECT path, stamp, blob, lines, branch_id FROM link_working_files
+	return files, db.EachRow(ctx, s.archive, []any{&path, &file.Stamp, &file.Blob, db.FromJSON(&file.Edits), &file.Branch},
+		func() { files[path], file = file, WorkingFile{} }, `SELECT path, stamp, blob, edits, branch_id FROM link_working_files
 		WHERE checkout_id = ? AND path IN (SELECT value FROM json_each(?))`, checkoutID, db.JSON(paths))
 }
 
@@ -64,31 +62,36 @@ type WorkingChange struct {
 	Old, New WorkingFile
 }
 
-// SaveWorkingChanges stores a checkout's files, and queues the chats whose lines came, went or changed branch.
+// SaveWorkingChanges stores a checkout's files, and queues the chats whose edits came, went or changed branch.
 func (s *Store) SaveWorkingChanges(ctx context.Context, repoID, checkoutID int64, changes []WorkingChange) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	writes, touched := db.NewWrites(), map[string]blame.Lines{}
+	writes, touched := db.NewWrites(), map[int64]string{}
 	for _, c := range changes {
-		if c.New.Stamp == "" {
+		if c.New.Stamp == "" && c.New.Branch == 0 {
 			writes.Add(`DELETE FROM link_working_files WHERE checkout_id = ? AND path = ?`, checkoutID, c.Path)
 		} else {
 			writes.Add(`INSERT OR REPLACE INTO link_working_files VALUES (?, ?, ?, ?, ?, ?, ?)`,
-				checkoutID, c.Path, repoID, c.New.Stamp, c.New.Blob, c.New.Branch, []byte(c.New.Lines))
+				checkoutID, c.Path, repoID, c.New.Stamp, c.New.Blob, c.New.Branch, db.JSON(c.New.Edits))
 		}
-		lines := c.Old.Lines.Difference(c.New.Lines)
-		if c.Old.Branch != c.New.Branch {
-			lines = c.Old.Lines.Union(c.New.Lines)
-		}
-		if len(lines) > 0 {
-			touched[c.Path] = lines
+		if c.Old.Branch != c.New.Branch || !maps.Equal(c.Old.Edits, c.New.Edits) {
+			maps.Copy(touched, c.Old.Edits)
+			maps.Copy(touched, c.New.Edits)
 		}
 	}
 	return s.archive.Write(ctx, func(tx *sql.Tx) error {
 		if err := writes.Run(ctx, tx); err != nil {
 			return err
 		}
-		return markWriters(ctx, tx, repoID, touched)
+		return queueWriters(ctx, tx, repoID, touched)
 	})
+}
+
+// Uncommitted returns, for each edit that waits to be committed, the branches that it waits on.
+func (s *Store) Uncommitted(ctx context.Context, repoID int64) (map[int64][]int64, error) {
+	branches := map[int64][]int64{}
+	var edit, branch int64
+	return branches, db.EachRow(ctx, s.archive, []any{&edit, &branch}, func() { branches[edit] = append(branches[edit], branch) },
+		`SELECT DISTINCT key, branch_id FROM link_working_files, json_each(edits) WHERE repo_id = ? AND branch_id != 0 AND key IS NOT NULL`, repoID)
 }

@@ -1,0 +1,114 @@
+package blame
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Text is one version of a file. It is not safe for concurrent use.
+type Text []line
+
+type line struct {
+	text string
+	// key is equal for lines that differ only in white space.
+	key uint64
+	// known is filled in when first needed: most lines of a file are only ever compared by key.
+	known *wording
+}
+
+// wording is a line with its style taken out.
+type wording struct {
+	tokens []token
+	hash   uint64
+	weight int
+	// distinctive means that finding the line again is unlikely to be chance.
+	distinctive bool
+	sorted      []token
+}
+
+// NewText splits a file into lines, whatever their endings.
+func NewText(content string) Text {
+	text := make(Text, 0, strings.Count(content, "\n")+1)
+	for each := range strings.Lines(content) {
+		text = append(text, newLine(each))
+	}
+	return text
+}
+
+// Equals ignores white space.
+func (t Text) Equals(other Text) bool {
+	return slices.EqualFunc(t, other, func(a, b line) bool { return a.key == b.key })
+}
+
+func newLine(text string) line {
+	unspaced := make([]byte, 0, 256)
+	for _, char := range text {
+		if char > ' ' && char < utf8.RuneSelf {
+			unspaced = append(unspaced, byte(char))
+		} else if classOf(char) != spaceChar {
+			unspaced = utf8.AppendRune(unspaced, char)
+		}
+	}
+	return line{text: text, key: xxhash.Sum64(unspaced)}
+}
+
+var blankKey = newLine("").key
+
+// A distinctive line has two names that weigh this much together.
+const distinctiveWeight = 9
+
+func (l *line) wording() *wording {
+	if l.known != nil {
+		return l.known
+	}
+	w := &wording{tokens: tokenize(l.text)}
+	names, nameWeight := 0, 0
+	for _, t := range w.tokens {
+		w.hash, w.weight = (w.hash+uint64(t))*0x9e3779b97f4a7c15, w.weight+t.weight()
+		if t.isName() {
+			names, nameWeight = names+1, nameWeight+t.weight()
+		}
+	}
+	w.distinctive = names >= 2 && nameWeight >= distinctiveWeight
+	l.known = w
+	return w
+}
+
+func (w *wording) hasWords() bool { return w.weight > len(w.tokens) }
+
+// likeness is the share of two lines' weight that they have in common.
+func (w *wording) likeness(other *wording) float64 {
+	common := 0
+	for mine, theirs := w.inOrder(), other.inOrder(); len(mine) > 0 && len(theirs) > 0; {
+		switch {
+		case mine[0] == theirs[0]:
+			common, mine, theirs = common+mine[0].weight(), mine[1:], theirs[1:]
+		case mine[0] < theirs[0]:
+			mine = mine[1:]
+		default:
+			theirs = theirs[1:]
+		}
+	}
+	return 2 * float64(common) / float64(max(w.weight+other.weight, 1))
+}
+
+func (w *wording) inOrder() []token {
+	if w.sorted == nil {
+		w.sorted = slices.Clone(w.tokens)
+		slices.Sort(w.sorted)
+	}
+	return w.sorted
+}
+
+// holds reports whether the tokens of part stand in the line, one after the other.
+func (w *wording) holds(part *wording) bool {
+	for at := 0; at+len(part.tokens) <= len(w.tokens); at++ {
+		if slices.Equal(w.tokens[at:at+len(part.tokens)], part.tokens) {
+			return len(part.tokens) > 0
+		}
+	}
+	return false
+}

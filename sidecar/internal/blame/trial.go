@@ -1,0 +1,125 @@
+package blame
+
+import (
+	"math/big"
+	"slices"
+)
+
+// trial is one hunk of a candidate, tried against a change.
+type trial struct {
+	*Candidate
+	added, removed *fit
+	// optional marks the added lines whose absence says nothing: later work took them out again.
+	optional []bool
+	// copyOf is the closest that the change is to a commit in which these lines have landed. See needsCopy.
+	copyOf    Kinship
+	needsCopy bool
+	// unmoored means that later edits changed the hunk's neighbours.
+	unmoored bool
+}
+
+// trialsOf looks for each hunk that has not landed in an ancestor.
+func (c *Change) trialsOf(candidates []Candidate) (trials []*trial) {
+	removedLater := map[uint64]bool{}
+	for i := len(candidates) - 1; i >= 0; i-- {
+		candidate := &candidates[i]
+		past := pastOf(candidate)
+		for _, h := range slices.Backward(candidate.hunks) {
+			t := &trial{Candidate: candidate, added: past.fitOf(h.new, c.after), removed: past.fitOf(h.old, c.before)}
+			if !slices.Contains(t.added.sought, true) && !slices.Contains(t.removed.sought, true) {
+				continue
+			}
+			t.readPast(past, removedLater)
+			// Of equal edits, one that has not landed yet wins, and then the latest that was made in time.
+			rank := len(candidates) - i + len(candidates)*(2*oneIf(t.needsCopy)+oneIf(t.Late))
+			t.added.rank, t.removed.rank = rank, rank
+			t.added.quoted = !t.whole && h.new.start == 0
+			t.removed.quoted = t.added.quoted
+			if t.added.findTiles(); !t.Foreign && (len(t.added.tiles) > 0 || !t.expectsLines()) {
+				t.removed.findTiles()
+			}
+			trials = append(trials, t)
+		}
+		for _, h := range candidate.hunks {
+			for own, number := range h.old.numbers {
+				if number != none && !candidate.Foreign {
+					removedLater[h.old.lines[own].key] = true
+				}
+			}
+		}
+	}
+	slices.Reverse(trials)
+	return trials
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// past says what has become of an edit's lines.
+type past struct {
+	// spent lines explain nothing more. Those that landed elsewhere do so only in a copy.
+	spent, elsewhere big.Int
+	kinship          Kinship
+	// standing are the lines that the other branch still has, or nil if it has them all.
+	standing map[uint64]bool
+}
+
+func pastOf(candidate *Candidate) *past {
+	p := &past{}
+	for _, earlier := range candidate.Earlier {
+		p.spent.Or(&p.spent, new(big.Int).SetBytes(earlier.Stood))
+		if lines := new(big.Int).SetBytes(earlier.Lines); earlier.Kinship == Ancestor {
+			p.spent.Or(&p.spent, lines)
+		} else {
+			p.elsewhere.Or(&p.elsewhere, lines)
+			p.kinship = max(p.kinship, earlier.Kinship)
+		}
+		if earlier.Standing != nil {
+			p.standing = map[uint64]bool{}
+			for _, l := range earlier.Standing {
+				p.standing[l.key] = true
+			}
+		}
+	}
+	return p
+}
+
+func (p *past) fitOf(lines passage, t *target) *fit {
+	f := &fit{search: search{passage: lines, target: t, sought: make([]bool, len(lines.lines))}}
+	for own, number := range lines.numbers {
+		f.sought[own] = number != none && p.spent.Bit(number) == 0
+	}
+	return f
+}
+
+func (t *trial) readPast(p *past, removedLater map[uint64]bool) {
+	for _, f := range []*fit{t.added, t.removed} {
+		for own, number := range f.numbers {
+			t.needsCopy = t.needsCopy || f.sought[own] && p.elsewhere.Bit(number) == 1 && p.kinship != Original
+		}
+	}
+	t.copyOf, t.optional = p.kinship, make([]bool, len(t.added.lines))
+	for own, number := range t.added.numbers {
+		l := &t.added.lines[own]
+		if number == none {
+			t.unmoored = t.unmoored || removedLater[l.key] && l.wording().hasWords()
+			continue
+		}
+		neverLanded := t.needsCopy && p.elsewhere.Bit(number) == 0
+		t.optional[own] = removedLater[l.key] || neverLanded || p.standing != nil && p.elsewhere.Bit(number) == 1 && !p.standing[l.key]
+	}
+}
+
+// expectsLines reports whether the hunk should have left any line behind.
+func (t *trial) expectsLines() bool {
+	for own, sought := range t.added.sought {
+		if sought && !t.optional[own] && t.added.lines[own].key != blankKey {
+			return true
+		}
+	}
+	return false
+}

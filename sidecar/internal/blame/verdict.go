@@ -1,0 +1,190 @@
+package blame
+
+import "slices"
+
+const (
+	// strongLines distinctive lines are no chance, if they are half of a hunk. Overwhelming ones never are.
+	strongLines       = 3
+	overwhelmingLines = 10
+	// telling is the weight of neighbours that fixes a place.
+	telling = 8
+)
+
+// weighing is how much of a passage was found.
+type weighing struct {
+	// found is the weight of the lines that were taken, and exact that of those which are unchanged.
+	found, exact, expected int
+	// distinctive counts the exact lines that are.
+	distinctive int
+}
+
+func (w *weighing) add(other weighing) {
+	w.found, w.exact, w.expected = w.found+other.found, w.exact+other.exact, w.expected+other.expected
+	w.distinctive += other.distinctive
+}
+
+func (w weighing) isMostly() bool { return w.found > 0 && 2*w.found >= w.expected }
+func (w weighing) isEntire() bool { return w.exact > 0 && 10*w.exact >= 9*w.expected }
+func (w weighing) isStrong() bool { return w.isMostly() && w.distinctive >= strongLines }
+
+func (t *trial) weigh(f *fit) (w weighing) {
+	for own, m := range f.matches {
+		if !f.sought[own] || f.stood[own] || m == noMatch && f == t.added && t.optional[own] {
+			continue
+		}
+		words := f.lines[own].wording()
+		weight := words.weight + 1
+		w.expected += weight
+		if m != noMatch {
+			w.found += weight
+		}
+		if m > changed {
+			w.exact += weight
+			w.distinctive += oneIf(words.distinctive)
+		}
+	}
+	return w
+}
+
+// evidence is the side that speaks for a hunk: what it added, or if that is nothing, what it removed.
+func (t *trial) evidence() *fit {
+	if t.expectsLines() || t.weigh(t.added).distinctive > 0 || !slices.Contains(t.removed.sought, true) {
+		return t.added
+	}
+	return t.removed
+}
+
+// upheld returns the hunks that the change holds. All the others count against the turns that made them.
+func (c *Change) upheld(trials, all []*trial) []*trial {
+	type turnID struct{ chat, turn string }
+	// Of a turn's work, only that which has landed elsewhere must be there entirely for a copy.
+	turns, copies, sure := map[turnID]weighing{}, map[turnID]weighing{}, map[string]bool{}
+	inPlay, weights := map[*trial]bool{}, map[*trial]weighing{}
+	for _, t := range trials {
+		inPlay[t] = true
+	}
+	for _, t := range all {
+		w, id := t.weigh(t.evidence()), turnID{t.Chat, t.Turn}
+		if !inPlay[t] {
+			w = weighing{expected: w.expected}
+		}
+		weights[t] = w
+		sum := turns[id]
+		sum.add(w)
+		turns[id] = sum
+		if t.needsCopy {
+			sum = copies[id]
+			sum.add(w)
+			copies[id] = sum
+		}
+	}
+	inTime := func(t *trial) bool {
+		copied := copies[turnID{t.Chat, t.Turn}]
+		return (!t.needsCopy || copied.isEntire() && (t.copyOf == Alike || copied.isStrong())) &&
+			(!t.Late || !t.whole || weights[t].isEntire())
+	}
+	standsAlone := map[*trial]bool{}
+	for _, t := range trials {
+		standsAlone[t] = inTime(t) && c.standsAlone(t, weights[t], turns[turnID{t.Chat, t.Turn}])
+		sure[t.Chat] = sure[t.Chat] || standsAlone[t]
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool {
+		w := weights[t]
+		// Where a chat is at work, its small edits need no proof of their own.
+		supported := sure[t.Chat] && inTime(t) && !t.Foreign && w.found > 0 &&
+			(w.isMostly() && (w.distinctive > 0 || w.isEntire() && t.evidence().hasWords()) || c.isPlaced(t) && (w.isMostly() || w.distinctive > 0))
+		return !standsAlone[t] && !supported
+	})
+}
+
+// standsAlone reports whether a hunk proves itself: by its size, or else by its place and the rest of its turn.
+func (c *Change) standsAlone(t *trial, w, turn weighing) bool {
+	f := t.evidence()
+	switch {
+	case w.isStrong() || w.distinctive >= overwhelmingLines:
+		return true
+	case t.Foreign:
+		return w.isEntire() && w.distinctive >= movedLines
+	case !w.isMostly() || w.distinctive == 0 && !w.isEntire() && !f.differsInOneName():
+		return false
+	case c.replacesInPlace(t) && w.isEntire():
+		return true
+	case 3*turn.found < turn.expected:
+		return false
+	case c.isPlaced(t):
+		return true
+	default:
+		// Neighbours that are known and are not there speak against it.
+		return (t.unmoored || !slices.Contains(f.numbers, none)) && w.distinctive > 0 && !t.isFragment()
+	}
+}
+
+// isPlaced reports whether a hunk was found among its neighbours, over the lines that it removed, or at its very line.
+func (c *Change) isPlaced(t *trial) bool {
+	f := t.evidence()
+	weight, matched := 0, 0
+	for _, laid := range f.laid {
+		for _, p := range laid.pairs {
+			if p.own.size() > 0 && !f.sought[p.own.start] && p.match > changed {
+				weight, matched = weight+f.lines[p.own.start].wording().weight, matched+p.own.size()
+			}
+		}
+	}
+	known := len(f.lines) - len(f.soughtLines())
+	if known == 0 && len(f.laid) > 0 && f.drift(f.laid[0]) == 0 && !t.isFragment() {
+		return true
+	}
+	return weight >= telling || known > 0 && matched == known || c.replacesInPlace(t)
+}
+
+func (c *Change) replacesInPlace(t *trial) bool {
+	if len(t.added.taken) == 0 || !t.weigh(t.removed).isMostly() {
+		return false
+	}
+	gap := c.gapOf(min(t.added.taken[0].found.start, len(c.Origins)-1))
+	return slices.ContainsFunc(t.removed.taken, func(p pair) bool { return p.found.start >= gap.start && p.found.start < gap.end })
+}
+
+// isFragment reports whether all that was found of a hunk is a part of a line.
+func (t *trial) isFragment() bool {
+	return !slices.ContainsFunc(t.evidence().taken, func(p pair) bool { return p.match != partOfLine })
+}
+
+func (f *fit) hasWords() bool {
+	return slices.ContainsFunc(f.soughtLines(), func(own int) bool { return f.lines[own].wording().hasWords() })
+}
+
+// differsInOneName reports whether the lines that were found lack at most one of their words, as after a rename.
+func (f *fit) differsInOneName() bool {
+	var lost token
+	for _, p := range f.taken {
+		if p.match != changed {
+			continue
+		}
+		for _, word := range f.lines[p.own.start].wording().tokens {
+			if word.isMark() || word == lost || slices.Contains(f.target.lines[p.found.start].wording().tokens, word) {
+				continue
+			}
+			if lost != 0 {
+				return false
+			}
+			lost = word
+		}
+	}
+	return true
+}
+
+// isSwallowed reports whether all that a hunk did was to delete lines that went with a larger deletion anyway.
+func (t *trial) isSwallowed(b *board) bool {
+	f := t.removed
+	if t.evidence() != f || len(f.taken) == 0 {
+		return false
+	}
+	goesOn := func(line, direction int) bool {
+		for line >= 0 && line < len(b.lines) && b.changed[line] && !b.lines[line].wording().hasWords() {
+			line += direction
+		}
+		return line >= 0 && line < len(b.lines) && b.isFree(line)
+	}
+	return goesOn(f.taken[0].found.start-1, -1) && goesOn(f.taken[len(f.taken)-1].found.end, 1)
+}

@@ -1,0 +1,146 @@
+package blame
+
+import (
+	"cmp"
+	"slices"
+
+	"backstory/sidecar/internal/lists"
+)
+
+// Version is a file as one commit has it.
+type Version struct {
+	Commit, Path string
+	// At is the commit's time. Later versions are looked at first, so that one where two branches meet is read once.
+	At int64
+}
+
+// History is what Walk asks about a repository.
+type History interface {
+	// Known returns the credits of a version if they need no walk: it is older than every edit, or was walked before.
+	Known(Version) ([]Credit, bool)
+	// Unchanged returns the version of a parent that has the very same file.
+	Unchanged(Version) (Version, bool)
+	// Step compares a version with its parents, of which a merge has several. Only the origins of some lines matter.
+	Step(version Version, lines []int) []Step
+}
+
+// Step is a change, explained and followed, and the commit before it.
+type Step struct {
+	Origins []Origin
+	// Parent's Path is not set: each origin has its own.
+	Parent Version
+}
+
+// Credit gives a run of lines to the edit that wrote them.
+type Credit struct {
+	Run
+	Edit int64 `json:"edit"`
+	// Commit is the one in which they landed, and "" while they are uncommitted.
+	Commit string `json:"commit,omitempty"`
+}
+
+// suspect is a line of the file that was asked about, and where it stands in an earlier version.
+type suspect struct {
+	asked, line int
+	changed     bool
+}
+
+type walk struct {
+	History
+	credits []Credit
+	waiting map[Version][]suspect
+}
+
+// Walk credits each line of a version to the edit that wrote it. The credits are in order, and leave out other lines.
+func Walk(history History, version Version, lines int) []Credit {
+	w := walk{History: history, credits: make([]Credit, lines), waiting: map[Version][]suspect{}}
+	for line := range lines {
+		w.waiting[version] = append(w.waiting[version], suspect{asked: line, line: line})
+	}
+	for len(w.waiting) > 0 {
+		var latest Version
+		for v := range w.waiting {
+			if latest.Commit == "" || cmp.Or(cmp.Compare(v.At, latest.At), cmp.Compare(v.Commit, latest.Commit)) > 0 {
+				latest = v
+			}
+		}
+		suspects := w.waiting[latest]
+		delete(w.waiting, latest)
+		w.visit(latest, suspects)
+	}
+	return joined(w.credits)
+}
+
+func (w *walk) visit(version Version, suspects []suspect) {
+	if credits, known := w.Known(version); known {
+		for _, s := range suspects {
+			w.credits[s.asked] = creditAt(credits, s.line, s.changed)
+		}
+		return
+	}
+	if parent, unchanged := w.Unchanged(version); unchanged {
+		if len(w.waiting[parent]) > 0 {
+			suspects = append(suspects, w.waiting[parent]...)
+		}
+		w.waiting[parent] = suspects
+		return
+	}
+	steps := w.Step(version, lists.Map(suspects, func(s suspect) int { return s.line }))
+	for _, s := range suspects {
+		origin, parent := Origin{Line: none}, Version{}
+		for _, step := range steps {
+			if o := step.Origins[s.line]; o.known() && (!origin.known() || origin.Changed && !o.Changed) {
+				origin, parent = o, step.Parent
+			}
+		}
+		s.line, s.changed, parent.Path = origin.Line, s.changed || origin.Changed, origin.Path
+		if origin.Edit != 0 {
+			w.credits[s.asked] = Credit{Run{Changed: s.changed}, origin.Edit, version.Commit}
+		} else if origin.known() {
+			w.waiting[parent] = append(w.waiting[parent], s)
+		}
+	}
+}
+
+func creditAt(credits []Credit, line int, changed bool) Credit {
+	at, _ := slices.BinarySearchFunc(credits, line+1, func(c Credit, end int) int { return cmp.Compare(c.End, end) })
+	if at == len(credits) || credits[at].Start > line {
+		return Credit{}
+	}
+	credit := credits[at]
+	credit.Changed = credit.Changed || changed
+	return credit
+}
+
+// Credits lays an uncommitted change over the credits of the files that its lines came from.
+func (c *Change) Credits(committed func(path string) []Credit) []Credit {
+	credits, earlier := make([]Credit, len(c.Origins)), map[string][]Credit{}
+	for line, origin := range c.Origins {
+		if origin.Edit != 0 || !origin.known() {
+			credits[line] = Credit{Run: Run{Changed: origin.Changed}, Edit: origin.Edit}
+			continue
+		}
+		if _, asked := earlier[origin.Path]; !asked {
+			earlier[origin.Path] = committed(origin.Path)
+		}
+		credits[line] = creditAt(earlier[origin.Path], origin.Line, origin.Changed)
+	}
+	return joined(credits)
+}
+
+// joined turns a credit for each line into runs.
+func joined(byLine []Credit) (credits []Credit) {
+	for line, credit := range byLine {
+		last := len(credits) - 1
+		switch {
+		case credit.Edit == 0:
+		case last >= 0 && credits[last].End == line && credits[last].Edit == credit.Edit &&
+			credits[last].Commit == credit.Commit && credits[last].Changed == credit.Changed:
+			credits[last].End++
+		default:
+			credit.Start, credit.End = line, line+1
+			credits = append(credits, credit)
+		}
+	}
+	return credits
+}

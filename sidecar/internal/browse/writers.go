@@ -1,0 +1,121 @@
+package browse
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"backstory/gitlink"
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/lists"
+)
+
+// writers describes the turns behind one answer, and reads each of them once.
+type writers struct {
+	store *index.Index
+	git   *gitlink.Repo
+	chats map[string]*writingChat
+	err   error
+}
+
+type writingChat struct {
+	title   string
+	turns   []index.TurnRow
+	links   map[string]chat.TurnLinks
+	writers map[string]protocol.Writer
+}
+
+func (b *Browser) newWriters(git *gitlink.Repo) *writers {
+	return &writers{store: b.Store, git: git, chats: map[string]*writingChat{}}
+}
+
+func (w *writers) note(err error) { w.err = cmp.Or(w.err, err) }
+
+// of reports false for a turn that has gone since.
+func (w *writers) of(ctx context.Context, run linker.WrittenRun) (protocol.Writer, bool) {
+	c := w.chat(ctx, run.ChatID)
+	if _, described := c.writers[run.TurnID]; !described {
+		c.writers[run.TurnID] = w.describe(ctx, c, run)
+	}
+	writer := c.writers[run.TurnID]
+	if writer.Commit, writer.Match = protocol.Known(run.Commit), protocol.MatchExact; run.Changed {
+		writer.Match = protocol.MatchChanged
+	}
+	if number := w.squashedPull(ctx, run.Commit); number != 0 || run.Commit == "" {
+		writer.PullRequest = protocol.Known(number)
+	}
+	return writer, writer.ChatID != ""
+}
+
+func (w *writers) chat(ctx context.Context, id string) *writingChat {
+	if w.chats[id] != nil {
+		return w.chats[id]
+	}
+	c := &writingChat{writers: map[string]protocol.Writer{}}
+	rows, err := w.store.Rows(ctx, []string{id})
+	if w.note(err); len(rows) > 0 {
+		c.title = rows[0].Title
+	}
+	c.turns, err = w.store.TurnRows(ctx, id)
+	w.note(err)
+	c.links, err = w.store.Links.TurnLinks(ctx, id)
+	w.note(err)
+	w.chats[id] = c
+	return c
+}
+
+func (w *writers) describe(ctx context.Context, c *writingChat, run linker.WrittenRun) protocol.Writer {
+	position := slices.IndexFunc(c.turns, func(row index.TurnRow) bool { return row.ID == run.TurnID })
+	own, err := w.store.TurnHead(ctx, run.ChatID, run.TurnID)
+	if w.note(err); own == nil || position < 0 {
+		return protocol.Writer{}
+	}
+	request, proposal := chat.RequestOf(position, func(at int) *chat.Turn {
+		if at == position {
+			return own
+		}
+		turn, err := w.store.Turn(ctx, run.ChatID, c.turns[at].ID)
+		w.note(err)
+		return turn
+	})
+	return protocol.Writer{
+		ChatID: run.ChatID, TurnID: own.ID, Turn: position, Title: c.title, Prompt: own.Prompt, Request: request, Proposal: protocol.Known(proposal),
+		Agent: chat.AgentCursor, Model: protocol.Known(own.Model), StartedAt: protocol.Known(own.StartedAt.UTC()),
+		Branch: protocol.Known(c.links[own.ID].Branch), PullRequest: protocol.Known(w.branchPull(ctx, c.links[own.ID].WroteIn)),
+	}
+}
+
+// squashSubject is how forges end the subject of a pull request that they squash.
+var squashSubject = regexp.MustCompile(`\([#!](\d{1,9})\)$`)
+
+func (w *writers) squashedPull(ctx context.Context, hash string) (number int) {
+	if hash == "" {
+		return 0
+	}
+	if commit, err := w.git.Commit(ctx, hash); err == nil {
+		if match := squashSubject.FindStringSubmatch(commit.Subject); match != nil {
+			number, _ = strconv.Atoi(match[1])
+		}
+	}
+	return number
+}
+
+// branchPull is the pull request that was found for some branches, if that is just one.
+func (w *writers) branchPull(ctx context.Context, branches []int64) int {
+	var numbers []int
+	for _, branch := range branches {
+		choices, err := w.store.AttachChoices(ctx, branch)
+		if w.note(err); choices.PullRequest != nil {
+			numbers = append(numbers, choices.PullRequest.Number)
+		}
+	}
+	if numbers = lists.Distinct(numbers); len(numbers) != 1 {
+		return 0
+	}
+	return numbers[0]
+}

@@ -1,0 +1,63 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// assentWords are those of which "yes", "ok, go ahead" and "do option 2 please" are made.
+var assentWords = strings.Fields(`
+	yes y yeah yep yup ya yea ok okay k kk sure fine alright right correct agreed agree approved approve confirm confirmed
+	lgtm good great perfect nice cool awesome excellent sounds looks seems makes sense works thanks thank you please pls plz
+	go ahead on for continue proceed resume carry keep going next again retry try do did make apply implement start begin fix
+	it that this these those them all both the a b c s so and then now with to me let lets us we can i like is
+	plan change changes option options step first second third one approach as suggested proposed recommended
+	ja gerne weiter bitte oui vas continuez si sí sim vale dale continúa continua да давай продолжай
+	はい お願いします 続けて 好 好的 是 是的 可以 继续 繼續 네 응 계속`)
+
+// mostAssentWords is the length beyond which a prompt says something of its own.
+const mostAssentWords = 8
+
+// OnlyAgrees reports whether a prompt asks for nothing by itself: it accepts what was proposed, or no person typed it.
+func (t *Turn) OnlyAgrees() bool {
+	words := strings.FieldsFunc(strings.ToLower(t.Prompt), func(char rune) bool { return !unicode.In(char, unicode.Letter, unicode.Mark) })
+	asks := slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(assentWords, word) })
+	// A prompt without words may be a picture, and one with an attachment points at it.
+	return t.Simulated || !asks && len(words) <= mostAssentWords && t.Prompt != "" && len(t.Attachments) == 0
+}
+
+// proposalLength is how much of a reply's end is kept, in characters.
+const proposalLength = 600
+
+// RequestOf returns what the turn at a position was asked to do. For one that only agrees that is an earlier prompt,
+// and proposal is the end of the reply that it accepted. Turn gives nil for one that is gone.
+func RequestOf(position int, turn func(position int) *Turn) (request, proposal string) {
+	own := turn(position)
+	for earlier := position - 1; earlier >= 0 && own.OnlyAgrees(); earlier-- {
+		before := turn(earlier)
+		if before == nil {
+			break
+		}
+		if proposal == "" {
+			proposal = endOf(before.ClosingReply())
+		}
+		if !before.OnlyAgrees() {
+			return before.Prompt, proposal
+		}
+	}
+	return own.Prompt, proposal
+}
+
+// endOf cuts at the start of a line if it can.
+func endOf(reply string) string {
+	chars := []rune(strings.TrimSpace(reply))
+	if len(chars) <= proposalLength {
+		return string(chars)
+	}
+	end := string(chars[len(chars)-proposalLength:])
+	if _, rest, found := strings.Cut(end, "\n"); found && len(rest) > len(end)/4 {
+		end = rest
+	}
+	return "…" + strings.TrimSpace(end)
+}

@@ -1,0 +1,47 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+
+	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/index/linkdb"
+)
+
+// chatsPerRenewal keeps a transaction short.
+const chatsPerRenewal = 16
+
+// RenewLinkFacts works out again what linking needs of the chats that a migration left outdated, and queues them to be
+// placed. It can be cut short at any moment.
+func (x *Index) RenewLinkFacts(ctx context.Context) error {
+	for {
+		ids, err := db.Column[string](ctx, x.archive, `SELECT chat_id FROM link_outdated LIMIT ?`, chatsPerRenewal)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		if err := x.archive.Write(ctx, func(tx *sql.Tx) error { return inBatch(ctx, tx, ids, renewLinkFacts) }); err != nil {
+			return err
+		}
+	}
+}
+
+func renewLinkFacts(ctx context.Context, tx *batch, chatID string) error {
+	outdated, err := db.Value[bool](ctx, tx, `DELETE FROM link_outdated WHERE chat_id = ? RETURNING true`, chatID)
+	if err != nil || !outdated {
+		return err
+	}
+	rows, err := loadTurnRows(ctx, tx, chatID)
+	for _, row := range rows {
+		turn, err := loadTurn(ctx, tx, row)
+		if err == nil {
+			err = linkdb.SaveTurn(ctx, &tx.Prepared, row.number, linkdb.FactsOf(turn), true)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err == nil {
+		_, err = tx.ExecContext(ctx, linkdb.QueueChat, chatID)
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package linker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/lists"
+)
+
+// changedFile is one file of a commit or of the working tree. It is read only if it is asked about.
+type changedFile struct {
+	gitlink.FilePair
+	git *gitlink.Repo
+	// path and text, if set, stand for the file after the change.
+	path string
+	text blame.Text
+	// change is nil for a file that is not text, or is unread because git could not give it.
+	change           *blame.Change
+	compared, unread bool
+}
+
+func changedFiles(git *gitlink.Repo, pairs []gitlink.FilePair) []*changedFile {
+	return lists.Map(pairs, func(pair gitlink.FilePair) *changedFile { return &changedFile{FilePair: pair, git: git} })
+}
+
+func (f *changedFile) Path() string { return cmp.Or(f.path, f.FilePair.Path()) }
+
+// compare takes the landings that are known of the file, the first time that it is called.
+func (f *changedFile) compare(ctx context.Context, landings ...blame.Landing) *blame.Change {
+	if f.compared {
+		return f.change
+	}
+	before, beforeErr := textOf(ctx, f.git, f.Before)
+	after, afterErr := f.text, error(nil)
+	if after == nil {
+		after, afterErr = textOf(ctx, f.git, f.After)
+	}
+	if errors.Is(beforeErr, gitlink.ErrNotText) {
+		beforeErr = nil
+	}
+	err := cmp.Or(afterErr, beforeErr)
+	if f.compared, f.unread = true, err != nil && !errors.Is(err, gitlink.ErrNotText); err == nil {
+		f.change = blame.Compare(f.Before.Path(), before, after, landings...)
+	}
+	return f.change
+}
+
+// textOf is nil where there is no file.
+func textOf(ctx context.Context, git *gitlink.Repo, file gitlink.File) (blame.Text, error) {
+	if file.Path() == "" {
+		return nil, nil
+	}
+	content, err := git.Text(ctx, file)
+	return blame.NewText(content), err
+}
+
+// losersOf compares the other files of a change from which lines may have moved to one.
+func losersOf(ctx context.Context, files []*changedFile, to *changedFile) (changes []*blame.Change) {
+	for _, file := range files {
+		if file != to && file.Before.Path() != "" && file.compare(ctx) != nil {
+			changes = append(changes, file.change)
+		}
+	}
+	return changes
+}

@@ -1,0 +1,152 @@
+package linker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
+)
+
+// past is a repository's blame.History: its commits, and what landed in them.
+type past struct {
+	ctx   context.Context
+	links *linkdb.Store
+	repo  int64
+	git   *gitlink.Repo
+	// since is the first edit.
+	since link.Moment
+	saved map[string]linkdb.Blame
+	// texts are the versions that a step has read and the next one will, by hash.
+	texts map[string]blame.Text
+
+	// sources are the files whose edits were met, and unlisted the commits that were met before they were traced.
+	sources  map[string]bool
+	unlisted []gitlink.Commit
+	stepped  bool
+	// incomplete means that git lacks a commit or a file that was needed.
+	incomplete bool
+	err        error
+}
+
+func (h *past) version(hash, path string) blame.Version {
+	commit, err := h.git.Commit(h.ctx, hash)
+	h.incomplete = h.incomplete || err != nil
+	return blame.Version{Commit: hash, Path: path, At: int64(link.MomentOf(commit.CommitTime))}
+}
+
+func (h *past) Known(v blame.Version) ([]blame.Credit, bool) {
+	if v.At < int64(h.since) || v.At == 0 || cmp.Or(h.err, h.ctx.Err()) != nil {
+		return nil, true
+	}
+	if _, asked := h.saved[v.Path]; !asked {
+		h.saved[v.Path], h.err = h.links.Blame(h.ctx, h.repo, v.Path)
+	}
+	saved := h.saved[v.Path]
+	if saved.Commit != v.Commit {
+		return nil, false
+	}
+	maps.Copy(h.sources, lists.Set(saved.Sources))
+	return saved.Credits, true
+}
+
+func (h *past) Unchanged(v blame.Version) (blame.Version, bool) {
+	commit, _ := h.git.Commit(h.ctx, v.Commit)
+	file, _ := h.git.FileAt(h.ctx, v.Commit, v.Path)
+	for _, parent := range commit.Parents {
+		if before, err := h.git.FileAt(h.ctx, parent, v.Path); err == nil && before.Hash() == file.Hash() {
+			return h.version(parent, v.Path), true
+		}
+	}
+	return blame.Version{}, false
+}
+
+func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
+	commit, _ := h.git.Commit(h.ctx, v.Commit)
+	if h.stepped = true; h.git.IsShallowEnd(v.Commit) {
+		h.incomplete = true
+		return nil
+	}
+	landings := h.landingsIn(commit, v.Path)
+	parents := commit.Parents
+	if len(parents) == 0 {
+		parents = []string{""}
+	}
+	file, _ := h.git.FileAt(h.ctx, v.Commit, v.Path)
+	after := h.text(file)
+	delete(h.texts, file.Hash())
+	for _, parent := range parents {
+		from := h.fileBefore(parent, commit, v.Path)
+		change := blame.Compare(from.Path(), h.text(from), after, landings...)
+		if len(change.Origins) <= slices.Max(lines) {
+			return nil
+		}
+		if slices.ContainsFunc(lines, change.IsStranger) {
+			change.Follow(change)
+		}
+		if len(commit.Parents) == 1 && change.HasStrangersAmong(lines) {
+			change.Follow(h.losers(commit, v.Path)...)
+		}
+		step := blame.Step{Origins: change.Origins}
+		if parent != "" {
+			step.Parent = h.version(parent, "")
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func (h *past) landingsIn(commit gitlink.Commit, path string) []blame.Landing {
+	if len(commit.Parents) > 1 {
+		return nil
+	}
+	landings, known, err := h.links.LandingsIn(h.ctx, h.repo, commit.Hash, path)
+	if h.err = cmp.Or(h.err, err); !known {
+		h.unlisted = append(h.unlisted, commit)
+	}
+	return lists.Map(landings, func(landing link.Landing) blame.Landing {
+		h.sources[landing.Source] = true
+		return landing.Landing
+	})
+}
+
+// fileBefore follows a rename.
+func (h *past) fileBefore(parent string, commit gitlink.Commit, path string) gitlink.File {
+	if parent == "" {
+		return gitlink.File{}
+	}
+	file, err := h.git.FileAt(h.ctx, parent, path)
+	if err == nil && file.Path() == "" {
+		var pairs []gitlink.FilePair
+		pairs, err = h.git.FilesBetween(h.ctx, parent, commit.Hash)
+		file = lists.Find(pairs, func(pair gitlink.FilePair) bool { return pair.Path() == path }).Before
+	}
+	h.incomplete = h.incomplete || err != nil
+	return file
+}
+
+func (h *past) text(file gitlink.File) blame.Text {
+	if _, read := h.texts[file.Hash()]; !read {
+		text, err := textOf(h.ctx, h.git, file)
+		h.texts[file.Hash()], h.incomplete = text, h.incomplete || err != nil && !errors.Is(err, gitlink.ErrNotText)
+	}
+	return h.texts[file.Hash()]
+}
+
+// losers are the changes to the commit's other files, where an edit's lines may have moved from.
+func (h *past) losers(commit gitlink.Commit, to string) []*blame.Change {
+	pairs, _ := filesOf(h.ctx, h.git, commit)
+	if len(pairs) > mostFilesSearched {
+		return nil
+	}
+	landed, err := h.links.LandedPaths(h.ctx, h.repo, lists.Map(pairs, gitlink.FilePair.Path))
+	h.err = cmp.Or(h.err, err)
+	pairs = lists.Filter(pairs, func(pair gitlink.FilePair) bool { return pair.Path() != to && slices.Contains(landed, pair.Path()) })
+	return losersOf(h.ctx, changedFiles(h.git, pairs), nil)
+}

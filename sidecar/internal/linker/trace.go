@@ -1,0 +1,115 @@
+package linker
+
+import (
+	"context"
+	"slices"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
+)
+
+// traceBatch is how many commits share what was read of the index, and one transaction.
+const traceBatch = 256
+
+// traceCommits finds the edits that landed in each doubted commit, the oldest first, since an edit lands once.
+func (p *repoPass) traceCommits(ctx context.Context) error {
+	for {
+		doubted, err := p.links.Doubted(ctx, p.id, traceBatch)
+		if err != nil || len(doubted) == 0 || p.objects(ctx) == nil {
+			return err
+		}
+		t, err := p.newTracer(ctx, p.git)
+		if err != nil {
+			return err
+		}
+		traced, err := t.traceAll(ctx, doubted)
+		if err == nil {
+			err = p.links.SaveLandings(ctx, p.id, traced)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (traced []linkdb.TracedCommit, err error) {
+	var paths []string
+	waiting := map[string]*linkdb.DoubtedCommit{}
+	for i, commit := range doubted {
+		paths, waiting[commit.Hash] = append(paths, commit.Paths...), &doubted[i]
+	}
+	t.loadFiles(ctx, lists.Distinct(paths))
+	var visit func(hash string)
+	visit = func(hash string) {
+		commit := waiting[hash]
+		if delete(waiting, hash); commit == nil {
+			return
+		}
+		// A rebase gives all of its commits one time.
+		head, _ := t.git.Commit(ctx, hash)
+		for _, parent := range head.Parents {
+			visit(parent)
+		}
+		traced = append(traced, t.traceCommit(ctx, commit))
+	}
+	for _, commit := range doubted {
+		visit(commit.Hash)
+	}
+	slices.SortStableFunc(traced, func(a, b linkdb.TracedCommit) int { return int(a.At - b.At) })
+	return traced, t.failure(ctx)
+}
+
+func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit) linkdb.TracedCommit {
+	traced := linkdb.TracedCommit{DoubtedCommit: *doubted}
+	edited := slices.ContainsFunc(doubted.Paths, func(path string) bool { return len(t.sources[path]) > 0 })
+	if !edited && len(doubted.Claims) == 0 {
+		return traced
+	}
+	commit, err := t.git.Commit(ctx, doubted.Hash)
+	var pairs []gitlink.FilePair
+	if err == nil {
+		pairs, err = filesOf(ctx, t.git, commit)
+	}
+	if err != nil {
+		traced.Unread = append(doubted.Paths, link.CommitsPath)
+		return traced
+	}
+	s := &subject{Commit: &doubted.Commit, authored: link.MomentOf(commit.AuthorTime), files: changedFiles(t.git, pairs)}
+	if len(commit.Parents) > 0 {
+		s.parent = commit.Parents[0]
+	}
+	t.explain(ctx, s)
+	if len(s.Claims) > 0 && len(commit.Parents) < 2 {
+		for _, edit := range t.editsOf(ctx, link.CommitsPath) {
+			if edit.Committing.Made(commit.Hash, commit.Subject, commit.AuthorTime) {
+				s.found = append(s.found, link.Landing{Landing: blame.Landing{Edit: edit.ID}, Commit: s.Commit, Source: edit.Source, Path: edit.Source})
+			}
+		}
+	}
+	traced.Landings = s.found
+	for _, file := range s.files {
+		if file.unread {
+			traced.Unread = append(traced.Unread, file.Path())
+		}
+	}
+	t.remember(s, traced.Unread)
+	return traced
+}
+
+// remember puts what landed in a commit in the place of what was stored of it.
+func (t *tracer) remember(s *subject, unread []string) {
+	for _, landing := range t.stored[s.Number] {
+		if !slices.Contains(unread, landing.Path) {
+			t.landings[landing.Edit] = slices.DeleteFunc(t.landings[landing.Edit], func(l link.Landing) bool {
+				return l.Commit.Number == s.Number && l.Path == landing.Path
+			})
+		}
+	}
+	for _, landing := range s.found {
+		t.landings[landing.Edit] = append(t.landings[landing.Edit], landing)
+		t.sources[landing.Path] = lists.Union(t.sources[landing.Path], []string{landing.Source})
+	}
+}

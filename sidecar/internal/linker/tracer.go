@@ -1,0 +1,222 @@
+package linker
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"backstory/gitlink"
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
+)
+
+const (
+	// mostCandidates bounds the edits that are tried on one file. The latest are taken.
+	mostCandidates = 500
+	// mostFilesSearched is the size of the largest change in which moved code is looked for.
+	mostFilesSearched = 200
+)
+
+// tracer puts edits before blame, with what git says of their earlier landings. It keeps what it has read of the index,
+// so it serves one batch of work.
+type tracer struct {
+	links               *linkdb.Store
+	repo, defaultBranch int64
+	// git and ancestry are nil for a checkout on another machine.
+	git      *gitlink.Repo
+	ancestry *gitlink.Ancestry
+	// descendants has, for a commit, the last one that was seen to build on it. The way to that is shorter.
+	descendants map[int64]*link.Commit
+
+	// sources are by path, edits by source, and patches and landings by edit. Stored has the landings by commit.
+	sources          map[string][]string
+	edits            map[string][]linkdb.Edit
+	patches          map[int64]*blame.Patch
+	landings, stored map[int64][]link.Landing
+	// recent are the edits to all files within recentSpan.
+	recent     []linkdb.Edit
+	recentSpan [2]link.Moment
+	// err is the first failure of the index, after which no answer can be trusted.
+	err error
+}
+
+func (p *repoPass) newTracer(ctx context.Context, git *gitlink.Repo) (*tracer, error) {
+	history, err := p.loadHistory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := &tracer{
+		links: p.links, repo: p.id, defaultBranch: history.Default, git: git, descendants: map[int64]*link.Commit{},
+		sources: map[string][]string{}, edits: map[string][]linkdb.Edit{}, patches: map[int64]*blame.Patch{},
+		landings: map[int64][]link.Landing{}, stored: map[int64][]link.Landing{},
+	}
+	if git != nil {
+		t.ancestry = git.NewAncestry(mostAncestors)
+	}
+	return t, nil
+}
+
+func (t *tracer) note(err error) { t.err = cmp.Or(t.err, err) }
+
+func (t *tracer) failure(ctx context.Context) error { return cmp.Or(t.err, ctx.Err()) }
+
+// loadFiles reads the edits that may land in some files.
+func (t *tracer) loadFiles(ctx context.Context, paths []string) {
+	sources, err := t.links.Sources(ctx, t.repo, paths)
+	t.note(err)
+	maps.Copy(t.sources, sources)
+	t.loadSources(ctx, slices.Concat(slices.Collect(maps.Values(sources))...))
+}
+
+func (t *tracer) loadSources(ctx context.Context, sources []string) {
+	sources = lists.Filter(lists.Distinct(sources), func(source string) bool { return t.edits[source] == nil })
+	if len(sources) == 0 {
+		return
+	}
+	for _, source := range sources {
+		t.edits[source] = []linkdb.Edit{}
+	}
+	edits, err := t.links.Edits(ctx, t.repo, sources)
+	t.note(err)
+	for _, edit := range edits {
+		t.edits[edit.Source] = append(t.edits[edit.Source], edit)
+	}
+	landings, err := t.links.Landings(ctx, t.repo, sources)
+	t.note(err)
+	for edit, all := range landings {
+		t.landings[edit] = append(t.landings[edit], all...)
+		for _, landing := range all {
+			t.stored[landing.Commit.Number] = append(t.stored[landing.Commit.Number], landing)
+		}
+	}
+}
+
+// editsOf returns those to some files, the oldest first.
+func (t *tracer) editsOf(ctx context.Context, sources ...string) (edits []linkdb.Edit) {
+	t.loadSources(ctx, sources)
+	for _, source := range sources {
+		edits = append(edits, t.edits[source]...)
+	}
+	slices.SortStableFunc(edits, func(a, b linkdb.Edit) int { return cmp.Compare(a.At, b.At) })
+	return edits
+}
+
+// subject is a commit, or the working tree, whose changes are to be explained.
+type subject struct {
+	*link.Commit
+	parent   string
+	authored link.Moment
+	files    []*changedFile
+	// found is what has landed in it.
+	found    []link.Landing
+	kinships map[int64]blame.Kinship
+	standing map[blame.Version]blame.Text
+}
+
+// workingTree is the subject whose parent is HEAD.
+func workingTree(head string, branch int64, files []*changedFile) *subject {
+	commit := &link.Commit{Number: math.MaxInt64, At: stillThere, Claims: []link.Claim{{Branch: branch, Made: true}}}
+	return &subject{Commit: commit, parent: head, authored: stillThere, files: files}
+}
+
+// explain tries each file's own edits. Then, in a branch's work, it tries those to other files on what is left.
+func (t *tracer) explain(ctx context.Context, s *subject) {
+	s.kinships, s.standing = map[int64]blame.Kinship{}, map[blame.Version]blame.Text{}
+	for _, file := range s.files {
+		t.explainFile(ctx, s, file, t.editsOf(ctx, t.sources[file.Path()]...))
+	}
+	if len(s.Claims) == 0 || len(s.files) > mostFilesSearched {
+		return
+	}
+	strays := t.strays(ctx, s)
+	for _, file := range s.files {
+		foreign := lists.Filter(strays, func(edit linkdb.Edit) bool { return !slices.Contains(t.sources[file.Path()], edit.Source) })
+		if len(foreign) == 0 || file.compare(ctx) == nil || !file.change.HasStrangers() {
+			continue
+		}
+		resembles := file.change.Resembles()
+		if foreign = lists.Filter(foreign, func(edit linkdb.Edit) bool { return resembles(t.patches[edit.ID]) }); len(foreign) > 0 {
+			file.change.Follow(file.change)
+			file.change.Follow(losersOf(ctx, s.files, file)...)
+			t.explainFile(ctx, s, file, foreign)
+		}
+	}
+}
+
+func (t *tracer) explainFile(ctx context.Context, s *subject, file *changedFile, edits []linkdb.Edit) {
+	var candidates []blame.Candidate
+	sources := map[int64]string{}
+	for _, edit := range slices.Backward(edits) {
+		if _, listed := sources[edit.ID]; listed || edit.Since > s.At || len(candidates) == mostCandidates {
+			continue
+		}
+		if earlier, spent := t.earlierLandings(ctx, s, edit.ID); !spent {
+			sources[edit.ID] = edit.Source
+			candidates = append(candidates, blame.Candidate{
+				ID: edit.ID, Chat: edit.ChatID, Turn: edit.Turn, Late: edit.At.WholeSecond() > s.authored, Earlier: earlier,
+				Foreign: !slices.Contains(t.sources[file.Path()], edit.Source),
+			})
+		}
+	}
+	if len(candidates) == 0 || file.compare(ctx) == nil {
+		return
+	}
+	t.loadPatches(ctx, slices.Collect(maps.Keys(sources)))
+	slices.Reverse(candidates)
+	for i := range candidates {
+		candidates[i].Patch = t.patches[candidates[i].ID]
+	}
+	for _, landing := range file.change.Explain(candidates) {
+		s.found = append(s.found, link.Landing{Landing: landing, Commit: s.Commit, Source: sources[landing.Edit], Path: file.Path()})
+	}
+}
+
+func (t *tracer) loadPatches(ctx context.Context, edits []int64) {
+	if edits = lists.Filter(edits, func(id int64) bool { return t.patches[id] == nil }); len(edits) == 0 {
+		return
+	}
+	diffs, err := t.links.Diffs(ctx, edits)
+	t.note(err)
+	for _, id := range edits {
+		// The turn may have changed since its chat was placed.
+		t.patches[id] = &blame.Patch{}
+		if diff, stored := diffs[id]; stored {
+			t.patches[id] = blame.NewPatch(diff)
+		}
+	}
+}
+
+// strays are the recent edits that no file of their own holds entirely, the oldest first.
+func (t *tracer) strays(ctx context.Context, s *subject) (strays []linkdb.Edit) {
+	until := s.At
+	if s.Hash == "" {
+		var err error
+		until, err = t.links.LastActivity(ctx, t.repo)
+		t.note(err)
+	}
+	since := until - link.ForeignWindow
+	if since < t.recentSpan[0] || until > t.recentSpan[1] {
+		var err error
+		t.recentSpan = [2]link.Moment{since, until + link.ForeignWindow}
+		t.recent, err = t.links.EditsBetween(ctx, t.repo, t.recentSpan[0], t.recentSpan[1])
+		t.note(err)
+		t.loadSources(ctx, lists.Map(t.recent, func(edit linkdb.Edit) string { return edit.Source }))
+	}
+	complete := func(l link.Landing) bool { return l.Complete }
+	for _, edit := range slices.Backward(t.recent) {
+		if edit.Source == link.CommitsPath || edit.At < since || edit.Since > s.At || len(strays) == mostCandidates {
+			continue
+		}
+		if !slices.ContainsFunc(s.found, func(l link.Landing) bool { return l.Edit == edit.ID && complete(l) }) &&
+			!slices.ContainsFunc(t.landings[edit.ID], func(l link.Landing) bool { return l.Commit.Precedes(s.Commit) && complete(l) }) {
+			strays = append(strays, edit)
+		}
+	}
+	slices.Reverse(strays)
+	t.loadPatches(ctx, lists.Map(strays, func(edit linkdb.Edit) int64 { return edit.ID }))
+	return strays
+}
