@@ -66,7 +66,7 @@ func TestAnAttacherAlonePostsTheBranchsTurnsThroughItsGate(t *testing.T) {
 			apptest.Must(t, err)
 			return gitlink.Open(ctx, checkout, gitlink.Options{})
 		},
-		AIShares: source.Readers{}.AIShares, Now: time.Now, Notify: func() {},
+		FileWriters: linker.New(x, linker.Options{}).FileWriters, AIShares: source.Readers{}.AIShares, Now: time.Now, Notify: func() {},
 	}
 
 	_, err = attacher.Attach(t.Context(), protocol.AttachParams{}, func(protocol.AttachPreview) error { return nil })

@@ -107,7 +107,7 @@ func (s *script) call(words []*syntax.Word, input *string) (output *string) {
 	case program == "echo" && len(flags) == 0:
 		return new(strings.Join(operands, " ") + "\n")
 	case program == "printf" && len(operands) > 0:
-		if text, used, err := expand.Format(nil, operands[0], operands[1:]); err == nil && used == len(operands)-1 {
+		if text, used, err := expand.Format(new(expand.Config), operands[0], operands[1:]); err == nil && used == len(operands)-1 {
 			return &text
 		}
 	case program == "rm":
@@ -187,7 +187,7 @@ func hereDocument(redirect *syntax.Redirect) (text string, known bool) {
 		return redirect.Hdoc.Lit(), true
 	}
 	// A variable costs only the line that it is in.
-	text, err := expand.Document(nil, redirect.Hdoc)
+	text, err := expand.Document(new(expand.Config), redirect.Hdoc)
 	return text, err == nil
 }
 
@@ -209,7 +209,7 @@ func literal(word *syntax.Word) (text string, known bool) {
 	if !known {
 		return text, text != ""
 	}
-	fields, err := expand.Fields(nil, word)
+	fields, err := expand.Fields(new(expand.Config), word)
 	if err != nil || len(fields) != 1 {
 		return "", false
 	}

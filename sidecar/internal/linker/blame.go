@@ -88,7 +88,7 @@ func (b *blamer) run(ctx context.Context, file FileVersion) (found Authorship, e
 		edit, known := byID[credit.Edit]
 		run, last := WrittenRun{credit.Run, edit.ChatID, edit.Turn, credit.Commit, edit.Since}, len(found.Runs)-1
 		switch {
-		case !known:
+		case !known || edit.Orphaned:
 		case last >= 0 && found.Runs[last].leadsTo(run):
 			found.Runs[last].End = run.End
 		default:

@@ -123,7 +123,7 @@ func TestWhatProvesNothing(t *testing.T) {
 	w.Repo.Commit("Before the turn")
 	w.Repo.Git("switch", "main")
 	w.Chat("too late").Turn("Go", cursortest.Edit(w.Repo.Path("a.go"), apptest.Code("early")...))
-	w.Chat("other file").Turn("Go", cursortest.Edit(w.Repo.Path("b.go"), apptest.Code("late")...))
+	w.Chat("other file").Turn("Go", cursortest.Edit(w.Repo.Path("b.go"), append(apptest.Code("own"), apptest.Code("late")[1])...))
 	w.Chat("rejected").Turn("Go", cursortest.Edit(w.Repo.Path("a.go"), apptest.Code("late")...).Rejected())
 	w.Chat("rewound").Turn("Go", cursortest.Edit(w.Repo.Path("a.go"), apptest.Code("late")...)).Rewind(0).Turn("Instead")
 	w.Repo.Git("switch", "tax")
@@ -260,7 +260,7 @@ func TestAMissingObjectCostsOnlyItsOwnFile(t *testing.T) {
 	w.wantProblem("missing or unreadable object")
 }
 
-func TestACommitIsDiffedOnce(t *testing.T) {
+func TestAnEditThatIsReadAfterItsCommitWasTracedStillLands(t *testing.T) {
 	w := newWorld(t)
 	w.wrote(w.Repo, "first")
 	late := w.Chat("read later").Turn("Wait")
@@ -268,13 +268,11 @@ func TestACommitIsDiffedOnce(t *testing.T) {
 	w.Repo.Append("b.go", apptest.Code("b")...)
 	w.Repo.Commit("Work")
 	w.wantChats(w.Repo, "", "first")
+	w.wantWhy(w.Repo, "b.go", 2)
 
-	// With the objects gone, only the stored diff can link the second chat.
-	blob := w.Repo.Rev("HEAD:b.go")
-	w.Repo.Git("switch", "main")
-	w.Repo.Remove(".git/objects/" + blob[:2] + "/" + blob[2:])
 	late.More(cursortest.Edit(w.Repo.Path("b.go"), apptest.Code("b")...))
-	w.wantChats(w.Repo, "tax", "first", "read later")
+	w.wantChats(w.Repo, "", "first", "read later")
+	w.wantWhy(w.Repo, "b.go", 2, "Wait")
 }
 
 func TestForgettingLeavesNoTraceInTheLinks(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/lists"
 )
 
 func TestWhyTellsEqualLinesApartByTheirNeighbours(t *testing.T) {
@@ -20,13 +21,16 @@ func TestWhyTellsEqualLinesApartByTheirNeighbours(t *testing.T) {
 	}
 }
 
-func TestWhyPutsTheLatestWriterFirstAndLeavesOutAForksCopies(t *testing.T) {
+func TestOfEqualEditsTheLatestWritesAndNotAForksCopy(t *testing.T) {
 	w := newWorld(t)
 	first := w.Chat("first").Turn("Try", write(w.Repo, "a.go", "a"))
 	w.Repo.Remove("a.go")
-	w.Chat("second").Turn("Try again", write(w.Repo, "a.go", "a"))
+	second := w.Chat("second").Turn("Try again", write(w.Repo, "a.go", "a"))
 	first.Fork("fork")
-	w.wantWhy(w.Repo, "a.go", 1, "Try again", "Try")
+	second.Fork("other fork")
+	result, err := w.app.Why(t.Context(), protocol.WhyParams{File: w.Repo.Path("a.go"), Line: 1})
+	apptest.Must(t, err)
+	apptest.Equal(t, lists.Map(result.Writers, func(w protocol.Writer) string { return w.Title }), []string{"second"})
 }
 
 func TestWhyFollowsARenameThatWasPulled(t *testing.T) {
@@ -81,7 +85,7 @@ func TestWhyPassesOverAnEqualLineOnAnotherBranch(t *testing.T) {
 	w.wantWhy(w.Repo, "b.go", 2, "Write both")
 }
 
-func TestWhyKeepsTheWriterOfABraceThatReplacedAnother(t *testing.T) {
+func TestWhyFollowsAMergeToTheBranchThatWroteALine(t *testing.T) {
 	w := newWorld(t)
 	w.Repo.Append("a.go", "func byHand(basket Basket) {", "}")
 	w.Repo.Commit("By hand")
@@ -91,5 +95,5 @@ func TestWhyKeepsTheWriterOfABraceThatReplacedAnother(t *testing.T) {
 	w.Repo.Commit("By chat")
 	w.Repo.Git("switch", "main")
 	w.Repo.Git("merge", "other")
-	w.wantWhy(w.Repo, "a.go", 2, "Replace it")
+	w.wantWhy(w.Repo, "a.go", 1, "Replace it")
 }

@@ -59,6 +59,8 @@ func (s *Store) Sources(ctx context.Context, repoID int64, paths []string) (map[
 type Edit struct {
 	link.FileEdit
 	ChatID, Source string
+	// Orphaned means that a subagent made it, and that the turn which started that one is gone.
+	Orphaned bool
 }
 
 // Edits returns the edits to some files, each once: under the oldest chat that has it, and not under a subagent.
@@ -80,17 +82,18 @@ func (s *Store) editsWhere(ctx context.Context, rows string, args ...any) (all [
 		id     int64
 	}
 	var id, source string
+	var subagent bool
 	var edits []link.FileEdit
 	seen := map[key]bool{}
-	err = db.EachRow(ctx, s.archive, []any{&id, &source, db.FromCBOR(&edits)}, func() {
+	err = db.EachRow(ctx, s.archive, []any{&subagent, &id, &source, db.FromCBOR(&edits)}, func() {
 		for _, edit := range edits {
 			if !seen[key{source, edit.ID}] {
-				seen[key{source, edit.ID}], all = true, append(all, Edit{edit, id, source})
+				seen[key{source, edit.ID}], all = true, append(all, Edit{edit, id, source, subagent})
 			}
 		}
 		edits = nil
-	}, `SELECT c.id, path, edits `+rows+` ORDER BY
-		EXISTS (SELECT 1 FROM subagents JOIN chats parent ON parent.id = parent_id WHERE child_id = c.id), c.created_at, c.id`, args...)
+	}, `SELECT EXISTS (SELECT 1 FROM subagents JOIN chats parent ON parent.id = parent_id WHERE child_id = c.id), c.id, path, edits `+
+		rows+` ORDER BY 1, c.created_at, c.id`, args...)
 	slices.SortStableFunc(all, func(a, b Edit) int { return cmp.Compare(a.At, b.At) })
 	return all, err
 }
