@@ -25,7 +25,7 @@ func (c *Change) followed(sources []*Change) map[int]Origin {
 	for _, source := range sources {
 		for _, block := range source.removedBlocks() {
 			f := &fit{search: search{passage: block, target: c.after, sought: changedIn(block)}}
-			f.admits = func(t *tile) bool { return f.hasMoved(t) || source == c && c.stayedInPlace(f, t) }
+			f.admits = func(t *tile) bool { return f.distinctiveIn(t) >= movedLines || source == c && c.stayedInPlace(f, t) }
 			f.findTiles()
 			fits, paths[f] = append(fits, f), source.from
 		}
@@ -82,16 +82,14 @@ func changedIn(p passage) []bool {
 	return changed
 }
 
-func (f *fit) hasMoved(t *tile) bool {
-	distinctive := 0
+// distinctiveIn counts the sought lines that a tile has exactly.
+func (f *fit) distinctiveIn(t *tile) (count int) {
 	for _, p := range t.pairs {
 		for own := p.own.start; own < p.own.end; own++ {
-			if p.match == exact && f.sought[own] && f.lines[own].wording().distinctive {
-				distinctive++
-			}
+			count += oneIf(p.match == exact && f.sought[own] && f.lines[own].wording().distinctive)
 		}
 	}
-	return distinctive >= movedLines
+	return count
 }
 
 // stayedInPlace reports whether a tile lies where its lines were removed, and is more than a chance likeness there.

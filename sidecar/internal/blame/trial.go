@@ -3,6 +3,8 @@ package blame
 import (
 	"math/big"
 	"slices"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // trial is one hunk of a candidate, tried against a change.
@@ -30,6 +32,9 @@ func (c *Change) trialsOf(candidates []Candidate) (trials []*trial) {
 				continue
 			}
 			t.readPast(past, removedLater)
+			if t.isStillToCome() {
+				continue
+			}
 			// Of equal edits, one that has not landed yet wins, and then the latest that was made in time.
 			rank := len(candidates) - i + len(candidates)*(2*oneIf(t.needsCopy)+oneIf(t.Late))
 			t.added.rank, t.removed.rank = rank, rank
@@ -122,4 +127,19 @@ func (t *trial) expectsLines() bool {
 		}
 	}
 	return false
+}
+
+// isStillToCome reports whether the change brings in the very lines that the hunk removes, and lacks some that it adds:
+// it is the work that the edit went on to change.
+func (t *trial) isStillToCome() bool {
+	after := t.added.target
+	after.index()
+	brought := func(l *line) bool {
+		return slices.ContainsFunc(after.byHash[l.wording().hash], func(at int) bool { return after.lines[at].key == l.key })
+	}
+	removed := lists.Filter(t.removed.soughtLines(), func(own int) bool { return t.removed.lines[own].wording().distinctive })
+	return len(removed) > 0 && !slices.ContainsFunc(removed, func(own int) bool { return !brought(&t.removed.lines[own]) }) &&
+		slices.ContainsFunc(t.added.soughtLines(), func(own int) bool {
+			return !t.optional[own] && t.added.lines[own].wording().distinctive && !brought(&t.added.lines[own])
+		})
 }

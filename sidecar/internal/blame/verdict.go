@@ -3,7 +3,7 @@ package blame
 import "slices"
 
 const (
-	// strongLines distinctive lines are no chance, if they are half of a hunk. Overwhelming ones never are.
+	// strongLines distinctive lines are no chance, if they are half of a hunk. Overwhelming ones in one piece never are.
 	strongLines       = 3
 	overwhelmingLines = 10
 	// telling is the weight of neighbours that fixes a place.
@@ -81,7 +81,7 @@ func (c *Change) upheld(trials, all []*trial) []*trial {
 	inTime := func(t *trial) bool {
 		copied := copies[turnID{t.Chat, t.Turn}]
 		return (!t.needsCopy || copied.isEntire() && (t.copyOf == Alike || copied.isStrong())) &&
-			(!t.Late || !t.whole || weights[t].isEntire())
+			(!t.Late || weights[t].isEntire() || !t.whole && 4*weights[t].exact >= 3*weights[t].expected)
 	}
 	standsAlone := map[*trial]bool{}
 	for _, t := range trials {
@@ -101,7 +101,7 @@ func (c *Change) upheld(trials, all []*trial) []*trial {
 func (c *Change) standsAlone(t *trial, w, turn weighing) bool {
 	f := t.evidence()
 	switch {
-	case w.isStrong() || w.distinctive >= overwhelmingLines:
+	case w.isStrong() || w.distinctive >= overwhelmingLines && f.longestPiece() >= overwhelmingLines:
 		return true
 	case t.Foreign:
 		return w.isEntire() && w.distinctive >= movedLines
@@ -148,6 +148,14 @@ func (c *Change) replacesInPlace(t *trial) bool {
 // isFragment reports whether all that was found of a hunk is a part of a line.
 func (t *trial) isFragment() bool {
 	return !slices.ContainsFunc(t.evidence().taken, func(p pair) bool { return p.match != partOfLine })
+}
+
+// longestPiece counts the distinctive lines of the largest tile that was laid.
+func (f *fit) longestPiece() (most int) {
+	for _, laid := range f.laid {
+		most = max(most, f.distinctiveIn(laid))
+	}
+	return most
 }
 
 func (f *fit) hasWords() bool {

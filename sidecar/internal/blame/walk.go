@@ -20,7 +20,8 @@ type History interface {
 	Known(Version) ([]Credit, bool)
 	// Unchanged returns the version of a parent that has the very same file.
 	Unchanged(Version) (Version, bool)
-	// Step compares a version with its parents, of which a merge has several. Only the origins of some lines matter.
+	// Step compares a version with its parents, of which a merge has several. Only the origins of some lines matter, and
+	// of equally good ones the first.
 	Step(version Version, lines []int) []Step
 }
 

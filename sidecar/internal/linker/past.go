@@ -36,6 +36,9 @@ type past struct {
 }
 
 func (h *past) version(hash, path string) blame.Version {
+	if hash == "" {
+		return blame.Version{}
+	}
 	commit, err := h.git.Commit(h.ctx, hash)
 	h.incomplete = h.incomplete || err != nil
 	return blame.Version{Commit: hash, Path: path, At: int64(link.MomentOf(commit.CommitTime))}
@@ -81,23 +84,22 @@ func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
 	file, _ := h.git.FileAt(h.ctx, v.Commit, v.Path)
 	after := h.text(file)
 	delete(h.texts, file.Hash())
+	if len(after) <= slices.Max(lines) {
+		return nil
+	}
+	var changes []*blame.Change
 	for _, parent := range parents {
 		from := h.fileBefore(parent, commit, v.Path)
 		change := blame.Compare(from.Path(), h.text(from), after, landings...)
-		if len(change.Origins) <= slices.Max(lines) {
-			return nil
+		changes, lines = append(changes, change), lists.Filter(lines, change.IsStranger)
+		steps = append(steps, blame.Step{Origins: slices.Clone(change.Origins), Parent: h.version(parent, "")})
+	}
+	// What one parent of a merge has as it is, is not looked for in another.
+	for i := 0; i < len(changes) && len(lines) > 0; i++ {
+		if changes[i].Follow(changes[i]); len(commit.Parents) == 1 && changes[i].HasStrangersAmong(lines) {
+			changes[i].Follow(h.losers(commit, v.Path)...)
 		}
-		if slices.ContainsFunc(lines, change.IsStranger) {
-			change.Follow(change)
-		}
-		if len(commit.Parents) == 1 && change.HasStrangersAmong(lines) {
-			change.Follow(h.losers(commit, v.Path)...)
-		}
-		step := blame.Step{Origins: change.Origins}
-		if parent != "" {
-			step.Parent = h.version(parent, "")
-		}
-		steps = append(steps, step)
+		steps = append(steps, blame.Step{Origins: changes[i].Origins, Parent: steps[i].Parent})
 	}
 	return steps
 }

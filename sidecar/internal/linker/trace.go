@@ -65,7 +65,8 @@ func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (
 func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit) linkdb.TracedCommit {
 	traced := linkdb.TracedCommit{DoubtedCommit: *doubted}
 	edited := slices.ContainsFunc(doubted.Paths, func(path string) bool { return len(t.sources[path]) > 0 })
-	if !edited && len(doubted.Claims) == 0 {
+	s := &subject{Commit: &doubted.Commit}
+	if !edited && len(doubted.Claims) == 0 && len(t.strays(ctx, s)) == 0 {
 		return traced
 	}
 	commit, err := t.git.Commit(ctx, doubted.Hash)
@@ -77,7 +78,7 @@ func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit)
 		traced.Unread = append(doubted.Paths, link.CommitsPath)
 		return traced
 	}
-	s := &subject{Commit: &doubted.Commit, authored: link.MomentOf(commit.AuthorTime), files: changedFiles(t.git, pairs)}
+	s.authored, s.files = link.MomentOf(commit.AuthorTime), changedFiles(t.git, pairs)
 	if len(commit.Parents) > 0 {
 		s.parent = commit.Parents[0]
 	}

@@ -123,17 +123,21 @@ func workingTree(head string, branch int64, files []*changedFile) *subject {
 	return &subject{Commit: commit, parent: head, authored: stillThere, files: files}
 }
 
-// explain tries each file's own edits. Then, in a branch's work, it tries those to other files on what is left.
+// explain tries each file's own edits. Then it tries those to other files on what is left: in a branch's work on every
+// file, and elsewhere on the new ones.
 func (t *tracer) explain(ctx context.Context, s *subject) {
 	s.kinships, s.standing = map[int64]blame.Kinship{}, map[blame.Version]blame.Text{}
 	for _, file := range s.files {
 		t.explainFile(ctx, s, file, t.editsOf(ctx, t.sources[file.Path()]...))
 	}
-	if len(s.Claims) == 0 || len(s.files) > mostFilesSearched {
+	if len(s.files) > mostFilesSearched {
 		return
 	}
 	strays := t.strays(ctx, s)
 	for _, file := range s.files {
+		if len(s.Claims) == 0 && file.Before.Path() != "" {
+			continue
+		}
 		foreign := lists.Filter(strays, func(edit linkdb.Edit) bool { return !slices.Contains(t.sources[file.Path()], edit.Source) })
 		if len(foreign) == 0 || file.compare(ctx) == nil || !file.change.HasStrangers() {
 			continue

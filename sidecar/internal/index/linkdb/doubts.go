@@ -49,7 +49,6 @@ func (d editDoubts) addTo(writes *db.Writes) {
 		writes.Add(aliases+`UPDATE link_commits SET doubts = doubts + 1 WHERE number IN (
 			SELECT number FROM alias CROSS JOIN link_commit_files f ON f.repo_id = ?1 AND f.path = alias.path AND at >= asked)`,
 			repoID, aliasSeeds(since))
-		writes.Add(`UPDATE link_commits SET doubts = doubts + 1 WHERE repo_id = ? AND at BETWEEN ? AND ?
-			AND EXISTS (SELECT 1 FROM link_branch_commits b WHERE b.number = link_commits.number)`, repoID, all.first, all.last+link.ForeignWindow)
+		writes.Add(`UPDATE link_commits SET doubts = doubts + 1 WHERE repo_id = ? AND at BETWEEN ? AND ?`, repoID, all.first, all.last+link.ForeignWindow)
 	}
 }
