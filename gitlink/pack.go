@@ -61,7 +61,7 @@ func (p *pack) readAt(offset int64, depth int) (object, error) {
 	if header.Length < 0 || header.Length > MaxFileSize {
 		return object{}, errTooLarge
 	}
-	data := bytes.NewBuffer(make([]byte, 0, header.Length))
+	data := bytes.NewBuffer(make([]byte, 0, header.Length+bytes.MinRead)) // with less, the last read would copy it all
 	if _, _, err := p.scanner.NextObject(data); err != nil {
 		return object{}, err
 	}

@@ -1,6 +1,9 @@
 package blame
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Change is what a commit, or the working tree, did to one file. It is not safe for concurrent use.
 type Change struct {
@@ -57,9 +60,28 @@ func (c *Change) isKnown(line int) bool { return c.Origins[line].known() }
 // HasStrangers reports whether enough lines are still nobody's to be worth looking for in other files.
 func (c *Change) HasStrangers() bool { return len(c.strangers()) >= movedLines }
 
-// HasStrangersAmong is HasStrangers where only some lines matter.
-func (c *Change) HasStrangersAmong(lines []int) bool {
-	return slices.ContainsFunc(lines, func(line int) bool { return c.IsStranger(line) && c.after.lines[line].wording().distinctive }) && c.HasStrangers()
+// MayHaveLost returns a quick test of whether some lines that are nobody's can have moved here from another file, given
+// its content before and after the change. It is nil if they are too few to tell.
+func (c *Change) MayHaveLost(lines []int) func(before string, after func() string) bool {
+	sought := map[string]bool{}
+	for _, at := range lines {
+		if l := &c.after.lines[at]; c.IsStranger(at) && l.wording().distinctive {
+			sought[strings.TrimSpace(l.text)] = true
+		}
+	}
+	if len(sought) == 0 || !c.HasStrangers() {
+		return nil
+	}
+	count := func(content string) (found int) {
+		for each := range strings.Lines(content) {
+			found += oneIf(sought[strings.TrimSpace(each)])
+		}
+		return found
+	}
+	return func(before string, after func() string) bool {
+		had := count(before)
+		return had > 0 && count(after()) < had
+	}
 }
 
 // IsStranger reports whether a line is still nobody's.

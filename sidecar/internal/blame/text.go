@@ -44,11 +44,21 @@ func (t Text) Equals(other Text) bool {
 }
 
 func newLine(text string) line {
-	unspaced := make([]byte, 0, 256)
+	// Every version of a file passes through here, so the usual line takes no branch for each character.
+	var short [256]byte
+	if len(text) < len(short) {
+		var count, bits uint8
+		for i := range len(text) {
+			short[count], bits = text[i], bits|text[i]
+			count += uint8((' ' - int(text[i])) >> 8 & 1)
+		}
+		if bits < utf8.RuneSelf {
+			return line{text: text, key: xxhash.Sum64(short[:count])}
+		}
+	}
+	unspaced := short[:0]
 	for _, char := range text {
-		if char > ' ' && char < utf8.RuneSelf {
-			unspaced = append(unspaced, byte(char))
-		} else if classOf(char) != spaceChar {
+		if char > ' ' && classOf(char) != spaceChar {
 			unspaced = utf8.AppendRune(unspaced, char)
 		}
 	}

@@ -96,8 +96,8 @@ func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
 	}
 	// What one parent of a merge has as it is, is not looked for in another.
 	for i := 0; i < len(changes) && len(lines) > 0; i++ {
-		if changes[i].Follow(changes[i]); len(commit.Parents) == 1 && changes[i].HasStrangersAmong(lines) {
-			changes[i].Follow(h.losers(commit, v.Path)...)
+		if changes[i].Follow(changes[i]); len(commit.Parents) == 1 {
+			changes[i].Follow(h.losers(commit, v.Path, changes[i].MayHaveLost(lines))...)
 		}
 		steps = append(steps, blame.Step{Origins: changes[i].Origins, Parent: steps[i].Parent})
 	}
@@ -141,14 +141,22 @@ func (h *past) text(file gitlink.File) blame.Text {
 	return h.texts[file.Hash()]
 }
 
-// losers are the changes to the commit's other files, where an edit's lines may have moved from.
-func (h *past) losers(commit gitlink.Commit, to string) []*blame.Change {
+// losers are the changes to the commit's other files from which an edit's lines may have moved.
+func (h *past) losers(commit gitlink.Commit, to string, mayHaveLost func(before string, after func() string) bool) []*blame.Change {
+	if mayHaveLost == nil {
+		return nil
+	}
 	pairs, _ := filesOf(h.ctx, h.git, commit)
-	if len(pairs) > mostFilesSearched {
+	if len(pairs) < 2 || len(pairs) > mostFilesSearched {
 		return nil
 	}
 	landed, err := h.links.LandedPaths(h.ctx, h.repo, lists.Map(pairs, gitlink.FilePair.Path))
 	h.err = cmp.Or(h.err, err)
-	pairs = lists.Filter(pairs, func(pair gitlink.FilePair) bool { return pair.Path() != to && slices.Contains(landed, pair.Path()) })
-	return losersOf(h.ctx, changedFiles(h.git, pairs), nil)
+	content := func(file gitlink.File) string {
+		text, _ := h.git.Text(h.ctx, file)
+		return text
+	}
+	return losersOf(h.ctx, changedFiles(h.git, lists.Filter(pairs, func(pair gitlink.FilePair) bool {
+		return pair.Path() != to && slices.Contains(landed, pair.Path()) && mayHaveLost(content(pair.Before), func() string { return content(pair.After) })
+	})), nil)
 }
