@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/tidwall/gjson"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -37,12 +38,14 @@ func EditsOf(turn *chat.Turn) (edits []Edit) {
 		}
 		switch {
 		case tool == nil:
-		case tool.Kind == chat.ToolEdit || tool.Kind == chat.ToolDelete:
-			if tool.Kind == chat.ToolDelete {
-				add(tool.Path, "", tool.Applied())
-			} else {
-				add(tool.Path, tool.Diff, tool.Applied() && strings.Contains(tool.Diff, "@@"))
+		case tool.Kind == chat.ToolDelete:
+			add(tool.Path, "", tool.Applied())
+		case tool.Kind == chat.ToolEdit:
+			diff := tool.Diff
+			if gjson.Get(tool.Arguments, "replace_all").Bool() {
+				diff = everywhereMark + diff
 			}
+			add(tool.Path, diff, tool.Applied() && strings.Contains(diff, "@@"))
 		case tool.Ran():
 			for _, edit := range readScript(tool.Command).edits {
 				add(edit.Path, edit.Diff, true)

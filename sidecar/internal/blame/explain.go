@@ -86,7 +86,7 @@ func (c *Change) Explain(candidates []Candidate) []Landing {
 	}
 	trials = slices.DeleteFunc(trials, func(t *trial) bool { return t.isSwallowed(removed) })
 	for _, t := range trials {
-		t.reclaimTwins(added)
+		t.reclaimTwins(added, c.Origins)
 	}
 
 	var landings []Landing
@@ -96,7 +96,7 @@ func (c *Change) Explain(candidates []Candidate) []Landing {
 			landings = append(landings, landingOf(own, added))
 		}
 	}
-	if last := c.deleter(candidates); last != nil {
+	if last := c.deleter(candidates); last != nil && (c.deleted || len(landings) == 0) {
 		landings = append(landings, Landing{Edit: last.ID, Complete: true})
 	}
 	c.credit(landings)
@@ -110,11 +110,12 @@ func fitsOf(trials []*trial, side func(*trial) *fit) (fits []*fit) {
 	return fits
 }
 
-// deleter is the last edit that deleted the file, if the change does.
+// deleter is the last edit that deleted the file, or wrote it again with lines left out, as the change does.
 func (c *Change) deleter(candidates []Candidate) *Candidate {
 	for i, candidate := range slices.Backward(candidates) {
 		spent := slices.ContainsFunc(candidate.Earlier, func(e EarlierLanding) bool { return e.Kinship == Ancestor || e.Kinship == Unrelated })
-		if c.deleted && candidate.deletesFile && !candidate.Foreign && !spent {
+		shortened := candidate.whole && len(c.after.lines) < len(c.before.lines) && candidate.hunks[0].new.lines.Equals(c.after.lines)
+		if (c.deleted && candidate.deletesFile || shortened) && !candidate.Foreign && !spent {
 			return &candidates[i]
 		}
 	}
@@ -138,8 +139,10 @@ func (c *Change) barWhatStood(trials []*trial) {
 		}
 		for _, earlier := range trials[:i] {
 			w := earlier.weigh(earlier.added)
-			// Nobody writes a file again with nothing new in it, unless it was gone.
-			if w.found >= t.weigh(t.added).found || earlier.Chat != t.Chat && !(w.isStrong() && w.isEntire()) {
+			// Another chat's like lines in a new file may be an attempt that was thrown away.
+			plain := earlier.Chat == t.Chat || w.distinctive >= movedLines && (w.isEntire() || len(c.before.lines) > 0 && w.isLargely())
+			// Nobody writes a file again with nothing changed in it, unless it was gone.
+			if !plain || w == t.weigh(t.added) && len(t.added.lines)-len(t.added.soughtLines()) >= len(c.before.lines) {
 				continue
 			}
 			for _, p := range earlier.added.taken {
@@ -152,7 +155,7 @@ func (c *Change) barWhatStood(trials []*trial) {
 }
 
 // reclaimTwins corrects the diff, which cannot tell which of two equal lines is the new one. The edit can.
-func (t *trial) reclaimTwins(b *board) {
+func (t *trial) reclaimTwins(b *board, origins []Origin) {
 	f := t.added
 	if t.whole || !slices.Contains(f.stood, true) {
 		return
@@ -166,6 +169,7 @@ func (t *trial) reclaimTwins(b *board) {
 			for _, twin := range nearest(b.byHash[b.lines[p.found.start].wording().hash], p.found.start) {
 				if b.isFree(twin) && twin >= laid.first().found.start-reach && twin < laid.last().found.end+reach {
 					b.takenBy[twin], b.takenBy[p.found.start] = &fit{}, f
+					origins[twin] = origins[p.found.start]
 					f.stood[p.own.start], f.taken = false, append(f.taken, p)
 					break
 				}
@@ -176,16 +180,16 @@ func (t *trial) reclaimTwins(b *board) {
 
 // landingOf sums up the hunks of one edit.
 func landingOf(trials []*trial, b *board) Landing {
-	landing := Landing{Edit: trials[0].ID, Complete: len(trials) == len(trials[0].hunks)}
+	landing := Landing{Edit: trials[0].ID, Complete: len(trials) >= len(trials[0].hunks)}
 	var landed, stood big.Int
 	var runs []Run
 	for _, t := range trials {
 		for _, f := range []*fit{t.added, t.removed} {
 			for own, number := range f.numbers {
 				switch {
-				case !f.sought[own]:
-				case f.stood[own]:
+				case f.stood[own] || t.stood != nil && t.stood[own]:
 					stood.SetBit(&stood, number, 1)
+				case !f.sought[own]:
 				case f.matches[own] != noMatch:
 					landed.SetBit(&landed, number, 1)
 				case f == t.added && f.lines[own].wording().distinctive:

@@ -2,12 +2,8 @@ package blame
 
 import "slices"
 
-const (
-	// leastLikeness is what a line that was changed a little keeps.
-	leastLikeness = 0.66
-	// longestStatement bounds the lines over which one statement is wrapped.
-	longestStatement = 200
-)
+// longestStatement bounds the lines over which one statement is wrapped.
+const longestStatement = 200
 
 // match says how well some lines of a passage stand for some of a file.
 type match uint8
@@ -65,7 +61,7 @@ func (s *search) pairAt(own, found, direction int) pair {
 		return of(a.breaks+1, b.breaks+1, exact)
 	case s.mayBePartial(own) && mine.hasWords() && theirs.holds(mine):
 		return of(1, 1, partOfLine)
-	case mine.hasWords() && mine.likeness(theirs) >= leastLikeness || s.renamed(mine, theirs):
+	case mine.isLike(theirs) || s.renamed(mine, theirs):
 		return of(1, 1, changed)
 	default:
 		return pair{}

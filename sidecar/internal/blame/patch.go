@@ -13,6 +13,8 @@ type Patch struct {
 	size int
 	// whole means that it gives a file's text, and not what stood there before.
 	whole bool
+	// everywhere means that its one hunk was applied at each place where it fitted.
+	everywhere bool
 	// deletesFile is all that a patch without hunks does.
 	deletesFile bool
 }
@@ -32,6 +34,9 @@ type passage struct {
 func (p *passage) add(l line, number int) {
 	p.lines, p.numbers = append(p.lines, l), append(p.numbers, number)
 }
+
+// everywhereMark begins the diff of a search and replace that is known only by its arguments.
+const everywhereMark = "everywhere\n"
 
 // NewPatch reads a unified diff of one file. An empty one deletes the file.
 func NewPatch(diff string) *Patch {
@@ -54,6 +59,7 @@ func NewPatch(diff string) *Patch {
 	}
 	p.addChange(&removed, &added)
 	p.whole = len(p.hunks) == 1 && len(p.hunks[0].old.lines) == 0 && p.hunks[0].new.start == 0
+	p.everywhere = len(p.hunks) == 1 && strings.HasPrefix(diff, everywhereMark)
 	return p
 }
 

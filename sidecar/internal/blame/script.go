@@ -171,7 +171,7 @@ func (s *script) substitute(operands []string) {
 	}
 	if parts := plainSubstitution.FindStringSubmatch(operands[0]); parts != nil {
 		for _, name := range operands[1:] {
-			s.add(name, strings.ReplaceAll("@@ -1 +1 @@\n-"+parts[2]+"\n+"+parts[3]+"\n", `\`, ""))
+			s.add(name, strings.ReplaceAll(everywhereMark+"@@ -1 +1 @@\n-"+parts[2]+"\n+"+parts[3]+"\n", `\`, ""))
 		}
 	}
 }

@@ -89,6 +89,23 @@ func (l *line) wording() *wording {
 
 func (w *wording) hasWords() bool { return w.weight > len(w.tokens) }
 
+// leastLikeness is what a line that was changed a little keeps.
+const leastLikeness = 0.66
+
+// isLike reports whether the other line is this one, changed a little: most of it, or all but one of several names.
+func (w *wording) isLike(other *wording) bool {
+	if len(w.tokens) == len(other.tokens) && w.distinctive {
+		differing, nameWeight := 0, 0
+		for i, t := range w.tokens {
+			differing, nameWeight = differing+oneIf(t != other.tokens[i]), nameWeight+t.weight()*oneIf(t == other.tokens[i] && t.isName())
+		}
+		if differing == 1 && nameWeight >= distinctiveWeight {
+			return true
+		}
+	}
+	return w.hasWords() && w.likeness(other) >= leastLikeness
+}
+
 // likeness is the share of two lines' weight that they have in common.
 func (w *wording) likeness(other *wording) float64 {
 	common := 0

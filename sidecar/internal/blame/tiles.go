@@ -16,6 +16,18 @@ type target struct {
 	// byWord and byHash list the changed lines.
 	byWord map[token][]int
 	byHash map[uint64][]int
+	// copies counts all the lines, by key.
+	copies map[uint64]int
+}
+
+func (t *target) repeats(key uint64) bool {
+	if t.copies == nil {
+		t.copies = make(map[uint64]int, len(t.lines))
+		for _, l := range t.lines {
+			t.copies[l.key]++
+		}
+	}
+	return t.copies[key] > 1
 }
 
 func (t *target) index() {
@@ -91,6 +103,20 @@ func (s *search) findTiles() {
 				}
 			}
 			if len(t.pairs) > 0 {
+				s.tiles = append(s.tiles, t)
+			}
+		}
+	}
+}
+
+// findEveryTile is findTiles for a short passage that may stand in any number of places.
+func (s *search) findEveryTile() {
+	const mostPlaces = 200
+	own := slices.Index(s.sought, true)
+	s.tiles = nil
+	for found := 0; found < len(s.target.lines) && own >= 0 && len(s.tiles) < mostPlaces; found++ {
+		if s.target.changed[found] && s.pairAt(own, found, 1).match > changed {
+			if t := s.tileAt(own, found); len(t.pairs) > 0 {
 				s.tiles = append(s.tiles, t)
 			}
 		}

@@ -16,6 +16,8 @@ type trial struct {
 	// copyOf is the closest that the change is to a commit in which these lines have landed. See needsCopy.
 	copyOf    Kinship
 	needsCopy bool
+	// stood marks the lines of a whole file that it had before the change.
+	stood []bool
 	// unmoored means that later edits changed the hunk's neighbours.
 	unmoored bool
 }
@@ -28,6 +30,9 @@ func (c *Change) trialsOf(candidates []Candidate) (trials []*trial) {
 		past := pastOf(candidate)
 		for _, h := range slices.Backward(candidate.hunks) {
 			t := &trial{Candidate: candidate, added: past.fitOf(h.new, c.after), removed: past.fitOf(h.old, c.before)}
+			if t.whole && !t.Foreign {
+				t.leaveWhatStood(c.before)
+			}
 			if !slices.Contains(t.added.sought, true) && !slices.Contains(t.removed.sought, true) {
 				continue
 			}
@@ -43,7 +48,7 @@ func (c *Change) trialsOf(candidates []Candidate) (trials []*trial) {
 			if t.added.findTiles(); !t.Foreign && (len(t.added.tiles) > 0 || !t.expectsLines()) {
 				t.removed.findTiles()
 			}
-			trials = append(trials, t)
+			trials = append(append(trials, t), t.furtherPlaces()...)
 		}
 		for _, h := range candidate.hunks {
 			for own, number := range h.old.numbers {
@@ -142,4 +147,36 @@ func (t *trial) isStillToCome() bool {
 		slices.ContainsFunc(t.added.soughtLines(), func(own int) bool {
 			return !t.optional[own] && t.added.lines[own].wording().distinctive && !brought(&t.added.lines[own])
 		})
+}
+
+// leaveWhatStood makes neighbours of the lines that a file had before it was written again whole. A text that lacks
+// most of what the change keeps was only put before or after it.
+func (t *trial) leaveWhatStood(before *target) {
+	stood, shared := make([]bool, len(t.added.lines)), 0
+	for own, was := range keptLines(before.lines, t.added.lines, skipNone) {
+		stood[own], shared = was != none, shared+oneIf(was != none && !before.changed[was])
+	}
+	if kept := len(lists.Filter(before.changed, func(changed bool) bool { return !changed })); 3*shared < 2*kept {
+		return
+	}
+	for own := range stood {
+		t.added.sought[own] = t.added.sought[own] && !stood[own]
+	}
+	t.stood = stood
+}
+
+// furtherPlaces repeats a search and replace for each other line of the change at which its text stands.
+func (t *trial) furtherPlaces() (trials []*trial) {
+	if !t.everywhere || !t.added.quoted {
+		return nil
+	}
+	for _, f := range []*fit{t.added, t.removed} {
+		f.findEveryTile()
+	}
+	for range min(len(t.added.tiles), len(t.removed.tiles)) - 1 {
+		again := *t
+		again.added, again.removed = new(*t.added), new(*t.removed)
+		trials = append(trials, &again)
+	}
+	return trials
 }

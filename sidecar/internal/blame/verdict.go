@@ -23,11 +23,15 @@ func (w *weighing) add(other weighing) {
 	w.distinctive += other.distinctive
 }
 
-func (w weighing) isMostly() bool { return w.found > 0 && 2*w.found >= w.expected }
-func (w weighing) isEntire() bool { return w.exact > 0 && 10*w.exact >= 9*w.expected }
-func (w weighing) isStrong() bool { return w.isMostly() && w.distinctive >= strongLines }
+func (w weighing) isMostly() bool  { return w.found > 0 && 2*w.found >= w.expected }
+func (w weighing) isLargely() bool { return w.exact > 0 && 4*w.exact >= 3*w.expected }
+func (w weighing) isEntire() bool  { return w.exact > 0 && 10*w.exact >= 9*w.expected }
+func (w weighing) isStrong() bool  { return w.isMostly() && w.distinctive >= strongLines }
 
+// weigh does not let lines that the file has in other places too, such as a test's set-up, speak for a hunk whose own
+// lines are all missing.
 func (t *trial) weigh(f *fit) (w weighing) {
+	repeated, hasOwn := 0, false
 	for own, m := range f.matches {
 		if !f.sought[own] || f.stood[own] || m == noMatch && f == t.added && t.optional[own] {
 			continue
@@ -38,10 +42,14 @@ func (t *trial) weigh(f *fit) (w weighing) {
 		if m != noMatch {
 			w.found += weight
 		}
-		if m > changed {
+		isRepeated := words.distinctive && f.target.repeats(f.lines[own].key)
+		if hasOwn = hasOwn || words.distinctive && !isRepeated; m > changed {
 			w.exact += weight
-			w.distinctive += oneIf(words.distinctive)
+			w.distinctive, repeated = w.distinctive+oneIf(words.distinctive), repeated+oneIf(isRepeated)
 		}
+	}
+	if hasOwn && w.distinctive == repeated {
+		w.distinctive = 0
 	}
 	return w
 }
@@ -81,7 +89,7 @@ func (c *Change) upheld(trials, all []*trial) []*trial {
 	inTime := func(t *trial) bool {
 		copied := copies[turnID{t.Chat, t.Turn}]
 		return (!t.needsCopy || copied.isEntire() && (t.copyOf == Alike || copied.isStrong())) &&
-			(!t.Late || weights[t].isEntire() || !t.whole && 4*weights[t].exact >= 3*weights[t].expected)
+			(!t.Late || weights[t].isEntire() || !t.whole && weights[t].isLargely())
 	}
 	standsAlone := map[*trial]bool{}
 	for _, t := range trials {
@@ -111,7 +119,7 @@ func (c *Change) standsAlone(t *trial, w, turn weighing) bool {
 		return true
 	case 3*turn.found < turn.expected:
 		return false
-	case c.isPlaced(t):
+	case c.isPlaced(t) || w.isEntire() && t.isNearItsPlace():
 		return true
 	default:
 		// Neighbours that are known and are not there speak against it.
@@ -135,6 +143,28 @@ func (c *Change) isPlaced(t *trial) bool {
 		return true
 	}
 	return weight >= telling || known > 0 && matched == known || c.replacesInPlace(t)
+}
+
+// isNearItsPlace reports whether new lines, which the file has only once, stand a few lines from a neighbour of theirs,
+// as imports do after they are sorted.
+func (t *trial) isNearItsPlace() bool {
+	const reach = 8
+	f := t.added
+	if len(f.taken) == 0 || slices.Contains(t.removed.sought, true) || !f.hasWords() {
+		return false
+	}
+	if slices.ContainsFunc(f.soughtLines(), func(own int) bool { return f.lines[own].wording().hasWords() && f.target.repeats(f.lines[own].key) }) {
+		return false
+	}
+	at := f.taken[0].found.start
+	for _, near := range f.target.lines[max(at-reach, 0):min(at+reach, len(f.target.lines))] {
+		for own := range f.lines {
+			if f.numbers[own] == none && f.lines[own].key == near.key && f.lines[own].wording().hasWords() && !f.target.repeats(near.key) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *Change) replacesInPlace(t *trial) bool {

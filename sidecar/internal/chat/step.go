@@ -95,30 +95,20 @@ func (t *Tool) Ran() bool {
 	return t.Kind == ToolShell && t.Decision != DecisionRejected && t.Status != StatusCancelled
 }
 
-// ChangedLines returns the lines that Diff adds and removes, without their markers.
-func (t *Tool) ChangedLines() (added, removed []string) {
-	t.eachChange(func(line string) { added = append(added, line) }, func(line string) { removed = append(removed, line) })
-	return added, removed
-}
-
-// LineCounts counts ChangedLines.
+// LineCounts counts the lines that Diff adds and removes.
 func (t *Tool) LineCounts() (added, removed int) {
-	t.eachChange(func(string) { added++ }, func(string) { removed++ })
-	return added, removed
-}
-
-func (t *Tool) eachChange(added, removed func(line string)) {
 	inHunk := false
 	for line := range strings.SplitSeq(t.Diff, "\n") {
 		switch {
 		case strings.HasPrefix(line, "@@"):
 			inHunk = true
 		case inHunk && strings.HasPrefix(line, "+"):
-			added(line[1:])
+			added++
 		case inHunk && strings.HasPrefix(line, "-"):
-			removed(line[1:])
+			removed++
 		}
 	}
+	return added, removed
 }
 
 // DropContent leaves only what the call did, and to which file.

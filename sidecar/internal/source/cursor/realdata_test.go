@@ -51,7 +51,7 @@ func TestRealGlobalStore(t *testing.T) {
 	}
 	edits := second.Edits()
 	equal(t, len(edits), 1)
-	added, removed := edits[0].ChangedLines()
+	added, removed := linesMarked("+", edits[0]), linesMarked("-", edits[0])
 	equal(t, edits[0].Path, file)
 	equal(t, strings.TrimSpace(added[0]), "transcript.add_message(Message::user(trimmed.to_string(), bubble_created_at.clone()));")
 	equal(t, len(added), len(removed))
@@ -76,6 +76,6 @@ func TestRealTranscripts(t *testing.T) {
 	main := w.readFrom(cursor.KindTranscripts, "b")
 	equal(t, main.Subagents, []string{"c"})
 	equal(t, main.Turns[0].Prompt, "Add input validation to the session handler and write a test for it.")
-	added, _ := main.Turns[1].Edits()[0].ChangedLines()
+	added := linesMarked("+", main.Turns[1].Edits()[0])
 	equal(t, added, []string{"\tif id == \"\" {", "\t\treturn errEmptySessionID", "\t}"})
 }

@@ -87,7 +87,7 @@ The token expired.
 			w.transcriptFile("id.txt", saved)
 			got := w.readFrom(transcripts, "id")
 			shell, write := tools(got)[0], tools(got)[1]
-			added, _ := write.ChangedLines()
+			added := linesMarked("+", write)
 			equal(t, prompts(got), []string{"Which is it?\nA:\n[Tool call] this"})
 			equal(t, outline(got.Turns[0]), []string{"thinking Let me see", "text Searching.", "tool Shell", "tool Write", "text The token expired."})
 			equal(t, append(added, write.Path, shell.Command, shell.Output), []string{"top:", "  key: value", "a.yaml", "grep -r auth src/", "src/a.go: auth"})
@@ -140,4 +140,14 @@ func TestAProjectKeyNamesAFolderOnlyWhenOneFits(t *testing.T) {
 	place := w.peek(transcripts, "id").Place
 	equal(t, place.Folders, nil)
 	equal(t, slices.Contains(w.reader.FolderKeys(folder), place.FolderKeys[0]), true)
+}
+
+func linesMarked(marker string, tool *chat.Tool) (lines []string) {
+	_, hunks, _ := strings.Cut(tool.Diff, "@@")
+	for line := range strings.SplitSeq(hunks, "\n") {
+		if text, marked := strings.CutPrefix(line, marker); marked {
+			lines = append(lines, text)
+		}
+	}
+	return lines
 }
