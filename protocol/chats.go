@@ -57,6 +57,13 @@ type ChatParams struct {
 	ID string `json:"id"`
 }
 
+// ShowParams names a chat, or one turn of it.
+type ShowParams struct {
+	ID string `json:"id"`
+	// Turn counts from 1, as the headings of a chat do. Without it, the chat is whole.
+	Turn int `json:"turn,omitempty"`
+}
+
 // ChatsParams names chats.
 type ChatsParams struct {
 	IDs []string `json:"ids"`

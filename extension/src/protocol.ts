@@ -257,6 +257,13 @@ export interface ChatParams {
   id: string;
 }
 
+/** ShowParams names a chat, or one turn of it. */
+export interface ShowParams {
+  id: string;
+  /** Turn counts from 1, as the headings of a chat do. Without it, the chat is whole. */
+  turn?: number;
+}
+
 /** ChatsParams names chats. */
 export interface ChatsParams {
   ids: string[];

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
@@ -15,23 +16,42 @@ import (
 	"backstory/sidecar/internal/wire"
 )
 
-// ShowChat gives a whole chat, as Cursor has it now.
-func (b *Browser) ShowChat(ctx context.Context, params protocol.ChatParams) (protocol.Chat, error) {
-	c, err := b.freshChat(ctx, params.ID)
+// ShowChat gives a chat as Cursor has it now, with all its turns or the one that is named.
+func (b *Browser) ShowChat(ctx context.Context, params protocol.ShowParams) (protocol.Chat, error) {
+	c, turns, err := b.shown(ctx, params)
 	if err != nil {
 		return protocol.Chat{}, err
 	}
 	facts, err := b.facts(ctx, c)
-	return protocol.Chat{ChatFacts: facts, Turns: lists.Map(c.Turns, wire.Turn)}, err
+	return protocol.Chat{ChatFacts: facts, Turns: lists.Map(turns, wire.Turn)}, err
 }
 
 // ShowMarkdown is ShowChat for people. It is a local view, and is not redacted.
-func (b *Browser) ShowMarkdown(ctx context.Context, params protocol.ChatParams) (string, error) {
-	c, err := b.freshChat(ctx, params.ID)
+func (b *Browser) ShowMarkdown(ctx context.Context, params protocol.ShowParams) (string, error) {
+	c, turns, err := b.shown(ctx, params)
 	if err != nil {
 		return "", err
 	}
+	if params.Turn != 0 {
+		return render.TurnMarkdown(&turns[0], params.Turn) + "\n", nil
+	}
 	return render.Markdown(c), nil
+}
+
+// shown returns a whole chat, and those of its turns that are asked for.
+func (b *Browser) shown(ctx context.Context, params protocol.ShowParams) (*chat.Chat, []chat.Turn, error) {
+	c, err := b.freshChat(ctx, params.ID)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case params.Turn == 0:
+		return c, c.Turns, nil
+	case params.Turn < 0 || params.Turn > len(c.Turns):
+		return nil, nil, protocol.NewProblem(protocol.ProblemNotFound,
+			"the chat has no turn %d; it has %s, counted from 1", params.Turn, english.Plural(len(c.Turns), "turn", ""))
+	default:
+		return c, c.Turns[params.Turn-1 : params.Turn], nil
+	}
 }
 
 func (b *Browser) facts(ctx context.Context, head *chat.Chat) (protocol.ChatFacts, error) {

@@ -116,7 +116,7 @@ func (w *World) List(a *app.App) []protocol.Summary {
 // Show gives a whole chat.
 func (w *World) Show(a *app.App, id string) protocol.Chat {
 	w.t.Helper()
-	whole, err := a.ShowChat(w.t.Context(), protocol.ChatParams{ID: id})
+	whole, err := a.ShowChat(w.t.Context(), protocol.ShowParams{ID: id})
 	Must(w.t, err)
 	return whole
 }
