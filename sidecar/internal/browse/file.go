@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"backstory/gitlink"
 	"backstory/protocol"
@@ -37,7 +38,7 @@ func (f *openedFile) lineCount() (count int) {
 	return count
 }
 
-// openFile refuses bad input before it waits for any chat, where it can.
+// openFile refuses bad input at once: it waits for no chat.
 func (b *Browser) openFile(ctx context.Context, params protocol.BlameParams) (f *openedFile, err error) {
 	f = &openedFile{}
 	file := location.Parse(params.File)
@@ -54,7 +55,7 @@ func (b *Browser) openFile(ctx context.Context, params protocol.BlameParams) (f 
 	if err != nil {
 		return nil, err
 	}
-	if f.workspace, err = b.Catalog.Workspace(ctx, string(file.Parent())); err != nil {
+	if f.workspace, err = b.Catalog.Linker.Locate(ctx, file.Parent()); err != nil {
 		return nil, err
 	}
 	if f.git, err = b.Catalog.Linker.Git(ctx, f.workspace); err != nil {
@@ -106,12 +107,18 @@ func (b *Browser) textOf(ctx context.Context, file location.Location, unsaved *s
 		content = []byte(*unsaved)
 	case file.IsRemote():
 		content, err = b.ReadRemote(ctx, file)
-	case statErr == nil && (!info.Mode().IsRegular() || info.Size() > gitlink.MaxFileSize):
-		return "", protocol.NewProblem(protocol.ProblemInvalid, "%s is not a file of at most 16 MiB; name a source file", file)
+	case statErr != nil:
+		err = statErr
+	case info.IsDir():
+		return "", protocol.NewProblem(protocol.ProblemInvalid, "%s is a folder; name a file in it", file)
+	case !info.Mode().IsRegular():
+		return "", protocol.NewProblem(protocol.ProblemInvalid, "%s is not a regular file; name a source file", file)
+	case info.Size() > gitlink.MaxFileSize:
+		return "", protocol.NewProblem(protocol.ProblemInvalid, "%s is over the limit of 16 MiB; name a source file", file)
 	default:
 		content, err = os.ReadFile(string(file))
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return "", protocol.NewProblem(protocol.ProblemNotFound, "there is no file %s; name a file of the working tree", file)
 	}
 	if err == nil && !gitlink.IsText(content) {

@@ -35,7 +35,12 @@ func (c *Catalog) Workspace(ctx context.Context, folder string) (*linker.Workspa
 	if err != nil {
 		return nil, err
 	}
-	return w, c.catchUp(ctx, w.Concerns, func() error { return c.Linker.Update(ctx, w) })
+	return w, c.CatchUpOn(ctx, w)
+}
+
+// CatchUpOn reads and links the new and changed chats of a workspace that is already located.
+func (c *Catalog) CatchUpOn(ctx context.Context, w *linker.Workspace) error {
+	return c.catchUp(ctx, w.Concerns, func() error { return c.Linker.Update(ctx, w) })
 }
 
 // CatchUp reads and links every new and changed chat on the machine.
