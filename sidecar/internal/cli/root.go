@@ -69,6 +69,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newShowCommand(t),
 		newSearchCommand(t),
 		newWhyCommand(t),
+		newBlameCommand(t),
 		newLinkCommand(t),
 		newUnlinkCommand(t),
 

@@ -66,19 +66,29 @@ func (t *terminal) sayf(format string, args ...any) {
 	_, _ = fmt.Fprintln(t.stderr, printable(fmt.Sprintf(format, args...)))
 }
 
+func (t *terminal) warn(warnings []string) {
+	for _, warning := range warnings {
+		t.sayf("backstory: %s", warning)
+	}
+}
+
 // report writes a result: value with --json, and otherwise text, as whole lines.
 func (t *terminal) report(value any, text string) error {
 	if t.json {
-		encoder := json.NewEncoder(t.stdout)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
+		return t.printJSON(value)
 	}
 	if text == "" {
 		return nil
 	}
 	_, err := fmt.Fprintln(t.stdout, printable(strings.TrimSuffix(text, "\n")))
 	return err
+}
+
+func (t *terminal) printJSON(value any) error {
+	encoder := json.NewEncoder(t.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }
 
 // printable drops the control characters with which chat text could drive a terminal.
