@@ -6,13 +6,14 @@ import (
 	"unicode"
 )
 
-// assentWords are those of which "yes", "ok, go ahead" and "do option 2 please" are made.
+// assentWords are those of which "yes", "ok, go ahead" and "do option 2 please" are made. A longer number, as in
+// "fix #123", names something of its own.
 var assentWords = strings.Fields(`
 	yes y yeah yep yup ya yea ok okay k kk sure fine alright right correct agreed agree approved approve confirm confirmed
 	lgtm good great perfect nice cool awesome excellent sounds looks seems makes sense works thanks thank you please pls plz
 	go ahead on for continue proceed resume carry keep going next again retry try do did make apply implement start begin fix
 	it that this these those them all both the a b c s so and then now with to me let lets us we can i like is
-	plan change changes option options step first second third one approach as suggested proposed recommended
+	1 2 3 4 5 6 7 8 9 plan change changes option options step first second third one approach as suggested proposed recommended
 	ja gerne weiter bitte oui vas continuez si sí sim vale dale continúa continua да давай продолжай
 	はい お願いします 続けて 好 好的 是 是的 可以 继续 繼續 네 응 계속`)
 
@@ -21,10 +22,10 @@ const mostAssentWords = 8
 
 // OnlyAgrees reports whether a prompt asks for nothing by itself: it accepts what was proposed, or no person typed it.
 func (t *Turn) OnlyAgrees() bool {
-	words := strings.FieldsFunc(strings.ToLower(t.Prompt), func(char rune) bool { return !unicode.In(char, unicode.Letter, unicode.Mark) })
+	words := strings.FieldsFunc(strings.ToLower(t.Prompt), func(char rune) bool { return !unicode.In(char, unicode.Letter, unicode.Mark, unicode.Digit) })
 	asks := slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(assentWords, word) })
 	// A prompt without words may be a picture, and one with an attachment points at it.
-	return t.Simulated || !asks && len(words) <= mostAssentWords && t.Prompt != "" && len(t.Attachments) == 0
+	return t.Simulated || !asks && len(words) <= mostAssentWords && strings.TrimSpace(t.Prompt) != "" && len(t.Attachments) == 0
 }
 
 // proposalLength is how much of a reply's end is kept, in characters.
