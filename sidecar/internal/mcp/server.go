@@ -27,7 +27,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, service *app.Servic
 	addTool(s, "search_chats", "Search chats",
 		"Find this repository's chats whose title, prompts, replies, commands or paths hold all the words, best match first.", (*recall.Recall).Search)
 	addTool(s, "why", "Why is this line here",
-		"Find the prompts that led to a line of the working tree, latest first. The list is empty if no chat wrote it.", (*recall.Recall).Why)
+		"Find the requests that led to a line of the working tree, or to a range of lines, latest first. An empty list means only that no chat matches.", (*recall.Recall).Why)
 	sdk.AddTool(s.Server, tool("get_chat", "Read a chat", "Read a chat, or one turn of it, as Markdown: prompts, replies, commands and the files touched. A long one comes in pages."), s.getChat)
 
 	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})

@@ -112,9 +112,11 @@ func TestAnAgentRecallsABranch(t *testing.T) {
 		}
 	}
 
-	var why protocol.WhyResult
-	apptest.Must(t, json.Unmarshal([]byte(a.ask("why", args{"file": "tax.go", "line": 2})), &why))
-	apptest.Equal(t, why.Writers, []protocol.Writer{{ChatID: tax.ID, TurnID: hit.TurnID, Turn: 1, Prompt: "Charge tax per state", Title: "tax"}})
+	writers := a.why(args{"file": "tax.go", "line": 2}).Writers
+	apptest.Equal(t, writers, []protocol.Writer{{
+		ChatID: tax.ID, TurnID: hit.TurnID, Turn: 1, Prompt: "Charge tax per state", Request: "Charge tax per state", Title: "tax",
+		Agent: "cursor", Model: new("gpt-5"), StartedAt: new(w.Git.Now.UTC()), Branch: new("tax"), Match: protocol.MatchExact,
+	}})
 
 	tax.Turn("Round half up")
 	apptest.Equal(t, a.titles("search_chats", args{"query": "half"}), []string{"tax"})
@@ -156,7 +158,7 @@ func TestOnlyThisRepositoryIsToldOf(t *testing.T) {
 	a := connect(t, w, w.Repo.Path(""))
 	apptest.Equal(t, a.titles("list_chats", args{"all": true}), []string{"kept"})
 	apptest.Equal(t, a.titles("search_chats", args{"query": "round"}), []string{"kept"})
-	apptest.Equal(t, a.ask("why", args{"file": "b.go", "line": 2}), `{"writers":[]}`)
+	apptest.Equal(t, a.why(args{"file": "b.go", "line": 2}).Writers, []protocol.Writer{})
 	if text := a.ask("get_chat", args{"id": removed.ID}); !strings.Contains(text, "Round it down") {
 		t.Errorf("a removed chat that is named: %s", text)
 	}

@@ -21,8 +21,6 @@ const (
 	searchPageSize = 10
 	chatPageBytes  = 24_000
 	excerptLength  = 200
-	promptLength   = 1000
-	mostWriters    = 10
 )
 
 // ListParams names a branch's chats, or the repository's. The tags describe the fields to an agent.
@@ -44,12 +42,6 @@ type ChatParams struct {
 	TurnID  string `json:"turnId,omitempty" jsonschema:"read only this turn, as search_chats or why named it"`
 	Details bool   `json:"details,omitempty" jsonschema:"include thinking, diffs and tool output, which are long"`
 	Page    int    `json:"page,omitempty" jsonschema:"the page to read, from 1"`
-}
-
-// WhyParams names a line of the working tree.
-type WhyParams struct {
-	File string `json:"file" jsonschema:"a path relative to the repository's root, or an absolute one inside it"`
-	Line int    `json:"line" jsonschema:"the line's number, from 1"`
 }
 
 // Page is one page of chats.
@@ -170,38 +162,4 @@ func chatOrTurnMarkdown(c *chat.Chat, turnID string) (string, error) {
 		return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn with that id; leave turnId out to read all of it")
 	}
 	return render.TurnMarkdown(&c.Turns[at], at+1), nil
-}
-
-// Why gives the turns that wrote a line, the latest writer first.
-func (r *Recall) Why(ctx context.Context, params WhyParams) (result protocol.WhyResult, err error) {
-	file := r.workspace.Root.Resolve(params.File)
-	if !r.workspace.Root.Contains(file) {
-		return result, protocol.NewProblem(protocol.ProblemInvalid, "that file is outside this repository; give a path relative to its root")
-	}
-	found, err := r.Writers(ctx, protocol.WhyParams{File: string(file), Line: params.Line})
-	if err != nil {
-		return result, err
-	}
-	offered, err := r.offered(ctx, r.chats)
-	if err != nil {
-		return result, err
-	}
-	result.Writers = []protocol.Writer{}
-	for _, writer := range found.Writers {
-		if !slices.Contains(offered, writer.ChatID) || len(result.Writers) == mostWriters {
-			continue
-		}
-		redacted, err := r.load(ctx, writer.ChatID, false)
-		if err != nil {
-			return result, err
-		}
-		c := redacted.Get()
-		if at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == writer.TurnID }); at >= 0 {
-			result.Writers = append(result.Writers, protocol.Writer{
-				ChatID: c.ID, TurnID: c.Turns[at].ID, Turn: at,
-				Prompt: chat.Excerpt(c.Turns[at].Prompt, promptLength), Title: chat.Excerpt(c.DisplayTitle(), excerptLength),
-			})
-		}
-	}
-	return result, nil
 }

@@ -1,0 +1,78 @@
+package recall
+
+import (
+	"context"
+	"slices"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/outbound"
+)
+
+const (
+	promptLength = 1000
+	mostWriters  = 10
+)
+
+// WhyParams names some lines of the working tree.
+type WhyParams struct {
+	File    string `json:"file" jsonschema:"a path relative to the repository's root, or an absolute one inside it"`
+	Line    int    `json:"line" jsonschema:"the line's number, from 1"`
+	EndLine int    `json:"endLine,omitempty" jsonschema:"the last line of a range that starts at line"`
+}
+
+// Why gives the turns that wrote some lines, the latest writer first.
+func (r *Recall) Why(ctx context.Context, params WhyParams) (result protocol.WhyResult, err error) {
+	file := r.workspace.Root.Resolve(params.File)
+	if !r.workspace.Root.Contains(file) {
+		return result, protocol.NewProblem(protocol.ProblemInvalid, "that file is outside this repository; give a path relative to its root")
+	}
+	found, err := r.Writers(ctx, protocol.WhyParams{File: string(file), Line: params.Line, EndLine: params.EndLine})
+	if err != nil {
+		return result, err
+	}
+	if result.Writers, err = r.releasedWriters(ctx, found.Writers); err != nil || len(found.Warnings) == 0 {
+		return result, err
+	}
+	_, warnings, err := r.Gate.Release(ctx, outbound.Request{Texts: found.Warnings, Roots: []string{string(r.workspace.Root)}})
+	result.Warnings = lists.Map(warnings, outbound.Text.String)
+	return result, err
+}
+
+func (r *Recall) releasedWriters(ctx context.Context, found []protocol.Writer) ([]protocol.Writer, error) {
+	offered, err := r.offered(ctx, r.chats)
+	if err != nil {
+		return nil, err
+	}
+	writers, released := []protocol.Writer{}, map[string]*chat.Chat{}
+	for _, writer := range found {
+		if !slices.Contains(offered, writer.ChatID) || len(writers) == mostWriters {
+			continue
+		}
+		if released[writer.ChatID] == nil {
+			redacted, err := r.load(ctx, writer.ChatID, false)
+			if err != nil {
+				return nil, err
+			}
+			released[writer.ChatID] = redacted.Get()
+		}
+		c := released[writer.ChatID]
+		if at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == writer.TurnID }); at >= 0 {
+			writers = append(writers, writerIn(c, at, writer))
+		}
+	}
+	return writers, nil
+}
+
+// writerIn describes a turn of a redacted chat. Local is not redacted, so it gives only what holds no chat text.
+func writerIn(c *chat.Chat, position int, local protocol.Writer) protocol.Writer {
+	turn := &c.Turns[position]
+	request, proposal := chat.RequestOf(position, func(at int) *chat.Turn { return &c.Turns[at] })
+	return protocol.Writer{
+		ChatID: c.ID, TurnID: turn.ID, Turn: position, Title: chat.Excerpt(c.DisplayTitle(), excerptLength),
+		Prompt: chat.Excerpt(turn.Prompt, promptLength), Request: chat.Excerpt(request, promptLength), Proposal: protocol.Known(proposal),
+		Model: protocol.Known(turn.Model), StartedAt: protocol.Known(turn.StartedAt.UTC()), Branch: protocol.Known(turn.Links.Branch),
+		Agent: local.Agent, Commit: local.Commit, PullRequest: local.PullRequest, Match: local.Match,
+	}
+}
