@@ -41,6 +41,9 @@ type Turn struct {
 	Links TurnLinks `json:"-"`
 }
 
+// ModelUnnamed is a turn's Model when the agent chose one and did not say which.
+const ModelUnnamed = "default"
+
 // AttachmentKind says what the user attached to a prompt.
 type AttachmentKind string
 

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
 )
 
 // agentTrace is a record of Agent Trace 0.1.0. It is made to be shared, so it holds no chat text. A conversation's url
@@ -86,7 +87,7 @@ func contributorOf(writer protocol.Writer) traceContributor {
 	if writer.Match == protocol.MatchChanged {
 		contributor.Type = "mixed"
 	}
-	if writer.Model != nil {
+	if writer.Model != nil && *writer.Model != chat.ModelUnnamed {
 		contributor.ModelID = *writer.Model
 	}
 	return contributor
