@@ -52,9 +52,9 @@ step('search widens to the whole machine', async () => {
   await editor.quickInput.press('Escape');
 });
 
-step('a line that no chat wrote gets that answer', async () => {
+step('a line that no chat matches gets that answer', async () => {
   await askWhy('deliver.ts', 'await post');
-  await editor.toast('No chat that Backstory knows wrote line 5').waitFor();
+  await editor.toast('No chat matches line 5').waitFor();
   await editor.clearMessages();
 });
 

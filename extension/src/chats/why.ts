@@ -7,6 +7,7 @@ import { addressOf, fitsInMessage } from '../host/files';
 import type { Writer } from '../protocol';
 import type { Services } from '../services';
 import { failure } from '../sidecar/errors';
+import { describeMiss, describeWriter, requestOf } from './whyWording';
 
 /** Opens the chat at the turn that wrote the line under the cursor. */
 export async function why(services: Services): Promise<void> {
@@ -25,12 +26,13 @@ export async function why(services: Services): Promise<void> {
     );
   }
   const request = services.sidecar.request('links/why', { file: addressOf(document.uri), line, text });
-  const [latest, ...earlier] = (await whileBusy('Looking for the chat', request)).writers;
+  const { writers, warnings } = await whileBusy('Looking for the chat', request);
+  const [latest, ...earlier] = writers;
   if (!latest) {
-    inform(`No chat that Backstory knows wrote line ${line}.`);
+    inform(describeMiss(line, warnings));
     return;
   }
-  const writer = earlier.length === 0 ? latest : await pickWriter([latest, ...earlier], line);
+  const writer = earlier.length === 0 ? latest : await pickWriter(writers, line);
   await services.viewer.open(writer.chatId, writer.turnId);
 
   const listing = services.listings.holding(document.uri);
@@ -38,14 +40,14 @@ export async function why(services: Services): Promise<void> {
   const attachTo = (folder: string) => AttachPanel.show(services, { folder, ids: [], choices });
   const attach =
     listing && !listing.localOnly ? [{ title: 'Attach This Turn', run: () => attachTo(listing.folder) }] : [];
-  inform(`Line ${line} was written in turn ${writer.turn + 1} of “${titleOf(writer)}”.`, ...attach);
+  inform(describeWriter(line, writer), ...attach);
 }
 
 async function pickWriter(writers: Writer[], line: number): Promise<Writer> {
   const items = writers.map((writer, index) => ({
     label: withoutIcons(titleOf(writer)),
     description: dotted(`turn ${writer.turn + 1}`, index === 0 && 'latest'),
-    detail: withoutIcons(writer.prompt.replace(/\s+/g, ' ').slice(0, 300)),
+    detail: withoutIcons(requestOf(writer, 300)),
     writer,
   }));
   const options = {

@@ -1,0 +1,23 @@
+import { titleOf } from '../common/text';
+import type { Writer } from '../protocol';
+
+/** What a turn was asked to do, on one line of at most `limit` characters. */
+export function requestOf(writer: Pick<Writer, 'request'>, limit: number): string {
+  const characters = [...writer.request.trim().replace(/\s+/g, ' ')];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
+}
+
+/** The turn opens beside this message, so the request is repeated only where the prompt is a bare "yes". */
+export function describeWriter(
+  line: number,
+  writer: Pick<Writer, 'title' | 'turn' | 'prompt' | 'request' | 'match'>,
+): string {
+  const since = writer.match === 'changed' ? ', and changed a little since' : '';
+  const request = writer.request === writer.prompt ? '' : ` The request: “${requestOf(writer, 200)}”`;
+  return `Line ${line} was written in turn ${writer.turn + 1} of “${titleOf(writer)}”${since}.${request}`;
+}
+
+/** A miss proves nothing about who wrote the line. The warnings say why a chat may be missing. */
+export function describeMiss(line: number, warnings: readonly string[] = []): string {
+  return [`No chat matches line ${line}.`, ...warnings].join(' ');
+}
