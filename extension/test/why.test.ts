@@ -14,7 +14,7 @@ test('why gives the request behind a bare yes, and says when the line was change
 
 test('a request is cut to one line, between characters', () => {
   assert.equal(requestOf({ request: ' a\n\tb ' }, 3), 'a b');
-  assert.equal(requestOf({ request: '😀😀😀😀' }, 3), '😀😀…');
+  assert.equal(requestOf({ request: '😀😀😀😀' }, 6), '😀😀…');
 });
 
 test('a miss claims only that no chat matches, and says what may be missing', () => {

@@ -3,8 +3,9 @@ import type { Writer } from '../protocol';
 
 /** What a turn was asked to do, on one line of at most `limit` characters. */
 export function requestOf(writer: Pick<Writer, 'request'>, limit: number): string {
-  const characters = [...writer.request.trim().replace(/\s+/g, ' ')];
-  return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
+  const line = writer.request.trim().replace(/\s+/g, ' ');
+  const cut = new Intl.Segmenter().segment(line).containing(limit - 1);
+  return line.length > limit ? `${line.slice(0, cut?.index)}…` : line;
 }
 
 /** The turn opens beside this message, so the request is repeated only where the prompt is a bare "yes". */
