@@ -38,6 +38,8 @@ type TurnLinks struct {
 	Commits []string
 	// WroteIn lists the ids of the branches that hold such lines, committed or not.
 	WroteIn []int64
+	// OtherBranches are their names in order, less Branch. Hashes that are stored depend on its absence when empty.
+	OtherBranches []string `json:"otherBranches,omitempty"`
 	// Landings has, for each part of its edits that is committed, the commits that hold a copy of it. Uncommitted means
 	// that another part is not.
 	Landings    [][]string `json:"-"`

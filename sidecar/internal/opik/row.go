@@ -19,6 +19,8 @@ const (
 	fieldTurnID  = "turn_id"
 	fieldSpanKey = "span_key"
 	fieldDigest  = "content_digest"
+	// fieldOtherBranches tells our branch tags from those that people added.
+	fieldOtherBranches = "other_branches"
 )
 
 const (
@@ -159,6 +161,9 @@ func (s *stored) annotated() bool {
 // lastingTags are those that an update keeps: what people added in Opik, and `recent` or `historical`.
 func (s *stored) lastingTags() []string {
 	ours := validTags(tagSuperseded, s.field("gitInfo.branch"), s.field("status"))
+	for _, branch := range gjson.GetBytes(s.Metadata, fieldOtherBranches).Array() {
+		ours = append(ours, validTags(branch.String())...)
+	}
 	return slices.DeleteFunc(slices.Clone(s.Tags), func(tag string) bool {
 		kind, _, qualified := strings.Cut(tag, ":")
 		return slices.Contains(ours, tag) || qualified && slices.Contains([]string{"repo", "commit", "cursor"}, kind)

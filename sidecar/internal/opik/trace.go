@@ -72,7 +72,7 @@ func (r *row) exchange(turn *chat.Turn) {
 
 func turnTags(turn *chat.Turn, content Content) []string {
 	const maxCommitTags = 20
-	tags := []string{turn.Links.Branch}
+	tags := append([]string{turn.Links.Branch}, otherBranches(turn)...)
 	if repo := content.Repo.String(); repo != "" {
 		tags = append(tags, "repo:"+repo)
 	}
@@ -85,6 +85,12 @@ func turnTags(turn *chat.Turn, content Content) []string {
 		tags = append(tags, "commit:"+prefix(commit, 7))
 	}
 	return validTags(tags...)
+}
+
+// otherBranches hold lines of a turn that ran elsewhere. They are few enough to leave room for the other tags.
+func otherBranches(turn *chat.Turn) []string {
+	const maxBranchTags = 10
+	return turn.Links.OtherBranches[:min(len(turn.Links.OtherBranches), maxBranchTags)]
 }
 
 // ageTag says whether a turn is sent as it happens or back-filled.
@@ -119,6 +125,7 @@ func turnMetadata(outline Turn, c *chat.Chat, turn *chat.Turn, content Content) 
 		"pull_request":        known(object{"number": content.PullRequestNumber, "url": content.PullRequestURL.String()}),
 		"plan":                headAndTail(dropBase64(turn.Plan), maxStepChars),
 		"unreadable_messages": unreadable,
+		fieldOtherBranches:    otherBranches(turn),
 	}
 }
 

@@ -122,11 +122,19 @@ func (o *outgoing) outline(patterns []string) {
 		lastKnown = cmp.Or(lastActivity(turn), start)
 		o.thread.Turns = append(o.thread.Turns, opik.Turn{
 			ID: turn.ID, FormerID: chat.PromptID(turn.Prompt, occurrences[turn.Prompt]), RequestID: turn.RequestID, Start: start,
-			Fingerprint: fingerprint(turn, turn.Copied, turn.Links.Branch, turn.Links.Commits, delegated,
-				location.Name(c.Links.Repo), o.facts.pullRequest(turn).URL, patterns),
+			Fingerprint: turnFingerprint(turn, delegated, location.Name(c.Links.Repo), o.facts.pullRequest(turn).URL, patterns),
 		})
 		occurrences[turn.Prompt]++
 	}
+}
+
+// turnFingerprint is kept in ledgers, so a new part counts only where there is one: an upgrade must not send every turn again.
+func turnFingerprint(turn *chat.Turn, delegated []*chat.Turn, repo, pullRequestURL string, patterns []string) string {
+	parts := []any{turn, turn.Copied, turn.Links.Branch, turn.Links.Commits, delegated, repo, pullRequestURL, patterns}
+	if len(turn.Links.OtherBranches) > 0 {
+		parts = append(parts, turn.Links.OtherBranches)
+	}
+	return fingerprint(parts...)
 }
 
 func firstTime(c *chat.Chat) time.Time {

@@ -210,12 +210,17 @@ func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.T
 			links[id] = chat.TurnLinks{Branch: cmp.Or(l.Branch, turn.Name), BranchID: cmp.Or(l.BranchID, turn.Branch),
 				Commits: lists.Union(l.Commits, turn.Commits), WroteIn: append(l.WroteIn, turn.WroteIn...),
 				Landings: append(l.Landings, turn.Landings...), Uncommitted: l.Uncommitted || turn.Uncommitted}
-			branchIDs = append(branchIDs, turn.Branch)
+			branchIDs = append(append(branchIDs, turn.Branch), turn.WroteIn...)
 		}
 	}
 	branches, err := s.namedBranches(ctx, branchIDs)
 	for id, l := range links {
 		l.Branch = cmp.Or(branches[l.BranchID].name, l.Branch)
+		for _, name := range lists.Distinct(lists.Map(l.WroteIn, func(id int64) string { return branches[id].name })) {
+			if name != l.Branch {
+				l.OtherBranches = append(l.OtherBranches, name)
+			}
+		}
 		links[id] = l
 	}
 	return links, err
