@@ -1,5 +1,7 @@
 package protocol
 
+import "time"
+
 // UsageGrouping says what the rows of a usage report are.
 type UsageGrouping string
 
@@ -9,6 +11,24 @@ const (
 	ByModel  UsageGrouping = "model"
 	ByDay    UsageGrouping = "day"
 	ByChat   UsageGrouping = "chat"
+	ByLanded UsageGrouping = "landed"
+)
+
+// UsageGroupings lists them all, the default first.
+func UsageGroupings() []UsageGrouping {
+	return []UsageGrouping{ByBranch, ByModel, ByDay, ByChat, ByLanded}
+}
+
+// Fate is what became of a turn's edits. It names a row of usage by landed.
+type Fate string
+
+// The fates, in the order of their rows. A turn takes the first that holds.
+const (
+	FateDefaultBranch Fate = "defaultBranch"
+	FateOtherBranch   Fate = "otherBranch"
+	FateUncommitted   Fate = "uncommitted"
+	FateGone          Fate = "gone"
+	FateNoEdits       Fate = "noEdits"
 )
 
 // UsageParams names the chats of a branch, or else of Folder's repository, or else of the whole machine.
@@ -16,6 +36,18 @@ type UsageParams struct {
 	Folder string        `json:"folder,omitempty"`
 	Branch string        `json:"branch,omitempty"`
 	By     UsageGrouping `json:"by"`
+	// Since leaves out earlier turns. It is a local date such as 2026-12-01, or an RFC 3339 time.
+	Since string `json:"since,omitempty"`
+}
+
+// ParseSince reads UsageParams.Since. A date stands for its first moment in a zone.
+func ParseSince(text string, zone *time.Location) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if since, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return since, nil
+		}
+	}
+	return time.Time{}, NewProblem(ProblemInvalid, "since is %q, and must be a date such as 2026-12-01, or a time such as 2026-12-01T09:00:00Z", text)
 }
 
 // UsageResult is what Cursor recorded, which is often less than what was used.
@@ -27,11 +59,17 @@ type UsageResult struct {
 	Total Usage      `json:"total"`
 	// UnsplitCents is the part of the total cost that is in no row: Cursor prices a chat, which may span several.
 	UnsplitCents *float64 `json:"unsplitCents"`
+	// Since is null when turns of any time were counted.
+	Since *time.Time `json:"since"`
+	// UndatedTurns may lie on either side of Since, and StraddlingCents was charged for turns that do or may lie on both.
+	// Neither is in a row or in the total.
+	UndatedTurns    int      `json:"undatedTurns"`
+	StraddlingCents *float64 `json:"straddlingCents"`
 }
 
-// UsageRow is the usage of one branch, model, day or chat.
+// UsageRow is the usage of one branch, model, day, chat or fate.
 type UsageRow struct {
-	// Name is a branch, a model, a local date or a chat's id. It is null for the turns that have none.
+	// Name is a branch, a model, a local date, a chat's id or a Fate. It is null for the turns of which none is known.
 	Name *string `json:"name"`
 	// Repo is set for a branch.
 	Repo *string `json:"repo"`

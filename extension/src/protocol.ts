@@ -846,13 +846,24 @@ export type UsageGrouping =
   | 'branch'
   | 'model'
   | 'day'
-  | 'chat';
+  | 'chat'
+  | 'landed';
+
+/** Fate is what became of a turn's edits. It names a row of usage by landed. */
+export type Fate =
+  | 'defaultBranch'
+  | 'otherBranch'
+  | 'uncommitted'
+  | 'gone'
+  | 'noEdits';
 
 /** UsageParams names the chats of a branch, or else of Folder's repository, or else of the whole machine. */
 export interface UsageParams {
   folder?: string;
   branch?: string;
   by: UsageGrouping;
+  /** Since leaves out earlier turns. It is a local date such as 2026-12-01, or an RFC 3339 time. */
+  since?: string;
 }
 
 /** UsageResult is what Cursor recorded, which is often less than what was used. */
@@ -864,11 +875,19 @@ export interface UsageResult {
   total: Usage;
   /** UnsplitCents is the part of the total cost that is in no row: Cursor prices a chat, which may span several. */
   unsplitCents: number | null;
+  /** Since is null when turns of any time were counted. */
+  since: string | null;
+  /**
+   * UndatedTurns may lie on either side of Since, and StraddlingCents was charged for turns that do or may lie on both.
+   * Neither is in a row or in the total.
+   */
+  undatedTurns: number;
+  straddlingCents: number | null;
 }
 
-/** UsageRow is the usage of one branch, model, day or chat. */
+/** UsageRow is the usage of one branch, model, day, chat or fate. */
 export interface UsageRow extends Usage {
-  /** Name is a branch, a model, a local date or a chat's id. It is null for the turns that have none. */
+  /** Name is a branch, a model, a local date, a chat's id or a Fate. It is null for the turns of which none is known. */
   name: string | null;
   /** Repo is set for a branch. */
   repo: string | null;

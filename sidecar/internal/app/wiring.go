@@ -56,7 +56,7 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 		Store: x, Catalog: chats, Window: state, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached,
 		Gate: a.gate, ReadRemote: editor.ReadFile, Notify: editor.ChatsChanged,
 	}
-	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: chats, Now: config.Now}
+	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: chats, Fates: links.Fates, Now: config.Now}
 	quiet := *chats
 	quiet.Warn = func(protocol.Problem) {} // warnings name paths
 	a.Examiner = &doctor.Examiner{Store: x, Catalog: &quiet, Gate: a.gate, Version: config.Version, ReaderVersion: cursor.ReaderVersion}

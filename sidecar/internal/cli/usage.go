@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -13,13 +14,14 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
 
 func newUsageCommand(t *terminal) *cobra.Command {
 	var params protocol.UsageParams
 	var all bool
-	groupings := []string{string(protocol.ByBranch), string(protocol.ByModel), string(protocol.ByDay), string(protocol.ByChat)}
+	groupings := lists.Map(protocol.UsageGroupings(), func(by protocol.UsageGrouping) string { return string(by) })
 	command := &cobra.Command{
 		Use:   "usage",
 		Short: "Total the tokens and cost that Cursor recorded",
@@ -27,11 +29,15 @@ func newUsageCommand(t *terminal) *cobra.Command {
 			"Recent versions of Cursor record little, so each total says how many turns it covers.",
 		Example: `  backstory usage
   backstory usage --branch fix/tax --by chat
+  backstory usage --by landed --since 2026-12-01
   backstory usage --all --by day --json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !slices.Contains(groupings, string(params.By)) {
 				return usageErrorf("--by is %q, and must be one of %s", params.By, strings.Join(groupings, ", "))
+			}
+			if _, err := protocol.ParseSince(params.Since, time.Local); err != nil && command.Flags().Changed("since") {
+				return usageErrorf("--%v", err)
 			}
 			if !all {
 				params.Folder = here
@@ -41,6 +47,7 @@ func newUsageCommand(t *terminal) *cobra.Command {
 	}
 	command.Flags().StringVar((*string)(&params.By), "by", groupings[0], "give a row to each `kind`: "+strings.Join(groupings, ", "))
 	command.Flags().StringVarP(&params.Branch, "branch", "b", "", "count only the chats of this `branch`")
+	command.Flags().StringVar(&params.Since, "since", "", "count only the turns from this `date` on: 2026-12-01 in local time, or an RFC 3339 time")
 	command.Flags().BoolVarP(&all, "all", "a", false, "count every chat on this machine")
 	command.MarkFlagsMutuallyExclusive("branch", "all")
 	_ = command.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(groupings, cobra.ShellCompDirectiveNoFileComp))
@@ -48,8 +55,11 @@ func newUsageCommand(t *terminal) *cobra.Command {
 }
 
 func usageText(result protocol.UsageResult) string {
-	if len(result.Rows) == 0 {
+	switch {
+	case len(result.Rows) == 0 && result.Since == nil:
 		return "No chats to count."
+	case len(result.Rows) == 0:
+		return "No turns to count since that date.\n" + usageNotes(result)
 	}
 	rows := [][]string{{strings.ToUpper(string(result.By)), "CHATS", "TURNS", "TOKENS", "COST"}}
 	if result.By == protocol.ByChat {
@@ -62,17 +72,44 @@ func usageText(result protocol.UsageResult) string {
 		}
 		rows = append(rows, cells)
 	}
-	text := table(append(rows, usageCells("Total", result.Total)))
+	return table(append(rows, usageCells("Total", result.Total))) + usageNotes(result)
+}
+
+// usageNotes says what the rows leave out.
+func usageNotes(result protocol.UsageResult) (notes string) {
 	if result.UnsplitCents != nil {
-		text += fmt.Sprintf("\n%s of the total is in no row: Cursor prices a whole chat, and some span more than one %s.\n", dollars(*result.UnsplitCents), result.By)
+		kind := string(result.By)
+		if result.By == protocol.ByLanded {
+			kind = "row"
+		}
+		notes += fmt.Sprintf("%s of the total is in no row: Cursor prices a whole chat, and some span more than one %s.\n", dollars(*result.UnsplitCents), kind)
 	}
-	return text
+	if result.StraddlingCents != nil {
+		notes += fmt.Sprintf("Not counted: %s for chats that may span the date, since Cursor prices a whole chat.\n", dollars(*result.StraddlingCents))
+	}
+	if result.UndatedTurns > 0 {
+		notes += fmt.Sprintf("Not counted: %s that may be from before the date.\n", english.Plural(result.UndatedTurns, "undated turn", ""))
+	}
+	if notes == "" {
+		return ""
+	}
+	return "\n" + notes
+}
+
+var fateLabels = map[protocol.Fate]string{
+	protocol.FateDefaultBranch: "default branch",
+	protocol.FateOtherBranch:   "another branch",
+	protocol.FateUncommitted:   "uncommitted",
+	protocol.FateGone:          "gone",
+	protocol.FateNoEdits:       "no edits",
 }
 
 func usageName(result protocol.UsageResult, row protocol.UsageRow) string {
 	switch {
 	case row.Name == nil:
 		return "(unknown)"
+	case result.By == protocol.ByLanded:
+		return fateLabels[protocol.Fate(*row.Name)]
 	case result.By == protocol.ByChat:
 		return shortID(*row.Name)
 	case row.Repo != nil && (result.Repo == nil || *row.Repo != *result.Repo):

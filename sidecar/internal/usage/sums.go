@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/wire"
 )
@@ -20,14 +22,17 @@ type chatUsage struct {
 	repo  string
 	turns []turnUsage
 	costs []chat.Cost
+	// side is that of the chat as a whole.
+	side side
 }
 
 type turnUsage struct {
-	branch, model, day string
-	tokens             *chat.Tokens
+	id, branch, model, day string
+	side                   side
+	tokens                 *chat.Tokens
 }
 
-// rowKey names a row. It is zero for the turns that have no branch, model or day.
+// rowKey names a row. It is zero for the turns that have no known branch, model, day or fate.
 type rowKey struct{ name, repo string }
 
 type sum struct {
@@ -37,10 +42,22 @@ type sum struct {
 
 // sums adds chats up into the rows of a report.
 type sums struct {
-	by      protocol.UsageGrouping
+	by    protocol.UsageGrouping
+	since time.Time
+	fates map[linker.TurnID]protocol.Fate
+
 	rows    map[rowKey]*sum
 	total   sum
 	unsplit float64
+	// undated and straddling are left out, since they may be from before since.
+	undated    int
+	straddling float64
+	// contexts are by chat. Its subagents may give it a row when it has none itself.
+	contexts map[string]*protocol.ContextUsage
+}
+
+func newSums(by protocol.UsageGrouping) *sums {
+	return &sums{by: by, rows: map[rowKey]*sum{}, total: sum{chats: map[string]bool{}}, contexts: map[string]*protocol.ContextUsage{}}
 }
 
 func (s *sums) keyOf(used chatUsage, turn turnUsage) rowKey {
@@ -51,6 +68,8 @@ func (s *sums) keyOf(used chatUsage, turn turnUsage) rowKey {
 		return rowKey{name: turn.day}
 	case s.by == protocol.ByChat:
 		return rowKey{name: used.root.ID}
+	case s.by == protocol.ByLanded:
+		return rowKey{name: string(s.fates[linker.TurnID{Chat: used.head.ID, Turn: turn.id}])}
 	case turn.branch == "":
 		return rowKey{}
 	default:
@@ -72,6 +91,12 @@ func (s *sums) add(used chatUsage) {
 	inRow := make([]bool, len(used.turns))
 	for _, cost := range used.costs {
 		covered := turnsCovered(used, cost)
+		if side := sideOfCost(used, covered); side != inside {
+			if side == either {
+				s.straddling += cost.Cents
+			}
+			continue
+		}
 		key, split := s.rowOfCost(used, cost, covered)
 		for _, i := range covered {
 			priced[i] = true
@@ -85,15 +110,28 @@ func (s *sums) add(used chatUsage) {
 		}
 	}
 	for i, turn := range used.turns {
-		s.total.addTurn(used, turn, priced[i])
-		s.row(s.keyOf(used, turn)).addTurn(used, turn, inRow[i])
+		switch turn.side {
+		case inside:
+			s.total.addTurn(used, turn, priced[i])
+			s.row(s.keyOf(used, turn)).addTurn(used, turn, inRow[i])
+		case either:
+			s.undated++
+		case before:
+		}
 	}
 	if s.by == protocol.ByChat {
-		row := s.row(s.keyOf(used, turnUsage{}))
-		row.Title, row.chats[used.root.ID], s.total.chats[used.root.ID] = &used.root.Title, true, true
-		if used.head.ID == used.root.ID {
-			row.Context = wire.Context(used.head.Context)
-		}
+		s.describeChat(used)
+	}
+}
+
+func (s *sums) describeChat(used chatUsage) {
+	if used.head.ID == used.root.ID {
+		s.contexts[used.root.ID] = wire.Context(used.head.Context)
+	}
+	if key := s.keyOf(used, turnUsage{}); s.rows[key] != nil || s.since.IsZero() {
+		row := s.row(key)
+		row.Title, row.Context = &used.root.Title, s.contexts[used.root.ID]
+		row.chats[used.root.ID], s.total.chats[used.root.ID] = true, true
 	}
 }
 
@@ -148,17 +186,23 @@ func (s *sum) addTurn(used chatUsage, turn turnUsage, priced bool) {
 	}
 }
 
-// result has the latest day first, or else the most turns. The row with no name is last.
+var fateOrder = []protocol.Fate{protocol.FateDefaultBranch, protocol.FateOtherBranch, protocol.FateUncommitted, protocol.FateGone, protocol.FateNoEdits}
+
+// result has the fates in their order, the latest day first, or else the most turns. The row with no name is last.
 func (s *sums) result() protocol.UsageResult {
 	keys := slices.SortedFunc(maps.Keys(s.rows), func(a, b rowKey) int {
 		if s.by == protocol.ByDay || a.name == "" || b.name == "" {
 			return cmp.Compare(b.name, a.name)
+		}
+		if s.by == protocol.ByLanded {
+			return slices.Index(fateOrder, protocol.Fate(a.name)) - slices.Index(fateOrder, protocol.Fate(b.name))
 		}
 		return cmp.Or(cmp.Compare(s.rows[b].Turns, s.rows[a].Turns), cmp.Compare(a.name, b.name), cmp.Compare(a.repo, b.repo))
 	})
 	s.total.Chats = len(s.total.chats)
 	return protocol.UsageResult{
 		By: s.by, Total: s.total.Usage, UnsplitCents: protocol.Known(s.unsplit),
+		Since: protocol.Known(s.since), UndatedTurns: s.undated, StraddlingCents: protocol.Known(s.straddling),
 		Rows: lists.Map(keys, func(key rowKey) protocol.UsageRow {
 			s.rows[key].Chats = len(s.rows[key].chats)
 			return s.rows[key].UsageRow

@@ -31,14 +31,24 @@ type Reporter struct {
 		CatchUp(ctx context.Context) error
 		Workspace(ctx context.Context, folder string) (*linker.Workspace, error)
 	}
+	// Fates says what became of the edits of some chats and their subagents.
+	Fates func(ctx context.Context, ids []string) (map[linker.TurnID]protocol.Fate, error)
 	// Now gives the time zone in which days are counted.
 	Now func() time.Time
 }
 
 // Usage totals the tokens and cost that the agents recorded. A subagent's count with its parent's.
 func (r *Reporter) Usage(ctx context.Context, params protocol.UsageParams) (protocol.UsageResult, error) {
-	if !slices.Contains([]protocol.UsageGrouping{protocol.ByBranch, protocol.ByModel, protocol.ByDay, protocol.ByChat}, params.By) {
-		return protocol.UsageResult{}, protocol.NewProblem(protocol.ProblemInvalid, "usage cannot be grouped by %q; choose branch, model, day or chat", params.By)
+	if !slices.Contains(protocol.UsageGroupings(), params.By) {
+		return protocol.UsageResult{}, protocol.NewProblem(protocol.ProblemInvalid, "usage cannot be grouped by %q; choose branch, model, day, chat or landed", params.By)
+	}
+	totals := newSums(params.By)
+	if params.Since != "" {
+		since, err := protocol.ParseSince(params.Since, r.Now().Location())
+		if err != nil {
+			return protocol.UsageResult{}, err
+		}
+		totals.since = since
 	}
 	repo, ids, err := r.scope(ctx, params)
 	if err != nil {
@@ -48,7 +58,12 @@ func (r *Reporter) Usage(ctx context.Context, params protocol.UsageParams) (prot
 	if err != nil {
 		return protocol.UsageResult{}, err
 	}
-	totals, counted := &sums{by: params.By, rows: map[rowKey]*sum{}, total: sum{chats: map[string]bool{}}}, map[string]bool{}
+	if params.By == protocol.ByLanded {
+		if totals.fates, err = r.Fates(ctx, ids); err != nil {
+			return protocol.UsageResult{}, err
+		}
+	}
+	counted := map[string]bool{}
 	for _, row := range rows {
 		if err := r.addFamily(ctx, totals, row, counted); err != nil {
 			return protocol.UsageResult{}, err
@@ -100,7 +115,7 @@ func (r *Reporter) addFamily(ctx context.Context, totals *sums, root index.Row, 
 			continue
 		}
 		counted[member.ID] = true
-		used, err := r.chatUsage(ctx, member.ID)
+		used, err := r.chatUsage(ctx, member.ID, totals.since)
 		if err != nil {
 			return err
 		}
@@ -110,7 +125,7 @@ func (r *Reporter) addFamily(ctx context.Context, totals *sums, root index.Row, 
 	return nil
 }
 
-func (r *Reporter) chatUsage(ctx context.Context, id string) (used chatUsage, err error) {
+func (r *Reporter) chatUsage(ctx context.Context, id string, since time.Time) (used chatUsage, err error) {
 	if used.head, err = r.Store.Head(ctx, id); err != nil {
 		return used, err
 	}
@@ -122,13 +137,14 @@ func (r *Reporter) chatUsage(ctx context.Context, id string) (used chatUsage, er
 	if err != nil {
 		return used, err
 	}
-	origin := ""
-	for _, turn := range turns {
+	used.side = sideOf(used.head.CreatedAt, used.head.UpdatedAt, since)
+	origin, sides := "", turnSides(used.head, turns, since)
+	for i, turn := range turns {
 		if turn.CopiedFrom != "" {
 			origin = turn.CopiedFrom
 			continue
 		}
-		own := turnUsage{model: turn.Model, branch: links[turn.ID].Branch, tokens: turn.Tokens}
+		own := turnUsage{id: turn.ID, model: turn.Model, branch: links[turn.ID].Branch, tokens: turn.Tokens, side: sides[i]}
 		if !turn.StartedAt.IsZero() {
 			own.day = turn.StartedAt.In(r.Now().Location()).Format(time.DateOnly)
 		}
