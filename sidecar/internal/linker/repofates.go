@@ -107,7 +107,7 @@ func (r *repoFates) findGone(ctx context.Context, p *repoPass, missing map[TurnI
 		return err
 	}
 	var paths []string
-	since := link.Moment(stillThere)
+	since := stillThere
 	for _, placement := range placements {
 		first, _ := placement.FirstEdit()
 		paths, since = slices.AppendSeq(paths, maps.Keys(placement.Files())), min(since, first)
