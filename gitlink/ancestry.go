@@ -28,8 +28,8 @@ func (r *Repo) NewAncestry(limit int) *Ancestry {
 	return &Ancestry{repo: r, limit: limit, nodes: map[string]*node{}, parents: map[*node][]*node{}}
 }
 
-// dateSlack is by how much a parent's date may be later than its child's.
-const dateSlack = 24 * time.Hour
+// DateSlack is by how much a parent's date may be later than its child's.
+const DateSlack = 24 * time.Hour
 
 // Holds reports whether a commit of some date is the tip, or one of its ancestors. Past the limit it is not known.
 func (a *Ancestry) Holds(ctx context.Context, tip, hash string, date time.Time) (held, known bool) {
@@ -40,7 +40,7 @@ func (a *Ancestry) Holds(ctx context.Context, tip, hash string, date time.Time) 
 		if n := a.nodes[hash]; n != nil && n.order == a.round {
 			return true, true
 		}
-		if a.next(ctx, date.Add(-dateSlack)) == nil {
+		if a.next(ctx, date.Add(-DateSlack)) == nil {
 			return false, a.read < a.limit
 		}
 	}
@@ -49,7 +49,7 @@ func (a *Ancestry) Holds(ctx context.Context, tip, hash string, date time.Time) 
 // Since returns the tip and its ancestors back to a date, newest first.
 func (a *Ancestry) Since(ctx context.Context, tip string, date time.Time) (commits []Commit) {
 	a.start(ctx, tip)
-	for n := a.next(ctx, date.Add(-dateSlack)); n != nil; n = a.next(ctx, date.Add(-dateSlack)) {
+	for n := a.next(ctx, date.Add(-DateSlack)); n != nil; n = a.next(ctx, date.Add(-DateSlack)) {
 		if !n.CommitTime.Before(date) {
 			commits = append(commits, n.Commit)
 		}

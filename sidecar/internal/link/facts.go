@@ -103,12 +103,17 @@ func (c *Chat) isBounded() (start, end bool) {
 
 // Adopt counts a subagent's edits for the turns that they belong to.
 func (c *Chat) Adopt(subagent *Chat) {
-	owners, _ := c.outline().Owners(subagent.outline())
-	for i, owner := range owners {
+	for i, owner := range c.Owners(subagent) {
 		turn := &c.Turns[owner]
 		turn.Edits, turn.Reads = slices.Concat(turn.Edits, subagent.Turns[i].Edits), slices.Concat(turn.Reads, subagent.Turns[i].Reads)
 		turn.Committings = slices.Concat(turn.Committings, subagent.Turns[i].Committings)
 	}
+}
+
+// Owners returns the position of the turn that each turn of a subagent belongs to.
+func (c *Chat) Owners(subagent *Chat) []int {
+	owners, _ := c.outline().Owners(subagent.outline())
+	return owners
 }
 
 func (c *Chat) outline() chat.Outline {

@@ -6,7 +6,6 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/blame"
-	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
@@ -112,18 +111,9 @@ func (j *judge) judgeChat(id string, served []protocol.Fate) {
 	}
 	for _, child := range j.chats[id].Subagents {
 		if subagent := j.chats[child]; subagent != nil && len(subagent.Turns) > 0 {
-			owners, _ := outlineOf(c).Owners(outlineOf(&subagent.Chat))
+			owners := c.Owners(&subagent.Chat)
 			j.judgeChat(child, lists.Map(owners, func(owner int) protocol.Fate { return fates[owner] }))
 		}
-	}
-}
-
-func outlineOf(c *link.Chat) chat.Outline {
-	return chat.Outline{
-		ID: c.ID, CallID: c.CallID, Source: c.Source, CreatedAt: c.Created.Time(), UpdatedAt: c.Updated.Time(),
-		Turns: lists.Map(c.Turns, func(turn link.Turn) chat.TurnOutline {
-			return chat.TurnOutline{StartedAt: turn.Start.Time(), Spawns: turn.Spawns}
-		}),
 	}
 }
 

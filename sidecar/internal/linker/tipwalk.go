@@ -8,9 +8,6 @@ import (
 	"backstory/sidecar/internal/lists"
 )
 
-// dateSlack is by how much a parent's date may be later than its child's.
-const dateSlack = 24 * time.Hour
-
 // tipWalk finds which of some commits any number of tips hold. It reads each commit once, and none much older than those.
 type tipWalk struct {
 	git     *gitlink.Repo
@@ -34,7 +31,7 @@ func (w *tipWalk) from(ctx context.Context, tips []string) map[string]bool {
 	for queue := lists.Distinct(tips); len(queue) > 0 && !w.oldest.IsZero() && ctx.Err() == nil; queue = queue[1:] {
 		if hash := queue[0]; !w.reached[hash] {
 			w.reached[hash] = true
-			if commit, err := w.git.Commit(ctx, hash); err == nil && w.oldest.Sub(commit.CommitTime) <= dateSlack {
+			if commit, err := w.git.Commit(ctx, hash); err == nil && w.oldest.Sub(commit.CommitTime) <= gitlink.DateSlack {
 				queue = append(queue, commit.Parents...)
 			}
 		}
