@@ -118,7 +118,9 @@ func (b *blamer) committed(ctx context.Context, commit, path string) (credits []
 		}
 	}
 	if h.stepped && !h.incomplete && cmp.Or(h.err, ctx.Err()) == nil && len(h.sources) > 0 {
-		h.err = b.links.SaveBlame(ctx, b.id, path, link.Moment(version.At), linkdb.Blame{Commit: commit, Credits: credits, Sources: slices.Sorted(maps.Keys(h.sources))})
+		h.err = b.links.SaveBlame(ctx, b.id, path, link.Moment(version.At), linkdb.Blame{
+			Commit: commit, Credits: credits, Sources: slices.Sorted(maps.Keys(h.sources)), Since: h.since,
+		})
 	}
 	return credits
 }

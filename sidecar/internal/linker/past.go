@@ -52,7 +52,7 @@ func (h *past) Known(v blame.Version) ([]blame.Credit, bool) {
 		h.saved[v.Path], h.err = h.links.Blame(h.ctx, h.repo, v.Path)
 	}
 	saved := h.saved[v.Path]
-	if saved.Commit != v.Commit {
+	if saved.Commit != v.Commit || saved.Since > h.since {
 		return nil, false
 	}
 	maps.Copy(h.sources, lists.Set(saved.Sources))

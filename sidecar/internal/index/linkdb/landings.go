@@ -140,6 +140,8 @@ type Blame struct {
 	Credits []blame.Credit `json:"credits"`
 	// Sources are the files whose edits are credited.
 	Sources []string `json:"sources"`
+	// Since is how far back the file's history was walked.
+	Since link.Moment `json:"since"`
 }
 
 // Blame returns what SaveBlame last stored for a file, unless a landing has changed in the commit or before it.
