@@ -98,9 +98,10 @@ func (a *Ancestry) nodesOf(ctx context.Context, revs ...string) (nodes []*node) 
 }
 
 // IsShallowEnd reports whether a shallow clone's history stops at a commit.
-func (r *Repo) IsShallowEnd(hash string) bool { return slices.Contains(r.shallowEnds(), hash) }
+func (r *Repo) IsShallowEnd(hash string) bool { return slices.Contains(r.ShallowEnds(), hash) }
 
-func (r *Repo) shallowEnds() []string {
+// ShallowEnds returns the commits at which a shallow clone's history stops.
+func (r *Repo) ShallowEnds() []string {
 	list, _ := readRegular(filepath.Join(r.checkout.CommonDir, "shallow"), maxGitFile)
 	return strings.Fields(string(list))
 }

@@ -83,7 +83,7 @@ func (r *Repo) walk(ctx context.Context, tip string, exclude []string) (*walk, e
 	if err := w.mark(ctx, tip, fromTip); err != nil {
 		return nil, err
 	}
-	w.shallow = r.shallowEnds()
+	w.shallow = r.ShallowEnds()
 	for slack := clockSlack; len(w.queue) > 0 && slack > 0; {
 		certain, likely := w.finished()
 		if certain {

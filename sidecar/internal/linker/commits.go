@@ -118,7 +118,14 @@ func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 	if len(bases) == 0 {
 		return nil
 	}
-	if walks.Tips == nil || p.lostCommits(ctx, walks.Bases, bases) {
+	ends := p.git.ShallowEnds()
+	deepened := lists.Without(walks.ShallowEnds, ends)
+	if len(deepened) > 0 {
+		if err := p.links.RetryCommits(ctx, p.id, deepened); err != nil {
+			return err
+		}
+	}
+	if walks.Tips == nil || len(deepened) > 0 || p.lostCommits(ctx, walks.Bases, bases) {
 		walks = linkdb.Walks{Tips: map[int64]string{}}
 	}
 	if since < walks.Since {
@@ -152,7 +159,7 @@ func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 	if err := p.links.AddBranchCommits(ctx, p.id, slices.Concat(held, made)); err != nil {
 		return err
 	}
-	walks.Bases, walks.Since = bases, since
+	walks.Bases, walks.Since, walks.ShallowEnds = bases, since, ends
 	return p.links.SaveWalks(ctx, p.id, walks)
 }
 

@@ -99,6 +99,12 @@ func (s *Store) Undiffed(ctx context.Context, repoID int64, since link.Moment) (
 		WHERE repo_id = ? AND at >= ? AND paths IS NULL AND failures < ? ORDER BY at DESC`, repoID, since, mostFailures)
 }
 
+// RetryCommits gives more tries to some commits that could not be read.
+func (s *Store) RetryCommits(ctx context.Context, repoID int64, hashes []string) error {
+	return s.archive.Exec(ctx, `UPDATE link_commits SET failures = 0
+		WHERE repo_id = ? AND hash IN (SELECT value FROM json_each(?)) AND paths IS NULL`, repoID, db.JSON(hashes))
+}
+
 // CommitDiff is the files that a commit changes.
 type CommitDiff struct {
 	link.Commit

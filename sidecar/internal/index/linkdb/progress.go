@@ -51,6 +51,8 @@ type Walks struct {
 	Bases []string `json:"bases,omitempty"`
 	// Since is how far back their commits were listed.
 	Since link.Moment `json:"since,omitempty"`
+	// ShallowEnds are the commits below which git had nothing.
+	ShallowEnds []string `json:"shallowEnds,omitempty"`
 	// Tips maps a branch's id to its tip.
 	Tips map[int64]string `json:"tips"`
 }
