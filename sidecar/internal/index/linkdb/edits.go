@@ -20,11 +20,16 @@ const aliases = `WITH RECURSIVE alias (asked, path) AS (
 	SELECT value ->> 0, value ->> 1 FROM json_each(?2)
 	UNION SELECT asked, other FROM alias CROSS JOIN link_renames r ON r.repo_id = ?1 AND r.path = alias.path) `
 
-// aliasSeeds takes what is asked by path. An agent and git may spell an accented name differently.
+// spellingsOf gives the ways in which an agent and git may spell an accented name.
+func spellingsOf(path string) []string {
+	return lists.Distinct([]string{path, norm.NFC.String(path), norm.NFD.String(path)})
+}
+
+// aliasSeeds takes what is asked by path.
 func aliasSeeds[T any](asked map[string]T) string {
 	var seeds [][2]any
 	for path, question := range asked {
-		for _, spelling := range lists.Distinct([]string{path, norm.NFC.String(path), norm.NFD.String(path)}) {
+		for _, spelling := range spellingsOf(path) {
 			seeds = append(seeds, [2]any{question, spelling})
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"maps"
+	"slices"
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // WorkingFile is a file that a chat edited, as a checkout has it.
@@ -23,12 +25,13 @@ type WorkingFile struct {
 
 // EditedPaths returns every name of every file that a chat edited, and the other files that hold uncommitted edits.
 func (s *Store) EditedPaths(ctx context.Context, repoID int64) ([]string, error) {
-	return db.Column[string](ctx, s.archive, `
+	paths, err := db.Column[string](ctx, s.archive, `
 		WITH RECURSIVE edited (path) AS (
 			SELECT path FROM link_files WHERE repo_id = ?1 AND path != ?2
 			UNION SELECT path FROM link_working_files WHERE repo_id = ?1 AND branch_id != 0
 			UNION SELECT other FROM edited CROSS JOIN link_renames r ON r.repo_id = ?1 AND r.path = edited.path)
 		SELECT path FROM edited`, repoID, link.CommitsPath)
+	return slices.Concat(lists.Map(paths, spellingsOf)...), err
 }
 
 // AddRenames records the renames of files that are not committed yet, as old paths by new ones.
