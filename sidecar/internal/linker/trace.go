@@ -85,7 +85,8 @@ func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit)
 	t.explain(ctx, s)
 	if len(s.Claims) > 0 && len(commit.Parents) < 2 {
 		for _, edit := range t.editsOf(ctx, link.CommitsPath) {
-			if edit.Committing.Made(commit.Hash, commit.Subject, commit.AuthorTime) {
+			copied := slices.ContainsFunc(t.landings[edit.ID], func(l link.Landing) bool { return s.Identity == l.Commit.Identity && l.Commit.Precedes(s.Commit) })
+			if copied || edit.Committing.Made(commit.Hash, commit.Subject, commit.AuthorTime) {
 				s.found = append(s.found, link.Landing{Landing: blame.Landing{Edit: edit.ID}, Commit: s.Commit, Source: edit.Source, Path: edit.Source})
 			}
 		}
