@@ -116,6 +116,21 @@ func copiesOf(landings []Landing) (parts [][]string) {
 	return parts
 }
 
+// claimsOn gives those on a landing's commit. Where no reflog says who made it, as after a tool has restacked it, a branch
+// that holds it and made another copy of the landing did.
+func claimsOn(landing Landing, all []Landing) []Claim {
+	claims := slices.Clone(landing.Commit.Claims)
+	if slices.ContainsFunc(claims, func(claim Claim) bool { return claim.Made }) {
+		return claims
+	}
+	for i, claim := range claims {
+		claims[i].Made = slices.ContainsFunc(all, func(other Landing) bool {
+			return other.Overlaps(landing.Landing) && slices.Contains(other.Commit.Claims, Claim{Branch: claim.Branch, Made: true})
+		})
+	}
+	return claims
+}
+
 // commitLinks keeps what was found before, unless the commit was read again and no longer holds the turn's work.
 // The oldest commit comes first.
 func (f Facts) commitLinks(turn Turn, earlier []CommitLink) (commitLinks []CommitLink) {
@@ -124,7 +139,7 @@ func (f Facts) commitLinks(turn Turn, earlier []CommitLink) (commitLinks []Commi
 	}
 	add := func(edit int64, onlyMade bool) {
 		for _, landing := range f.Landings[edit] {
-			commit, claims := landing.Commit, slices.Clip(landing.Commit.Claims)
+			commit, claims := landing.Commit, claimsOn(landing, f.Landings[edit])
 			for _, branch := range find(earlier, commit.Hash).Branches {
 				claims = append(claims, Claim{Branch: branch})
 			}
