@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
@@ -231,10 +234,13 @@ func (p *placer) addEdits() {
 				continue
 			}
 			var repos []int64
-			edit.Path, repos = p.reposOf(edit.Path)
+			var byName bool
+			edit.Path, repos, byName = p.reposOf(edit.Path)
 			for _, repo := range repos {
-				placed := &p.placement(repo).Turns[i]
-				placed.Edits = append(placed.Edits, edit)
+				placement := p.placement(repo)
+				if placement.Turns[i].Edits = append(placement.Turns[i].Edits, edit); byName {
+					placement.Namesake = strconv.FormatUint(xxhash.Sum64String(string(p.lost)), 36)
+				}
 			}
 		}
 	}
@@ -251,7 +257,7 @@ func (p *placer) addCommittings() {
 
 // reposOf returns the repositories in which an edit to a file may land, and its name there. A lost folder was a
 // worktree of the chat's repository, or without one, perhaps a clone on another machine.
-func (p *placer) reposOf(file string) (path string, repos []int64) {
+func (p *placer) reposOf(file string) (path string, repos []int64, byName bool) {
 	at := p.locate(file)
 	inRepo, found := RepoPath{Repo: p.home.Repo}, false
 	if p.lost != "" {
@@ -262,11 +268,11 @@ func (p *placer) reposOf(file string) (path string, repos []int64) {
 	}
 	switch {
 	case !found || inRepo.Path == "":
-		return "", nil
+		return "", nil, false
 	case inRepo.Repo == 0:
-		return inRepo.Path, p.checkouts.Namesakes(p.lost)
+		return inRepo.Path, p.checkouts.Namesakes(p.lost), true
 	default:
-		return inRepo.Path, append([]int64{inRepo.Repo}, p.checkouts.Clones(inRepo.Repo)...)
+		return inRepo.Path, append([]int64{inRepo.Repo}, p.checkouts.Clones(inRepo.Repo)...), false
 	}
 }
 

@@ -23,6 +23,8 @@ type Placement struct {
 	Read      Moment `json:"read,omitempty"`
 	// Rough means that a start on a whole minute may stand for any time in it.
 	Rough bool `json:"rough,omitempty"`
+	// Namesake is a hash of the chat's folder, if this machine lacks it and only its name leads to the repository.
+	Namesake string `json:"namesake,omitempty"`
 	// Recorded are the branches of this repository that Cursor's chat-level fields name.
 	Recorded []NameAt `json:"recorded,omitempty"`
 	// Turns hold only edits that were applied here, under paths relative to the root.
@@ -67,6 +69,8 @@ type FileEdit struct {
 	// Since is when its turn can have begun, and At when it can have been made.
 	Since Moment `json:"since,omitempty"`
 	At    Moment `json:"at,omitempty"`
+	// Namesake is the placement's.
+	Namesake string `json:"namesake,omitempty"`
 	// Committing is set under CommitsPath.
 	Committing *blame.Committing `json:"committing,omitempty"`
 }
@@ -80,7 +84,9 @@ func (p *Placement) Files() map[string][]FileEdit {
 	for i, start := range p.Starts() {
 		turn := p.Turns[i]
 		for _, edit := range turn.Edits {
-			files[edit.Path] = append(files[edit.Path], FileEdit{ID: edit.ID, Turn: turn.ID, Since: start, At: max(Moment(edit.At), start)})
+			files[edit.Path] = append(files[edit.Path], FileEdit{
+				ID: edit.ID, Turn: turn.ID, Since: start, At: max(Moment(edit.At), start), Namesake: p.Namesake,
+			})
 		}
 		for _, made := range turn.Committings {
 			files[CommitsPath] = append(files[CommitsPath], FileEdit{ID: made.ID, Turn: turn.ID, Since: start, At: start, Committing: &made})

@@ -27,6 +27,9 @@ func (p *repoPass) traceCommits(ctx context.Context) error {
 		}
 		traced, err := t.traceAll(ctx, doubted)
 		if err == nil {
+			err = p.trustNamesakes(ctx, t)
+		}
+		if err == nil {
 			err = p.links.SaveLandings(ctx, p.id, traced)
 		}
 		if err != nil {

@@ -37,6 +37,8 @@ type tracer struct {
 	edits            map[string][]linkdb.Edit
 	patches          map[int64]*blame.Patch
 	landings, stored map[int64][]link.Landing
+	// namesakes are the folders of other machines that are known to be clones. See trustNamesakes.
+	namesakes []string
 	// recent are the edits to all files within recentSpan.
 	recent     []linkdb.Edit
 	recentSpan [2]link.Moment
@@ -50,8 +52,9 @@ func (p *repoPass) newTracer(ctx context.Context, git *gitlink.Repo) (*tracer, e
 		return nil, err
 	}
 	t := &tracer{
-		links: p.links, repo: p.id, defaultBranch: history.Default, git: git, descendants: map[int64]*link.Commit{},
-		sources: map[string][]string{}, edits: map[string][]linkdb.Edit{}, patches: map[int64]*blame.Patch{},
+		links: p.links, repo: p.id, defaultBranch: history.Default, git: git, namesakes: p.progress.Namesakes,
+		descendants: map[int64]*link.Commit{},
+		sources:     map[string][]string{}, edits: map[string][]linkdb.Edit{}, patches: map[int64]*blame.Patch{},
 		landings: map[int64][]link.Landing{}, stored: map[int64][]link.Landing{},
 	}
 	if git != nil {
@@ -162,7 +165,7 @@ func (t *tracer) explainFile(ctx context.Context, s *subject, file *changedFile,
 			sources[edit.ID] = edit.Source
 			candidates = append(candidates, blame.Candidate{
 				ID: edit.ID, Chat: edit.ChatID, Turn: edit.Turn, Late: edit.At.WholeSecond() > s.authored, Earlier: earlier,
-				Foreign: !slices.Contains(t.sources[file.Path()], edit.Source),
+				Foreign: !slices.Contains(t.sources[file.Path()], edit.Source) || t.isUnproven(edit),
 			})
 		}
 	}

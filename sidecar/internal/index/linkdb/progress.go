@@ -16,6 +16,8 @@ type Progress struct {
 	Commits string `json:"commits,omitempty"`
 	// Scans holds, for each checkout, what HEAD and the staging area were when all of its edited files were looked at.
 	Scans map[int64]Scan `json:"scans,omitempty"`
+	// Namesakes are the link.Placement.Namesake of the folders that proved to be clones of the repository.
+	Namesakes []string `json:"namesakes,omitempty"`
 	// Problem says why some branches' commits could not be listed.
 	Problem string `json:"problem,omitempty"`
 }
@@ -35,6 +37,11 @@ func (s *Store) Progress(ctx context.Context, repoID int64) (Progress, error) {
 func (s *Store) SaveProgress(ctx context.Context, repoID int64, progress Progress) error {
 	return s.archive.Exec(ctx, `INSERT INTO link_progress VALUES (?1, ?2) ON CONFLICT DO UPDATE SET progress = ?2 WHERE progress != ?2`,
 		repoID, db.JSON(progress))
+}
+
+// DoubtCommits has all of a repository's commits traced again.
+func (s *Store) DoubtCommits(ctx context.Context, repoID int64) error {
+	return s.archive.Exec(ctx, `UPDATE link_commits SET doubts = doubts + 1 WHERE repo_id = ?`, repoID)
 }
 
 // DoubtLinks makes the next pass over each repository look at all of its edited files and unreadable commits.
