@@ -137,18 +137,24 @@ func (s *fileScan) compare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pairs, _ := git.WorkingFiles(ctx, names)
-	if len(pairs) == 0 {
-		return ctx.Err()
-	}
 	t, err := s.newTracer(ctx, git)
 	if err != nil {
 		return err
 	}
-	tree := workingTree(s.checkout.Head.Commit, history.Named(s.checkout.Head.Branch), changedFiles(git, pairs))
-	t.loadFiles(ctx, lists.Map(pairs, gitlink.FilePair.Path))
-	t.explain(ctx, tree)
-	for _, pair := range pairs {
+	explain := func(names []string) *subject {
+		pairs, _ := git.WorkingFiles(ctx, names)
+		tree := workingTree(s.checkout.Head.Commit, history.Named(s.checkout.Head.Branch), changedFiles(git, pairs))
+		if len(pairs) > 0 {
+			t.loadFiles(ctx, lists.Map(pairs, gitlink.FilePair.Path))
+			t.explain(ctx, tree)
+		}
+		return tree
+	}
+	tree := explain(names)
+	if beside := lists.Without(s.savedBeside(s.lostEdits(ctx, t, tree)), names); len(beside) > 0 {
+		tree = explain(slices.Concat(names, beside))
+	}
+	for _, pair := range tree.files {
 		file, asked := s.files[pair.Path()]
 		if !asked {
 			file = s.stat(pair.Path())
