@@ -12,7 +12,7 @@ const (
 	// leeway is how far a log's time may step back and still count as right.
 	leeway = time.Minute
 	// horizon is how far a line may be ahead of this machine's clock, since another machine may have written it.
-	horizon = 2 * time.Hour
+	horizon = time.Minute
 	// tick keeps misdated lines in order, between the whole seconds of the others.
 	tick = time.Millisecond
 	// majority is by how many times lines must outnumber those that contradict them, to be believed.

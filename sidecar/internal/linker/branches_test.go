@@ -57,7 +57,7 @@ func TestAChatWithNoKnownEndKeepsTheBranchThatItWasReadOn(t *testing.T) {
 	w := newWorld(t)
 	c := w.Chat("open").TurnAt(time.Time{}, "A", cursortest.Say("B")).With("lastUpdatedAt", nil).Save()
 	w.wantBranches(c, "main")
-	w.Git.Now = time.Now().Add(time.Hour)
+	w.Git.Now = time.Now().Add(30*time.Second - w.Git.Step)
 	w.Repo.Git("switch", "-c", "tax")
 	w.wantChats(w.Repo, "main", "open")
 	w.wantChats(w.Repo, "tax")
