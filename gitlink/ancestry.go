@@ -41,7 +41,7 @@ func (a *Ancestry) Holds(ctx context.Context, tip, hash string, date time.Time) 
 			return true, true
 		}
 		if a.next(ctx, date.Add(-DateSlack)) == nil {
-			return false, a.read < a.limit
+			return false, !a.hasMore(date.Add(-DateSlack))
 		}
 	}
 }
@@ -62,8 +62,12 @@ func (a *Ancestry) start(ctx context.Context, tip string) {
 	a.reach(a.nodesOf(ctx, tip))
 }
 
+func (a *Ancestry) hasMore(notBefore time.Time) bool {
+	return len(a.queue) > 0 && !a.queue[0].CommitTime.Before(notBefore)
+}
+
 func (a *Ancestry) next(ctx context.Context, notBefore time.Time) *node {
-	if len(a.queue) == 0 || a.read >= a.limit || a.queue[0].CommitTime.Before(notBefore) {
+	if a.read >= a.limit || !a.hasMore(notBefore) {
 		return nil
 	}
 	n := heap.Pop(&a.queue).(*node)

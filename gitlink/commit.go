@@ -32,7 +32,10 @@ func (r *Repo) ParseRevision(ctx context.Context, rev string) (Commit, error) {
 	if !errors.Is(err, ErrNoRevision) || strings.HasPrefix(rev, "-") {
 		return commit, err
 	}
-	if hash, gitErr := r.git(ctx, "", "rev-parse", "--verify", "--quiet", rev+"^{commit}"); gitErr == nil && hash != "" {
+	if !strings.HasPrefix(rev, ":/") { // all the rest of that is a pattern
+		rev += "^{commit}"
+	}
+	if hash, gitErr := r.git(ctx, "", "rev-parse", "--verify", "--quiet", rev); gitErr == nil && hash != "" {
 		return r.Commit(ctx, strings.TrimSpace(hash))
 	}
 	return commit, err
