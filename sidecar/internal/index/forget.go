@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
 )
 
@@ -49,6 +50,9 @@ func (x *Index) erase(ctx context.Context) error {
 				WHERE chat_id IN (SELECT value FROM json_each(?1));
 			UPDATE meta SET revision = revision + 1;
 			INSERT INTO search (search) VALUES ('optimize')`, db.JSON(ids))
+		if err == nil {
+			err = linkdb.ForgetNames(ctx, tx, ids)
+		}
 		return err
 	}); err != nil {
 		return err

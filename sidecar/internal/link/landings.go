@@ -117,7 +117,7 @@ func copiesOf(landings []Landing) (parts [][]string) {
 }
 
 // claimsOn gives those on a landing's commit. Where no reflog says who made it, as after a tool has restacked it, a branch
-// that holds it and made another copy of the landing did.
+// that holds it and made an earlier copy of the landing did.
 func claimsOn(landing Landing, all []Landing) []Claim {
 	claims := slices.Clone(landing.Commit.Claims)
 	if slices.ContainsFunc(claims, func(claim Claim) bool { return claim.Made }) {
@@ -125,7 +125,8 @@ func claimsOn(landing Landing, all []Landing) []Claim {
 	}
 	for i, claim := range claims {
 		claims[i].Made = slices.ContainsFunc(all, func(other Landing) bool {
-			return other.Overlaps(landing.Landing) && slices.Contains(other.Commit.Claims, Claim{Branch: claim.Branch, Made: true})
+			return other.Commit.Precedes(landing.Commit) && other.Overlaps(landing.Landing) &&
+				slices.Contains(other.Commit.Claims, Claim{Branch: claim.Branch, Made: true})
 		})
 	}
 	return claims

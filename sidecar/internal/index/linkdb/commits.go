@@ -126,7 +126,7 @@ func (s *Store) SaveDiffs(ctx context.Context, repoID int64, diffs []CommitDiff)
 			diff.At, db.JSON(diff.Paths), diff.Author, diff.Identity, repoID, diff.Hash)
 		writes.Add(`INSERT OR IGNORE INTO link_commit_files SELECT repo_id, value, at, number FROM link_commits, json_each(paths)
 			WHERE repo_id = ? AND hash = ?`, repoID, diff.Hash)
-		addRenames(writes, repoID, diff.Renames)
+		addRenames(writes, repoID, diff.Renames, true)
 		for path := range diff.Renames {
 			// The edits to its old name may have landed in commits that were traced without them.
 			writes.Add(`UPDATE link_commits SET doubts = 1 WHERE doubts = 0 AND number IN (
@@ -142,7 +142,7 @@ const commitColumns = `c.number, c.hash, c.at, c.author, c.identity, c.paths, c.
 	(SELECT json_group_array(json_object('branch', branch_id, 'made', json(iif(made, 'true', 'false')))) FROM (
 		SELECT branch_id, made FROM link_branch_commits WHERE number = c.number
 		UNION SELECT branch_id, made FROM link_commits original JOIN link_branch_commits USING (number)
-		WHERE original.identity = c.identity AND original.identity != '' AND +original.repo_id = c.repo_id AND made
+		WHERE original.identity = c.identity AND original.identity != '' AND +original.repo_id = c.repo_id AND made AND original.at <= c.at
 			AND (SELECT max(made) FROM link_branch_commits WHERE number = c.number) = 0))`
 
 func scanCommit(c *link.Commit) []any {
@@ -176,8 +176,9 @@ func (s *Store) MainlineCommits(ctx context.Context, repoID int64) ([]string, er
 		WHERE repo_id = ? AND mainline AND EXISTS (SELECT 1 FROM link_landings WHERE number = c.number)`, repoID)
 }
 
-func addRenames(writes *db.Writes, repoID int64, renames map[string]string) {
+func addRenames(writes *db.Writes, repoID int64, renames map[string]string, committed bool) {
 	for path, old := range renames {
-		writes.Add(`INSERT OR IGNORE INTO link_renames VALUES (?1, ?2, ?3), (?1, ?3, ?2)`, repoID, path, old)
+		writes.Add(`INSERT INTO link_renames VALUES (?1, ?2, ?3, ?4), (?1, ?3, ?2, ?4) ON CONFLICT DO UPDATE SET committed = 1 WHERE ?4`,
+			repoID, path, old, committed)
 	}
 }

@@ -37,7 +37,7 @@ func (s *Store) EditedPaths(ctx context.Context, repoID int64) ([]string, error)
 // AddRenames records the renames of files that are not committed yet, as old paths by new ones.
 func (s *Store) AddRenames(ctx context.Context, repoID int64, renames map[string]string) error {
 	writes := db.NewWrites()
-	addRenames(writes, repoID, renames)
+	addRenames(writes, repoID, renames, false)
 	return writes.Commit(ctx, s.archive)
 }
 

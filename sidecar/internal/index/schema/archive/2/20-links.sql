@@ -51,6 +51,8 @@ CREATE TABLE link_commit_files (
     PRIMARY KEY (repo_id, path, at, number)
 ) WITHOUT ROWID;
 
+ALTER TABLE link_renames ADD COLUMN committed INTEGER NOT NULL DEFAULT 0; -- 0 if only a working tree showed it
+
 CREATE TABLE link_landings (
     repo_id INTEGER NOT NULL,
     source  TEXT NOT NULL,    -- the file that was edited
@@ -95,8 +97,10 @@ END;
 CREATE TRIGGER drop_unedited_file AFTER DELETE ON link_files
 WHEN NOT EXISTS (SELECT 1 FROM link_files WHERE repo_id = old.repo_id AND path = old.path) BEGIN
     DELETE FROM link_landings WHERE repo_id = old.repo_id AND source = old.path;
-    DELETE FROM link_working_files WHERE path = old.path AND repo_id = old.repo_id;
-    DELETE FROM link_working_files WHERE repo_id = old.repo_id AND branch_id != 0 AND old.path IN (SELECT value FROM json_each(edits));
+    -- A file may also hold edits that were moved there from another, and those must still be followed.
+    UPDATE link_working_files SET stamp = 'doubted', edits = (SELECT json_group_object(key, value) FROM json_each(edits) WHERE value != old.path)
+        WHERE repo_id = old.repo_id AND branch_id != 0 AND old.path IN (SELECT value FROM json_each(edits));
+    DELETE FROM link_working_files WHERE path = old.path AND repo_id = old.repo_id AND edits IN ('null', '{}');
 END;
 
 CREATE TRIGGER drop_blames AFTER DELETE ON chats BEGIN
