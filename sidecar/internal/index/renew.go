@@ -1,8 +1,10 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/index/linkdb"
@@ -12,20 +14,23 @@ import (
 const chatsPerRenewal = 16
 
 // RenewLinkFacts works out again what linking needs of the chats that a migration left outdated, and queues them to be
-// placed. It can be cut short at any moment.
+// placed. It can be cut short at any moment. A damaged turn is passed over, and reported at the end, once.
 func (x *Index) RenewLinkFacts(ctx context.Context) error {
+	var r renewal
 	for {
 		ids, err := db.Column[string](ctx, x.archive, `SELECT chat_id FROM link_outdated LIMIT ?`, chatsPerRenewal)
 		if err != nil || len(ids) == 0 {
-			return err
+			return cmp.Or(err, r.damage)
 		}
-		if err := x.archive.Write(ctx, func(tx *sql.Tx) error { return inBatch(ctx, tx, ids, renewLinkFacts) }); err != nil {
+		if err := x.archive.Write(ctx, func(tx *sql.Tx) error { return inBatch(ctx, tx, ids, r.renewChat) }); err != nil {
 			return err
 		}
 	}
 }
 
-func renewLinkFacts(ctx context.Context, tx *batch, chatID string) error {
+type renewal struct{ damage error }
+
+func (r *renewal) renewChat(ctx context.Context, tx *batch, chatID string) error {
 	outdated, err := db.Value[bool](ctx, tx, `DELETE FROM link_outdated WHERE chat_id = ? RETURNING true`, chatID)
 	if err != nil || !outdated {
 		return err
@@ -33,6 +38,10 @@ func renewLinkFacts(ctx context.Context, tx *batch, chatID string) error {
 	rows, err := loadTurnRows(ctx, tx, chatID)
 	for _, row := range rows {
 		turn, err := loadTurn(ctx, tx, row)
+		if errors.Is(err, db.ErrDamaged) {
+			r.damage = err
+			continue
+		}
 		if err == nil {
 			err = linkdb.SaveTurn(ctx, &tx.Prepared, row.number, linkdb.FactsOf(turn), true)
 		}
