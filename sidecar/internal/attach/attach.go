@@ -46,7 +46,7 @@ type Attacher struct {
 	}
 	Gate        *outbound.Gate
 	OpenGit     func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
-	FileWriters func(ctx context.Context, w *linker.Workspace, commits []string) (map[string][]linker.TurnID, error)
+	FileWriters func(ctx context.Context, w *linker.Workspace, git *gitlink.Repo, commits []string) (map[string][]linker.TurnID, error)
 	FindPull    func(context.Context, forge.Query) (*forge.PullRequest, error)
 	AIShares    func(ctx context.Context, commits []string) map[string]float64
 	Now         func() time.Time

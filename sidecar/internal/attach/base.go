@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // mostBaseCommits bounds how far back the base is searched.
@@ -25,27 +26,43 @@ func (d *draft) markMergedTurns(ctx context.Context) {
 		held, _ := ancestry.Holds(ctx, d.changes.base, hash, commit.CommitTime)
 		return held
 	}
+	own := lists.Set(d.changes.hashes())
+	inPull := func(hash string) bool { return own[hash] }
 	for _, c := range d.candidates {
 		c.merged = map[string]bool{}
 		for _, turn := range c.Turns {
-			if isMerged(turn.Links, inBase) {
+			if isMerged(turn.Links, inBase, inPull) {
 				c.merged[turn.ID] = true
 			}
 		}
 	}
 }
 
-func isMerged(links chat.TurnLinks, inBase func(hash string) bool) bool {
+// isMerged reports whether the base holds some of a turn's work, and the pull request adds none. A part that is in neither,
+// such as one that was amended away, does not count.
+func isMerged(links chat.TurnLinks, inBase, inPull func(hash string) bool) (merged bool) {
 	parts := links.Landings
 	if len(parts) == 0 { // it may have made commits without editing
 		parts = slices.Collect(slices.Chunk(links.Commits, 1))
 	}
-	return len(parts) > 0 && !links.Uncommitted &&
-		!slices.ContainsFunc(parts, func(copies []string) bool { return !slices.ContainsFunc(copies, inBase) })
+	for _, copies := range parts {
+		if slices.ContainsFunc(copies, inBase) {
+			merged = true
+		} else if slices.ContainsFunc(copies, inPull) {
+			return false
+		}
+	}
+	return merged && !links.Uncommitted
 }
 
-// isMerged reports whether only work that the base already holds puts the chat on a branch.
+// isMerged reports whether the base already holds the work of all the turns that put the chat on a branch.
 func (c *candidate) isMerged(branchID int64) bool {
-	return len(c.merged) > 0 && c.link != nil && slices.Equal(c.link.Evidence, []chat.Evidence{chat.EvidenceEdits}) &&
-		!slices.ContainsFunc(c.Turns, func(turn chat.Turn) bool { return !c.merged[turn.ID] && slices.Contains(turn.Links.WroteIn, branchID) })
+	tied := lists.Filter(c.Turns, func(turn chat.Turn) bool {
+		return turn.Links.BranchID == branchID || slices.Contains(turn.Links.WroteIn, branchID)
+	})
+	return c.link != nil && len(tied) > 0 && !slices.ContainsFunc(tied, func(turn chat.Turn) bool { return !c.merged[turn.ID] })
+}
+
+func (c *candidate) isLinkedByHand() bool {
+	return c.link != nil && slices.Contains(c.link.Evidence, chat.EvidenceManual)
 }

@@ -83,7 +83,7 @@ func (c *chooser) takes(of *candidate) bool {
 		leftTheBranch := of.link == nil && of.posted != nil && c.postedFrom == c.branchID
 		return !c.WholeBranch || !leftTheBranch
 	default:
-		return c.WholeBranch && of.link != nil && !of.Removed && !of.isMerged(c.branchID)
+		return c.WholeBranch && of.link != nil && !of.Removed && (!of.isMerged(c.branchID) || of.isLinkedByHand())
 	}
 }
 
@@ -115,7 +115,7 @@ func (c *chooser) turns(of *candidate) []bool {
 // user asks for a chat that has no other.
 func (c *chooser) branchTurns(of *candidate) []bool {
 	taken := make([]bool, len(of.Turns))
-	leadsToWriting, wantsMerged := false, c.Chats[of.ID].Ticked() && of.isMerged(c.branchID)
+	leadsToWriting, wantsMerged := false, (c.Chats[of.ID].Ticked() || of.isLinkedByHand()) && of.isMerged(c.branchID)
 	for i, work := range slices.Backward(of.postable.Work()) {
 		turn := work.Turn()
 		if of.merged[turn.ID] && !wantsMerged {

@@ -131,7 +131,7 @@ func (a *Attacher) compose(ctx context.Context, d *draft, chosen []chosenChat, m
 	if err != nil {
 		return err
 	}
-	writers, err := a.FileWriters(ctx, d.workspace, d.changes.hashes())
+	writers, err := a.FileWriters(ctx, d.workspace, d.git, d.changes.hashes())
 	if err != nil {
 		return err
 	}

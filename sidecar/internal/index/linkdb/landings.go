@@ -56,10 +56,9 @@ func (s *Store) LandingsIn(ctx context.Context, repoID int64, hash, path string)
 	return landings, true, err
 }
 
-// LandingsOf returns all that landed in some commits.
-func (s *Store) LandingsOf(ctx context.Context, repoID int64, hashes []string) ([]link.Landing, error) {
-	return landingsWhere(ctx, s.archive, `number IN (SELECT number FROM link_commits WHERE repo_id = ? AND hash IN (SELECT value FROM json_each(?)))`,
-		repoID, db.JSON(hashes))
+// LandingsOf returns all that landed in a commit.
+func (s *Store) LandingsOf(ctx context.Context, repoID int64, hash string) ([]link.Landing, error) {
+	return landingsWhere(ctx, s.archive, `number = (SELECT number FROM link_commits WHERE repo_id = ? AND hash = ?)`, repoID, hash)
 }
 
 // LandedPaths returns those of some files in which an edit has landed, under any of their names.
