@@ -2,6 +2,7 @@ package blame_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -190,5 +191,26 @@ func TestAnEditThatHasLandedElsewhereCountsOnlyInACopy(t *testing.T) {
 		if lands := len(explain(c.text)) > 0; lands != c.lands {
 			t.Errorf("kinship %d with %d lines: landed = %v", c.kinship, len(lines(c.text)), lands)
 		}
+	}
+}
+
+func TestASquashHoldsATurnWhoseDraftWasReplaced(t *testing.T) {
+	draft := with(levy, "levy(", "draft(", "levyRate", "draftRate", "shippingFee", "draftFee", "Subtotal", "Draft")
+	h := newHistory("")
+	h.edit(wholeFile(lines(levy)))
+	h.edit(after(levy, draft))
+	h.edit(hunkAt(lines(levy+draft), 5, 10, lines(tip), 3))
+	h.candidates[1].Chat = h.candidates[0].Chat
+	h.commit(levy + draft)
+	h.commit(levy + tip)
+	for _, candidate := range h.candidates {
+		candidate.Earlier[0].Kinship = blame.Alike
+	}
+	var landed []int64
+	for _, landing := range blame.Compare("", nil, blame.NewText(levy+tip)).Explain(h.candidates) {
+		landed = append(landed, landing.Edit)
+	}
+	if !slices.Equal(landed, []int64{1, 3}) {
+		t.Errorf("edits %v landed", landed)
 	}
 }

@@ -33,7 +33,7 @@ func (w weighing) isStrong() bool  { return w.isMostly() && w.distinctive >= str
 func (t *trial) weigh(f *fit) (w weighing) {
 	repeated, hasOwn := 0, false
 	for own, m := range f.matches {
-		if !f.sought[own] || f.stood[own] || m == noMatch && f == t.added && t.optional[own] {
+		if !f.sought[own] || f.stood[own] || m <= changed && f == t.added && t.optional[own] {
 			continue
 		}
 		words := f.lines[own].wording()
