@@ -2,7 +2,8 @@ package blame
 
 import (
 	"slices"
-	"strings"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Change is what a commit, or the working tree, did to one file. It is not safe for concurrent use.
@@ -60,28 +61,26 @@ func (c *Change) isKnown(line int) bool { return c.Origins[line].known() }
 // HasStrangers reports whether enough lines are still nobody's to be worth looking for in other files.
 func (c *Change) HasStrangers() bool { return len(c.strangers()) >= movedLines }
 
-// MayHaveLost returns a quick test of whether some lines that are nobody's can have moved here from another file, given
-// its content before and after the change. It is nil if they are too few to tell.
-func (c *Change) MayHaveLost(lines []int) func(before string, after func() string) bool {
-	sought := map[string]bool{}
-	for _, at := range lines {
-		if l := &c.after.lines[at]; c.IsStranger(at) && l.wording().distinctive {
-			sought[strings.TrimSpace(l.text)] = true
+// Loss sums up the lines that a change removed, so that it need not be read to rule out a move.
+type Loss []uint32
+
+// Loss leaves out the lines that are too short to show one.
+func (c *Change) Loss() (loss Loss) {
+	for at, l := range c.before.lines {
+		if c.before.changed[at] && len(l.text) > distinctiveWeight {
+			loss = append(loss, uint32(l.key))
 		}
 	}
-	if len(sought) == 0 || !c.HasStrangers() {
-		return nil
-	}
-	count := func(content string) (found int) {
-		for each := range strings.Lines(content) {
-			found += oneIf(sought[strings.TrimSpace(each)])
-		}
-		return found
-	}
-	return func(before string, after func() string) bool {
-		had := count(before)
-		return had > 0 && count(after()) < had
-	}
+	return lists.Distinct(loss)
+}
+
+// MayHaveGained reports whether some of these lines, which are still nobody's, can have moved here from another change.
+func (c *Change) MayHaveGained(lines []int, loss Loss) bool {
+	return slices.ContainsFunc(lines, func(at int) bool {
+		l := &c.after.lines[at]
+		_, lost := slices.BinarySearch(loss, uint32(l.key))
+		return lost && c.IsStranger(at) && l.wording().distinctive
+	})
 }
 
 // IsStranger reports whether a line is still nobody's.

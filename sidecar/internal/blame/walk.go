@@ -80,13 +80,11 @@ func (w *walk) visit(version Version, suspects []suspect) {
 		return
 	}
 	if parent, unchanged := w.Unchanged(version); unchanged {
-		if len(w.waiting[parent]) > 0 {
-			suspects = append(suspects, w.waiting[parent]...)
-		}
-		w.waiting[parent] = suspects
+		w.wait(parent, suspects)
 		return
 	}
 	steps := w.Step(version, lists.Map(suspects, func(s suspect) int { return s.line }))
+	last, start, end := Version{}, 0, 0
 	for _, s := range suspects {
 		origin, parent := Origin{Line: none}, Version{}
 		for _, step := range steps {
@@ -98,8 +96,22 @@ func (w *walk) visit(version Version, suspects []suspect) {
 		if origin.Edit != 0 {
 			w.credits[s.asked] = Credit{Run{Changed: s.changed}, origin.Edit, version.Commit}
 		} else if origin.known() {
-			w.waiting[parent] = append(w.waiting[parent], s)
+			if parent != last {
+				w.wait(last, suspects[start:end])
+				last, start = parent, end
+			}
+			suspects[end], end = s, end+1
 		}
+	}
+	w.wait(last, suspects[start:end])
+}
+
+// wait takes over the suspects' slice if it can: most of a file goes on to one parent, version after version.
+func (w *walk) wait(version Version, suspects []suspect) {
+	if waiting := w.waiting[version]; len(waiting) > 0 {
+		w.waiting[version] = append(waiting, suspects...)
+	} else if len(suspects) > 0 {
+		w.waiting[version] = slices.Clip(suspects)
 	}
 }
 

@@ -91,15 +91,22 @@ func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
 	for _, parent := range parents {
 		from := h.fileBefore(parent, commit, v.Path)
 		change := blame.Compare(from.Path(), h.text(from), after, landings...)
-		changes, lines = append(changes, change), lists.Filter(lines, change.IsStranger)
-		steps = append(steps, blame.Step{Origins: slices.Clone(change.Origins), Parent: h.version(parent, "")})
+		changes, lines = append(changes, change), slices.DeleteFunc(lines, func(line int) bool { return !change.IsStranger(line) })
+		steps = append(steps, blame.Step{Origins: change.Origins, Parent: h.version(parent, "")})
 	}
-	// What one parent of a merge has as it is, is not looked for in another.
-	for i := 0; i < len(changes) && len(lines) > 0; i++ {
-		if changes[i].Follow(changes[i]); len(commit.Parents) == 1 {
-			changes[i].Follow(h.losers(commit, v.Path, changes[i].MayHaveLost(lines))...)
-		}
-		steps = append(steps, blame.Step{Origins: changes[i].Origins, Parent: steps[i].Parent})
+	if len(lines) == 0 {
+		return steps
+	}
+	if len(changes) == 1 {
+		changes[0].Follow(changes[0])
+		changes[0].Follow(h.losers(commit, v.Path, changes[0], lines)...)
+		return steps
+	}
+	// What one parent of a merge has as it is comes before what is only like a line of another.
+	for i, change := range changes {
+		steps[i].Origins = slices.Clone(change.Origins)
+		change.Follow(change)
+		steps = append(steps, blame.Step{Origins: change.Origins, Parent: steps[i].Parent})
 	}
 	return steps
 }
@@ -141,22 +148,14 @@ func (h *past) text(file gitlink.File) blame.Text {
 	return h.texts[file.Hash()]
 }
 
-// losers are the changes to the commit's other files from which an edit's lines may have moved.
-func (h *past) losers(commit gitlink.Commit, to string, mayHaveLost func(before string, after func() string) bool) []*blame.Change {
-	if mayHaveLost == nil {
+// losers are the changes to the commit's other files from which an edit's lines may have moved to some of a file's.
+func (h *past) losers(commit gitlink.Commit, to string, change *blame.Change, lines []int) []*blame.Change {
+	losses, err := h.links.Losses(h.ctx, h.repo, commit.Hash)
+	h.err = cmp.Or(h.err, err)
+	maps.DeleteFunc(losses, func(path string, loss blame.Loss) bool { return path == to || !change.MayHaveGained(lines, loss) })
+	if len(losses) == 0 {
 		return nil
 	}
 	pairs, _ := filesOf(h.ctx, h.git, commit)
-	if len(pairs) < 2 || len(pairs) > mostFilesSearched {
-		return nil
-	}
-	landed, err := h.links.LandedPaths(h.ctx, h.repo, lists.Map(pairs, gitlink.FilePair.Path))
-	h.err = cmp.Or(h.err, err)
-	content := func(file gitlink.File) string {
-		text, _ := h.git.Text(h.ctx, file)
-		return text
-	}
-	return losersOf(h.ctx, changedFiles(h.git, lists.Filter(pairs, func(pair gitlink.FilePair) bool {
-		return pair.Path() != to && slices.Contains(landed, pair.Path()) && mayHaveLost(content(pair.Before), func() string { return content(pair.After) })
-	})), nil)
+	return losersOf(h.ctx, changedFiles(h.git, lists.Filter(pairs, func(pair gitlink.FilePair) bool { return losses[pair.Path()] != nil })), nil)
 }

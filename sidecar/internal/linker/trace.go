@@ -94,7 +94,7 @@ func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit)
 			}
 		}
 	}
-	traced.Landings = s.found
+	traced.Landings, traced.Losses = s.found, t.losses(ctx, s)
 	for _, file := range s.files {
 		if file.unread {
 			traced.Unread = append(traced.Unread, file.Path())
@@ -102,6 +102,25 @@ func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit)
 	}
 	t.remember(s, traced.Unread)
 	return traced
+}
+
+// losses are those of a commit's files that may hold an edit's lines.
+func (t *tracer) losses(ctx context.Context, s *subject) map[string]blame.Loss {
+	losses := map[string]blame.Loss{}
+	if len(s.files) < 2 || len(s.files) > mostFilesSearched {
+		return nil
+	}
+	for _, file := range s.files {
+		landed := slices.ContainsFunc(t.sources[file.Path()], func(source string) bool {
+			return slices.ContainsFunc(t.edits[source], func(edit linkdb.Edit) bool { return edit.Since <= s.At && len(t.landings[edit.ID]) > 0 })
+		})
+		if landed && file.Before.Path() != "" && file.compare(ctx) != nil {
+			if loss := file.change.Loss(); len(loss) > 0 {
+				losses[file.Path()] = loss
+			}
+		}
+	}
+	return losses
 }
 
 // remember puts what landed in a commit in the place of what was stored of it.

@@ -61,16 +61,19 @@ func (s *Store) LandingsOf(ctx context.Context, repoID int64, hash string) ([]li
 	return landingsWhere(ctx, s.archive, `number = (SELECT number FROM link_commits WHERE repo_id = ? AND hash = ?)`, repoID, hash)
 }
 
-// LandedPaths returns those of some files in which an edit has landed, under any of their names.
-func (s *Store) LandedPaths(ctx context.Context, repoID int64, paths []string) ([]string, error) {
-	return db.Column[string](ctx, s.archive, aliases+`SELECT DISTINCT asked FROM alias
-		WHERE EXISTS (SELECT 1 FROM link_landings l WHERE l.repo_id = ?1 AND l.path = alias.path)`, repoID, seedsOf(paths))
+// Losses returns those that were traced in a commit, by path.
+func (s *Store) Losses(ctx context.Context, repoID int64, hash string) (losses map[string]blame.Loss, err error) {
+	_, err = db.Found(s.archive.QueryRowContext(ctx, `SELECT losses FROM link_commits JOIN link_losses USING (number)
+		WHERE repo_id = ? AND hash = ?`, repoID, hash).Scan(db.FromCBOR(&losses)))
+	return losses, err
 }
 
 // TracedCommit is a commit, and all that landed in it.
 type TracedCommit struct {
 	DoubtedCommit
 	Landings []link.Landing
+	// Losses are those of the files in which edits had landed before.
+	Losses map[string]blame.Loss
 	// Unread are the files that git could not give. What landed in them stays.
 	Unread []string
 }
@@ -98,6 +101,9 @@ func (s *Store) SaveLandings(ctx context.Context, repoID int64, traced []TracedC
 				// Its chat may have been forgotten meanwhile.
 				writes.Add(`INSERT OR REPLACE INTO link_landings SELECT ?1, ?2, ?3, ?4, ?5, ?6
 					WHERE EXISTS (SELECT 1 FROM link_files WHERE repo_id = ?1 AND path = ?2)`, repoID, l.Source, l.Edit, commit.Number, l.Path, db.CBOR(l.Landing))
+			}
+			if len(commit.Losses) > 0 {
+				writes.Add(`INSERT OR REPLACE INTO link_losses VALUES (?, ?)`, commit.Number, db.CBOR(commit.Losses))
 			}
 			if len(sources) == 0 && len(gone)+len(added) > 0 {
 				writes.Add(`DELETE FROM link_blames WHERE repo_id = ? AND at >= ?`, repoID, commit.At)

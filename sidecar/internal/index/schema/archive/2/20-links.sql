@@ -65,6 +65,12 @@ CREATE TABLE link_landings (
 CREATE INDEX link_landings_by_path ON link_landings (repo_id, path);
 CREATE INDEX link_landings_by_commit ON link_landings (number);
 
+-- What a commit removed from the files in which edits had landed, in case that moved to another file.
+CREATE TABLE link_losses (
+    number INTEGER PRIMARY KEY,
+    losses BLOB NOT NULL -- blame.Loss by path, as CBOR
+);
+
 -- The last answer of blame for each file, from which the next one starts.
 CREATE TABLE link_blames (
     repo_id INTEGER NOT NULL,
