@@ -66,9 +66,27 @@ type Run struct {
 	Changed bool `json:"changed,omitempty"`
 }
 
+// extended adds a run that begins no sooner than the others.
+func extended(runs []Run, run Run) []Run {
+	if last := len(runs) - 1; last >= 0 && runs[last].End >= run.Start && runs[last].Changed == run.Changed {
+		runs[last].End = run.End
+		return runs
+	}
+	return append(runs, run)
+}
+
 // Explain gives the lines that are nobody's to the candidates that wrote them, and returns what landed of each.
 // The candidates come oldest first.
 func (c *Change) Explain(candidates []Candidate) []Landing {
+	landings := c.replay(candidates)
+	if landings == nil {
+		landings = c.search(candidates)
+	}
+	c.credit(landings)
+	return landings
+}
+
+func (c *Change) search(candidates []Candidate) (landings []Landing) {
 	trials := c.trialsOf(candidates)
 	for _, t := range trials {
 		compete(c.after, c.isKnown, t.added)
@@ -89,7 +107,6 @@ func (c *Change) Explain(candidates []Candidate) []Landing {
 		t.reclaimTwins(added, c.Origins)
 	}
 
-	var landings []Landing
 	for i := range candidates {
 		own := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.Candidate != &candidates[i] })
 		if len(own) > 0 {
@@ -99,7 +116,6 @@ func (c *Change) Explain(candidates []Candidate) []Landing {
 	if last := c.deleter(candidates); last != nil && (c.deleted || len(landings) == 0) {
 		landings = append(landings, Landing{Edit: last.ID, Complete: true})
 	}
-	c.credit(landings)
 	return landings
 }
 
@@ -207,11 +223,7 @@ func landingOf(trials []*trial, b *board) Landing {
 	}
 	slices.SortFunc(runs, func(a, b Run) int { return cmp.Compare(a.Start, b.Start) })
 	for _, run := range runs {
-		if last := len(landing.Runs) - 1; last >= 0 && landing.Runs[last].End >= run.Start && landing.Runs[last].Changed == run.Changed {
-			landing.Runs[last].End = run.End
-		} else {
-			landing.Runs = append(landing.Runs, run)
-		}
+		landing.Runs = extended(landing.Runs, run)
 	}
 	landing.Lines, landing.Stood = landed.Bytes(), stood.Bytes()
 	return landing

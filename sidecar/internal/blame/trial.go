@@ -138,8 +138,8 @@ func (t *trial) expectsLines() bool {
 // it is the work that the edit went on to change.
 func (t *trial) isStillToCome() bool {
 	after := t.added.target
-	after.index()
 	brought := func(l *line) bool {
+		after.index()
 		return slices.ContainsFunc(after.byHash[l.wording().hash], func(at int) bool { return after.lines[at].key == l.key })
 	}
 	removed := lists.Filter(t.removed.soughtLines(), func(own int) bool { return t.removed.lines[own].wording().distinctive })

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/blame"
@@ -130,18 +131,28 @@ func workingTree(head string, branch int64, files []*changedFile) *subject {
 // file, and elsewhere on the new ones.
 func (t *tracer) explain(ctx context.Context, s *subject) {
 	s.kinships, s.standing = map[int64]blame.Kinship{}, map[blame.Version]blame.Text{}
-	for _, file := range s.files {
-		t.explainFile(ctx, s, file, t.editsOf(ctx, t.sources[file.Path()]...))
+	edits := lists.Map(s.files, func(file *changedFile) []linkdb.Edit { return t.editsOf(ctx, t.sources[file.Path()]...) })
+	var unlanded []int64
+	for _, own := range edits {
+		for _, edit := range own[max(len(own)-mostCandidates, 0):] {
+			if edit.Since <= s.At && len(t.landings[edit.ID]) == 0 {
+				unlanded = append(unlanded, edit.ID)
+			}
+		}
+	}
+	t.loadPatches(ctx, unlanded) // in one query
+	for i, file := range s.files {
+		t.explainFile(ctx, s, file, edits[i])
 	}
 	if len(s.files) > mostFilesSearched {
 		return
 	}
-	strays := t.strays(ctx, s)
+	strays := sync.OnceValue(func() []linkdb.Edit { return t.strays(ctx, s) })
 	for _, file := range s.files {
-		if len(s.Claims) == 0 && file.Before.Path() != "" {
+		if len(s.Claims) == 0 && file.Before.Path() != "" || file.change != nil && !file.change.HasStrangers() {
 			continue
 		}
-		foreign := lists.Filter(strays, func(edit linkdb.Edit) bool { return !slices.Contains(t.sources[file.Path()], edit.Source) })
+		foreign := lists.Filter(strays(), func(edit linkdb.Edit) bool { return !slices.Contains(t.sources[file.Path()], edit.Source) })
 		if len(foreign) == 0 || file.compare(ctx) == nil || !file.change.HasStrangers() {
 			continue
 		}
