@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"maps"
 	"slices"
 
 	"backstory/sidecar/internal/blame"
@@ -98,9 +99,7 @@ func (s *Store) SaveLandings(ctx context.Context, repoID int64, traced []TracedC
 				writes.Add(dropLanding, repoID, l.Source, l.Edit, commit.Number, l.Path)
 			}
 			for _, l := range added {
-				// Its chat may have been forgotten meanwhile.
-				writes.Add(`INSERT OR REPLACE INTO link_landings SELECT ?1, ?2, ?3, ?4, ?5, ?6
-					WHERE EXISTS (SELECT 1 FROM link_files WHERE repo_id = ?1 AND path = ?2)`, repoID, l.Source, l.Edit, commit.Number, l.Path, db.CBOR(l.Landing))
+				writes.Add(`INSERT OR REPLACE INTO link_landings VALUES (?, ?, ?, ?, ?, ?)`, repoID, l.Source, l.Edit, commit.Number, l.Path, db.CBOR(l.Landing))
 			}
 			if len(commit.Losses) > 0 {
 				writes.Add(`INSERT OR REPLACE INTO link_losses VALUES (?, ?)`, commit.Number, db.CBOR(commit.Losses))
@@ -120,6 +119,9 @@ func (s *Store) SaveLandings(ctx context.Context, repoID int64, traced []TracedC
 				WHERE number = ?3`, commit.doubts, len(commit.Unread) > 0, commit.Number)
 		}
 		if len(since) > 0 {
+			// A chat may have been forgotten meanwhile.
+			writes.Add(`DELETE FROM link_landings WHERE repo_id = ?1 AND source IN (SELECT value FROM json_each(?2)
+				WHERE NOT EXISTS (SELECT 1 FROM link_files WHERE repo_id = ?1 AND link_files.path = value))`, repoID, db.JSON(slices.Collect(maps.Keys(since))))
 			writes.Add(aliases+`UPDATE link_commits SET doubts = 1 WHERE doubts = 0 AND number NOT IN (SELECT value FROM json_each(?3)) AND number IN (
 				SELECT number FROM alias CROSS JOIN link_commit_files f
 				ON f.repo_id = ?1 AND f.path = alias.path AND (at, number) > (asked ->> 0, asked ->> 1))`, repoID, aliasSeeds(since), db.JSON(numbers))
