@@ -85,7 +85,7 @@ func (u *upgrade) backToFormat1() {
 		drop += fmt.Sprintf("CREATE TEMP TABLE kept_%[1]s AS SELECT %[2]s FROM link_%[1]s; DROP TABLE link_%[1]s;", table, columns)
 		keep += fmt.Sprintf("INSERT INTO link_%[1]s SELECT * FROM kept_%[1]s;", table)
 	}
-	for _, table := range strings.Fields("outdated patches files commit_files landings blames working_files renames") {
+	for _, table := range strings.Fields("outdated patches files commit_files landings blames working_files renames losses") {
 		drop += "DROP TABLE link_" + table + ";"
 	}
 	for _, trigger := range strings.Fields("place_new_chat place_changed_chat place_bereft_parent drop_blames") {
