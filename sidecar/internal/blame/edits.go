@@ -2,6 +2,8 @@ package blame
 
 import (
 	"encoding/binary"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,12 +50,24 @@ func EditsOf(turn *chat.Turn) (edits []Edit) {
 			add(tool.Path, diff, tool.Applied() && strings.Contains(diff, "@@"))
 		case tool.Ran():
 			for _, edit := range readScript(tool.Command).edits {
-				add(edit.Path, edit.Diff, true)
+				if !edit.deletes() || !refusedDeletion(tool, edit.Path) {
+					add(edit.Path, edit.Diff, true)
+				}
 			}
 		}
 	}
 	return edits
 }
+
+func (e Edit) deletes() bool { return e.Diff == "" || e.Diff == recursiveDeletion }
+
+// refusedDeletion reports whether a command failed, and rm or git complained of that file.
+func refusedDeletion(tool *chat.Tool, file string) bool {
+	said := tool.Output + "\n" + tool.Error
+	return (tool.ExitCode == nil || *tool.ExitCode != 0) && deletionRefusal.MatchString(said) && strings.Contains(said, path.Base(file))
+}
+
+var deletionRefusal = regexp.MustCompile(`(?m)^(rm: |fatal: (pathspec|not removing)|error: the following file)`)
 
 // idOf goes by what a fork copies unchanged. It fits in a JSON number.
 func idOf(turn *chat.Turn, position int, texts ...string) int64 {

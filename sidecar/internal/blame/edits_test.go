@@ -22,18 +22,25 @@ func TestEditsThatACommandSpellsOut(t *testing.T) {
 	// Chats are read side by side, so the parser may share nothing.
 	var readers sync.WaitGroup
 	for command, want := range map[string][]string{
-		"cat > a.go <<'EOF'\none $x\ntwo\nEOF":              {"a.go +one $x +two"},
-		"cat <<EOF >> 'my notes.md'\none\nEOF":              {"my notes.md +one"},
-		"cd src && cat <<'EOF' | tee b.go\none\nEOF":        {"src/b.go +one"},
-		"(cd src; echo one > a.go); printf 'two\\n' > b.go": {"src/a.go +one", "b.go +two"},
-		"sed -i '' 's/old/new/g' a.go b.go":                 {"a.go -old +new", "b.go -old +new"},
-		"rm -f a.go && git rm b.go":                         {"a.go", "b.go"},
-		"echo one > \"$FILE\"":                              nil,
-		"cd $DIR && echo one > a.go":                        nil,
-		"go test ./... > report.txt":                        nil,
-		"echo one > /dev/null; rm *.tmp":                    nil,
-		"sed -i 's/a.*b/c/' a.go":                           nil,
-		"cat > a.go <<'EOF'\nnever closed":                  nil,
+		"cat > a.go <<'EOF'\none $x\ntwo\nEOF":                {"a.go +one $x +two"},
+		"cat <<EOF >> 'my notes.md'\none\nEOF":                {"my notes.md +one"},
+		"cd src && cat <<'EOF' | tee b.go\none\nEOF":          {"src/b.go +one"},
+		"(cd src; echo one > a.go); printf 'two\\n' > b.go":   {"src/a.go +one", "b.go +two"},
+		"sed -i '' 's/old/new/g' a.go b.go":                   {"a.go -old +new", "b.go -old +new"},
+		"rm -f a.go && git rm b.go":                           {"a.go", "b.go"},
+		"if true; then echo one > a.go; rm b.go; fi":          {"a.go +one"},
+		"test -f a.go || echo -n one > a.go":                  {"a.go +one"},
+		"{ echo -e 'one\\ntwo'; printf '%s\\n' 3 4; } > a.go": {"a.go +one +two +3 +4"},
+		"bash -lc 'cd src; /bin/echo one > a.go'":             {"src/a.go +one"},
+		"cat > a.sh <<EOF\none\nat=$(date)\nEOF":              {"a.sh +one +at="},
+		"sed -Ei -e '2s|old|pkg/new|' -e 's/a\\/b/c/' a.go":   {"a.go -old +pkg/new", "a.go -a/b +c"},
+		"git rm -n a.go":                   nil,
+		"echo one > \"$FILE\"":             nil,
+		"cd $DIR && echo one > a.go":       nil,
+		"go test ./... > report.txt":       nil,
+		"echo one > /dev/null; rm *.tmp":   nil,
+		"sed -i 's/a.*b/c/' a.go":          nil,
+		"cat > a.go <<'EOF'\nnever closed": nil,
 	} {
 		readers.Go(func() {
 			var got []string
@@ -47,6 +54,13 @@ func TestEditsThatACommandSpellsOut(t *testing.T) {
 		})
 	}
 	readers.Wait()
+}
+
+func TestADeletionThatWasRefusedIsNoEdit(t *testing.T) {
+	edits := blame.EditsOf(ran("rm old.py stale.py", "rm: cannot remove 'old.py': Permission denied"))
+	if len(edits) != 1 || edits[0].Path != "stale.py" {
+		t.Errorf("got %+v", edits)
+	}
 }
 
 func TestCommitsThatATurnMade(t *testing.T) {

@@ -44,6 +44,7 @@ func after(file, added string) string {
 
 const (
 	refund  = "func mayRefund(order *Order) bool {\n\tif order.Disputed {\n\t\treturn false\n\t}\n\treturn order.Paid\n}\n"
+	mayShip = "func mayShip(parcel *Parcel) bool {\n\tif parcel.Fragile {\n\t\treturn false\n\t}\n\treturn parcel.Packed\n}\n"
 	levy    = "func levy(basket Basket) Money {\n\ttotal := basket.Subtotal()\n\ttotal = total.Plus(shippingFee)\n\treturn total.Times(levyRate)\n}\n"
 	tip     = "func tip(waiter Waiter) Money {\n\treturn waiter.Share(eveningTakings)\n}\n"
 	setUp   = "\tdatabase := openTestDatabase(t, defaultFixtures)\n\tdefer database.CloseAndWipe(t)\n\tshop := newTestShop(database)\n"
@@ -89,6 +90,11 @@ var found = map[string]scene{
 	},
 	"moved later":            {before: refund, edits: []string{after(refund, levy)}, commits: []string{refund + levy, levy + refund}, want: "11111......"},
 	"split over two commits": {before: refund, edits: []string{after(refund, levy+tip)}, commits: []string{refund + levy, refund + levy + tip}, want: "......11111111"},
+	"a third of an edit":     {edits: []string{wholeFile(lines(levy + feeTest + calls))}, commits: []string{levy}, want: "11111"},
+	"a value that was adjusted": {
+		before: levy, edits: []string{replace("\treturn total.Times(levyRate)", "\treturn total.Times(levyRate).RoundTo(cents, halfEven)")},
+		commits: []string{with(levy, "(levyRate)", "(levyRate).RoundTo(cents, halfUp)")}, want: "...a.",
+	},
 	"an edit to an edit": {
 		edits:   []string{wholeFile(lines(levy)), replace("\treturn total.Times(levyRate)", "\treturn roundHalfUp(total, currency)")},
 		commits: []string{with(levy, "total.Times(levyRate)", "roundHalfUp(total, currency)")}, want: "11121",
@@ -123,6 +129,20 @@ var refused = map[string]scene{
 	"the same fix at another place": {
 		before: refund + levy, edits: []string{hunkAt(lines(refund), 2, 3, []string{"\t\treturn true"}, 2)},
 		commits: []string{refund + with(levy, "\ttotal :=", "\t\treturn true\n\ttotal :=")}, want: "............",
+	},
+	"the same replacement in another function": {
+		before: refund + mayShip, edits: []string{hunkAt(lines(refund+mayShip), 2, 3, []string{"\t\treturn true"}, 2)},
+		commits: []string{refund + with(mayShip, "false", "true")}, want: "............",
+	},
+	"the same line in a function that begins alike": {
+		before: feeTest + taxTest, edits: []string{hunkAt(lines(feeTest+taxTest), 2, 2, []string{"\tseedCustomers(database)"}, 3)},
+		commits: []string{feeTest + with(taxTest, "\tdefer", "\tseedCustomers(database)\n\tdefer")}, want: ".............",
+	},
+	"another value for the same setting": {
+		before: "REQUEST_TIMEOUT = 30\n", edits: []string{replace("REQUEST_TIMEOUT = 30", "REQUEST_TIMEOUT = 60")}, commits: []string{"REQUEST_TIMEOUT = 5\n"}, want: ".",
+	},
+	"another version": {
+		before: `"version": "1.0.0"` + "\n", edits: []string{replace(`"version": "1.0.0"`, `"version": "1.1.0"`)}, commits: []string{`"version": "1.0.1"` + "\n"}, want: ".",
 	},
 	"a line written anew": {
 		edits: []string{wholeFile(lines(levy))}, commits: []string{levy, with(levy, "return total.Times(levyRate)", "panic(errNotSupported)")}, want: "111.1",

@@ -38,6 +38,10 @@ type pair struct {
 	match      match
 }
 
+func (p pair) isLineForLine() bool {
+	return p.match > changed && p.own.size() == 1 && p.found.size() == 1
+}
+
 // pairAt compares a passage from one of its lines with the file from one of its own, forwards or backwards.
 func (s *search) pairAt(own, found, direction int) pair {
 	if own < 0 || found < 0 || own >= len(s.lines) || found >= len(s.target.lines) {

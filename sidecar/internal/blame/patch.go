@@ -17,6 +17,8 @@ type Patch struct {
 	everywhere bool
 	// deletesFile is all that a patch without hunks does.
 	deletesFile bool
+	// recursive means that what it deletes may be a folder, whose files it does not name.
+	recursive bool
 }
 
 // hunk is a change at one place: its neighbours and removed lines, and the same neighbours and its added lines.
@@ -38,9 +40,12 @@ func (p *passage) add(l line, number int) {
 // everywhereMark begins the diff of a search and replace that is known only by its arguments.
 const everywhereMark = "everywhere\n"
 
+// recursiveDeletion stands for the diff of rm -r.
+const recursiveDeletion = "recursive\n"
+
 // NewPatch reads a unified diff of one file. An empty one deletes the file.
 func NewPatch(diff string) *Patch {
-	p := &Patch{deletesFile: diff == ""}
+	p := &Patch{deletesFile: diff == "" || diff == recursiveDeletion, recursive: diff == recursiveDeletion}
 	var removed, added Text
 	for each := range strings.Lines(diff) {
 		switch marker := each[0]; {
@@ -62,6 +67,9 @@ func NewPatch(diff string) *Patch {
 	p.everywhere = len(p.hunks) == 1 && strings.HasPrefix(diff, everywhereMark)
 	return p
 }
+
+// IsTraceable reports whether a commit that holds the patch would show it. One that only indents would not.
+func (p *Patch) IsTraceable() bool { return p.size > 0 || p.deletesFile && !p.recursive }
 
 func startOf(header, side string) int {
 	_, rest, _ := strings.Cut(header, side)

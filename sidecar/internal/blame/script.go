@@ -2,6 +2,7 @@ package blame
 
 import (
 	"fmt"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -31,14 +32,40 @@ func readScript(command string) (s script) {
 	if !worthParsing.MatchString(command) {
 		return s
 	}
+	s.readInOwnShell(parseShell(command))
+	return s
+}
+
+// parseShell gives nothing for a command that no shell would run.
+func parseShell(command string) []*syntax.Stmt {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
-		return s
+		return nil
 	}
-	for _, statement := range file.Stmts {
-		s.read(statement, nil)
+	return file.Stmts
+}
+
+// readInOwnShell is readAll for statements whose cd ends with them.
+func (s *script) readInOwnShell(statements []*syntax.Stmt) *string {
+	defer func(folder string, lost bool) { s.folder, s.lost = folder, lost }(s.folder, s.lost)
+	return s.readAll(statements)
+}
+
+// readAll returns the statements' output, if all of it is known.
+func (s *script) readAll(statements []*syntax.Stmt) *string {
+	var output strings.Builder
+	known := true
+	for _, statement := range statements {
+		if text := s.read(statement, nil); text != nil {
+			output.WriteString(*text)
+		} else {
+			known = false
+		}
 	}
-	return s
+	if !known {
+		return nil
+	}
+	return new(output.String())
 }
 
 // read takes in a statement with its input, and returns its output. Either is nil where it is unknown.
@@ -54,13 +81,17 @@ func (s *script) read(statement *syntax.Stmt, input *string) (output *string) {
 			output = s.read(command.Y, first)
 		} else if command.Op == syntax.AndStmt {
 			s.read(command.Y, nil)
+		} else {
+			s.readConditional([]*syntax.Stmt{command.Y})
+		}
+	case *syntax.IfClause:
+		for clause := command; clause != nil; clause = clause.Else {
+			s.readConditional(clause.Then)
 		}
 	case *syntax.Subshell:
-		folder, lost := s.folder, s.lost
-		for _, inner := range command.Stmts {
-			s.read(inner, nil)
-		}
-		s.folder, s.lost = folder, lost
+		output = s.readInOwnShell(command.Stmts)
+	case *syntax.Block:
+		output = s.readAll(command.Stmts)
 	case *syntax.CallExpr:
 		output = s.call(command.Args, input)
 	}
@@ -74,6 +105,15 @@ func (s *script) read(statement *syntax.Stmt, input *string) (output *string) {
 	return output
 }
 
+// readConditional takes in statements that may not have run. Text that they write speaks for itself where it is found,
+// but a deletion has no text.
+func (s *script) readConditional(statements []*syntax.Stmt) {
+	inner := script{folder: s.folder, lost: s.lost}
+	inner.readAll(statements)
+	s.edits = append(s.edits, slices.DeleteFunc(inner.edits, Edit.deletes)...)
+	s.lost = s.lost || inner.lost || inner.folder != s.folder
+}
+
 func (s *script) call(words []*syntax.Word, input *string) (output *string) {
 	var program string
 	var flags, operands []string
@@ -82,7 +122,7 @@ func (s *script) call(words []*syntax.Word, input *string) (output *string) {
 		text, known := literal(word)
 		switch whole = whole && known; {
 		case i == 0:
-			program = text
+			program = path.Base(text)
 		case strings.HasPrefix(text, "-") && !strings.ContainsAny(text, " \n"):
 			flags = append(flags, text)
 		default:
@@ -95,7 +135,7 @@ func (s *script) call(words []*syntax.Word, input *string) (output *string) {
 			s.folder = s.resolve(operands[0])
 		}
 	case program == "git":
-		s.git(operands)
+		s.git(flags, operands)
 	case !whole:
 	case program == "cat" && len(operands) == 0:
 		return input
@@ -104,21 +144,21 @@ func (s *script) call(words []*syntax.Word, input *string) (output *string) {
 			s.write(name, *input)
 		}
 		return input
-	case program == "echo" && len(flags) == 0:
-		return new(strings.Join(operands, " ") + "\n")
+	case program == "echo":
+		return echoed(flags, operands)
 	case program == "printf" && len(operands) > 0:
-		if text, used, err := expand.Format(new(expand.Config), operands[0], operands[1:]); err == nil && used == len(operands)-1 {
-			return &text
-		}
+		return printed(operands[0], operands[1:])
 	case program == "rm":
-		s.remove(operands)
-	case program == "sed" && slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-i") }):
+		s.remove(flags, operands)
+	case program == "sed" && hasFlag(flags, "i", "--in-place"):
 		s.substitute(slices.DeleteFunc(operands, func(operand string) bool { return operand == "" }))
+	case slices.Contains([]string{"sh", "bash", "zsh"}, program) && hasFlag(flags, "c", "") && len(operands) > 0:
+		return s.readInOwnShell(parseShell(operands[0]))
 	}
 	return nil
 }
 
-func (s *script) git(operands []string) {
+func (s *script) git(flags, operands []string) {
 	// The first operand may be the value of -C or -c.
 	at := slices.IndexFunc(operands[:min(len(operands), 3)], func(word string) bool {
 		return slices.Contains([]string{"commit", "cherry-pick", "revert", "rm"}, word)
@@ -130,8 +170,8 @@ func (s *script) git(operands []string) {
 		if operands[at] == "commit" && at+1 < len(operands) {
 			s.messages = append(s.messages, operands[at+1])
 		}
-	case at == 0:
-		s.remove(operands[1:])
+	case at == 0 && !hasFlag(flags, "n", "--dry-run"):
+		s.remove(flags, operands[1:])
 	}
 }
 
@@ -148,9 +188,13 @@ func (s *script) add(name, diff string) {
 	}
 }
 
-func (s *script) remove(names []string) {
+func (s *script) remove(flags, names []string) {
+	diff := ""
+	if hasFlag(flags, "rR", "--recursive") {
+		diff = recursiveDeletion
+	}
 	for _, name := range names {
-		s.add(name, "")
+		s.add(name, diff)
 	}
 }
 
@@ -160,20 +204,6 @@ func (s *script) write(name, text string) {
 		diff = append(append(diff, '+'), each...)
 	}
 	s.add(name, string(diff))
-}
-
-// plainSubstitution is one of sed's whose pattern is plain text. A bare dot is taken to mean itself.
-var plainSubstitution = regexp.MustCompile(`^s([/|#])((?:[^\\*^$\[+?/|#\n]|\\[./])+)[/|#]((?:[^\\&/|#\n]|\\[./])+)[/|#]g?$`)
-
-func (s *script) substitute(operands []string) {
-	if len(operands) < 2 {
-		return
-	}
-	if parts := plainSubstitution.FindStringSubmatch(operands[0]); parts != nil {
-		for _, name := range operands[1:] {
-			s.add(name, strings.ReplaceAll(everywhereMark+"@@ -1 +1 @@\n-"+parts[2]+"\n+"+parts[3]+"\n", `\`, ""))
-		}
-	}
 }
 
 func hereDocument(redirect *syntax.Redirect) (text string, known bool) {
@@ -186,8 +216,8 @@ func hereDocument(redirect *syntax.Redirect) (text string, known bool) {
 	case redirect.Word.Lit() == "" || strings.Contains(redirect.Word.Lit(), `\`):
 		return redirect.Hdoc.Lit(), true
 	}
-	// A variable costs only the line that it is in.
-	text, err := expand.Document(new(expand.Config), redirect.Hdoc)
+	// A variable or a command costs only the line that it is in.
+	text, err := expand.Document(&expand.Config{CmdSubst: func(io.Writer, *syntax.CmdSubst) error { return nil }}, redirect.Hdoc)
 	return text, err == nil
 }
 

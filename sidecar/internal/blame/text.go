@@ -43,6 +43,22 @@ func (t Text) Equals(other Text) bool {
 	return slices.EqualFunc(t, other, func(a, b line) bool { return a.key == b.key })
 }
 
+// blockAround gives the lines within reach of one, up to the first on each side that is indented less.
+func (t Text) blockAround(at, reach int) Text {
+	depth := func(l line) int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
+	inBlock := func(other int) bool {
+		return other >= max(at-reach, 0) && other < min(at+reach, len(t)) && (t[other].key == blankKey || depth(t[other]) >= depth(t[at]))
+	}
+	start, end := at, at
+	for inBlock(start - 1) {
+		start--
+	}
+	for inBlock(end) {
+		end++
+	}
+	return t[start:end]
+}
+
 func newLine(text string) line {
 	// Every version of a file passes through here, so the usual line takes no branch for each character.
 	var short [256]byte
@@ -120,6 +136,18 @@ func (w *wording) likeness(other *wording) float64 {
 		}
 	}
 	return 2 * float64(common) / float64(max(w.weight+other.weight, 1))
+}
+
+// sharedEnds counts the tokens with which two lines begin alike, and end alike.
+func (w *wording) sharedEnds(other *wording) (shared int) {
+	mine, theirs := w.tokens, other.tokens
+	for ; min(len(mine), len(theirs)) > 0 && mine[0] == theirs[0]; shared++ {
+		mine, theirs = mine[1:], theirs[1:]
+	}
+	for ; min(len(mine), len(theirs)) > 0 && mine[len(mine)-1] == theirs[len(theirs)-1]; shared++ {
+		mine, theirs = mine[:len(mine)-1], theirs[:len(theirs)-1]
+	}
+	return shared
 }
 
 func (w *wording) inOrder() []token {

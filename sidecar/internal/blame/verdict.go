@@ -6,8 +6,6 @@ const (
 	// strongLines distinctive lines are no chance, if they are half of a hunk. Overwhelming ones in one piece never are.
 	strongLines       = 3
 	overwhelmingLines = 10
-	// telling is the weight of neighbours that fixes a place.
-	telling = 8
 )
 
 // weighing is how much of a passage was found.
@@ -73,7 +71,7 @@ func (c *Change) upheld(trials, all []*trial) []*trial {
 	}
 	for _, t := range all {
 		w, id := t.weigh(t.evidence()), turnID{t.Chat, t.Turn}
-		if !inPlay[t] {
+		if !inPlay[t] || w.exact == 0 && t.fitsOldLinesAsWell() {
 			w = weighing{expected: w.expected}
 		}
 		weights[t] = w
@@ -109,11 +107,14 @@ func (c *Change) upheld(trials, all []*trial) []*trial {
 func (c *Change) standsAlone(t *trial, w, turn weighing) bool {
 	f := t.evidence()
 	switch {
-	case w.isStrong() || w.distinctive >= overwhelmingLines && f.longestPiece() >= overwhelmingLines:
+	case w.isStrong() || w.distinctive >= overwhelmingLines && f.longestPiece() >= overwhelmingLines,
+		w.distinctive >= strongLines && f.fillsARun():
 		return true
 	case t.Foreign:
 		return w.isEntire() && w.distinctive >= movedLines
 	case !w.isMostly() || w.distinctive == 0 && !w.isEntire() && !f.differsInOneName():
+		return false
+	case c.missesItsPlace(t):
 		return false
 	case c.replacesInPlace(t) && w.isEntire():
 		return true
@@ -127,54 +128,6 @@ func (c *Change) standsAlone(t *trial, w, turn weighing) bool {
 	}
 }
 
-// isPlaced reports whether a hunk was found among its neighbours, over the lines that it removed, or at its very line.
-func (c *Change) isPlaced(t *trial) bool {
-	f := t.evidence()
-	weight, matched := 0, 0
-	for _, laid := range f.laid {
-		for _, p := range laid.pairs {
-			if p.own.size() > 0 && !f.sought[p.own.start] && p.match > changed {
-				weight, matched = weight+f.lines[p.own.start].wording().weight, matched+p.own.size()
-			}
-		}
-	}
-	known := len(f.lines) - len(f.soughtLines())
-	if known == 0 && len(f.laid) > 0 && f.drift(f.laid[0]) == 0 && !t.isFragment() {
-		return true
-	}
-	return weight >= telling || known > 0 && matched == known || c.replacesInPlace(t)
-}
-
-// isNearItsPlace reports whether new lines, which the file has only once, stand a few lines from a neighbour of theirs,
-// as imports do after they are sorted.
-func (t *trial) isNearItsPlace() bool {
-	const reach = 8
-	f := t.added
-	if len(f.taken) == 0 || slices.Contains(t.removed.sought, true) || !f.hasWords() {
-		return false
-	}
-	if slices.ContainsFunc(f.soughtLines(), func(own int) bool { return f.lines[own].wording().hasWords() && f.target.repeats(f.lines[own].key) }) {
-		return false
-	}
-	at := f.taken[0].found.start
-	for _, near := range f.target.lines[max(at-reach, 0):min(at+reach, len(f.target.lines))] {
-		for own := range f.lines {
-			if f.numbers[own] == none && f.lines[own].key == near.key && f.lines[own].wording().hasWords() && !f.target.repeats(near.key) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (c *Change) replacesInPlace(t *trial) bool {
-	if len(t.added.taken) == 0 || !t.weigh(t.removed).isMostly() {
-		return false
-	}
-	gap := c.gapOf(min(t.added.taken[0].found.start, len(c.Origins)-1))
-	return slices.ContainsFunc(t.removed.taken, func(p pair) bool { return p.found.start >= gap.start && p.found.start < gap.end })
-}
-
 // isFragment reports whether all that was found of a hunk is a part of a line.
 func (t *trial) isFragment() bool {
 	return !slices.ContainsFunc(t.evidence().taken, func(p pair) bool { return p.match != partOfLine })
@@ -186,6 +139,46 @@ func (f *fit) longestPiece() (most int) {
 		most = max(most, f.distinctiveIn(laid))
 	}
 	return most
+}
+
+// fillsARun reports whether some run of changed lines holds several distinctive lines of a passage and nothing else,
+// as when only a part of an edit is kept or committed.
+func (f *fit) fillsARun() bool {
+	own := map[int]bool{}
+	for _, p := range f.taken {
+		for line := p.found.start; line < p.found.end && p.match == exact; line++ {
+			own[line] = true
+		}
+	}
+	distinctive, pure := 0, true
+	filled := func() bool { return pure && distinctive >= strongLines }
+	for line, changed := range f.target.changed {
+		switch l := &f.target.lines[line]; {
+		case !changed && filled():
+			return true
+		case !changed:
+			distinctive, pure = 0, true
+		case own[line]:
+			distinctive += oneIf(l.wording().distinctive && !f.target.repeats(l.key))
+		case l.wording().hasWords():
+			pure = false
+		}
+	}
+	return filled()
+}
+
+// fitsOldLinesAsWell reports whether the lines that a hunk took are no nearer to its own than to those it replaced.
+// They are then somebody else's change to the same lines.
+func (t *trial) fitsOldLinesAsWell() bool {
+	f, old := t.added, t.removed.soughtLines()
+	return len(old) > 0 && len(f.taken) > 0 && !slices.ContainsFunc(f.taken, func(p pair) bool {
+		if p.own.size() != 1 || p.found.size() != 1 {
+			return false
+		}
+		found := f.target.lines[p.found.start].wording()
+		own := found.sharedEnds(f.lines[p.own.start].wording())
+		return !slices.ContainsFunc(old, func(line int) bool { return found.sharedEnds(t.removed.lines[line].wording()) >= own })
+	})
 }
 
 func (f *fit) hasWords() bool {
