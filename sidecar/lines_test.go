@@ -177,7 +177,7 @@ func TestWhyAnswersWithTheRequest(t *testing.T) {
   When     TIME
   Branch   tax
   Commit   uncommitted
-  Since    unchanged, but for any formatting
+  Since    unchanged, but for any spacing, quotes, commas or round brackets
   More     backstory show 5f0c2a91 --turn 3
 
 Fix rounding, turn 2

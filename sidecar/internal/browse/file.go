@@ -78,7 +78,8 @@ func (b *Browser) openFile(ctx context.Context, params protocol.BlameParams) (f 
 func (f *openedFile) readRevision(ctx context.Context, revision string) error {
 	commit, err := f.git.ParseRevision(ctx, revision)
 	if errors.Is(err, gitlink.ErrNoRevision) {
-		return protocol.NewProblem(protocol.ProblemNotFound, "there is no revision %q in %s; name a branch, a tag or a commit", revision, f.workspace.Root)
+		return protocol.NewProblem(protocol.ProblemNotFound,
+			"there is no revision %q in %s; name a branch, a tag or a commit, or fetch it if the clone is shallow", revision, f.workspace.Root)
 	}
 	var file gitlink.File
 	if err == nil {

@@ -10,7 +10,8 @@ import (
 // "fix #123", names something of its own.
 var assentWords = strings.Fields(`
 	yes y yeah yep yup ya yea ok okay k kk sure fine alright right correct agreed agree approved approve confirm confirmed
-	lgtm good great perfect nice cool awesome excellent sounds looks seems makes sense works thanks thank you please pls plz
+	lgtm good great perfect nice cool awesome excellent sounds looks seems makes sense works thanks thank you please pls plz thx ty
+	ship thing absolutely definitely exactly
 	go ahead on for continue proceed resume carry keep going next again retry try do did make apply implement start begin fix
 	it that this these those them all both the a b c s so and then now with to me let lets us we can i like is
 	1 2 3 4 5 6 7 8 9 plan change changes option options step first second third one approach as suggested proposed recommended

@@ -63,7 +63,7 @@ func whyText(writers []protocol.Writer, several bool) string {
 	}
 	var blocks []string
 	for _, writer := range writers {
-		since := "unchanged, but for any formatting"
+		since := "unchanged, but for any spacing, quotes, commas or round brackets"
 		if writer.Match == protocol.MatchChanged {
 			since = changed
 		}

@@ -52,6 +52,14 @@ func (l Log) BeginsWithCheckout() bool {
 // BeginsWithRoot reports whether the first line is that of a commit with no parent.
 func (l Log) BeginsWithRoot() bool { return len(l) > 0 && isRootCommit(l[0]) }
 
+// NextCommitMerges reports whether the first commit made after a moment concludes a merge, whose lines are not traced.
+func (l Log) NextCommitMerges(after Moment) bool {
+	next := lists.Find(l, func(entry gitlink.LogEntry) bool {
+		return MomentOf(entry.Time) >= after && strings.HasPrefix(entry.Message, "commit")
+	})
+	return strings.HasPrefix(next.Message, "commit (merge)")
+}
+
 func isRootCommit(entry gitlink.LogEntry) bool {
 	return strings.HasPrefix(entry.Message, "commit (initial)") || strings.HasPrefix(entry.Message, "initial pull")
 }

@@ -58,6 +58,8 @@ func (r *repoFates) find(ctx context.Context, p *repoPass, verdicts []linkdb.Ver
 	r.settle(open, protocol.FateDefaultBranch, landedIn(walk.from(ctx, p.bases(ctx))))
 	r.settle(open, protocol.FateOtherBranch, landedIn(walk.from(ctx, slices.AppendSeq(pushed, maps.Values(tips)))))
 	r.settle(open, protocol.FateUncommitted, func(result link.TurnResult) bool { return result.Uncommitted })
+	heads := lists.Map(p.checkouts.Present(), func(c *linkdb.Checkout) string { return c.Head.Commit })
+	r.settle(open, fateUnknown, landedIn(walk.from(ctx, lists.Distinct(heads))))
 	if len(open) == 0 || p.progress.Problem != "" {
 		return ctx.Err()
 	}
@@ -114,6 +116,12 @@ func (r *repoFates) findGone(ctx context.Context, p *repoPass, missing map[TurnI
 	}
 	ignored, _ := p.git.Ignored(ctx, lists.Without(lists.Distinct(paths), []string{link.CommitsPath})) // without the git program, none is
 	horizon := p.horizon(ctx, since)
+	logs := map[int64]link.Log{}
+	for _, c := range p.checkouts {
+		if logs[c.ID], err = p.links.CheckoutLog(ctx, c.ID); err != nil {
+			return err
+		}
+	}
 	for id, placement := range placements {
 		for i, start := range placement.Starts() {
 			turn := TurnID{id, placement.Turns[i].ID}
@@ -121,12 +129,27 @@ func (r *repoFates) findGone(ctx context.Context, p *repoPass, missing map[TurnI
 			case !sought:
 			case !slices.ContainsFunc(placement.Turns[i].Edits, func(edit blame.Edit) bool { return !ignored[edit.Path] }):
 				delete(r.turns, turn)
-			case (horizon == 0 || start > horizon) && (len(result.Landings) > 0 || p.seesWorkIn(placement.Checkout)):
+			case horizon != 0 && start <= horizon:
+			case len(result.Landings) > 0:
 				r.turns[turn] = protocol.FateGone
+			case p.seesWorkIn(placement.Checkout) && !logs[placement.Checkout].NextCommitMerges(start):
+				if r.turns[turn], err = p.fateOfUnfound(ctx, placement.Turns[i].Edits); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return ctx.Err()
+}
+
+func (p *repoPass) fateOfUnfound(ctx context.Context, edits []blame.Edit) (protocol.Fate, error) {
+	diffs, err := p.links.Diffs(ctx, lists.Map(edits, func(edit blame.Edit) int64 { return edit.ID }))
+	for _, diff := range diffs {
+		if !blame.NewPatch(diff).IsTraceable() {
+			return fateUnknown, err
+		}
+	}
+	return protocol.FateGone, err
 }
 
 // horizon is the moment up to which the default branch's commits are not traced, or 0 if all since some moment are.

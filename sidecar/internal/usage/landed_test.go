@@ -151,6 +151,23 @@ func TestWhatCannotBeSeenIsNeverGone(t *testing.T) {
 			w.Repo.Git("switch", "--detach")
 			w.Chat("tax").Turn("Tax", write(w.Repo, "tax"))
 		},
+		"it is committed on a detached HEAD": func(_ *testing.T, w *apptest.World) {
+			w.Repo.Git("switch", "--detach")
+			w.Chat("tax").Turn("Tax", write(w.Repo, "tax"))
+			w.Repo.Commit("Add tax")
+		},
+		"it went into a merge": func(_ *testing.T, w *apptest.World) {
+			w.Repo.Git("switch", "-c", "side")
+			w.Repo.Append("side.go", "side")
+			w.Repo.Commit("Side")
+			w.Repo.Git("switch", "main")
+			w.Repo.Git("merge", "--no-ff", "--no-commit", "side")
+			w.Chat("tax").Turn("Resolve", write(w.Repo, "tax"))
+			w.Repo.Commit("Merge")
+		},
+		"a folder was deleted": func(_ *testing.T, w *apptest.World) {
+			w.Chat("tax").Turn("Clean up", cursortest.Shell("rm -rf legacy", ""))
+		},
 		"the clone is too shallow": func(_ *testing.T, w *apptest.World) {
 			w.Repo.Append("tax.go", apptest.Code("tax")...)
 			w.Cursor.Chat("tax", w.Git.Path("code/shallow")).Turn("Tax", cursortest.Edit(w.Git.Path("code/shallow/tax.go"), apptest.Code("tax")...))
