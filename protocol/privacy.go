@@ -21,6 +21,10 @@ type SetPrivacyParams struct {
 	// AddPatterns and RemovePatterns hold regular expressions in Go's syntax.
 	AddPatterns    []string `json:"addPatterns,omitempty"`
 	RemovePatterns []string `json:"removePatterns,omitempty"`
+	// AddTexts are plain text, as a view showed it. Each becomes a pattern.
+	AddTexts []string `json:"addTexts,omitempty"`
+	// ChatIDs are searched for what is added, besides the folder's chats.
+	ChatIDs []string `json:"chatIds,omitempty"`
 }
 
 // Privacy is the user's choices.
@@ -28,4 +32,16 @@ type Privacy struct {
 	MachineLocalOnly    bool     `json:"machineLocalOnly"`
 	RepositoryLocalOnly bool     `json:"repositoryLocalOnly"`
 	Patterns            []string `json:"patterns"`
+	// Added has an entry for each pattern or text that this request added, unless the chats could not be searched.
+	Added []AddedPattern `json:"added,omitempty"`
+}
+
+// AddedPattern says how much a new pattern hides.
+type AddedPattern struct {
+	Pattern string `json:"pattern"`
+	// Places counts its matches, and Chats the chats that have one.
+	Places int `json:"places"`
+	Chats  int `json:"chats"`
+	// Searched counts the chats that were looked at: those named, the branch's and the repository's newest.
+	Searched int `json:"searched"`
 }

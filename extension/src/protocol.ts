@@ -574,6 +574,10 @@ export interface SetPrivacyParams {
   /** AddPatterns and RemovePatterns hold regular expressions in Go's syntax. */
   addPatterns?: string[];
   removePatterns?: string[];
+  /** AddTexts are plain text, as a view showed it. Each becomes a pattern. */
+  addTexts?: string[];
+  /** ChatIDs are searched for what is added, besides the folder's chats. */
+  chatIds?: string[];
 }
 
 /** Privacy is the user's choices. */
@@ -581,6 +585,18 @@ export interface Privacy {
   machineLocalOnly: boolean;
   repositoryLocalOnly: boolean;
   patterns: string[];
+  /** Added has an entry for each pattern or text that this request added, unless the chats could not be searched. */
+  added?: AddedPattern[];
+}
+
+/** AddedPattern says how much a new pattern hides. */
+export interface AddedPattern {
+  pattern: string;
+  /** Places counts its matches, and Chats the chats that have one. */
+  places: number;
+  chats: number;
+  /** Searched counts the chats that were looked at: those named, the branch's and the repository's newest. */
+  searched: number;
 }
 
 /** ProblemKind lets a front end offer the next action. */

@@ -5,6 +5,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/outbound"
 )
 
 // GetPrivacy gives the choices that hold for the machine, and for a folder's repository if it is in one.
@@ -27,8 +28,19 @@ func (a *App) SetPrivacy(ctx context.Context, params protocol.SetPrivacyParams) 
 	if err != nil {
 		return protocol.Privacy{}, err
 	}
-	defer a.config.Editor.ChatsChanged()
-	return choices.ForRepo(repoID), a.WithdrawConsents(ctx, choices)
+	privacy := choices.ForRepo(repoID)
+	err = a.WithdrawConsents(ctx, choices)
+	a.config.Editor.ChatsChanged()
+	if added, _ := outbound.NewPatterns(params); err == nil && len(added) > 0 {
+		if repoID == 0 {
+			params.Folder = ""
+		}
+		var uncounted error
+		if privacy.Added, uncounted = a.CountMatches(ctx, added, params.Folder, params.ChatIDs); uncounted != nil {
+			a.warn(*protocol.NewProblem(protocol.ProblemOther, "The pattern is saved, but its matches could not be counted: %v", uncounted))
+		}
+	}
+	return privacy, err
 }
 
 // repoOfFolder is 0 where there is no repository, unless one is required.

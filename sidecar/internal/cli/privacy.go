@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/lists"
 )
 
 func newPrivacyCommand(t *terminal) *cobra.Command {
@@ -85,5 +87,14 @@ func privacyText(privacy protocol.Privacy) string {
 	if len(privacy.Patterns) > 0 {
 		patterns = strings.Join(privacy.Patterns, "\n            ")
 	}
-	return fmt.Sprintf("Local-only  %s\nPatterns    %s", state, patterns)
+	lines := []string{"Local-only  " + state, "Patterns    " + patterns}
+	return strings.Join(append(lines, lists.Map(privacy.Added, matchesText)...), "\n")
+}
+
+func matchesText(added protocol.AddedPattern) string {
+	searched := english.Plural(added.Searched, "recent chat", "")
+	if added.Places == 0 {
+		return fmt.Sprintf("`%s` matches nothing in %s.", added.Pattern, searched)
+	}
+	return fmt.Sprintf("`%s` matches %s in %d of %s.", added.Pattern, english.Plural(added.Places, "place", ""), added.Chats, searched)
 }

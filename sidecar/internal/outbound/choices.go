@@ -111,15 +111,13 @@ func (c *Choices) change(params protocol.SetPrivacyParams, repoID int64) error {
 		}
 	}
 	for _, pattern := range params.RemovePatterns {
-		if !slices.Contains(c.Patterns, pattern) {
+		before := len(c.Patterns)
+		c.Patterns = slices.DeleteFunc(c.Patterns, func(saved string) bool { return redact.Visible(saved) == redact.Visible(pattern) })
+		if len(c.Patterns) == before {
 			return protocol.NewProblem(protocol.ProblemNotFound, "there is no pattern `%s`; `backstory privacy` lists those there are", pattern)
 		}
 	}
-	c.Patterns = lists.Union(lists.Without(c.Patterns, params.RemovePatterns), params.AddPatterns)
-	for _, pattern := range params.AddPatterns {
-		if err := redact.CheckPattern(pattern); err != nil {
-			return protocol.NewProblem(protocol.ProblemInvalid, "%v", err)
-		}
-	}
-	return nil
+	added, err := NewPatterns(params)
+	c.Patterns = lists.Union(c.Patterns, added)
+	return err
 }

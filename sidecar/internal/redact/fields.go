@@ -18,6 +18,8 @@ const (
 	// roleRoot is a checkout's root, which would say nothing relative to itself.
 	roleRoot
 	roleJSON
+	// roleMarkdown is prose that is shown rendered.
+	roleMarkdown
 )
 
 func roleOf(fieldName string) role {
@@ -29,6 +31,8 @@ func roleOf(fieldName string) role {
 		return roleRoot
 	case "Arguments":
 		return roleJSON
+	case "Title", "Prompt", "Plan", "Text":
+		return roleMarkdown
 	default:
 		return roleProse
 	}

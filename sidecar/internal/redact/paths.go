@@ -54,15 +54,26 @@ func (p *paths) shorten(text string, keepRoots bool) string {
 	if keepRoots && location.Split(text).Scheme != "" {
 		text = "/" + strings.Join(folderOf(text).parts, "/")
 	}
+	shortened := reading{text: text}
 	if !keepRoots {
-		for _, root := range p.roots {
-			text = root.replace(text, relative)
-		}
+		shortened = p.withoutRoots(shortened)
 	}
+	return p.withoutHomes(shortened).text
+}
+
+func (p *paths) withoutRoots(r reading) reading {
+	for _, root := range p.roots {
+		r = r.then(func(text string) view { return root.replace(text, relative) })
+	}
+	return r
+}
+
+func (p *paths) withoutHomes(r reading) reading {
+	tilde := func(_ string, end int) (string, int) { return "~", end }
 	for _, home := range p.homes {
-		text = home.replaceDashed(home.replace(text, func(_ string, end int) (string, int) { return "~", end }))
+		r = r.then(func(text string) view { return home.replace(text, tilde) }).then(home.replaceDashed)
 	}
-	return text
+	return r
 }
 
 // relative gives what stands for a root that ends at end, and takes the separator with it if a name follows.
@@ -83,7 +94,7 @@ func isEscape(text string, start, end int) bool {
 	return previous-backslashes.skipBack(text, previous) != end-start
 }
 
-func (f folder) replace(text string, shorten func(text string, end int) (with string, until int)) string {
+func (f folder) replace(text string, shorten func(text string, end int) (with string, until int)) view {
 	edit := editor{source: text}
 	for i := 0; i < len(text); i++ {
 		if !separatorStarts[text[i]] {
@@ -107,7 +118,7 @@ func (f folder) replace(text string, shorten func(text string, end int) (with st
 		edit.replace(span{start, until}, with)
 		i = until - 1
 	}
-	return edit.view().text
+	return edit.view()
 }
 
 var (
@@ -194,13 +205,13 @@ func (f folder) pathStart(text string, start int) (from int, whole bool) {
 }
 
 // replaceDashed hides a home folder in the names that tools make from paths, such as Users-ann-code-app.
-func (f folder) replaceDashed(text string) string {
+func (f folder) replaceDashed(text string) view {
 	if len(f.parts) < 2 || !strings.Contains(text, "-") {
-		return text
+		return view{text: text}
 	}
 	words := strings.FieldsFunc(strings.Join(f.parts, "/"), func(char rune) bool { return char >= 0x80 || !alnums[char] })
 	if len(words) < 2 {
-		return text
+		return view{text: text}
 	}
 	edit := editor{source: text}
 	for at := range occurrences(text, strings.Join(words, "-")) {
@@ -208,5 +219,5 @@ func (f folder) replaceDashed(text string) string {
 			edit.replace(at, "~")
 		}
 	}
-	return edit.view().text
+	return edit.view()
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 
 	"backstory/sidecar/internal/chat"
 )
@@ -28,7 +27,7 @@ type Options struct {
 // Redactor is cheap to make, and safe for concurrent use.
 type Redactor struct {
 	secrets, halves *literals
-	patterns        []*regexp.Regexp
+	patterns        patterns
 	home            string
 	roots           []string
 }
@@ -37,25 +36,9 @@ type Redactor struct {
 func New(options Options) (*Redactor, error) {
 	secrets := spellings(options.Secrets)
 	r := &Redactor{secrets: newLiterals(secrets), halves: newLiterals(halves(secrets)), home: options.Home, roots: options.Roots}
-	for _, pattern := range options.Patterns {
-		if err := CheckPattern(pattern); err != nil {
-			return nil, err
-		}
-		r.patterns = append(r.patterns, regexp.MustCompile("(?m)"+pattern))
-	}
-	return r, nil
-}
-
-// CheckPattern says what is wrong with a user's pattern.
-func CheckPattern(pattern string) error {
-	compiled, err := regexp.Compile(pattern)
-	if err != nil {
-		return fmt.Errorf("the pattern `%s` is not a regular expression in Go's syntax: %w", pattern, err)
-	}
-	if compiled.MatchString("") {
-		return fmt.Errorf("the pattern `%s` matches empty text; make it need at least one character", pattern)
-	}
-	return nil
+	var err error
+	r.patterns, err = compilePatterns(options.Patterns)
+	return r, err
 }
 
 // Content is what is redacted together, so that a value given away by its label in one string is hidden in all.
@@ -88,13 +71,30 @@ func (r *Redactor) Redact(content Content, staying chat.Family) (redacted Conten
 	for i, f := range walk.fields {
 		walk.fields[i].found = search.field(f)
 	}
-	roots := r.roots
-	if len(content.Chats) > 0 {
-		roots = append([]string{content.Chats[0].Links.Repo}, roots...)
-	}
-	learned, paths := search.learned(), newPaths(r.home, roots)
+	learned, paths := search.learned(), r.pathsOf(content.Chats)
 	for _, f := range walk.fields[:leaving] {
+		f.found = append(f.found, r.patterns.findAsShown(f, paths)...)
 		count += f.rewrite(learned, paths)
 	}
 	return content, count, nil
+}
+
+func (r *Redactor) pathsOf(chats chat.Family) *paths {
+	if len(chats) == 0 {
+		return newPaths(r.home, r.roots)
+	}
+	return newPaths(r.home, append([]string{chats[0].Links.Repo}, r.roots...))
+}
+
+// CountMatches counts the places in some chats that the user's patterns hide.
+func (r *Redactor) CountMatches(chats chat.Family) (places int) {
+	var walk walker
+	walk.detach(reflect.ValueOf(&chats).Elem(), roleProse)
+	paths := r.pathsOf(chats)
+	for _, f := range walk.fields {
+		if f.role != roleLabel {
+			places += len(merge(append(r.patterns.find(*f.value), r.patterns.findAsShown(f, paths)...)))
+		}
+	}
+	return places
 }

@@ -72,15 +72,7 @@ func (s *search) plain(text string) []span {
 			s.seen[strings.Clone(value)] = true
 		}
 	}
-	found = slices.Concat(found, s.exact(text), keyBlocks(text, lower), bareTokens(text))
-	for _, pattern := range s.patterns {
-		for _, match := range pattern.FindAllStringIndex(text, -1) {
-			if match[1] > match[0] {
-				found = append(found, span{match[0], match[1]})
-			}
-		}
-	}
-	return found
+	return slices.Concat(found, s.exact(text), keyBlocks(text, lower), bareTokens(text), s.patterns.find(text))
 }
 
 // wrapped finds secrets that run over the end of a line.

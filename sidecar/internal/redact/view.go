@@ -2,6 +2,7 @@ package redact
 
 import (
 	"html"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -44,6 +45,28 @@ func (v view) changeAround(at int) (span, bool) {
 		return span{}, false
 	}
 	return v.changes[i].source, true
+}
+
+// reading is a text seen through several views, one after another.
+type reading struct {
+	text  string
+	views []view
+}
+
+func (r reading) then(look func(string) view) reading {
+	next := look(r.text)
+	return reading{next.text, append(slices.Clip(r.views), next)}
+}
+
+// find searches the reading, and gives the spans of the text that it began with.
+func (r reading) find(search func(string) []span) []span {
+	found := search(r.text)
+	for i := range found {
+		for _, v := range slices.Backward(r.views) {
+			found[i] = v.source(found[i])
+		}
+	}
+	return found
 }
 
 // editor builds a view from replacements, given in order.
