@@ -38,8 +38,10 @@ type Summary struct {
 	LinesRemoved int          `json:"linesRemoved"`
 	// Attached is set in a branch's list, when the chat is on that branch's pull request.
 	Attached *Attached `json:"attached"`
-	// Sync is null for a chat that was never sent to Opik, queued or excluded.
+	// Sync is null for a chat that was never sent to the Opik project in use, queued or excluded.
 	Sync *SyncStatus `json:"sync"`
+	// InOpik lists every place that the chat went to and has not been removed from, whatever Sync says.
+	InOpik []OpikSettings `json:"inOpik,omitempty"`
 }
 
 // BranchLink puts a chat on a branch.

@@ -1,5 +1,7 @@
 package protocol
 
+import "fmt"
+
 // Methods that send chats to Opik.
 const (
 	// DetectOpik tells which connection the settings, the environment and ~/.opik.config describe. It sends nothing.
@@ -14,8 +16,10 @@ const (
 	SetAutoSync Request[AutoSyncParams, None] = "opik/setAutoSync"
 	// ExcludeFromOpik keeps chats from being sent, or lets them be sent again.
 	ExcludeFromOpik Request[ExcludeParams, None] = "opik/exclude"
-	// RemoveFromOpik deletes the chats' threads, and excludes them.
+	// RemoveFromOpik is opik/delete without the account of what was where.
 	RemoveFromOpik Request[ChatsParams, None] = "opik/remove"
+	// DeleteFromOpik excludes chats, and deletes their threads wherever they went. A failure names where they still are.
+	DeleteFromOpik Request[ChatsParams, OpikRemoval] = "opik/delete"
 	// GetOpikThread gives the address of a chat's thread.
 	GetOpikThread Request[ChatParams, ThreadResult] = "opik/thread"
 )
@@ -25,6 +29,11 @@ type OpikSettings struct {
 	URL       string `json:"url,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 	Project   string `json:"project,omitempty"`
+}
+
+// Describe names the destination in a sentence.
+func (s OpikSettings) Describe() string {
+	return fmt.Sprintf("the project %q of the workspace %q at %s", s.Project, s.Workspace, s.URL)
 }
 
 // VerifyOpikParams is a connection to try. The URL may be as people paste it.
@@ -58,6 +67,8 @@ type SyncParams struct {
 	Project    string   `json:"project,omitempty"`
 	// Recheck compares turns that were already sent with the server, and sends what it has lost.
 	Recheck bool `json:"recheck,omitempty"`
+	// NoToolSpans leaves out the spans of tool calls. The turns stay without them until a recheck.
+	NoToolSpans bool `json:"noToolSpans,omitempty"`
 }
 
 // SyncPlan counts what is not in Opik yet.
@@ -65,6 +76,11 @@ type SyncPlan struct {
 	Connection OpikConnection `json:"connection"`
 	Chats      int            `json:"chats"`
 	Turns      int            `json:"turns"`
+	// Spans is the most that those turns add to the monthly quota, and ToolSpans how many of them are tool calls.
+	Spans     int `json:"spans"`
+	ToolSpans int `json:"toolSpans"`
+	// Large means that the user should hear of the quota first.
+	Large bool `json:"large"`
 }
 
 // SyncResult counts what a sync did.
@@ -114,6 +130,16 @@ type AutoSyncParams struct {
 type ExcludeParams struct {
 	IDs      []string `json:"ids"`
 	Excluded bool     `json:"excluded"`
+}
+
+// OpikRemoval says what a removal found. All of its chats are now excluded.
+type OpikRemoval struct {
+	// Deleted holds the ids of the chats that were in Opik, and Absent those of the others.
+	Deleted []string `json:"deleted"`
+	Absent  []string `json:"absent"`
+	// From lists the places that held any.
+	From     []OpikSettings `json:"from"`
+	Warnings []string       `json:"warnings"`
 }
 
 // ThreadResult is a page in Opik.

@@ -3,6 +3,7 @@ import { registerCommands } from './commands';
 import { Log } from './common/log';
 import { canOpenInCursor } from './host/cursor';
 import { Session } from './host/session';
+import { tellWhenConsentEnds } from './opik/consent';
 import { withRemedies } from './remedies';
 import type { Services } from './services';
 import { afterStart } from './setup/installation';
@@ -29,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new Sidebar(sidecar, listings),
     new StatusBar(sidecar, listings),
     ...registerCommands(services),
+    tellWhenConsentEnds(services),
     sidecar.onDidChangeState(
       (state) => state.kind === 'running' && withRemedies(services, () => afterStart(services, state)),
     ),

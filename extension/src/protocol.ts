@@ -42,8 +42,10 @@ export interface Requests {
   'opik/setAutoSync': { params: AutoSyncParams; result: None };
   /** ExcludeFromOpik keeps chats from being sent, or lets them be sent again. */
   'opik/exclude': { params: ExcludeParams; result: None };
-  /** RemoveFromOpik deletes the chats' threads, and excludes them. */
+  /** RemoveFromOpik is opik/delete without the account of what was where. */
   'opik/remove': { params: ChatsParams; result: None };
+  /** DeleteFromOpik excludes chats, and deletes their threads wherever they went. A failure names where they still are. */
+  'opik/delete': { params: ChatsParams; result: OpikRemoval };
   /** GetOpikThread gives the address of a chat's thread. */
   'opik/thread': { params: ChatParams; result: ThreadResult };
   /** GetPrivacy gives the choices that hold for a folder. */
@@ -238,8 +240,10 @@ export interface Summary {
   linesRemoved: number;
   /** Attached is set in a branch's list, when the chat is on that branch's pull request. */
   attached: Attached | null;
-  /** Sync is null for a chat that was never sent to Opik, queued or excluded. */
+  /** Sync is null for a chat that was never sent to the Opik project in use, queued or excluded. */
   sync: SyncStatus | null;
+  /** InOpik lists every place that the chat went to and has not been removed from, whatever Sync says. */
+  inOpik?: OpikSettings[];
 }
 
 /** BranchLink puts a chat on a branch. */
@@ -502,6 +506,8 @@ export interface SyncParams {
   project?: string;
   /** Recheck compares turns that were already sent with the server, and sends what it has lost. */
   recheck?: boolean;
+  /** NoToolSpans leaves out the spans of tool calls. The turns stay without them until a recheck. */
+  noToolSpans?: boolean;
 }
 
 /** SyncPlan counts what is not in Opik yet. */
@@ -509,6 +515,11 @@ export interface SyncPlan {
   connection: OpikConnection;
   chats: number;
   turns: number;
+  /** Spans is the most that those turns add to the monthly quota, and ToolSpans how many of them are tool calls. */
+  spans: number;
+  toolSpans: number;
+  /** Large means that the user should hear of the quota first. */
+  large: boolean;
 }
 
 /** SyncResult counts what a sync did. */
@@ -554,6 +565,16 @@ export interface AutoSyncParams {
 export interface ExcludeParams {
   ids: string[];
   excluded: boolean;
+}
+
+/** OpikRemoval says what a removal found. All of its chats are now excluded. */
+export interface OpikRemoval {
+  /** Deleted holds the ids of the chats that were in Opik, and Absent those of the others. */
+  deleted: string[];
+  absent: string[];
+  /** From lists the places that held any. */
+  from: OpikSettings[];
+  warnings: string[];
 }
 
 /** ThreadResult is a page in Opik. */

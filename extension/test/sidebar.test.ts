@@ -54,6 +54,16 @@ test('a row shows what is known, and no zeros', () => {
   );
 });
 
+test('a chat that Opik still has says where, and can be removed', () => {
+  const inOpik = [{ url: 'http://localhost:5173/api', workspace: 'default', project: 'alpha' }];
+  for (const sync of [null, { state: 'excluded', reason: null } as const]) {
+    const chat = summary({ sync, inOpik });
+    assert.match(rowDescription(chat, now), /still in Opik$/);
+    assert.equal(standing(chat).at(-1)?.text, 'Still in Opik, in the project “alpha” on localhost:5173');
+    assert.match(menuFlags(chat, { onBranch: true, localOnly: false }), /\binOpik\b/);
+  }
+});
+
 test('local-only takes sending off a row’s menu, and leaves the ways to take things back', () => {
   const chat = summary({ attached: { number: 7, url: '', stale: false }, sync: { state: 'synced', reason: null } });
   assert.equal(menuFlags(chat, { onBranch: true, localOnly: true }), 'chat linked attached included inOpik inCursor');

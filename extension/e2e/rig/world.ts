@@ -28,6 +28,7 @@ export interface Trace {
   id: string;
   threadId: string;
   prompt: string;
+  toolSpans: number;
 }
 
 /**
@@ -71,6 +72,11 @@ export class World {
     return this.call('reachPresent');
   }
 
+  /** A time, in milliseconds, later than all that has happened in the world. Its clock may be seconds ahead. */
+  now(): Promise<number> {
+    return this.call('now');
+  }
+
   /** Makes a repository on an unborn main. Its origin is on the GitHub stand-in. */
   async repo(name: string, { isPublic = false } = {}): Promise<Repo> {
     return new Repo(this, await this.call('repo', { name, isPublic }));
@@ -94,6 +100,15 @@ export class World {
   /** Opik answers the next write by asking for a long wait. */
   throttleOpik(): Promise<void> {
     return this.call('throttleOpik');
+  }
+
+  setOpikDown(isDown: boolean): Promise<void> {
+    return this.call('setOpikDown', { isDown });
+  }
+
+  /** Starts an empty, self-hosted Opik, and resolves with its address. */
+  anotherOpik(): Promise<string> {
+    return this.call('anotherOpik');
   }
 
   scratchFolder(name: string): string {

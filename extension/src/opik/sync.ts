@@ -4,11 +4,12 @@ import { commandId } from '../common/commandNames';
 import { answered, commandAction, confirm, confirmLoss, inform, openPage, warn } from '../common/dialogs';
 import { cancellably, whileBusy } from '../common/progress';
 import { count, nameChats, withoutIcons } from '../common/text';
-import type { OpikConnection, SyncParams, SyncResult } from '../protocol';
+import type { OpikConnection, Summary, SyncParams, SyncPlan, SyncResult } from '../protocol';
+import { withRemedies } from '../remedies';
 import type { Services } from '../services';
 import type { Sidecar } from '../sidecar/sidecar';
 import { connectToOpik, warnOfOpikExtension } from './connect';
-import { describeSync, destination } from './outcome';
+import { describeRemoval, describeSpans, describeSync, destination, destinations } from './outcome';
 
 const whatIsSent = 'Prompts, replies, tool calls and their output are sent, with secrets redacted.';
 
@@ -52,7 +53,7 @@ export async function enableAutoSync(services: Services, targets: Targets): Prom
   const connection = await connected(services);
   await confirm(
     `Sync chats in ${name} automatically?`,
-    `From now on, each turn goes to ${destination(connection)} when it has finished. ${whatIsSent}`,
+    `From now on, each Cursor turn goes to ${destination(connection)} when it has finished. Changing the server, workspace or project turns this off. ${whatIsSent}`,
     'Turn On',
   );
   await services.sidecar.request('opik/setAutoSync', { folder, enabled: true });
@@ -65,18 +66,39 @@ export async function disableAutoSync({ sidecar }: Services, targets: Targets): 
   inform(`Automatic sync is off for ${name}.`);
 }
 
-export async function setExcluded({ sidecar }: Services, targets: Targets, excluded: boolean): Promise<void> {
-  const { ids } = distinct(await targets.chats(excluded ? 'Exclude from Opik' : 'Allow in Opik Again'));
-  await sidecar.request('opik/exclude', { ids, excluded });
+export async function exclude(services: Services, targets: Targets): Promise<void> {
+  const { ids, chats } = distinct(await targets.chats('Exclude from Opik'));
+  await services.sidecar.request('opik/exclude', { ids, excluded: true });
+  const sent = chats.filter(({ inOpik }) => inOpik);
+  if (sent.length > 0) {
+    inform(`Opik gets no more of ${nameChats(sent)}, and keeps what it has.`, {
+      title: 'Remove from Opik…',
+      run: () => withRemedies(services, () => remove(services, sent)),
+    });
+  }
 }
 
-export async function removeFromOpik({ sidecar }: Services, targets: Targets): Promise<void> {
-  const { ids, chats } = distinct(await targets.chats('Remove from Opik'));
-  const detail =
-    'The thread and its traces are deleted there, with any feedback on them, and the chat is excluded from later syncs.';
+export async function allowAgain(services: Services, targets: Targets): Promise<void> {
+  const { ids, chats } = distinct(await targets.chats('Allow in Opik Again'));
+  await services.sidecar.request('opik/exclude', { ids, excluded: false });
+  inform(`Allowed ${nameChats(chats)} in Opik again. Automatic sync sends only later turns.`, {
+    title: 'Sync Earlier Turns…',
+    run: () => withRemedies(services, () => sync(services, { ids })),
+  });
+}
+
+export async function removeFromOpik(services: Services, targets: Targets): Promise<void> {
+  await remove(services, distinct(await targets.chats('Remove from Opik')).chats);
+}
+
+async function remove({ sidecar }: Services, chats: Summary[]): Promise<void> {
+  const places = new Map(chats.flatMap(({ inOpik = [] }) => inOpik).map((place) => [JSON.stringify(place), place]));
+  const where = places.size > 0 ? `from ${destinations([...places.values()])}` : 'there';
+  const detail = `The thread and its traces are deleted ${where}, with any feedback on them, and the chat is excluded from later syncs.`;
   await confirmLoss(`Remove ${nameChats(chats)} from Opik?`, detail, 'Remove');
-  await whileBusy('Removing from Opik', sidecar.request('opik/remove', { ids }));
-  inform(`Removed ${nameChats(chats)} from Opik.`);
+  const ids = chats.map(({ id }) => id);
+  const removal = await whileBusy('Removing from Opik', sidecar.request('opik/delete', { ids }));
+  (removal.warnings.length > 0 ? warn : inform)(describeRemoval(removal, chats));
 }
 
 export async function openInOpik({ sidecar }: Services, targets: Targets): Promise<void> {
@@ -97,11 +119,7 @@ async function sync(services: Services, params: SyncParams): Promise<void> {
   const plan = await cancellably('Counting what is not in Opik yet', (token) =>
     sidecar.request('opik/plan', params, token),
   );
-  if (plan.turns > 0) {
-    const question = `Send ${count(plan.turns, 'turn')} of ${count(plan.chats, 'chat')} to Opik?`;
-    await confirm(question, `They go to ${destination(plan.connection)}. ${whatIsSent}`, 'Sync');
-  }
-  const result = await send(sidecar, params);
+  const result = await send(sidecar, plan.turns > 0 ? await agree(plan, params) : params);
   for (const { chatId, turnId, reason } of result.refused) {
     log.warn(`Opik refused turn ${turnId} of chat ${chatId}: ${reason}`);
   }
@@ -110,6 +128,16 @@ async function sync(services: Services, params: SyncParams): Promise<void> {
   } else {
     inform(describeSync(result));
   }
+}
+
+/** Asks, and gives the sync that the user chose. */
+async function agree(plan: SyncPlan, params: SyncParams): Promise<SyncParams> {
+  const question = `Send ${count(plan.turns, 'turn')} of ${count(plan.chats, 'chat')} to Opik?`;
+  const detail = `They go to ${destination(plan.connection)}. ${whatIsSent}\n\n${describeSpans(plan)}`;
+  const lean = 'Sync Without Tool Spans';
+  const choices = plan.large && plan.toolSpans > 0 ? ['Sync', lean] : ['Sync'];
+  const choice = await answered(vscode.window.showInformationMessage(question, { modal: true, detail }, ...choices));
+  return { ...params, noToolSpans: choice === lean };
 }
 
 function send(sidecar: Sidecar, params: SyncParams): Promise<SyncResult> {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Summary } from '../protocol';
+import { staysInOpik } from './wording';
 
 // A narrow sidebar cuts off a row's description, but never its badge. The row's URI says which badge it has.
 const scheme = 'backstory-chat';
@@ -10,7 +11,7 @@ export function badgeUri(chat: Summary): vscode.Uri {
     scheme,
     path: `/${chat.id}`,
     query: chat.attached ? attached : '',
-    fragment: chat.sync?.state,
+    fragment: staysInOpik(chat) ? `${chat.sync?.state ?? 'elsewhere'}InOpik` : chat.sync?.state,
   });
 }
 
@@ -27,6 +28,8 @@ const syncBadges: Record<string, vscode.FileDecoration> = {
   synced: badge('✓'),
   waiting: badge('↑'),
   excluded: badge('⊘'),
+  excludedInOpik: badge('⊘☁'),
+  elsewhereInOpik: badge('☁'),
   failed: badge('!', 'list.warningForeground'),
 };
 

@@ -1,4 +1,5 @@
 import { count, dotted } from '../common/text';
+import { destinations } from '../opik/outcome';
 import type { Summary, SyncStatus } from '../protocol';
 import { age } from './ages';
 
@@ -28,7 +29,13 @@ export function rowDescription(chat: Summary, now: Date): string {
     linesChanged(chat),
     attached && `#${attached.number}${attached.stale ? ' outdated' : ''}`,
     sync?.state,
+    staysInOpik(chat) && 'still in Opik',
   );
+}
+
+/** Opik has the chat, though its state there does not say so: it is excluded, or in another project. */
+export function staysInOpik({ sync, inOpik = [] }: Summary): boolean {
+  return inOpik.length > 0 && (!sync || sync.state === 'excluded');
 }
 
 /** A chat's age and size, spelt out. */
@@ -56,8 +63,17 @@ export function standing(chat: Summary): Fact[] {
     chat.removed && { icon: 'history', text: 'Cursor no longer has this chat; this is Backstory’s copy' },
     attached && { icon: 'git-pull-request', text: `Attached to #${attached.number}${newer}` },
     sync && syncFact(sync),
+    placesFact(chat),
   ];
   return facts.filter((fact) => !!fact);
+}
+
+function placesFact(chat: Summary): Fact | undefined {
+  const { inOpik = [] } = chat;
+  if (staysInOpik(chat)) {
+    return { icon: 'cloud', text: `Still in Opik, in ${destinations(inOpik)}` };
+  }
+  return inOpik.length > 1 ? { icon: 'cloud', text: `In ${destinations(inOpik)}` } : undefined;
 }
 
 function syncFact({ state, reason }: SyncStatus): Fact {
@@ -80,7 +96,7 @@ export function menuFlags(chat: Summary, place: { onBranch: boolean; localOnly: 
     !place.localOnly && 'sendable',
     chat.attached && 'attached',
     state === 'excluded' ? 'excluded' : 'included',
-    state && state !== 'excluded' && 'inOpik',
+    (staysInOpik(chat) || (state && state !== 'excluded')) && 'inOpik',
     chat.source === 'ide' && !chat.removed && 'inCursor',
   ];
   return flags.filter(Boolean).join(' ');

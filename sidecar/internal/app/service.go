@@ -37,8 +37,19 @@ func (s *Service) DataDir() string { return s.config.DataDir }
 // SetFolders names the folders that Watch follows.
 func (s *Service) SetFolders(folders []string) { s.window.setFolders(folders) }
 
-// Configure replaces the editor's settings.
+// Configure sets the editor's settings, before any work.
 func (s *Service) Configure(settings protocol.Settings) { s.window.settings.Store(&settings) }
+
+// Reconfigure replaces them. It looks at Opik's destination on both sides of the change, so that even one that is
+// taken back at once ends the consent to automatic sync.
+func (s *Service) Reconfigure(ctx context.Context, settings protocol.Settings) {
+	follow := func() {
+		_ = s.Do(ctx, func(a *App) error { return a.FollowDestination(ctx) }) // the watcher reports trouble with the index
+	}
+	follow()
+	s.Configure(settings)
+	follow()
+}
 
 const maxOpenings = 3
 

@@ -46,7 +46,7 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 
 	a.Syncer = &opiksync.Syncer{
 		Store: x, Links: x.Links, Catalog: chats, Linker: links, Gate: a.gate, Sources: a.opikSources, HTTP: a.httpClient,
-		Now: config.Now, Warn: a.warn, Progress: progress(protocol.TaskSync), Notify: editor.ChatsChanged,
+		Now: config.Now, Warn: a.warn, Progress: progress(protocol.TaskSync), Notify: editor.ChatsChanged, InWindow: state.IsWatching,
 	}
 	a.Attacher = &attach.Attacher{
 		Store: x, Links: x.Links, Catalog: chats, Opik: a.Syncer, Gate: a.gate, OpenGit: links.Git, FileWriters: links.FileWriters, FindPull: a.findPull,

@@ -97,6 +97,9 @@ func titleWithState(summary protocol.Summary) string {
 	if summary.Sync != nil {
 		states = append(states, string(summary.Sync.State))
 	}
+	if len(summary.InOpik) > 0 && (summary.Sync == nil || summary.Sync.State == protocol.SyncExcluded) {
+		states = append(states, "still in Opik")
+	}
 	title := chat.Excerpt(summary.Title, titleWidth)
 	if len(states) == 0 {
 		return title

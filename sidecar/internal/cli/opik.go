@@ -3,12 +3,14 @@ package cli
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/lists"
 )
 
 func newOpikCommand(t *terminal) *cobra.Command {
@@ -50,8 +52,8 @@ func newOpikAutoCommand(t *terminal) *cobra.Command {
 	return &cobra.Command{
 		Use:   "auto on|off",
 		Short: "Send this repository's turns as they finish, or stop",
-		Long: "Send this repository's turns as they finish, from now on. The editor does the sending, while it is open " +
-			"and connected to the same server, workspace and project. `backstory sync --repo` sends the earlier turns.",
+		Long: "Send this repository's Cursor turns as they finish, from now on. The editor does the sending, while it is open " +
+			"and connected to the same server, workspace and project; changing any of them turns it off. `backstory sync --repo` sends the earlier turns.",
 		Example:   "  backstory opik auto on",
 		ValidArgs: []string{"on", "off"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
@@ -71,7 +73,7 @@ func newOpikAutoCommand(t *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return t.report(params, fmt.Sprintf("While the editor is open, this repository's new turns go to %s.", describeOpik(connection)))
+			return t.report(params, fmt.Sprintf("While the editor is open, this repository's new Cursor turns go to %s.", describeOpik(connection)))
 		},
 	}
 }
@@ -84,7 +86,11 @@ func newOpikExcludeCommand(t *terminal, verb, short string, excluded bool) *cobr
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, ids []string) error {
 			return answer(command.Context(), t, (*app.App).ExcludeFromOpik, protocol.ExcludeParams{IDs: ids, Excluded: excluded}, func(protocol.None) string {
-				return fmt.Sprintf("%s %sd.", english.Plural(len(ids), "chat", ""), verb)
+				done := fmt.Sprintf("%s %sd.", english.Plural(len(ids), "chat", ""), verb)
+				if excluded {
+					return done + " What Opik already has stays there until `backstory opik remove ID`."
+				}
+				return done + " Automatic sync sends only later turns; `backstory sync ID` sends the earlier ones."
 			})
 		},
 	}
@@ -94,27 +100,38 @@ func newOpikRemoveCommand(t *terminal) *cobra.Command {
 	var yes bool
 	command := &cobra.Command{
 		Use:     "remove ID...",
-		Short:   "Delete chats from Opik, and exclude them",
+		Short:   "Delete chats from wherever in Opik they went, and exclude them",
 		Example: "  backstory opik remove 5f0c2a91 --yes",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, ids []string) error {
-			connection, err := call(command.Context(), t, (*app.App).DetectOpik, protocol.None{})
-			if err != nil {
-				return err
-			}
-			chats := english.Plural(len(ids), "chat", "")
-			if !yes && connection.Configured {
-				if err := t.confirm(command.Context(), fmt.Sprintf("Delete %s, with any comments and scores, from %s?", chats, describeOpik(connection))); err != nil {
+			if !yes {
+				question := fmt.Sprintf("Delete %s, with any comments and scores, from every Opik project that was sent to?", english.Plural(len(ids), "chat", ""))
+				if err := t.confirm(command.Context(), question); err != nil {
 					return err
 				}
 			}
-			return answer(command.Context(), t, (*app.App).RemoveFromOpik, protocol.ChatsParams{IDs: ids}, func(protocol.None) string {
-				return fmt.Sprintf("%s deleted from Opik, and excluded.", chats)
-			})
+			removal, err := call(command.Context(), t, (*app.App).DeleteFromOpik, protocol.ChatsParams{IDs: ids})
+			if err != nil {
+				return err
+			}
+			t.warn(removal.Warnings)
+			return t.report(removal, describeRemoval(removal))
 		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "delete without asking")
 	return command
+}
+
+func describeRemoval(removal protocol.OpikRemoval) string {
+	var lines []string
+	if len(removal.Deleted) > 0 {
+		places := english.WordSeries(lists.Map(removal.From, protocol.OpikSettings.Describe), "and")
+		lines = append(lines, fmt.Sprintf("%s deleted from %s, and excluded.", english.Plural(len(removal.Deleted), "chat", ""), places))
+	}
+	for _, id := range removal.Absent {
+		lines = append(lines, id+": It was not in Opik. It is now excluded.")
+	}
+	return strings.Join(lines, "\n")
 }
 
 func newOpikURLCommand(t *terminal) *cobra.Command {

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
@@ -14,7 +16,7 @@ import (
 
 func newSyncCommand(t *terminal) *cobra.Command {
 	var params protocol.SyncParams
-	var dryRun bool
+	var dryRun, yes bool
 	command := &cobra.Command{
 		Use:   "sync [ID...]",
 		Short: "Send the branch's chats to Opik",
@@ -22,7 +24,8 @@ func newSyncCommand(t *terminal) *cobra.Command {
 			"Opik is set as its SDKs are: OPIK_URL_OVERRIDE, OPIK_API_KEY, OPIK_WORKSPACE, OPIK_PROJECT_NAME or ~/.opik.config.",
 		Example: `  backstory sync
   backstory sync 5f0c2a91 --project experiments
-  backstory sync --all --dry-run`,
+  backstory sync --all --dry-run
+  backstory sync --all --no-tool-spans`,
 		RunE: func(command *cobra.Command, ids []string) error {
 			if params.IDs = ids; len(ids) > 0 && (params.All || params.Repository || params.Branch != "") {
 				return usageErrorf("name chats, or use one of --branch, --repo and --all, but not both")
@@ -33,6 +36,12 @@ func newSyncCommand(t *terminal) *cobra.Command {
 			if dryRun {
 				return planSync(command.Context(), t, params)
 			}
+			// A program that runs us may leave us its terminal as input, but it reads the output.
+			if !yes && !t.json && isTerminal(t.stdin) && isTerminal(t.stdout) && isTerminal(t.stderr) {
+				if err := askIfLarge(command.Context(), t, &params); err != nil {
+					return err
+				}
+			}
 			return runSync(command.Context(), t, params)
 		},
 	}
@@ -41,7 +50,9 @@ func newSyncCommand(t *terminal) *cobra.Command {
 	flags.BoolVar(&params.Repository, "repo", false, "send every chat of the repository")
 	flags.BoolVarP(&params.All, "all", "a", false, "send every chat on this machine")
 	flags.StringVar(&params.Project, "project", "", "send to this Opik `project` instead of the usual one")
-	flags.BoolVar(&params.Recheck, "recheck", false, "also send again whatever Opik has lost or somebody deleted there")
+	flags.BoolVar(&params.Recheck, "recheck", false, "also send again whatever Opik lacks: what was lost or deleted there, and tool spans that were left out")
+	flags.BoolVar(&params.NoToolSpans, "no-tool-spans", false, "leave out the spans of tool calls, to spare the monthly quota")
+	flags.BoolVarP(&yes, "yes", "y", false, "do not ask before a large sync; without a terminal it never asks")
 	flags.BoolVar(&dryRun, "dry-run", false, "count what would be sent, and send nothing")
 	command.MarkFlagsMutuallyExclusive("branch", "repo", "all")
 	return command
@@ -49,9 +60,48 @@ func newSyncCommand(t *terminal) *cobra.Command {
 
 func planSync(ctx context.Context, t *terminal, params protocol.SyncParams) error {
 	return answer(ctx, t, (*app.App).PlanSync, params, func(plan protocol.SyncPlan) string {
-		return fmt.Sprintf("Would send %s of %s to %s.",
-			english.Plural(plan.Turns, "turn", ""), english.Plural(plan.Chats, "chat", ""), describeOpik(plan.Connection))
+		return "Would send " + describePlan(plan)
 	})
+}
+
+func describePlan(plan protocol.SyncPlan) string {
+	text := fmt.Sprintf("%s of %s to %s.", english.Plural(plan.Turns, "turn", ""), english.Plural(plan.Chats, "chat", ""), describeOpik(plan.Connection))
+	if plan.Spans > 0 {
+		text += "\nThat is up to " + english.Plural(plan.Spans, "span", "")
+		if plan.ToolSpans > 0 {
+			text += fmt.Sprintf(", or %s without tool spans", humanize.Comma(int64(plan.Spans-plan.ToolSpans)))
+		}
+		text += "."
+	}
+	if plan.Large {
+		text += " Opik Cloud's monthly quota counts spans, and once it is spent the workspace takes no traces, production included."
+	}
+	return text
+}
+
+// askIfLarge may change params to leave out tool spans.
+func askIfLarge(ctx context.Context, t *terminal, params *protocol.SyncParams) error {
+	plan, err := call(ctx, t, (*app.App).PlanSync, *params)
+	if err != nil || !plan.Large {
+		return err
+	}
+	return askAboutQuota(ctx, t, plan, params)
+}
+
+func askAboutQuota(ctx context.Context, t *terminal, plan protocol.SyncPlan, params *protocol.SyncParams) error {
+	t.sayf("This sends %s", describePlan(plan))
+	if plan.ToolSpans == 0 {
+		return t.confirm(ctx, "Send them?")
+	}
+	switch answer, err := t.ask(ctx, "Send them? [y]es, [w]ithout tool spans, [N]o:"); answer {
+	case "y", "yes":
+		return nil
+	case "w", "without":
+		params.NoToolSpans = true
+		return nil
+	default:
+		return cmp.Or(err, errDeclined)
+	}
 }
 
 func runSync(ctx context.Context, t *terminal, params protocol.SyncParams) error {
@@ -87,5 +137,5 @@ func describeSync(result protocol.SyncResult) string {
 }
 
 func describeOpik(connection protocol.OpikConnection) string {
-	return fmt.Sprintf("the project %q of the workspace %q at %s", connection.Project, connection.Workspace, connection.URL)
+	return protocol.OpikSettings{URL: connection.URL, Workspace: connection.Workspace, Project: connection.Project}.Describe()
 }

@@ -111,7 +111,19 @@ func (t *terminal) confirm(ctx context.Context, question string) error {
 	if !isTerminal(t.stdin) {
 		return errors.New("there is no terminal to ask on, so nothing was done; add --yes to go ahead")
 	}
-	_, _ = fmt.Fprint(t.stderr, printable(question), " [y/N] ")
+	answer, err := t.ask(ctx, question+" [y/N]")
+	if err == nil && answer != "y" && answer != "yes" {
+		return errDeclined
+	}
+	return err
+}
+
+var errDeclined = errors.New("nothing was done")
+
+// ask returns the line that the user types, in lower case.
+func (t *terminal) ask(ctx context.Context, question string) (string, error) {
+	t.progress.clear()
+	_, _ = fmt.Fprint(t.stderr, printable(question), " ")
 	answers := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(t.stdin).ReadString('\n')
@@ -119,11 +131,8 @@ func (t *terminal) confirm(ctx context.Context, question string) error {
 	}()
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
+		return "", ctx.Err()
 	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was done")
-		}
-		return nil
+		return answer, nil
 	}
 }

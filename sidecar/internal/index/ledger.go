@@ -50,6 +50,21 @@ func (x *Index) ThreadStatuses(ctx context.Context, destination string, ids []st
 		WHERE destination = ? AND chat_id IN (SELECT value FROM json_each(?)) AND status IS NOT NULL`, destination, db.JSON(ids))
 }
 
+// LedgerThread is a chat that was sent to a destination, or was about to be.
+type LedgerThread struct {
+	Destination, ChatID string
+	Status              ThreadStatus
+}
+
+// LedgerThreads returns the chats' threads at every destination.
+func (x *Index) LedgerThreads(ctx context.Context, ids []string) (threads []LedgerThread, err error) {
+	var row LedgerThread
+	err = db.EachRow(ctx, x.state, []any{&row.Destination, &row.ChatID, db.FromJSON(&row.Status)}, func() { threads, row = append(threads, row), LedgerThread{} },
+		`SELECT destination, chat_id, coalesce(status, '{}') FROM opik_threads
+		WHERE chat_id IN (SELECT value FROM json_each(?)) ORDER BY destination`, db.JSON(ids))
+	return threads, err
+}
+
 // UsesOpik reports whether any chat was ever sent, queued or excluded.
 func (x *Index) UsesOpik(ctx context.Context) (bool, error) {
 	return db.Value[bool](ctx, x.state, `SELECT EXISTS (SELECT 1 FROM opik_threads) OR EXISTS (SELECT 1 FROM opik_excluded)`)

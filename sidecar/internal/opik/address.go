@@ -94,7 +94,8 @@ func (c Config) projectPage(workspace, projectID string) ProjectPage {
 	return ProjectPage(site + "/" + url.PathEscape(workspace) + "/projects/" + url.PathEscape(projectID))
 }
 
-// Thread is the address of a chat's thread, whatever its age.
+// Thread is the address of a chat's thread, whatever its age. Every version of Opik's interface has /traces, and the
+// newest forwards it to /logs. Older ones choose the list by `type`, and later ones by `tab` and `logsType`.
 func (p ProjectPage) Thread(chatID string) string {
-	return string(p) + "/logs?logsType=threads&thread=" + url.QueryEscape(chatID) + "&time_range=alltime" //nolint:misspell // Opik's word
+	return string(p) + "/traces?tab=logs&logsType=threads&type=threads&thread=" + url.QueryEscape(chatID) + "&time_range=alltime" //nolint:misspell // Opik's word
 }

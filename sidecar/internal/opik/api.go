@@ -25,6 +25,10 @@ func (c *Client) Verify(ctx context.Context) error {
 	return c.explain(err)
 }
 
+func (c *Client) checkAccess(ctx context.Context) error {
+	return c.call(ctx, post("/auth", struct{}{}), nil)
+}
+
 // ProjectPage looks up the project's page, which needs its id and the workspace's real name.
 func (c *Client) ProjectPage(ctx context.Context) (ProjectPage, error) {
 	var project struct {
@@ -52,8 +56,7 @@ func isNotFound(err error) bool { return refusalIn(err).status == http.StatusNot
 
 // thread lists a chat's traces, in the order of Opik's thread view.
 func (c *Client) thread(ctx context.Context, chatID string) ([]*stored, error) {
-	filter := []map[string]string{{"field": "thread_id", "operator": "=", "value": chatID}}
-	traces, err := c.list(ctx, "/traces", url.Values{"filters": {string(encode(filter))}})
+	traces, err := c.list(ctx, "/traces", filter("thread_id", chatID))
 	return slices.DeleteFunc(traces, func(trace *stored) bool { return trace.ThreadID != chatID }), err
 }
 
@@ -74,63 +77,62 @@ func (c *Client) trace(ctx context.Context, id string) (*stored, error) {
 	return found, nil
 }
 
+// hasThread is not a list read.
+func (c *Client) hasThread(ctx context.Context, chatID string) (bool, error) {
+	err := c.call(ctx, post("/traces/threads/retrieve", object{"project_name": c.config.Project, "thread_id": chatID, "truncate": true}), nil)
+	if isMissing(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func filter(field, value string) url.Values {
+	return url.Values{"filters": {string(encode([]object{{"field": field, "operator": "=", "value": value}}))}}
+}
+
 func (c *Client) list(ctx context.Context, path string, query url.Values) ([]*stored, error) {
-	query.Set("project_name", c.config.Project)
-	query.Set("size", strconv.Itoa(pageSize))
-	query.Set("exclude", `["input","output"]`)
-	query.Set("strip_attachments", "true")
 	var rows []*stored
 	seen := map[string]bool{}
 	for number := 1; ; number++ {
-		var page struct {
-			Total   *int     `json:"total"`
-			Content []stored `json:"content"`
-		}
-		query.Set("page", strconv.Itoa(number))
-		err := c.call(ctx, get(path+"?"+query.Encode()), &page)
-		switch {
-		case number == 1 && isNotFound(err):
-			return nil, nil // the first write makes the project
-		case err != nil:
+		page, total, err := c.page(ctx, path, query, number, pageSize)
+		if err != nil {
 			return nil, err
-		case page.Total == nil:
-			return nil, errNotOpik
 		}
 		before := len(rows)
-		for _, row := range page.Content {
+		for _, row := range page {
 			if !seen[row.ID] {
 				seen[row.ID] = true
-				rows = append(rows, &row)
+				rows = append(rows, row)
 			}
 		}
-		if len(rows) == before || len(rows) >= *page.Total {
+		if len(rows) == before || len(rows) >= total {
 			slices.SortFunc(rows, byID)
 			return rows, nil
 		}
 	}
 }
 
-func (c *Client) deleteTraces(ctx context.Context, ids []string) error {
-	for some := range slices.Chunk(ids, maxBatchRows) {
-		if err := c.call(ctx, post("/traces/delete", map[string]any{"ids": some}), nil); err != nil {
-			return err
-		}
+// page is one list read.
+func (c *Client) page(ctx context.Context, path string, query url.Values, number, size int) (rows []*stored, total int, err error) {
+	query.Set("project_name", c.config.Project)
+	query.Set("page", strconv.Itoa(number))
+	query.Set("size", strconv.Itoa(size))
+	query.Set("exclude", `["input","output"]`)
+	query.Set("strip_attachments", "true")
+	if err := c.waitToList(ctx, path); err != nil {
+		return nil, 0, err
 	}
-	return nil
-}
-
-func (c *Client) deleteThread(ctx context.Context, chatID string) error {
-	err := c.call(ctx, post("/traces/threads/delete", map[string]any{"project_name": c.config.Project, "thread_ids": []string{chatID}}), nil)
-	if !isNotFound(err) && refusalIn(err).status != http.StatusMethodNotAllowed {
-		return err
+	var page struct {
+		Total   *int     `json:"total"`
+		Content []stored `json:"content"`
 	}
-	// An older server lacks that call, or there is no such project, or the address is wrong.
-	if err := c.call(ctx, post("/auth", struct{}{}), nil); err != nil {
-		return err
+	switch err := c.call(ctx, get(path+"?"+query.Encode()), &page); {
+	case number == 1 && isNotFound(err):
+		return nil, 0, nil // the first write makes the project
+	case err != nil:
+		return nil, 0, err
+	case page.Total == nil:
+		return nil, 0, errNotOpik
 	}
-	traces, err := c.thread(ctx, chatID)
-	if err != nil {
-		return err
-	}
-	return c.deleteTraces(ctx, lists.Map(traces, func(trace *stored) string { return trace.ID }))
+	return lists.Map(page.Content, func(row stored) *stored { return &row }), *page.Total, nil
 }

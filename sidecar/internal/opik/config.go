@@ -129,6 +129,18 @@ func (c Config) Server() string { return c.URL + " " + strings.ToLower(c.Workspa
 // Destination names the server, workspace and project. Opik matches a project's name ignoring case.
 func (c Config) Destination() string { return c.Server() + " " + strings.ToLower(c.Project) }
 
+// ParseDestination is the reverse of Destination, less the case of the names.
+func ParseDestination(destination string) protocol.OpikSettings {
+	url, rest, _ := strings.Cut(destination, " ")
+	workspace, project, _ := strings.Cut(rest, " ")
+	return protocol.OpikSettings{URL: url, Workspace: workspace, Project: project}
+}
+
+// Settings names the destination.
+func (c Config) Settings() protocol.OpikSettings {
+	return protocol.OpikSettings{URL: c.URL, Workspace: c.Workspace, Project: c.Project}
+}
+
 // Connection describes the destination without its key.
 func (c Config) Connection() protocol.OpikConnection {
 	return protocol.OpikConnection{

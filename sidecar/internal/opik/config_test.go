@@ -120,6 +120,6 @@ func TestBadSettingsNeverShowTheKey(t *testing.T) {
 }
 
 func TestThreadAddressOnCloud(t *testing.T) {
-	equal(t, "https://www.comet.com/opik/acme/projects/p1/logs?logsType=threads&thread=a%26b&time_range=alltime",
+	equal(t, "https://www.comet.com/opik/acme/projects/p1/traces?tab=logs&logsType=threads&type=threads&thread=a%26b&time_range=alltime",
 		Config{URL: cloudURL}.projectPage("acme", "p1").Thread("a&b"))
 }

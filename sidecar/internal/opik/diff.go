@@ -45,6 +45,9 @@ func (d *delivery) prepareSpans(b *batch, turn Turn, spans []*row, spansThere []
 	for _, span := range spansThere {
 		unmatched[span.field(fieldSpanKey)] = span
 	}
+	if entry.NoToolSpans {
+		spans = withoutNewTools(spans, unmatched)
+	}
 	ids := map[string]string{}
 	for _, span := range spans {
 		there := unmatched[span.key]

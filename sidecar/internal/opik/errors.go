@@ -112,7 +112,8 @@ func (c *Client) explainRefusal(r *refusal) *protocol.Problem {
 	case r.status == http.StatusUnauthorized || r.status == http.StatusForbidden:
 		return c.explainKey(r)
 	case r.status == http.StatusPaymentRequired:
-		return protocol.NewProblem(protocol.ProblemOpikQuota, "The Opik workspace %q has used up its quota (%v). Raise the plan's limit and sync again; nothing is lost.", workspace, r)
+		return protocol.NewProblem(protocol.ProblemOpikQuota, "The Opik workspace %q has used up its monthly quota of spans (%v), and takes no traces from anyone, "+
+			"production included. Raise the plan's limit or wait for next month, then sync again, without tool spans to use fewer; nothing is lost.", workspace, r)
 	case r.status == http.StatusNotFound || r.status == http.StatusMethodNotAllowed:
 		return protocol.NewProblem(protocol.ProblemOpikNotConnected, "%s has no Opik workspace %q (%v). Check the URL and the workspace; a self-hosted Opik has only \"default\".", c.config.URL, workspace, r)
 	case r.status == http.StatusTooManyRequests:

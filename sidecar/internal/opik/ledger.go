@@ -2,6 +2,7 @@ package opik
 
 import (
 	"context"
+	"slices"
 
 	"backstory/sidecar/internal/lists"
 )
@@ -23,6 +24,8 @@ type Record struct {
 	Generation int `json:"generation,omitempty"`
 	// Turns are by turn id.
 	Turns map[string]Entry `json:"turns,omitempty"`
+	// Undeleted holds the ids of traces whose removal has not been confirmed.
+	Undeleted []string `json:"undeleted,omitempty"`
 }
 
 // Entry is what is known of one turn.
@@ -34,6 +37,10 @@ type Entry struct {
 	SpanTime int64  `json:"spanTime,omitempty"`
 	// Fingerprint is that of the turn as it was sent, or refused.
 	Fingerprint string `json:"fingerprint,omitempty"`
+	// Body is that of the turn when it was last asked for.
+	Body string `json:"body,omitempty"`
+	// NoToolSpans means that the user chose to send the turn without them.
+	NoToolSpans bool `json:"noToolSpans,omitempty"`
 	// Pinned marks a trace that stays where it is, even out of order.
 	Pinned bool `json:"pinned,omitempty"`
 }
@@ -60,6 +67,17 @@ func (r Record) Arrived() bool {
 	return false
 }
 
+// MayBeThere reports whether the server may hold any trace of the thread, even one whose reply was lost.
+func (r Record) MayBeThere() bool { return len(r.traceIDs()) > 0 }
+
+func (r Record) traceIDs() []string {
+	ids := slices.Clone(r.Undeleted)
+	for _, entry := range r.Turns {
+		ids = append(ids, entry.TraceID)
+	}
+	return lists.Distinct(ids)
+}
+
 // Settled reports whether sending the thread would make no request.
 func (r Record) Settled(thread Thread) bool {
 	return len(r.Due(thread)) == 0 && len(r.gone(thread)) == 0
@@ -82,13 +100,14 @@ func (r Record) Due(thread Thread) []int {
 	return due
 }
 
-// Doubt makes every turn due again, so that the next delivery compares it with the server.
+// Doubt makes every turn due again, so that the next delivery compares all of it, tool spans too, with the server.
 func (r Record) Doubt() {
 	for id, entry := range r.Turns {
 		if entry.State == Sent {
 			entry.State = Pending
-			r.Turns[id] = entry
 		}
+		entry.NoToolSpans = false
+		r.Turns[id] = entry
 	}
 }
 

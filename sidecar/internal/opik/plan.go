@@ -43,10 +43,11 @@ func (d *delivery) plan(ctx context.Context, there survey) ([]job, error) {
 		}
 	}
 	for _, job := range jobs {
-		id := d.thread.Turns[job.position].ID
-		entry := d.record.Turns[id]
-		entry.State, entry.SpanTime = Pending, d.window.firstAccepted(entry.SpanTime, idTime(entry.TraceID))
-		d.record.Turns[id] = entry
+		turn := d.thread.Turns[job.position]
+		entry := d.record.Turns[turn.ID]
+		entry.SpanTime = d.window.firstAccepted(entry.SpanTime, idTime(entry.TraceID))
+		d.record.Turns[turn.ID] = entry
+		d.ask(turn)
 	}
 	return jobs, nil
 }

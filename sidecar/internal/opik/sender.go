@@ -26,6 +26,9 @@ type Sender struct {
 	batchBytes int
 	// failures counts batches in a row that failed without saying why.
 	failures int
+	// newThreads counts the threads looked for that the ledger knew nothing of.
+	newThreads int
+	census     *census
 }
 
 // NewSender sends through client.
@@ -68,19 +71,6 @@ func (s *Sender) Send(ctx context.Context, thread Thread) (Result, error) {
 		err = s.paced(ctx, d.run)
 	}
 	return d.result(), err
-}
-
-// Remove deletes a chat's thread, and forgets that its turns were sent.
-func (s *Sender) Remove(ctx context.Context, chatID string) error {
-	record, err := s.ledger.Record(ctx, chatID)
-	if err != nil {
-		return err
-	}
-	// The ledger goes first: a turn that it lacks is looked for on the server, but one that it holds is not.
-	if err := s.ledger.SaveRecord(ctx, chatID, Record{Generation: record.Generation + 1}); err != nil {
-		return err
-	}
-	return s.client.explain(s.client.deleteThread(ctx, chatID))
 }
 
 // paced runs work on the rate budget that all processes share.
@@ -132,8 +122,15 @@ func (d *delivery) settled() bool {
 // queue notes the turns that were asked for and have not arrived, so that they are seen to be waiting.
 func (d *delivery) queue() {
 	for _, position := range d.due() {
-		d.setState(d.thread.Turns[position].ID, Pending)
+		d.ask(d.thread.Turns[position])
 	}
+}
+
+// ask notes that a turn is wanted in Opik, and in which form.
+func (d *delivery) ask(turn Turn) {
+	entry := d.record.Turns[turn.ID]
+	entry.State, entry.Body, entry.NoToolSpans = Pending, turn.Body, entry.NoToolSpans || d.thread.NoToolSpans
+	d.record.Turns[turn.ID] = entry
 }
 
 func (d *delivery) setState(turnID string, state State) {

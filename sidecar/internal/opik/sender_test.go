@@ -1,7 +1,6 @@
 package opik
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -272,21 +271,5 @@ func TestEachProjectGetsItsOwnIDs(t *testing.T) {
 	equal(t, Result{Sent: 1}, r.sync())
 	if traces := r.traces(); traces[0].ID == traces[1].ID {
 		t.Errorf("both projects have the trace %s", traces[0].ID)
-	}
-}
-
-func TestRemoveDeletesTheThreadAndALaterSyncUsesNewIDs(t *testing.T) {
-	for _, older := range []bool{false, true} {
-		r := newRig(t, opiktest.Options{NoThreadDelete: older})
-		check(t, NewSender(r.client(), r.ledger).Remove(context.Background(), "never sent"))
-		r.turn("One", time.Hour, say("Done."))
-		r.sync()
-		first := r.traces()[0].ID
-		check(t, NewSender(r.client(), r.ledger).Remove(context.Background(), r.chat.ID))
-		equal(t, 0, len(r.traces())+len(r.server.Spans("")))
-		equal(t, Result{Sent: 1}, r.sync())
-		if r.traces()[0].ID == first {
-			t.Error("the id of a deleted trace was used again")
-		}
 	}
 }

@@ -120,7 +120,7 @@ func (b *spanBuilder) addModelCall(parentKey, model string, steps []chat.Step) {
 
 func (b *spanBuilder) addTool(parentKey string, step chat.Step) *row {
 	tool := step.Tool
-	span := b.add(parentKey, toolName(tool), "tool", step.ID, step.StartedAt, step.EndedAt)
+	span := b.add(parentKey, toolName(tool), typeTool, step.ID, step.StartedAt, step.EndedAt)
 	span.Tags = validTags("tool", span.Name, tool.Status)
 	span.Input = span.fit("input", arguments(tool), maxStepChars)
 	span.Output = span.fit("output", known(object{"output": tool.Output, "diff": tool.Diff, "error": tool.Error}), maxStepChars)

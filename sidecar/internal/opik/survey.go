@@ -16,7 +16,7 @@ type survey struct {
 }
 
 func (d *delivery) survey(ctx context.Context) (survey, error) {
-	all, err := d.client.thread(ctx, d.thread.ID)
+	all, err := d.traces(ctx, d.thread.ID, d.record)
 	if err != nil {
 		return survey{}, err
 	}

@@ -11,6 +11,8 @@ import (
 type Thread struct {
 	ID    string
 	Turns []Turn
+	// NoToolSpans leaves tool spans out of the turns that are due, now and when they are updated.
+	NoToolSpans bool
 	// Load gives the content of the turn at a position.
 	Load func(ctx context.Context, position int) (Content, error)
 }
@@ -25,6 +27,8 @@ type Turn struct {
 	Start time.Time
 	// Fingerprint changes whenever the turn's Content would, apart from what it says of the whole chat.
 	Fingerprint string
+	// Body changes only with what was said and done in the turn, and not with its links.
+	Body string
 	// Hold keeps the turn back this time.
 	Hold bool
 

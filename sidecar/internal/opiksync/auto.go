@@ -56,7 +56,7 @@ func (a *Auto) Tick(ctx context.Context, s *Syncer) error {
 		return err
 	}
 	if len(consents) == 0 || version == a.version && !a.unsettled {
-		// With no consent we stay unsettled: other settings may bring one back without a change to the index.
+		// With no consent we stay unsettled: other settings may lead to another window's without a change to the index.
 		a.version, a.lookedAt, a.unsettled = version, now, len(consents) == 0
 		return nil
 	}
@@ -84,8 +84,8 @@ func (a *Auto) pass(ctx context.Context, s *Syncer, consents map[int64]consent) 
 				}
 			}
 			// The user may have changed the destination, or turned it off, while we were sending.
-			if run.ledger.config.Destination() != given.Destination || !s.AutoSyncOn(ctx, repoID) {
-				return nil
+			if now, err := s.consents(ctx); err != nil || !now[repoID].Since.Equal(given.Since) || run.ledger.config.Destination() != given.Destination {
+				return err
 			}
 			unsettled = true
 			if err := a.send(ctx, run, id, given); err != nil {

@@ -3,21 +3,22 @@ package opiksync
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/opik"
 )
 
-// destination names the ledger in use, without waiting for the editor's key. It is "" if the settings are bad.
-func (s *Syncer) destination(ctx context.Context) string {
+// inUse is the destination in use, found without waiting for the editor's key. It is zero if the settings are bad.
+func (s *Syncer) inUse(ctx context.Context) opik.Config {
 	sources := s.Sources(ctx)
 	sources.SavedKeys = nil
 	config, err := opik.Resolve(sources)
 	if err != nil {
-		return ""
+		return opik.Config{}
 	}
-	return config.Destination()
+	return config
 }
 
 // connectedOpik fails unless the user has named a server or a key.
@@ -70,31 +71,37 @@ func (s *Syncer) VerifyOpik(ctx context.Context, params protocol.VerifyOpikParam
 	return config.Connection(), client.Verify(ctx)
 }
 
-// GetOpikThread gives the address of a chat's thread.
+// GetOpikThread gives the address of a chat's thread: in the project in use, or else in another that holds it.
 func (s *Syncer) GetOpikThread(ctx context.Context, params protocol.ChatParams) (protocol.ThreadResult, error) {
 	id, err := s.resolveThread(ctx, params.ID)
 	if err != nil {
 		return protocol.ThreadResult{}, err
 	}
-	url, err := s.threadURL(ctx, id, true)
-	if err == nil && url == "" {
-		err = protocol.NewProblem(protocol.ProblemNotFound, "This chat is not in Opik. Sync it first.")
+	held, err := s.holders(ctx, []string{id})
+	if err != nil {
+		return protocol.ThreadResult{}, err
 	}
+	if len(held[id]) == 0 {
+		return protocol.ThreadResult{}, protocol.NewProblem(protocol.ProblemNotFound, "This chat is not in Opik. Sync it first.")
+	}
+	inUse := s.inUse(ctx)
+	destination := held[id][max(slices.Index(held[id], inUse.Destination()), 0)]
+	url, err := s.threadURL(ctx, destination, id, true)
 	return protocol.ThreadResult{URL: url}, err
 }
 
-// ThreadURL is "" for a chat that is not in Opik. It asks the server at most once for each project.
+// ThreadURL is "" for a chat that is not in the project in use. It asks the server at most once for each project.
 func (s *Syncer) ThreadURL(ctx context.Context, chatID string) (string, error) {
-	return s.threadURL(ctx, chatID, false)
-}
-
-// threadURL can refresh the project's page, since a project that is deleted and made again has a new id.
-func (s *Syncer) threadURL(ctx context.Context, chatID string, refresh bool) (string, error) {
-	destination := s.destination(ctx)
+	destination := s.inUse(ctx).Destination()
 	statuses, err := s.Store.ThreadStatuses(ctx, destination, []string{chatID})
 	if err != nil || !statuses[chatID].Arrived {
 		return "", err
 	}
+	return s.threadURL(ctx, destination, chatID, false)
+}
+
+// threadURL can refresh the project's page, since a project that is deleted and made again has a new id.
+func (s *Syncer) threadURL(ctx context.Context, destination, chatID string, refresh bool) (string, error) {
 	setting := "opik.page " + destination
 	var page opik.ProjectPage
 	if err := s.Store.Setting(ctx, setting, &page); err != nil {
@@ -104,7 +111,7 @@ func (s *Syncer) threadURL(ctx context.Context, chatID string, refresh bool) (st
 		return page.Thread(chatID), nil
 	}
 	var fresh opik.ProjectPage
-	_, client, err := s.connect(s.Sources(ctx))
+	_, client, err := s.connectTo(ctx, placeOf(destination, s.inUse(ctx)))
 	if err == nil {
 		fresh, err = client.ProjectPage(ctx)
 	}

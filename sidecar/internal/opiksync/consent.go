@@ -10,6 +10,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/opik"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -20,6 +21,10 @@ const consentsSetting = "opik.auto"
 type consent struct {
 	Destination string    `json:"destination"`
 	Since       time.Time `json:"since"`
+	// Agents are those whose chats the user was asked about. None means Cursor.
+	Agents []string `json:"agents,omitempty"`
+	// ByCommand means that a terminal's settings named the destination, and not an editor's.
+	ByCommand bool `json:"byCommand,omitempty"`
 	// TurnCounts says how long the chats were then, for those whose turns may carry no time.
 	TurnCounts map[string]int `json:"turnCounts,omitempty"`
 }
@@ -40,6 +45,9 @@ func (s *Syncer) SetAutoSync(ctx context.Context, params protocol.AutoSyncParams
 	if !params.Enabled {
 		return protocol.None{}, s.changeConsents(ctx, func(consents map[int64]consent) { delete(consents, w.RepoID) })
 	}
+	if err := s.FollowDestination(ctx); err != nil {
+		return protocol.None{}, err
+	}
 	given, err := s.newConsent(ctx, w.RepoID)
 	if err != nil {
 		return protocol.None{}, err
@@ -53,9 +61,19 @@ func (s *Syncer) SetAutoSync(ctx context.Context, params protocol.AutoSyncParams
 
 // WithdrawConsents turns automatic sync off, so that turns from a local-only time do not leave after it.
 func (s *Syncer) WithdrawConsents(ctx context.Context, choices outbound.Choices) error {
-	return s.changeConsents(ctx, func(consents map[int64]consent) {
-		maps.DeleteFunc(consents, func(repoID int64, _ consent) bool { return choices.Refusal(repoID) != nil })
-	})
+	_, err := s.endConsents(ctx, func(repoID int64, _ consent) bool { return choices.Refusal(repoID) != nil })
+	return err
+}
+
+// endConsents writes only if there is one to end.
+func (s *Syncer) endConsents(ctx context.Context, over func(repoID int64, given consent) bool) (ended bool, err error) {
+	var consents map[int64]consent
+	err = s.Store.Setting(ctx, consentsSetting, &consents)
+	before := len(consents)
+	if maps.DeleteFunc(consents, over); err != nil || len(consents) == before {
+		return false, err
+	}
+	return true, s.changeConsents(ctx, func(consents map[int64]consent) { maps.DeleteFunc(consents, over) })
 }
 
 func (s *Syncer) changeConsents(ctx context.Context, change func(map[int64]consent)) error {
@@ -79,7 +97,9 @@ func (s *Syncer) newConsent(ctx context.Context, repoID int64) (consent, error) 
 		return consent{}, err
 	}
 	rows, err := s.Store.Rows(ctx, ids)
-	given := consent{Destination: config.Destination(), Since: s.Now(), TurnCounts: map[string]int{}}
+	given := consent{
+		Destination: config.Destination(), Since: s.Now(), Agents: []string{chat.AgentCursor}, ByCommand: !s.InWindow(), TurnCounts: map[string]int{},
+	}
 	for _, row := range rows {
 		if row.Source != chat.SourceIDE {
 			given.TurnCounts[row.ID] = row.TurnCount
@@ -90,35 +110,56 @@ func (s *Syncer) newConsent(ctx context.Context, repoID int64) (consent, error) 
 
 // consents returns those that were given for the destination in use, by repository.
 func (s *Syncer) consents(ctx context.Context) (map[int64]consent, error) {
+	if err := s.FollowDestination(ctx); err != nil {
+		return nil, err
+	}
 	var consents map[int64]consent
 	if err := s.Store.Setting(ctx, consentsSetting, &consents); err != nil || len(consents) == 0 {
 		return nil, err
 	}
-	destination := s.destination(ctx)
+	destination := s.inUse(ctx).Destination()
 	maps.DeleteFunc(consents, func(_ int64, given consent) bool { return given.Destination != destination })
 	return consents, nil
 }
 
+// AutoSyncOn is asked by whoever works in the repository, and so first ends a consent that is for elsewhere.
 func (s *Syncer) AutoSyncOn(ctx context.Context, repoID int64) bool {
-	consents, _ := s.consents(ctx) // what cannot be read sends nothing, so it is off
+	_ = s.endIfElsewhere(ctx, repoID) // such a consent is off here anyway, and the next look tries again
+	consents, _ := s.consents(ctx)    // what cannot be read sends nothing, so it is off
 	_, on := consents[repoID]
 	return on
 }
 
-// holdBack lets through the turns that finished after consent, and those that the user has asked for by hand.
+// holdBack lets through the turns that consent allows, once they have finished.
 func (c consent) holdBack(now time.Time) holdBack {
 	return func(o *outgoing) (unfinished bool) {
 		o.thread = withRefusedHeld(o.thread, o.record)
 		due := o.record.Due(o.thread)
 		for position := range o.thread.Turns {
 			turn := &o.thread.Turns[position]
-			if _, asked := o.record.Turns[turn.ID]; !asked && !c.covers(o.family[0], position) {
+			if !c.allows(o, position) {
 				turn.Hold = true
 			} else if position == len(o.thread.Turns)-1 && slices.Contains(due, position) && !o.lastTurnFinished(now) {
 				turn.Hold, unfinished = true, true
 			}
 		}
 		return unfinished
+	}
+}
+
+// allows takes the turns that finished after consent. An earlier one is only kept up to date as it was asked for:
+// what it has gained since is from a time when automatic sync was off.
+func (c consent) allows(o *outgoing, position int) bool {
+	turn := o.thread.Turns[position]
+	entry, asked := o.record.Turns[turn.ID]
+	switch {
+	case len(c.Agents) > 0 && !slices.Contains(c.Agents, chat.AgentCursor):
+		return false
+	case o.readmitted.follows(turn, o.work[position].Turn()):
+		return entry.State == opik.Sent && entry.Body == turn.Body
+	default:
+		// A ledger from before bodies were noted has none.
+		return c.covers(o.family[0], position) || asked && cmp.Or(entry.Body, turn.Body) == turn.Body
 	}
 }
 

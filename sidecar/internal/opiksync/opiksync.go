@@ -4,6 +4,7 @@ package opiksync
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"backstory/gitlink"
@@ -47,6 +48,12 @@ type Syncer struct {
 	Progress func(done, total int)
 	// Notify says that lists may have changed.
 	Notify func()
+	// InWindow tells an editor's window, which does the automatic sending, from a command.
+	InWindow func() bool
+
+	// following guards lastDestination, which is the one in use when this process last looked.
+	following       sync.Mutex
+	lastDestination string
 }
 
 // Store is what syncing needs of the index.
@@ -58,6 +65,7 @@ type Store interface {
 	ContentHashes(ctx context.Context, ids []string) (map[string]string, error)
 	Excluded(ctx context.Context, ids []string) ([]string, error)
 	Head(ctx context.Context, id string) (*chat.Chat, error)
+	LedgerThreads(ctx context.Context, ids []string) ([]index.LedgerThread, error)
 	Lock(ctx context.Context, name string) (unlock func(), err error)
 	Rows(ctx context.Context, ids []string) ([]index.Row, error)
 	SaveThreadRecord(ctx context.Context, destination, chatID string, record any) error

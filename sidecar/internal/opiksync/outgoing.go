@@ -24,10 +24,12 @@ type outgoing struct {
 	run    *syncRun
 	thread opik.Thread
 	record opik.Record
-	facts  syncFacts
-	family chat.Family
-	work   []chat.Work
-	row    index.Row
+	// readmitted is when the chat was last allowed again after an exclusion.
+	readmitted readmission
+	facts      syncFacts
+	family     chat.Family
+	work       []chat.Work
+	row        index.Row
 
 	// common is what all turns share, and pullRequestURLs has one for each. Both are set by the first turn that is sent.
 	common          opik.Content
@@ -94,6 +96,9 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (o *outgoing, err err
 	if o.record, err = r.ledger.Record(ctx, row.ID); err != nil {
 		return nil, err
 	}
+	if o.readmitted, err = r.ledger.readmission(ctx, row.ID); err != nil {
+		return nil, err
+	}
 	if r.recheck {
 		o.record.Doubt()
 	}
@@ -109,7 +114,7 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (o *outgoing, err err
 // outline puts the user's patterns in each fingerprint, so that a new one also hides what was sent before.
 func (o *outgoing) outline(patterns []string) {
 	c := o.family[0]
-	o.thread = opik.Thread{ID: c.ID, Load: o.content}
+	o.thread = opik.Thread{ID: c.ID, Load: o.content, NoToolSpans: o.run.noToolSpans}
 	occurrences := map[string]int{}
 	var lastKnown time.Time
 	for _, work := range o.work {
@@ -123,6 +128,7 @@ func (o *outgoing) outline(patterns []string) {
 		o.thread.Turns = append(o.thread.Turns, opik.Turn{
 			ID: turn.ID, FormerID: chat.PromptID(turn.Prompt, occurrences[turn.Prompt]), RequestID: turn.RequestID, Start: start,
 			Fingerprint: turnFingerprint(turn, delegated, location.Name(c.Links.Repo), o.facts.pullRequest(turn).URL, patterns),
+			Body:        fingerprint(turn, delegated),
 		})
 		occurrences[turn.Prompt]++
 	}

@@ -24,6 +24,8 @@ type syncRun struct {
 	named bool
 	// recheck doubts what the ledger says has arrived.
 	recheck bool
+	// noToolSpans spares the quota.
+	noToolSpans bool
 	// halted, when set, is why nothing is sent: chats with something due are only marked.
 	halted error
 	// remotes are by checkout.
@@ -51,6 +53,11 @@ func (r *syncRun) send(ctx context.Context, id string, hold holdBack) (result op
 	}
 	if r.recheck {
 		if err := r.ledger.SaveRecord(ctx, id, out.record); err != nil {
+			return result, false, err
+		}
+	}
+	if hold == nil {
+		if err := r.ledger.noteAsked(ctx, id); err != nil {
 			return result, false, err
 		}
 	}
@@ -87,10 +94,10 @@ func (r *syncRun) saveOutcome(ctx context.Context, out *outgoing, result opik.Re
 	}
 	refused, unsent := 0, 0
 	for _, turn := range out.thread.Turns {
-		switch record.Turns[turn.ID].State {
-		case opik.Refused:
+		switch entry := record.Turns[turn.ID]; {
+		case entry.State == opik.Refused:
 			refused++
-		case "":
+		case entry.State == "", turn.Hold && (entry.State != opik.Sent || cmp.Or(entry.Body, turn.Body) != turn.Body):
 			unsent++
 		}
 	}
@@ -106,7 +113,7 @@ func (r *syncRun) saveOutcome(ctx context.Context, out *outgoing, result opik.Re
 		status.State, status.Reason = protocol.SyncWaiting, "The last turn is sent when it has finished."
 	case !status.Arrived:
 	case unsent > 0:
-		status.State, status.Reason = protocol.SyncSynced, "Turns from before automatic sync was turned on are not in Opik. Sync the chat to send them."
+		status.State, status.Reason = protocol.SyncSynced, "Turns from when automatic sync was off, or the chat was excluded, are not in Opik. Sync the chat to send them."
 	default:
 		status.State = protocol.SyncSynced
 	}
@@ -135,7 +142,7 @@ func describeFailure(err error) (protocol.SyncState, string) {
 	case protocol.ProblemNetwork:
 		return protocol.SyncWaiting, "Opik could not be reached, or was busy."
 	case protocol.ProblemOpikQuota:
-		return protocol.SyncWaiting, "The Opik workspace has used up its quota."
+		return protocol.SyncWaiting, "The Opik workspace has used up its monthly quota of spans."
 	case protocol.ProblemOpikKey:
 		return protocol.SyncFailed, "Opik did not accept the API key. Connect to Opik again."
 	default:

@@ -30,6 +30,8 @@ func (s *Syncer) Sync(ctx context.Context, params protocol.SyncParams) (protocol
 		switch sent, skipped, err := run.send(ctx, id, nil); {
 		case errors.As(err, new(redactionError)) && ctx.Err() == nil:
 			unredacted = append(unredacted, err)
+		case protocol.IsProblem(err, protocol.ProblemOpikQuota):
+			return result, fmt.Errorf("The sync stopped after %d of %s. %w", done, english.Plural(len(ids), "chat", ""), err)
 		case err != nil:
 			return result, err
 		case skipped:
@@ -63,12 +65,27 @@ func (s *Syncer) PlanSync(ctx context.Context, params protocol.SyncParams) (prot
 		if out == nil {
 			continue
 		}
-		if due := len(out.record.Due(out.thread)); due > 0 {
-			plan.Chats++
-			plan.Turns += due
-		}
+		out.addTo(&plan)
 	}
+	plan.Large = plan.Spans >= largeSync
 	return plan, nil
+}
+
+// largeSync is 4% of the 25,000 spans a month that Opik's free plan is reported to allow.
+const largeSync = 1000
+
+func (o *outgoing) addTo(plan *protocol.SyncPlan) {
+	due := o.record.Due(o.thread)
+	plan.Chats += min(len(due), 1)
+	plan.Turns += len(due)
+	for _, position := range due {
+		spans, tools := opik.CountSpans(o.work[position])
+		if o.thread.NoToolSpans || o.record.Turns[o.thread.Turns[position].ID].NoToolSpans {
+			spans, tools = spans-tools, 0
+		}
+		plan.Spans += spans
+		plan.ToolSpans += tools
+	}
 }
 
 // startSync finds the chats that params name, and reads them as deeply as asked.
@@ -80,7 +97,7 @@ func (s *Syncer) startSync(ctx context.Context, params protocol.SyncParams, dept
 	if err != nil {
 		return nil, nil, err
 	}
-	run.recheck = params.Recheck
+	run.recheck, run.noToolSpans = params.Recheck, params.NoToolSpans
 	var ids []string
 	switch run.named = len(params.IDs) > 0; {
 	case run.named:
@@ -148,6 +165,9 @@ func (s *Syncer) folderChatsToSync(ctx context.Context, params protocol.SyncPara
 		return nil, err
 	}
 	if err := s.Gate.Allow(ctx, w.RepoID); err != nil {
+		return nil, err
+	}
+	if err := s.endIfElsewhere(ctx, w.RepoID); err != nil {
 		return nil, err
 	}
 	var ids []string

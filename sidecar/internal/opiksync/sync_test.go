@@ -71,6 +71,11 @@ func (w *opikWorld) setPrivacy(params protocol.SetPrivacyParams) {
 	apptest.Must(w.t, err)
 }
 
+func (w *opikWorld) writeOpikConfig(text string) {
+	w.t.Helper()
+	apptest.Must(w.t, os.WriteFile(filepath.Join(w.Git.Home, ".opik.config"), []byte(text), 0o600))
+}
+
 func wantProblemKind(t *testing.T, err error, kind protocol.ProblemKind) {
 	t.Helper()
 	if err == nil || protocol.AsProblem(err).Kind != kind {

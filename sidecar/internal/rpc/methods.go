@@ -29,6 +29,7 @@ func (s *server) register() {
 	handle(s, protocol.SetAutoSync, (*app.App).SetAutoSync)
 	handle(s, protocol.ExcludeFromOpik, (*app.App).ExcludeFromOpik)
 	handle(s, protocol.RemoveFromOpik, (*app.App).RemoveFromOpik)
+	handle(s, protocol.DeleteFromOpik, (*app.App).DeleteFromOpik)
 	handle(s, protocol.GetOpikThread, (*app.App).GetOpikThread)
 
 	handle(s, protocol.ListBranches, (*app.App).ListBranches)

@@ -21,8 +21,8 @@ func (s *server) registerSession() {
 		service.SetFolders(params.Folders)
 		return protocol.None{}, nil
 	})
-	handleService(s, protocol.Configure, func(_ context.Context, service *app.Service, settings protocol.Settings) (protocol.None, error) {
-		service.Configure(settings)
+	handleService(s, protocol.Configure, func(ctx context.Context, service *app.Service, settings protocol.Settings) (protocol.None, error) {
+		service.Reconfigure(ctx, settings)
 		return protocol.None{}, nil
 	})
 	handleService(s, protocol.RemoveAllData, func(ctx context.Context, service *app.Service, _ protocol.None) (protocol.None, error) {

@@ -27,6 +27,7 @@ func main() {
 		"env": w.env, "reachPresent": w.reachPresent, "repo": w.repo, "git": w.git,
 		"chat": w.chat, "add": w.add, "stream": w.stream, "rewind": w.rewind,
 		"openPullRequest": w.openPullRequest, "comments": w.comments, "traces": w.traces, "throttleOpik": w.throttleOpik,
+		"now": w.now, "setOpikDown": w.setOpikDown, "anotherOpik": w.anotherOpik,
 	}
 	// The handler runs on the read loop, one request at a time, so the world needs no lock.
 	handler := jsonrpc2.HandlerWithError(func(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {

@@ -44,12 +44,24 @@ func (w *world) comments(params) any {
 }
 
 func (w *world) traces(params) any {
-	return lists.Map(w.opik.Traces(), func(row opiktest.Row) map[string]string {
-		return map[string]string{"id": row.ID, "threadId": row.ThreadID, "prompt": row.Prompt()}
+	return lists.Map(w.opik.Traces(), func(row opiktest.Row) map[string]any {
+		tools := lists.Filter(w.opik.Spans(row.ID), func(span opiktest.Row) bool { return span.Type == "tool" })
+		return map[string]any{"id": row.ID, "threadId": row.ThreadID, "prompt": row.Prompt(), "toolSpans": len(tools)}
 	})
 }
 
 func (w *world) throttleOpik(params) any {
 	w.opik.SetFaults(opiktest.Fault{Match: "/batch", Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"100"}}})
 	return nil
+}
+
+func (w *world) setOpikDown(p params) any {
+	w.opik.Change(func(o *opiktest.Options) { o.Down = p.IsDown })
+	return nil
+}
+
+func (w *world) anotherOpik(params) any {
+	another := opiktest.Start(opiktest.Options{})
+	w.Cleanup(another.Close)
+	return another.URL
 }

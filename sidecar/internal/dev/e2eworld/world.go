@@ -17,7 +17,7 @@ const startedAgo = 3 * time.Hour
 type params struct {
 	Name, Folder, Branch string
 	Args                 []string
-	IsPublic             bool
+	IsPublic, IsDown     bool
 
 	Chat, Parent, Title, Text string
 	Record                    cursortest.Object
@@ -61,6 +61,8 @@ func (w *world) reachPresent(params) any {
 	w.present, w.sandbox.Step = true, time.Second
 	return nil
 }
+
+func (w *world) now(params) any { return w.sandbox.Now.Add(w.sandbox.Step).UnixMilli() }
 
 // catchUp makes sure, in the present, that the clock's next step does not end in the past.
 func (w *world) catchUp() {

@@ -14,19 +14,20 @@ const privatePath = "/api/v1/private"
 func (s *Server) newRoutes() *http.ServeMux {
 	routes := http.NewServeMux()
 	for call, handler := range map[string]http.HandlerFunc{
-		"POST /auth":                  func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) },
-		"GET /auth/workspace":         s.workspaceName,
-		"POST /projects/retrieve":     s.retrieveProject,
-		"GET /traces":                 s.listTraces,
-		"GET /traces/{id}":            s.getTrace,
-		"GET /spans":                  s.listSpans,
-		"POST /traces/batch":          s.createBatch("traces"),
-		"POST /spans/batch":           s.createBatch("spans"),
-		"PATCH /traces/{id}":          s.patchTrace,
-		"PATCH /spans/{id}":           s.patchSpan,
-		"POST /traces/delete":         s.deleteTraces,
-		"POST /traces/threads/delete": s.deleteThreads,
-		"DELETE /spans/{id}":          func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNotImplemented) },
+		"POST /auth":                    func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) },
+		"GET /auth/workspace":           s.workspaceName,
+		"POST /projects/retrieve":       s.retrieveProject,
+		"GET /traces":                   s.listTraces,
+		"GET /traces/{id}":              s.getTrace,
+		"GET /spans":                    s.listSpans,
+		"POST /traces/batch":            s.createBatch("traces"),
+		"POST /spans/batch":             s.createBatch("spans"),
+		"PATCH /traces/{id}":            s.patchTrace,
+		"PATCH /spans/{id}":             s.patchSpan,
+		"POST /traces/delete":           s.deleteTraces,
+		"POST /traces/threads/delete":   s.deleteThreads,
+		"POST /traces/threads/retrieve": s.retrieveThread,
+		"DELETE /spans/{id}":            func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNotImplemented) },
 	} {
 		routes.Handle(strings.Replace(call, " ", " "+privatePath, 1), handler)
 	}
@@ -67,10 +68,13 @@ func (s *Server) getTrace(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) listTraces(w http.ResponseWriter, r *http.Request) {
+	if !s.take(w, "Get-Traces", s.options.ListLimit, 1) {
+		return
+	}
 	var filters []struct{ Field, Operator, Value string }
 	err := json.Unmarshal([]byte(cmp.Or(r.FormValue("filters"), "[]")), &filters)
-	if err != nil || len(filters) > 1 || len(filters) == 1 && filters[0].Field+filters[0].Operator != "thread_id=" {
-		fail(w, http.StatusBadRequest, "The stand-in filters only by thread_id", "")
+	if err != nil || len(filters) > 1 || len(filters) == 1 && !slices.Contains([]string{"thread_id=", "name="}, filters[0].Field+filters[0].Operator) {
+		fail(w, http.StatusBadRequest, "The stand-in filters only by thread_id or name", "")
 		return
 	}
 	p := s.find(w, r.FormValue("project_name"))
@@ -79,14 +83,33 @@ func (s *Server) listTraces(w http.ResponseWriter, r *http.Request) {
 	}
 	var rows []Row
 	for _, trace := range p.traces {
-		if len(filters) == 0 || trace.ThreadID == filters[0].Value {
+		if len(filters) == 0 || map[string]string{"thread_id": trace.ThreadID, "name": trace.Name}[filters[0].Field] == filters[0].Value {
 			rows = append(rows, trace)
 		}
 	}
 	replyPage(w, r, sortByID(rows))
 }
 
+func (s *Server) retrieveThread(w http.ResponseWriter, r *http.Request) {
+	var body Row
+	if !decode(w, r, &body) {
+		return
+	}
+	if p := s.projects[projectKey(body.ProjectName)]; p != nil && !s.options.NoThreadCalls {
+		for _, trace := range p.traces {
+			if trace.ThreadID == body.ThreadID {
+				reply(w, map[string]string{"id": trace.ThreadID})
+				return
+			}
+		}
+	}
+	fail(w, http.StatusNotFound, "Not found", "")
+}
+
 func (s *Server) listSpans(w http.ResponseWriter, r *http.Request) {
+	if !s.take(w, "Get-Spans", s.options.ListLimit, 1) {
+		return
+	}
 	if p := s.find(w, r.FormValue("project_name")); p != nil {
 		replyPage(w, r, p.spansOf(r.FormValue("trace_id")))
 	}

@@ -23,12 +23,18 @@ type Options struct {
 	Window time.Duration
 	// RateLimit, if set, is the number of rows taken each minute.
 	RateLimit int
+	// ListLimit, if set, is the number of times each minute that traces may be listed, and spans.
+	ListLimit int
+	// SpanQuota, if set, is the number of spans after which nothing more is written.
+	SpanQuota int
 	// MaxBytes, if set, bounds a request once it is inflated.
 	MaxBytes int
 	// Reject may return a status with which to fail any write that holds a row, or 0.
 	Reject func(Row) int
-	// NoThreadDelete leaves out the call that deletes threads, as older servers do.
-	NoThreadDelete bool
+	// NoThreadCalls leaves out the calls that find and delete threads, as older servers do.
+	NoThreadCalls bool
+	// Down fails every call.
+	Down bool
 	// Forgetful drops request bodies, inputs and outputs, to save memory.
 	Forgetful bool
 	// Check sees every request with its inflated body.
@@ -75,13 +81,13 @@ type Server struct {
 	requests []Request
 	// projects are by lower-case name.
 	projects map[string]*project
-	minute   time.Time
-	events   int
+	// buckets are the rate limits, by the name in their headers.
+	buckets map[string]bucket
 }
 
 // Start listens on loopback until Close.
 func Start(options Options) *Server {
-	s := &Server{options: options, projects: map[string]*project{}}
+	s := &Server{options: options, projects: map[string]*project{}, buckets: map[string]bucket{}}
 	s.routes = s.newRoutes()
 	s.http = httptest.NewServer(s)
 	s.URL = s.http.URL + "/api"
@@ -168,6 +174,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, body []byte) {
 	workspace := r.Header.Get("Comet-Workspace")
 	named := workspace != "" && workspace != "default"
 	switch o := s.options; {
+	case o.Down:
+		http.Error(w, "<html>502 Bad Gateway</html>", http.StatusBadGateway)
 	case o.MaxBytes > 0 && len(body) > o.MaxBytes:
 		http.Error(w, "<html>413 Request Entity Too Large</html>", http.StatusRequestEntityTooLarge)
 	case strings.HasPrefix(r.URL.Path, "/api/is-alive/"):

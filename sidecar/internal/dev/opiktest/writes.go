@@ -1,13 +1,11 @@
 package opiktest
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -20,7 +18,7 @@ const maxItems = 1000
 func (s *Server) createBatch(kind string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var body map[string][]Row
-		if !decode(w, r, &body) || !checkCount(w, len(body[kind])) || !s.takeEvents(w, len(body[kind])) {
+		if !decode(w, r, &body) || !checkCount(w, len(body[kind])) || !s.takeEvents(w, len(body[kind])) || !s.checkQuota(w) {
 			return
 		}
 		for _, row := range body[kind] {
@@ -123,7 +121,7 @@ func (s *Server) deleteTraces(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) deleteThreads(w http.ResponseWriter, r *http.Request) {
-	if s.options.NoThreadDelete {
+	if s.options.NoThreadCalls {
 		http.NotFound(w, r)
 		return
 	}
@@ -194,27 +192,4 @@ func (s *Server) checkRow(w http.ResponseWriter, row Row) bool {
 	}
 	fail(w, status, message, "")
 	return false
-}
-
-// takeEvents counts rows against the limit, in fixed minutes.
-func (s *Server) takeEvents(w http.ResponseWriter, events int) bool {
-	limit, now := s.options.RateLimit, s.now()
-	if limit == 0 {
-		return true
-	}
-	if now.Sub(s.minute) >= time.Minute {
-		s.minute, s.events = now, 0
-	}
-	allowed, left := s.events+events <= limit, s.minute.Add(time.Minute).Sub(now)
-	if allowed {
-		s.events += events
-	}
-	w.Header().Set("Opik-Workspace-Limit", "workspace_events")
-	w.Header().Set("Opik-Workspace-Remaining-Limit", strconv.Itoa(limit-s.events))
-	w.Header().Set("Opik-Workspace-Remaining-Limit-TTL-Millis", strconv.FormatInt(left.Milliseconds(), 10))
-	if !allowed {
-		w.Header().Set("RateLimit-Reset", strconv.Itoa(cmp.Or(int(left.Seconds()), 1)))
-		fail(w, http.StatusTooManyRequests, "Too Many Requests", "")
-	}
-	return allowed
 }
