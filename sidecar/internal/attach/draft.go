@@ -78,7 +78,7 @@ func (a *Attacher) openDraft(ctx context.Context, folder string, number int) (d 
 			return nil, err
 		}
 	}
-	d.files = &repoFiles{roots: d.workspace.Roots}
+	d.files = &repoFiles{root: d.workspace.Root, roots: d.workspace.Roots}
 	d.chooser = chooser{branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch}
 	if d.chooser.AttachChoices, err = a.Store.AttachChoices(ctx, d.branchID); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package attach
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,58 +15,106 @@ import (
 
 // repoFiles tells which of the paths in chats are files of one repository.
 type repoFiles struct {
-	// roots are all the places where its checkouts are or were.
+	// root is the checkout in use, and roots are all the places where the repository's checkouts are or were.
+	root   location.Location
 	roots  []location.Location
 	finder gitlink.Finder
 }
 
-// name is a file's name in the repository, or "" for one that is outside it or cannot be placed.
+// name is the name in the repository of the file that a path leads to, through any links. It is "" for one that is
+// outside the repository or cannot be placed.
 func (f *repoFiles) name(c *chat.Chat, path string) string {
-	file := locateInChat(c, path)
-	if file == "" {
+	folder, file := locateInChat(c, path)
+	if file == "" || isOnDisk(file) && climbsOutOfLink(folder, path) {
 		return ""
 	}
-	if !file.IsRemote() {
-		if checkout, name, err := f.finder.Locate(string(file)); err == nil {
-			if !slices.Contains(f.roots, location.Location(checkout.Root)) {
-				return ""
-			}
-			return name
-		}
+	if name, decided := f.nameOnDisk(file); decided {
+		return name
 	}
 	roots := f.roots
 	if slices.Contains(f.roots, location.Parse(c.Links.Repo)) { // its worktree may have gone before it was ever seen
 		roots = append(slices.Clip(roots), location.Parse(c.Place.Worktree))
 	}
 	for _, root := range roots {
-		if name, inside := root.Rel(file); inside {
+		if name, inside := f.followed(root).Rel(f.followed(file)); inside {
+			// A checkout that is gone is likely to have had the links that this one has.
+			if here, _ := f.nameOnDisk(f.root.Join(name)); isOnDisk(f.root) {
+				return here
+			}
 			return name
 		}
 	}
 	return ""
 }
 
-// locateInChat makes a path absolute. A relative one that several of the chat's folders could hold gives "".
-func locateInChat(c *chat.Chat, path string) location.Location {
-	folders := c.Place.Folders
+// nameOnDisk is undecided for a file that leads into no checkout of this machine.
+func (f *repoFiles) nameOnDisk(file location.Location) (name string, decided bool) {
+	if !isOnDisk(file) {
+		return "", false
+	}
+	for at := range f.followed(file).Upward() {
+		if isLink(at) { // one that could not be followed may have led anywhere
+			return "", true
+		}
+	}
+	checkout, name, err := f.finder.Locate(string(file))
+	if err != nil || !slices.Contains(f.roots, location.Location(checkout.Root)) {
+		return "", err == nil
+	}
+	return name, true
+}
+
+// followed is a place with its links resolved, as far as they can be.
+func (f *repoFiles) followed(place location.Location) location.Location {
+	if !isOnDisk(place) {
+		return place
+	}
+	return location.Location(f.finder.Canonical(string(place)))
+}
+
+// isOnDisk is false for a place on another machine, or in another system's spelling.
+func isOnDisk(place location.Location) bool { return filepath.IsAbs(string(place)) }
+
+// isLink also knows the junctions of Windows, which have no mode of their own.
+func isLink(place location.Location) bool {
+	_, err := os.Readlink(string(place))
+	return err == nil
+}
+
+// climbsOutOfLink reports whether a path has a .. that takes back a link. The system then goes to the parent of the
+// link's target, and a program that tidies the path first does not, so nobody can say which file was meant.
+func climbsOutOfLink(folder location.Location, path string) bool {
+	names := strings.Split(location.Slashed(path), "/")
+	for i, name := range names {
+		if name == ".." && isLink(folder.Resolve(strings.Join(names[:i], "/"))) {
+			return true
+		}
+	}
+	return false
+}
+
+// locateInChat makes a path absolute, and gives the chat's folder that it starts from. A relative one that several of
+// the folders could hold gives "".
+func locateInChat(c *chat.Chat, path string) (folder, file location.Location) {
+	folders := lists.Map(c.Place.Folders, location.Parse)
 	if c.Place.Worktree != "" || len(folders) == 0 {
-		folders = []string{cmp.Or(c.Place.Worktree, c.Links.Repo)}
+		folders = []location.Location{location.Parse(cmp.Or(c.Place.Worktree, c.Links.Repo))}
 	}
 	if path == "" || strings.HasPrefix(path, "~") {
-		return ""
+		return "", ""
 	}
-	files := slices.Compact(lists.Map(folders, func(folder string) location.Location { return location.Parse(folder).Resolve(path) }))
-	if len(files) > 1 {
-		files = slices.DeleteFunc(files, func(file location.Location) bool {
-			_, err := os.Lstat(string(file))
+	folders = slices.CompactFunc(folders, func(a, b location.Location) bool { return a.Resolve(path) == b.Resolve(path) })
+	if len(folders) > 1 {
+		folders = slices.DeleteFunc(folders, func(folder location.Location) bool {
+			_, err := os.Lstat(string(folder.Resolve(path)))
 			return err != nil
 		})
 	}
 	// With no folder at all, a relative path is still relative.
-	if len(files) != 1 || !location.IsRooted(string(files[0])) {
-		return ""
+	if len(folders) != 1 || !location.IsRooted(string(folders[0].Resolve(path))) {
+		return "", ""
 	}
-	return files[0]
+	return folders[0], folders[0].Resolve(path)
 }
 
 // firstRead is the first of some files that a chat read or was shown, or "".
