@@ -4,7 +4,11 @@ package protocol
 const (
 	// PreviewAttach posts nothing. It remembers the choices that it is given.
 	PreviewAttach Request[AttachParams, AttachPreview] = "attach/preview"
-	// PostAttach posts exactly what a preview showed.
+	// ChooseAttach saves ticks at once, in the order they were sent, and asks no forge.
+	ChooseAttach Request[ChooseParams, None] = "attach/choose"
+	// CheckPreview says whether anything that a preview rests on has changed. Ask after chats/changed.
+	CheckPreview Request[CheckParams, CheckResult] = "attach/check"
+	// PostAttach posts exactly what a preview showed, and refuses one that is void.
 	PostAttach Request[PostParams, AttachResult] = "attach/post"
 	// Detach takes chats off a pull request: all of them, when none is named.
 	Detach Request[DetachParams, AttachResult] = "attach/detach"
@@ -53,6 +57,8 @@ type PullRequest struct {
 // Attached says that a chat is on a pull request.
 type Attached struct {
 	Number int `json:"number"`
+	// Repo is the pull request's target repository.
+	Repo string `json:"repo"`
 	// URL is the comment's.
 	URL string `json:"url"`
 	// Stale means that the chat has newer turns than the comment.
@@ -65,6 +71,8 @@ type AttachParams struct {
 	// IDs are added to the chats already there. Without IDs or Choices, the branch's chats are taken.
 	// Choices alone change the last preview; beside an empty list of IDs, they add to the chats already there.
 	IDs []string `json:"ids,omitempty"`
+	// TickedOnly takes the chats that are ticked or already there, and no others of the branch.
+	TickedOnly bool `json:"tickedOnly,omitempty"`
 	// Choices are ticks that the user changed.
 	Choices []Choice   `json:"choices,omitempty"`
 	Mode    AttachMode `json:"mode,omitempty"`
@@ -73,6 +81,17 @@ type AttachParams struct {
 	Repo        string `json:"repo,omitempty"`
 	// OpikLinks asks for links to Opik even on a public repository.
 	OpikLinks *bool `json:"opikLinks,omitempty"`
+}
+
+// ChooseParams holds choices to save. They mean what they do in AttachParams.
+type ChooseParams struct {
+	Folder string `json:"folder"`
+	// PreviewID is the preview in which they were made. Without one, they are for the branch that Folder has out.
+	PreviewID string     `json:"previewId,omitempty"`
+	IDs       []string   `json:"ids,omitempty"`
+	Choices   []Choice   `json:"choices,omitempty"`
+	Mode      AttachMode `json:"mode,omitempty"`
+	OpikLinks *bool      `json:"opikLinks,omitempty"`
 }
 
 // Choice ticks or unticks a chat, or one turn of it.
@@ -123,6 +142,19 @@ type PreviewComment struct {
 	Markdown string `json:"markdown"`
 	// HTML is Markdown rendered, with nothing that runs or loads.
 	HTML string `json:"html"`
+}
+
+// CheckParams names a preview.
+type CheckParams struct {
+	PreviewID string `json:"previewId"`
+	// AskForge also looks for a comment that was changed by hand, or from another machine.
+	AskForge bool `json:"askForge,omitempty"`
+}
+
+// CheckResult says whether a preview still holds.
+type CheckResult struct {
+	// Void says what has changed, in a sentence without its full stop. It is null while the preview holds.
+	Void *string `json:"void"`
 }
 
 // PostParams confirms a preview.

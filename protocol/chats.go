@@ -36,8 +36,10 @@ type Summary struct {
 	Archived     bool         `json:"archived"`
 	LinesAdded   int          `json:"linesAdded"`
 	LinesRemoved int          `json:"linesRemoved"`
-	// Attached is set in a branch's list, when the chat is on that branch's pull request.
-	Attached *Attached `json:"attached"`
+	// Attached is set in a folder's lists, when the chat is on the pull request of the listed branch or else of the one
+	// that is checked out. AlsoAttached is the second, for a chat that is on both.
+	Attached     *Attached `json:"attached"`
+	AlsoAttached *Attached `json:"alsoAttached,omitempty"`
 	// Sync is null for a chat that was never sent to the Opik project in use, queued or excluded.
 	Sync *SyncStatus `json:"sync"`
 	// InOpik lists every place that the chat went to and has not been removed from, whatever Sync says.
@@ -86,8 +88,10 @@ type ListResult struct {
 	Repo     *string `json:"repo"`
 	// PullRequest is the one last found for the branch. Listing never asks a forge.
 	PullRequest *PullRequest `json:"pullRequest"`
-	LocalOnly   bool         `json:"localOnly"`
-	AutoSync    bool         `json:"autoSync"`
+	// HasComment means that chats are attached to it, whether or not they are the branch's.
+	HasComment bool `json:"hasComment"`
+	LocalOnly  bool `json:"localOnly"`
+	AutoSync   bool `json:"autoSync"`
 	// Problems say why the list may be empty or short.
 	Problems []Problem `json:"problems"`
 }

@@ -4,7 +4,11 @@
 export interface Requests {
   /** PreviewAttach posts nothing. It remembers the choices that it is given. */
   'attach/preview': { params: AttachParams; result: AttachPreview };
-  /** PostAttach posts exactly what a preview showed. */
+  /** ChooseAttach saves ticks at once, in the order they were sent, and asks no forge. */
+  'attach/choose': { params: ChooseParams; result: None };
+  /** CheckPreview says whether anything that a preview rests on has changed. Ask after chats/changed. */
+  'attach/check': { params: CheckParams; result: CheckResult };
+  /** PostAttach posts exactly what a preview showed, and refuses one that is void. */
   'attach/post': { params: PostParams; result: AttachResult };
   /** Detach takes chats off a pull request: all of them, when none is named. */
   'attach/detach': { params: DetachParams; result: AttachResult };
@@ -116,6 +120,8 @@ export interface PullRequest {
 /** Attached says that a chat is on a pull request. */
 export interface Attached {
   number: number;
+  /** Repo is the pull request's target repository. */
+  repo: string;
   /** URL is the comment's. */
   url: string;
   /** Stale means that the chat has newer turns than the comment. */
@@ -130,6 +136,8 @@ export interface AttachParams {
    * Choices alone change the last preview; beside an empty list of IDs, they add to the chats already there.
    */
   ids?: string[];
+  /** TickedOnly takes the chats that are ticked or already there, and no others of the branch. */
+  tickedOnly?: boolean;
   /** Choices are ticks that the user changed. */
   choices?: Choice[];
   mode?: AttachMode;
@@ -137,6 +145,17 @@ export interface AttachParams {
   pullRequest?: number;
   repo?: string;
   /** OpikLinks asks for links to Opik even on a public repository. */
+  opikLinks?: boolean;
+}
+
+/** ChooseParams holds choices to save. They mean what they do in AttachParams. */
+export interface ChooseParams {
+  folder: string;
+  /** PreviewID is the preview in which they were made. Without one, they are for the branch that Folder has out. */
+  previewId?: string;
+  ids?: string[];
+  choices?: Choice[];
+  mode?: AttachMode;
   opikLinks?: boolean;
 }
 
@@ -190,6 +209,19 @@ export interface PreviewComment {
   html: string;
 }
 
+/** CheckParams names a preview. */
+export interface CheckParams {
+  previewId: string;
+  /** AskForge also looks for a comment that was changed by hand, or from another machine. */
+  askForge?: boolean;
+}
+
+/** CheckResult says whether a preview still holds. */
+export interface CheckResult {
+  /** Void says what has changed, in a sentence without its full stop. It is null while the preview holds. */
+  void: string | null;
+}
+
 /** PostParams confirms a preview. */
 export interface PostParams {
   previewId: string;
@@ -238,8 +270,12 @@ export interface Summary {
   archived: boolean;
   linesAdded: number;
   linesRemoved: number;
-  /** Attached is set in a branch's list, when the chat is on that branch's pull request. */
+  /**
+   * Attached is set in a folder's lists, when the chat is on the pull request of the listed branch or else of the one
+   * that is checked out. AlsoAttached is the second, for a chat that is on both.
+   */
   attached: Attached | null;
+  alsoAttached?: Attached;
   /** Sync is null for a chat that was never sent to the Opik project in use, queued or excluded. */
   sync: SyncStatus | null;
   /** InOpik lists every place that the chat went to and has not been removed from, whatever Sync says. */
@@ -288,6 +324,8 @@ export interface ListResult {
   repo: string | null;
   /** PullRequest is the one last found for the branch. Listing never asks a forge. */
   pullRequest: PullRequest | null;
+  /** HasComment means that chats are attached to it, whether or not they are the branch's. */
+  hasComment: boolean;
   localOnly: boolean;
   autoSync: boolean;
   /** Problems say why the list may be empty or short. */

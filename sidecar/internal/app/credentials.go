@@ -8,6 +8,7 @@ import (
 	"backstory/gitlink"
 	"backstory/protocol"
 	"backstory/sidecar/internal/forge"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/opik"
 )
 
@@ -49,6 +50,11 @@ func (a *App) ownSecrets(ctx context.Context) []string {
 		secrets = append(secrets, fmt.Sprint(token))
 	}
 	return secrets
+}
+
+// access changes when a request could go to another place, or with another token.
+func (a *App) access(ctx context.Context) any {
+	return []any{lists.Distinct(a.ownSecrets(ctx)), a.settings()}
 }
 
 func (a *App) opikSources(ctx context.Context) opik.Sources {

@@ -67,6 +67,7 @@ func TestAnAttacherAlonePostsTheBranchsTurnsThroughItsGate(t *testing.T) {
 			return gitlink.Open(ctx, checkout, gitlink.Options{})
 		},
 		FileWriters: linker.New(x, linker.Options{}).FileWriters, AIShares: source.Readers{}.AIShares, Now: time.Now, Notify: func() {},
+		Access: func(context.Context) any { return nil },
 	}
 
 	_, err = attacher.Attach(t.Context(), protocol.AttachParams{}, func(protocol.AttachPreview) error { return nil })

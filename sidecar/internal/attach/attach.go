@@ -10,7 +10,9 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -44,7 +46,11 @@ type Attacher struct {
 		Sync(ctx context.Context, params protocol.SyncParams) (protocol.SyncResult, error)
 		ThreadURL(ctx context.Context, chatID string) (string, error)
 	}
-	Gate        *outbound.Gate
+	Gate *outbound.Gate
+	// Access stands for the tokens and settings that a comment would be posted with. It is only ever compared.
+	Access      func(context.Context) any
+	Locate      func(context.Context, location.Location) (*linker.Workspace, error)
+	History     func(ctx context.Context, repoID int64) (*link.History, error)
 	OpenGit     func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
 	FileWriters func(ctx context.Context, w *linker.Workspace, git *gitlink.Repo, commits []string) (map[string][]linker.TurnID, error)
 	FindPull    func(context.Context, forge.Query) (*forge.PullRequest, error)

@@ -1,7 +1,6 @@
 package attach
 
 import (
-	"maps"
 	"slices"
 
 	"backstory/protocol"
@@ -41,50 +40,26 @@ type chooser struct {
 
 // apply takes in what a request changes. Applying it twice changes nothing more.
 func (c *chooser) apply(params protocol.AttachParams, candidates map[string]*candidate) {
-	if params.Mode != "" {
-		c.Mode = params.Mode
+	if params.IDs != nil || len(params.Choices) == 0 || params.TickedOnly {
+		c.WholeBranch = len(params.IDs) == 0 && len(params.Choices) == 0 && !params.TickedOnly
 	}
-	if params.OpikLinks != nil {
-		c.OpikLinks = params.OpikLinks
-	}
-	if params.IDs != nil || len(params.Choices) == 0 {
-		c.WholeBranch = len(params.IDs) == 0 && len(params.Choices) == 0
-	}
-	for _, id := range params.IDs {
-		c.TickChat(id, true)
-	}
-	for _, choice := range params.Choices {
-		if choice.TurnID == "" {
-			c.TickChat(choice.ChatID, choice.Selected)
-		} else {
-			c.tickTurn(candidates[choice.ChatID], choice.TurnID, choice.Selected)
-		}
-	}
-}
-
-func (c *chooser) tickTurn(of *candidate, turnID string, selected bool) {
-	choice := c.Chats[of.ID]
-	turns := map[string]bool{}
-	maps.Copy(turns, choice.Turns)
-	if selected && !c.takes(of) {
-		choice.Selected, choice.OnlyTicked = &selected, true
-		maps.DeleteFunc(turns, func(_ string, ticked bool) bool { return ticked })
-	}
-	turns[turnID], choice.Turns = selected, turns
-	c.Set(of.ID, choice)
+	applyTicks(&c.AttachChoices, params, func(id string) bool { return c.takesByRule(candidates[id]) })
 }
 
 // takes reports whether a chat goes into the comment, provided that one of its turns does.
 func (c *chooser) takes(of *candidate) bool {
-	switch selected := c.Chats[of.ID].Selected; {
-	case selected != nil:
+	if selected := c.Chats[of.ID].Selected; selected != nil {
 		return *selected
-	case of.there:
+	}
+	return c.takesByRule(of)
+}
+
+func (c *chooser) takesByRule(of *candidate) bool {
+	if of.there {
 		leftTheBranch := of.link == nil && of.posted != nil && c.postedFrom == c.branchID
 		return !c.WholeBranch || !leftTheBranch
-	default:
-		return c.WholeBranch && of.link != nil && !of.Removed && (!of.isMerged(c.branchID) || of.isLinkedByHand())
 	}
+	return c.WholeBranch && of.link != nil && !of.Removed && (!of.isMerged(c.branchID) || of.isLinkedByHand())
 }
 
 // turns says of each turn whether it goes with its chat.

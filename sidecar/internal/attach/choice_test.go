@@ -107,6 +107,9 @@ func TestWhichChatsAreTaken(t *testing.T) {
 		"one turn alone":                       {nil, requests{branch, oneTurn, branch}, "..x"},
 		"one turn more":                        {posted, requests{oneTurn}, "xxx"},
 		"one turn, then the chat":              {nil, requests{oneTurn, choose(tick("", true))}, "xxx"},
+		"one turn, then the chat named":        {nil, requests{oneTurn, named}, "..x"},
+		"one turn, detached and named":         {nil, requests{oneTurn, choose(tick("", false)), named}, "..x"},
+		"only what is ticked":                  {nil, requests{branch, {TickedOnly: true}}, "..."},
 		"a turn unticked, then the chat named": {nil, requests{branch, choose(tick("0", false)), named}, ".x."},
 		"only on the user's word":              {func(c *candidate) { c.link.Evidence = []chat.Evidence{chat.EvidenceManual} }, requests{branch}, "xxx"},
 		"not linked":                           {func(c *candidate) { c.link = nil }, requests{branch}, "..."},
@@ -130,7 +133,7 @@ func TestWhichChatsAreTaken(t *testing.T) {
 	}
 }
 
-// The editor sends all of a panel's ticks with each preview, the latest last. This tries every series of six clicks.
+// A client may send all of its ticks with each preview, the latest last. This tries every series of six clicks.
 func TestAClickChangesOnlyItsOwnTickAndARepeatedRequestNothing(t *testing.T) {
 	const boxes, clicks = 4, 6
 	for series := range 2 << (2 * clicks) {

@@ -41,10 +41,42 @@ func (a *Attacher) AskAndDetach(ctx context.Context, params protocol.DetachParam
 	if err := a.loadRecord(ctx, d, &d.pull.PullRequest); err != nil {
 		return none, err
 	}
-	if len(params.IDs) == 0 {
-		return a.detachAll(ctx, d)
+	branchIDs, err := a.turnToPostingBranch(ctx, d)
+	if err != nil {
+		return none, err
 	}
-	return a.detachSome(ctx, d, params.IDs)
+	if len(params.IDs) == 0 {
+		return a.detachAll(ctx, d, branchIDs)
+	}
+	return a.detachSome(ctx, d, branchIDs, params.IDs)
+}
+
+// turnToPostingBranch makes the draft that of the branch that the comment was posted from, which need not be checked out.
+// It gives the branches that would post there again, and so must remember a detach.
+func (a *Attacher) turnToPostingBranch(ctx context.Context, d *draft) (branchIDs []int64, err error) {
+	history, err := a.History(ctx, d.workspace.RepoID)
+	if err != nil {
+		return nil, err
+	}
+	for name := range history.Names {
+		if id := history.Named(name); id != 0 && id == d.record.BranchID && id != d.branchID {
+			if !d.otherBranch {
+				branchIDs = []int64{d.branchID}
+			}
+			d.workspace.Branch, d.tip = name, "refs/heads/"+name
+			return append(branchIDs, id), a.loadBranch(ctx, d)
+		}
+	}
+	return []int64{d.branchID}, nil
+}
+
+func (a *Attacher) changeChoicesOf(ctx context.Context, branchIDs []int64, change func(*index.AttachChoices)) error {
+	for _, id := range branchIDs {
+		if err := a.Store.ChangeAttachChoices(ctx, id, change); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // findPullToDetach falls back on the one last used, which need not be the branch's own.
@@ -56,8 +88,8 @@ func (a *Attacher) findPullToDetach(ctx context.Context, d *draft, params protoc
 	return err
 }
 
-// detachAll starts over: the next attach takes the branch's chats again, less those that were unticked one by one.
-func (a *Attacher) detachAll(ctx context.Context, d *draft) (protocol.AttachResult, error) {
+// detachAll starts over: the next attach takes the branch's chats again, less the chats and turns that were held back.
+func (a *Attacher) detachAll(ctx context.Context, d *draft, branchIDs []int64) (protocol.AttachResult, error) {
 	if len(d.posted) == 0 {
 		d.warn("There was no comment of yours to take off.")
 	}
@@ -66,24 +98,22 @@ func (a *Attacher) detachAll(ctx context.Context, d *draft) (protocol.AttachResu
 	if err != nil {
 		return result, err
 	}
-	return result, a.Store.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
+	return result, a.changeChoicesOf(ctx, branchIDs, func(choices *index.AttachChoices) {
 		choices.WholeBranch = false
-		for id, choice := range choices.Chats {
-			if choice.Ticked() {
-				choices.Chats[id] = index.ChatChoice{Turns: choice.Turns}
-			}
+		for id := range choices.Chats {
+			choices.DropTick(id)
 		}
 	})
 }
 
-func (a *Attacher) detachSome(ctx context.Context, d *draft, prefixes []string) (none protocol.AttachResult, err error) {
+func (a *Attacher) detachSome(ctx context.Context, d *draft, branchIDs []int64, prefixes []string) (none protocol.AttachResult, err error) {
 	// The record knows of a chat that a detach, cut short, left in a later comment.
 	known := lists.Union(d.there, d.record.ChatIDs)
 	ids, err := lists.Try(ctx, prefixes, func(ctx context.Context, prefix string) (string, error) { return a.resolveAmong(ctx, prefix, known) })
 	if err != nil {
 		return none, err
 	}
-	if err := a.Store.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
+	if err := a.changeChoicesOf(ctx, branchIDs, func(choices *index.AttachChoices) {
 		for _, id := range ids {
 			choices.TickChat(id, false)
 		}

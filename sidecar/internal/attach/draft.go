@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -24,7 +25,9 @@ type draft struct {
 	branchID  int64
 	linked    []string
 	files     *repoFiles
-	changes   branchChanges
+	// tip is the revision whose changes the comment describes.
+	tip     string
+	changes branchChanges
 
 	// pull is nil when none was found. problem then says why; it is also set when the draft cannot be posted.
 	pull    *forge.PullRequest
@@ -32,11 +35,14 @@ type draft struct {
 	posted  []forge.Posted
 	// otherBranch means that the pull request was named by its number, and is not known to be this branch's.
 	otherBranch bool
-	// record is what this machine last posted there.
-	record index.Attachment
+	// record is what this machine last posted on recordOn.
+	record   index.Attachment
+	recordOn *protocol.PullRequest
 	// there lists the chats in the comment, or those that it had before it was deleted by hand.
 	there []string
 
+	// saved are the branch's choices as they are stored, and chooser has them with the request applied.
+	saved      index.AttachChoices
 	request    protocol.AttachParams
 	chooser    chooser
 	candidates map[string]*candidate
@@ -47,8 +53,11 @@ type draft struct {
 	next     index.Attachment
 	warnings []string
 
-	previewID string
-	posting   sync.Mutex
+	// previewID and shownTicked do not change once the draft is kept. inUse guards the rest from then on.
+	previewID   string
+	shownTicked []string
+	inUse       sync.Mutex
+	grounds     grounds
 }
 
 func (d *draft) warn(format string, args ...any) {
@@ -65,7 +74,7 @@ func (a *Attacher) openDraft(ctx context.Context, folder string, number int) (d 
 	if number < 0 {
 		return nil, protocol.NewProblem(protocol.ProblemInvalid, "%d is not the number of a pull request; give one from 1 up.", number)
 	}
-	d = &draft{candidates: map[string]*candidate{}, warnings: []string{}}
+	d = &draft{tip: "HEAD", candidates: map[string]*candidate{}, warnings: []string{}}
 	if d.workspace, err = a.Catalog.Workspace(ctx, folder); err != nil {
 		return nil, err
 	}
@@ -73,18 +82,25 @@ func (a *Attacher) openDraft(ctx context.Context, folder string, number int) (d 
 		return nil, protocol.NewProblem(protocol.ProblemNoBranch,
 			"HEAD is detached, so there is no branch and no pull request; switch to a branch, or name the chats and give --pr.")
 	}
-	if d.workspace.Branch != "" {
-		if d.branchID, d.linked, err = a.Catalog.BranchChats(ctx, d.workspace, ""); err != nil {
-			return nil, err
-		}
-	}
-	d.files = &repoFiles{root: d.workspace.Root, roots: d.workspace.Roots}
-	d.chooser = chooser{branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch}
-	if d.chooser.AttachChoices, err = a.Store.AttachChoices(ctx, d.branchID); err != nil {
+	if err := a.loadBranch(ctx, d); err != nil {
 		return nil, err
 	}
+	d.files = &repoFiles{root: d.workspace.Root, roots: d.workspace.Roots}
 	d.git, err = a.OpenGit(ctx, d.workspace)
 	return d, err
+}
+
+// loadBranch reads the chats and choices of the workspace's branch.
+func (a *Attacher) loadBranch(ctx context.Context, d *draft) (err error) {
+	if d.workspace.Branch != "" {
+		if d.branchID, d.linked, err = a.Catalog.BranchChats(ctx, d.workspace, ""); err != nil {
+			return err
+		}
+	}
+	d.saved, err = a.Store.AttachChoices(ctx, d.branchID)
+	d.chooser = chooser{AttachChoices: d.saved, branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch}
+	d.chooser.Chats = maps.Clone(d.saved.Chats)
+	return err
 }
 
 // findDraftPull looks for the pull request of a number, or else for the branch's.
@@ -103,6 +119,7 @@ func (a *Attacher) findDraftPull(ctx context.Context, d *draft, number int, repo
 
 // loadRecord works out which chats are there: by the comments, and where they do not say, by what was last posted.
 func (a *Attacher) loadRecord(ctx context.Context, d *draft, on *protocol.PullRequest) (err error) {
+	d.recordOn = on
 	d.record, err = a.Store.Attachment(ctx, on)
 	if d.there = markedChats(d.posted); len(d.there) == 0 {
 		d.there = d.record.ChatIDs
@@ -113,7 +130,7 @@ func (a *Attacher) loadRecord(ctx context.Context, d *draft, on *protocol.PullRe
 
 func (d *draft) loadChanges(ctx context.Context) {
 	var err error
-	if d.changes, err = changesAgainstBase(ctx, d.git, d.workspace, d.pull); err != nil && !d.workspace.Root.IsRemote() && d.pull != nil {
+	if d.changes, err = changesAgainstBase(ctx, d.git, d.workspace, d.pull, d.tip); err != nil && !d.workspace.Root.IsRemote() && d.pull != nil {
 		d.warn("The diff against %s could not be read (%v), so the table lists the chats' own edits; `git fetch` may help.", d.pull.BaseBranch, err)
 	}
 }

@@ -97,19 +97,19 @@ func (c branchChanges) hashes() []string {
 }
 
 // changesAgainstBase uses the default branch while there is no pull request.
-func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *linker.Workspace, pull *forge.PullRequest) (branchChanges, error) {
+func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *linker.Workspace, pull *forge.PullRequest, tip string) (branchChanges, error) {
 	branch, onForge := w.DefaultBranch, []string(nil)
 	if pull != nil {
 		branch, onForge = cmp.Or(pull.BaseBranch, branch), []string{pull.BaseCommit, "refs/remotes/" + pull.BaseRemote + "/" + pull.BaseBranch}
 	}
-	base, commits := nearestBase(ctx, git, onForge)
+	base, commits := nearestBase(ctx, git, tip, onForge)
 	if base == "" {
-		base, commits = nearestBase(ctx, git, []string{"refs/remotes/origin/" + branch, "refs/heads/" + branch})
+		base, commits = nearestBase(ctx, git, tip, []string{"refs/remotes/origin/" + branch, "refs/heads/" + branch})
 	}
 	if base == "" {
 		return branchChanges{}, gitlink.ErrNoRevision
 	}
-	files, err := git.Diff(ctx, base, "HEAD")
+	files, err := git.Diff(ctx, base, tip)
 	if errors.Is(err, gitlink.ErrMissingObject) && len(files) > 0 {
 		err = nil
 	}
@@ -117,13 +117,13 @@ func changesAgainstBase(ctx context.Context, git *gitlink.Repo, w *linker.Worksp
 	return branchChanges{base, files, commits}, err
 }
 
-// nearestBase picks the revision that HEAD is least ahead of: any copy of the base may be out of date, or absent.
-func nearestBase(ctx context.Context, git *gitlink.Repo, revisions []string) (base string, ahead []gitlink.Commit) {
+// nearestBase picks the revision that tip is least ahead of: any copy of the base may be out of date, or absent.
+func nearestBase(ctx context.Context, git *gitlink.Repo, tip string, revisions []string) (base string, ahead []gitlink.Commit) {
 	for _, revision := range revisions {
 		if _, err := git.Commit(ctx, revision); err != nil {
 			continue
 		}
-		if commits, err := git.Ahead(ctx, "HEAD", revision); err == nil && (base == "" || len(commits) < len(ahead)) {
+		if commits, err := git.Ahead(ctx, tip, revision); err == nil && (base == "" || len(commits) < len(ahead)) {
 			base, ahead = revision, commits
 		}
 	}

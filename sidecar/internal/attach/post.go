@@ -14,10 +14,8 @@ import (
 	"backstory/sidecar/internal/render"
 )
 
-var errOvertaken = protocol.NewProblem(protocol.ProblemInvalid,
-	"The comment was changed from another window or machine after this preview was made; preview it again.")
-
-// PostAttach posts what a preview showed, whatever the chats have done since. After a failure it can be called again.
+// PostAttach posts what a preview showed, whatever the chats have done since, unless it is void.
+// After any other failure it can be called again.
 func (a *Attacher) PostAttach(ctx context.Context, params protocol.PostParams) (protocol.AttachResult, error) {
 	d := a.previews.find(params.PreviewID)
 	if d == nil {
@@ -30,19 +28,29 @@ func (a *Attacher) post(ctx context.Context, d *draft) (none protocol.AttachResu
 	if d.problem != nil {
 		return none, d.problem
 	}
-	d.posting.Lock()
-	defer d.posting.Unlock()
+	d.inUse.Lock()
+	defer d.inUse.Unlock()
 	unlock, err := a.lockPull(ctx, d.pull)
 	if err != nil {
 		return none, err
 	}
 	defer unlock()
-	if err := a.checkStillPostable(ctx, d); err != nil {
+	d.warnings = []string{}
+	// The forge and Opik may each take long, so the grounds are checked before either is asked, and again afterwards.
+	if err := a.checkGrounds(ctx, d); err != nil {
 		return none, err
 	}
-	d.warnings = []string{}
+	if err := d.checkForge(ctx); err != nil {
+		return none, err
+	}
+	if err := a.checkGrounds(ctx, d); err != nil {
+		return none, err
+	}
 	if d.next.Mode == protocol.ModeLink {
 		if err := a.syncForLinks(ctx, d); err != nil {
+			return none, err
+		}
+		if err := a.checkGrounds(ctx, d); err != nil {
 			return none, err
 		}
 	}
@@ -50,37 +58,15 @@ func (a *Attacher) post(ctx context.Context, d *draft) (none protocol.AttachResu
 	if err != nil {
 		return none, err
 	}
-	return result, a.Store.ChangeAttachChoices(context.WithoutCancel(ctx), d.branchID, d.settle)
-}
-
-func (a *Attacher) checkStillPostable(ctx context.Context, d *draft) error {
-	if err := a.Gate.Allow(ctx, d.workspace.RepoID, d.next.ChatIDs...); err != nil {
-		return err
-	}
-	if _, err := lists.Try(ctx, d.next.ChatIDs, a.Store.Resolve); err != nil { // forgotten since
-		return err
-	}
-	if err := d.pull.CheckOpen(ctx); err != nil {
-		return err
-	}
-	posted, err := d.pull.Comments(ctx)
-	if err != nil || len(posted) == 0 {
-		return err
-	}
-	before, now := markedChats(d.posted), markedChats(posted)
-	added, detached := lists.Without(now, before), lists.Without(before, now)
-	if len(lists.Without(added, d.next.ChatIDs)) > 0 || len(lists.Without(detached, d.next.ChatIDs)) < len(detached) {
-		return errOvertaken
-	}
-	return nil
+	return result, a.changeChoices(context.WithoutCancel(ctx), d, d.settle)
 }
 
 // settle drops the ticks that the comment now stands for, so that a chat follows its link again.
 func (d *draft) settle(choices *index.AttachChoices) {
 	choices.WholeBranch, choices.PullRequest = false, &d.pull.PullRequest
 	for _, id := range d.next.ChatIDs {
-		if choice, ticked := choices.Chats[id]; ticked && !choice.OnlyTicked && slices.Contains(d.linked, id) {
-			choices.Chats[id] = index.ChatChoice{Turns: choice.Turns}
+		if !choices.Chats[id].OnlyTicked && slices.Contains(d.linked, id) {
+			choices.DropTick(id)
 		}
 	}
 }
@@ -88,14 +74,18 @@ func (d *draft) settle(choices *index.AttachChoices) {
 // publish needs the pull request's lock. If the forge finds a comment too long, the same chats are cut or split smaller.
 func (a *Attacher) publish(ctx context.Context, d *draft) (protocol.AttachResult, error) {
 	result := protocol.AttachResult{PullRequest: d.pull.PullRequest, ChatIDs: d.next.ChatIDs, Warnings: d.warnings}
-	posted, err := d.pull.Publish(ctx, d.comments)
+	send := func(comments []render.Comment) ([]forge.Posted, error) {
+		d.grounds.sent = append(d.grounds.sent, comments...)
+		return d.pull.Publish(ctx, comments)
+	}
+	posted, err := send(d.comments)
 	for smaller, comments := d.attachment, d.comments; errors.Is(err, forge.ErrTooLong); {
 		smaller.MaxBytes = slices.Max(append(lists.Map(comments, func(c render.Comment) int { return len(c.String()) }), 2)) / 2
 		if comments, err = render.Comments(smaller); err != nil {
 			return result, protocol.NewProblem(protocol.ProblemOther,
 				"%s refused even a short comment as too long; attach fewer chats, or ask its administrator about the limit.", d.pull.Host)
 		}
-		posted, err = d.pull.Publish(ctx, comments)
+		posted, err = send(comments)
 		result.Warnings = append(slices.Clip(d.warnings),
 			fmt.Sprintf("%s refused the comment as too long, so it was made to fit %d bytes.", d.pull.Host, smaller.MaxBytes))
 	}
@@ -107,7 +97,11 @@ func (a *Attacher) publish(ctx context.Context, d *draft) (protocol.AttachResult
 		result.URL = protocol.Known(posted[0].URL)
 	}
 	defer a.Notify()
-	return result, a.Store.SaveAttachment(context.WithoutCancel(ctx), d.pull.PullRequest, d.next)
+	if err := a.Store.SaveAttachment(context.WithoutCancel(ctx), d.pull.PullRequest, d.next); err != nil {
+		return result, err
+	}
+	d.posted, d.record, d.grounds.sent = posted, d.next, nil
+	return result, nil
 }
 
 // lockPull keeps other windows and commands from changing a pull request's comments.

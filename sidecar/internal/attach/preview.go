@@ -11,13 +11,15 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
 
 // PreviewAttach shows what would be posted, and remembers the choices that it is given.
 func (a *Attacher) PreviewAttach(ctx context.Context, params protocol.AttachParams) (protocol.AttachPreview, error) {
+	if err := a.holdBack(ctx, params); err != nil {
+		return protocol.AttachPreview{}, err
+	}
 	d, err := a.newDraft(ctx, params)
 	if err == nil {
 		err = a.rememberChoices(ctx, d)
@@ -29,6 +31,11 @@ func (a *Attacher) PreviewAttach(ctx context.Context, params protocol.AttachPara
 		return protocol.AttachPreview{}, err
 	}
 	preview := d.preview()
+	for _, offered := range preview.Chats {
+		if offered.Selected {
+			d.shownTicked = append(d.shownTicked, offered.ID)
+		}
+	}
 	d.candidates, d.changes = nil, branchChanges{} // large, and not needed to post
 	preview.ID = a.previews.keep(d)
 	return preview, nil
@@ -46,26 +53,41 @@ func (a *Attacher) DryRunAttach(ctx context.Context, params protocol.AttachParam
 	return d.preview(), nil
 }
 
-const mostAttempts = 5
+const mostAttempts = 10
 
 // Attach previews, asks and posts. A preview that is declined, by an error from confirm, changes nothing.
-// It asks again if the comment was changed from elsewhere in between.
+// If it has become void by the time of the answer, a new one is shown, which says why.
 func (a *Attacher) Attach(ctx context.Context, params protocol.AttachParams, confirm func(protocol.AttachPreview) error) (protocol.AttachResult, error) {
+	var void voidError
 	for attempt := 1; ; attempt++ {
 		d, err := a.newDraft(ctx, params)
-		if err == nil && d.problem == nil {
-			err = confirm(d.preview())
-		}
-		if err == nil {
-			err = a.rememberChoices(ctx, d)
-		}
 		if err != nil {
 			return protocol.AttachResult{}, err
 		}
-		if result, err := a.post(ctx, d); !errors.Is(err, errOvertaken) || attempt == mostAttempts {
+		if void != "" {
+			d.warn("%s after the last preview, so it was made again.", string(void))
+		}
+		result, err := a.confirmAndPost(ctx, d, confirm)
+		if !errors.As(err, &void) || attempt == mostAttempts {
 			return result, err
 		}
 	}
+}
+
+func (a *Attacher) confirmAndPost(ctx context.Context, d *draft, confirm func(protocol.AttachPreview) error) (none protocol.AttachResult, err error) {
+	if d.problem == nil {
+		if err := confirm(d.preview()); err != nil {
+			return none, err
+		}
+		// The answer to a void preview counts for nothing, so its choices are not remembered either.
+		if err := a.checkGrounds(ctx, d); err != nil {
+			return none, err
+		}
+	}
+	if err := a.rememberChoices(ctx, d); err != nil {
+		return none, err
+	}
+	return a.post(ctx, d)
 }
 
 func (a *Attacher) newDraft(ctx context.Context, params protocol.AttachParams) (*draft, error) {
@@ -89,7 +111,11 @@ func (a *Attacher) newDraft(ctx context.Context, params protocol.AttachParams) (
 	d.loadChanges(ctx)
 	d.markMergedTurns(ctx)
 	d.chooser.apply(d.request, d.candidates)
-	if err := a.compose(ctx, d, d.chosen(), d.mode(), d.wantsOpikLinks()); err != nil {
+	chosen := d.chosen()
+	if err := a.noteGrounds(ctx, d, chosen); err != nil {
+		return nil, err
+	}
+	if err := a.compose(ctx, d, chosen, d.mode(), d.wantsOpikLinks()); err != nil {
 		return nil, err
 	}
 	if len(d.comments) == 0 {
@@ -118,23 +144,6 @@ func (a *Attacher) lookAtPull(ctx context.Context, d *draft) error {
 		}
 	}
 	return a.loadRecord(ctx, d, lastFound)
-}
-
-func (a *Attacher) rememberChoices(ctx context.Context, d *draft) error {
-	defer a.Notify()
-	if d.pull != nil && len(d.posted) == 0 && d.record.URL != "" {
-		if err := a.noteCommentGone(ctx, d); err != nil {
-			return err
-		}
-	}
-	// The request is applied anew, so as to keep what another window has chosen since the draft was made.
-	return a.Store.ChangeAttachChoices(ctx, d.branchID, func(choices *index.AttachChoices) {
-		latest := d.chooser
-		latest.AttachChoices = *choices
-		latest.apply(d.request, d.candidates)
-		*choices = latest.AttachChoices
-		choices.PullRequest = d.chooser.PullRequest
-	})
 }
 
 func (d *draft) mode() protocol.AttachMode {
@@ -166,6 +175,9 @@ func (d *draft) chosen() []chosenChat {
 		}
 		if taken := d.chooser.turns(c); slices.Contains(taken, true) {
 			chosen = append(chosen, c.only(taken))
+			if slices.Contains(d.request.IDs, c.ID) && d.chooser.Chats[c.ID].OnlyTicked && slices.Contains(taken, false) {
+				d.warn("%q brings only the turns that you ticked; tick others in the editor to add them.", c.DisplayTitle())
+			}
 		} else {
 			d.warn("%q is left out, since its turns are unticked, already merged or belong to other branches; tick some in the editor to add it.", c.DisplayTitle())
 		}

@@ -76,32 +76,37 @@ func (a *Attacher) noteCommentGone(ctx context.Context, d *draft) error {
 	if err != nil || record.URL != d.record.URL {
 		return err
 	}
-	record.URL = ""
+	record.URL, d.record.URL = "", ""
 	return a.Store.SaveAttachment(ctx, d.pull.PullRequest, record)
 }
 
-// MarkAttached sets the badges of a branch's list, and gives the pull request last found for it. It asks no forge.
-func (a *Attacher) MarkAttached(ctx context.Context, branchID int64, rows []protocol.Summary) (*protocol.PullRequest, error) {
+// MarkAttached gives rows the badge of the pull request last found for a branch. It asks no forge.
+func (a *Attacher) MarkAttached(ctx context.Context, branchID int64, rows []protocol.Summary) (pull *protocol.PullRequest, hasComment bool, err error) {
 	choices, err := a.Store.AttachChoices(ctx, branchID)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	record, err := a.Store.Attachment(ctx, choices.PullRequest)
+	pull = choices.PullRequest
+	record, err := a.Store.Attachment(ctx, pull)
 	if err != nil || record.URL == "" {
-		return choices.PullRequest, err
+		return pull, false, err
 	}
 	c := chooser{AttachChoices: choices, branchID: branchID}
 	for i, row := range rows {
 		if !slices.Contains(record.ChatIDs, row.ID) {
 			continue
 		}
-		stale, err := a.hasNewerTurns(ctx, &c, row, record.Chats[row.ID])
-		if err != nil {
-			return nil, err
+		badge := &protocol.Attached{Number: pull.Number, Repo: pull.Repo, URL: record.URL}
+		if badge.Stale, err = a.hasNewerTurns(ctx, &c, row, record.Chats[row.ID]); err != nil {
+			return nil, false, err
 		}
-		rows[i].Attached = &protocol.Attached{Number: choices.PullRequest.Number, URL: record.URL, Stale: stale}
+		if row.Attached == nil {
+			rows[i].Attached = badge
+		} else if row.Attached.URL != badge.URL {
+			rows[i].AlsoAttached = badge
+		}
 	}
-	return choices.PullRequest, nil
+	return pull, true, nil
 }
 
 // hasNewerTurns reports whether an update would add or lengthen a turn. It unpacks no turn, since lists must be quick.

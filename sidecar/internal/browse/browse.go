@@ -27,7 +27,7 @@ type Browser struct {
 		AutoSyncOn(ctx context.Context, repoID int64) bool
 		MarkSynced(ctx context.Context, rows []protocol.Summary) error
 	}
-	MarkAttached func(ctx context.Context, branchID int64, rows []protocol.Summary) (*protocol.PullRequest, error)
+	MarkAttached func(ctx context.Context, branchID int64, rows []protocol.Summary) (pull *protocol.PullRequest, hasComment bool, err error)
 	Gate         *outbound.Gate
 	ReadRemote   func(context.Context, location.Location) ([]byte, error)
 	// Notify says that lists may have changed.

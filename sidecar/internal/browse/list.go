@@ -52,7 +52,18 @@ func (b *Browser) listBranch(ctx context.Context, w *linker.Workspace, result *p
 	if result.Chats, err = b.summaries(ctx, ids); err != nil {
 		return err
 	}
-	result.PullRequest, err = b.MarkAttached(ctx, branchID, result.Chats)
+	if result.PullRequest, result.HasComment, err = b.MarkAttached(ctx, branchID, result.Chats); err != nil || *result.Branch == w.Branch {
+		return err
+	}
+	return b.markAttachedHere(ctx, w, result.Chats)
+}
+
+// markAttachedHere marks the chats that are on the checked-out branch's pull request, to which any row can be attached.
+func (b *Browser) markAttachedHere(ctx context.Context, w *linker.Workspace, rows []protocol.Summary) error {
+	branchID, err := b.Catalog.Linker.Branch(ctx, w, "")
+	if err == nil {
+		_, _, err = b.MarkAttached(ctx, branchID, rows)
+	}
 	return err
 }
 
@@ -121,6 +132,9 @@ func (b *Browser) ListUnplaced(ctx context.Context, params protocol.FolderParams
 	ids, err := b.Store.Links.ChatsOnNoBranch(ctx, w.RepoID)
 	if err == nil {
 		result.Chats, err = b.summaries(ctx, ids)
+	}
+	if err == nil {
+		err = b.markAttachedHere(ctx, w, result.Chats)
 	}
 	return result, err
 }

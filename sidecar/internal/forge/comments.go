@@ -34,6 +34,21 @@ func (p Posted) Holds(c render.Comment) bool {
 	return strings.TrimSpace(p.Body) == strings.TrimSpace(c.String())
 }
 
+// SameAs reports whether two readings of a comment have the same text.
+func (p Posted) SameAs(other Posted) bool {
+	return strings.TrimSpace(p.Body) == strings.TrimSpace(other.Body)
+}
+
+// StillHasToken reports whether the token that has worked so far is still one of the user's.
+func (p *PullRequest) StillHasToken(ctx context.Context) bool {
+	for token := range p.session.client.tokens(ctx, p.session.host) {
+		if token == p.session.proven {
+			return true
+		}
+	}
+	return false
+}
+
 // Is reports whether other names the same pull request.
 func (p *PullRequest) Is(other *protocol.PullRequest) bool {
 	return other != nil && p.Host == other.Host && p.Number == other.Number && strings.EqualFold(p.Repo, other.Repo)

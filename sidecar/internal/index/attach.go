@@ -30,7 +30,17 @@ func (c *AttachChoices) Set(chatID string, choice ChatChoice) {
 
 // TickChat ticks or unticks a chat, and keeps the ticks of its turns.
 func (c *AttachChoices) TickChat(chatID string, selected bool) {
-	c.Set(chatID, ChatChoice{Selected: &selected, Turns: c.Chats[chatID].Turns})
+	choice := c.Chats[chatID]
+	choice.Selected = &selected
+	c.Set(chatID, choice)
+}
+
+// DropTick leaves a ticked chat to the rules again. Whatever was held back, the chat or its turns, stays back.
+func (c *AttachChoices) DropTick(chatID string) {
+	if choice := c.Chats[chatID]; choice.Ticked() {
+		choice.Selected = nil
+		c.Set(chatID, choice)
+	}
 }
 
 // ChatChoice holds the ticks that the user set. The others follow the rules.

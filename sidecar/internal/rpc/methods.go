@@ -43,6 +43,8 @@ func (s *server) register() {
 	handle(s, protocol.GetTurns, (*app.App).GetTurns)
 
 	handle(s, protocol.PreviewAttach, (*app.App).PreviewAttach)
+	handle(s, protocol.ChooseAttach, (*app.App).ChooseAttach)
+	handle(s, protocol.CheckPreview, (*app.App).CheckPreview)
 	handle(s, protocol.PostAttach, (*app.App).PostAttach)
 	handle(s, protocol.Detach, (*app.App).Detach)
 }

@@ -39,6 +39,8 @@ type server struct {
 	ready    chan struct{} // closed once conn is set
 
 	requests, background sync.WaitGroup
+	// lastTick is closed when the latest attach/choose has been answered. Only the read loop uses it.
+	lastTick chan struct{}
 
 	mu      sync.Mutex
 	service *app.Service
@@ -110,10 +112,28 @@ func (s *server) Handle(ctx context.Context, _ *jsonrpc2.Conn, request *jsonrpc2
 		s.mu.Lock()
 		s.cancels[request.ID] = cancel
 		s.mu.Unlock()
-		s.requests.Go(func() {
+		answer := func() {
 			defer s.release(request.ID)
 			s.answer(ctx, request)
-		})
+		}
+		if request.Method == string(protocol.ChooseAttach) {
+			answer = s.afterEarlierTicks(answer)
+		}
+		s.requests.Go(answer)
+	}
+}
+
+// afterEarlierTicks keeps ticks in the order of their clicks, so that the editor can send each without waiting.
+// They cannot run on the read loop, since finding a folder on another machine needs the editor's answers.
+func (s *server) afterEarlierTicks(answer func()) func() {
+	earlier, saved := s.lastTick, make(chan struct{})
+	s.lastTick = saved
+	return func() {
+		defer close(saved)
+		if earlier != nil {
+			<-earlier
+		}
+		answer()
 	}
 }
 

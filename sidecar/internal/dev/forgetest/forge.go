@@ -140,6 +140,17 @@ func (f *Forge) AddComment(repo string, number int, author int64, body string) {
 	f.addComment(f.pullsOf(repo)[number-1], author, body)
 }
 
+// EditComments changes an author's comments, as their author can by hand.
+func (f *Forge) EditComments(author int64, edit func(body string) string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, comment := range f.comments {
+		if comment.Author == author {
+			comment.Body = edit(comment.Body)
+		}
+	}
+}
+
 // DeleteComments deletes all of an account's comments, as its owner could in a browser.
 func (f *Forge) DeleteComments(author int64) {
 	f.mu.Lock()
