@@ -41,6 +41,17 @@ step('an unknown host is named, a token is pasted, and the preview carries on', 
   await shows('3 chats · 4 turns');
 });
 
+step('a preview is made again when its token goes', async () => {
+  await editor.run('Backstory: Forget Saved Tokens and Keys');
+  await shows('A token or a setting changed');
+  await press(page(), 'Paste a Token…');
+  await answer(editor, 'Token for', world.env.GH_ENTERPRISE_TOKEN ?? '');
+  await page()
+    .getByRole('link', { name: `#${sample.pullRequest}` })
+    .waitFor();
+  await shows('3 chats · 4 turns');
+});
+
 step('what is unticked stays out, and what is posted is what was previewed', async () => {
   await tick(titles.cause).uncheck();
   await tick(/Could the retries/).uncheck();

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { attachBranch, attachChats, detachAll, detachChats, openComment } from './attach/commands';
 import { copyMarkdown, exportMarkdown } from './chats/export';
 import { forget, link, unlink } from './chats/links';
-import { editRedactionPatterns, setLocalOnly } from './chats/privacy';
+import { editRedactionPatterns, redactSelection, setLocalOnly } from './chats/privacy';
 import { search } from './chats/search';
 import { Targets } from './chats/targets';
 import { why } from './chats/why';
@@ -41,6 +41,7 @@ const handlers: Record<CommandName, (services: Services, targets: Targets) => un
   openInOpik: opik.openInOpik,
   openSettings: ({ context }) => executeCommand('workbench.action.openSettings', `@ext:${context.extension.id}`),
   openWalkthrough,
+  redactSelection,
   refresh: ({ listings }) => listings.refresh(),
   removeAllData,
   removeFromOpik: opik.removeFromOpik,

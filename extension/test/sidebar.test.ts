@@ -44,7 +44,7 @@ test('a row shows what is known, and no zeros', () => {
     turnCount: 4,
     linesAdded: 12,
     linesRemoved: 3,
-    attached: { number: 7, url: '', stale: true },
+    attached: { number: 7, repo: 'acme/shop', url: '', stale: true },
     sync: { state: 'failed', reason: 'over quota' },
   });
   assert.equal(rowDescription(chat, now), '3h · 4 turns · +12 −3 · #7 outdated · failed');
@@ -65,7 +65,10 @@ test('a chat that Opik still has says where, and can be removed', () => {
 });
 
 test('local-only takes sending off a row’s menu, and leaves the ways to take things back', () => {
-  const chat = summary({ attached: { number: 7, url: '', stale: false }, sync: { state: 'synced', reason: null } });
+  const chat = summary({
+    attached: { number: 7, repo: 'acme/shop', url: '', stale: false },
+    sync: { state: 'synced', reason: null },
+  });
   assert.equal(menuFlags(chat, { onBranch: true, localOnly: true }), 'chat linked attached included inOpik inCursor');
   assert.equal(
     menuFlags(summary({ removed: true }), { onBranch: false, localOnly: false }),

@@ -1,5 +1,5 @@
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
@@ -42,6 +42,14 @@ export class CodeServer {
     this.settings = { ...this.settings, ...settings };
     mkdirSync(join(this.folder, 'data/User'), { recursive: true });
     writeFileSync(join(this.folder, 'data/User/settings.json'), JSON.stringify(this.settings));
+  }
+
+  /** Runs the installed extension's `backstory` in a folder, as another process of the same user. */
+  async backstory(cwd: string, ...args: string[]): Promise<string> {
+    const extensions = join(this.folder, 'extensions');
+    const installed = readdirSync(extensions).find((name) => name.includes('backstory')) ?? '';
+    return (await promisify(execFile)(join(extensions, installed, 'bin/backstory'), args, { cwd, env: this.env }))
+      .stdout;
   }
 
   /** Resolves with the server's address. */

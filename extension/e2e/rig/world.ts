@@ -92,6 +92,16 @@ export class World {
     return this.call('comments');
   }
 
+  /** A request that reaches a silent GitHub is never answered. */
+  silenceGitHub(silent: boolean): Promise<void> {
+    return this.call('silenceGitHub', { silent });
+  }
+
+  /** Edits the comments as their author would in a browser. */
+  appendToComments(text: string): Promise<void> {
+    return this.call('appendToComments', { text });
+  }
+
   /** Every trace that the Opik stand-in holds. */
   traces(): Promise<Trace[]> {
     return this.call('traces');

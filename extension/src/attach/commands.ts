@@ -3,8 +3,9 @@ import { distinct, type Targets } from '../chats/targets';
 import { answered, confirmLoss, inform, openPage } from '../common/dialogs';
 import { whileBusy } from '../common/progress';
 import { count, nameChats, withoutIcons } from '../common/text';
-import type { AttachResult, DetachParams } from '../protocol';
+import type { Attached, AttachResult, DetachParams, Summary } from '../protocol';
 import type { Services } from '../services';
+import { attachmentsOf } from '../sidebar/wording';
 import { failure, problemOf } from '../sidecar/errors';
 import { AttachPanel } from './panel';
 
@@ -21,7 +22,7 @@ export async function attachChats(services: Services, targets: Targets): Promise
 }
 
 export async function detachAll(services: Services, targets: Targets): Promise<void> {
-  const { folder } = await targets.repository(({ chats }) => chats.some((chat) => chat.attached));
+  const { folder } = await targets.repository(({ hasComment }) => hasComment);
   await confirmLoss(
     'Take every chat off this branch’s pull request?',
     `Backstory’s comment is deleted. ${historyStays}`,
@@ -36,16 +37,25 @@ export async function detachChats(services: Services, targets: Targets): Promise
   if (attached.length === 0) {
     throw failure('None of these chats is on a pull request. Choose one that has the PR badge.', 'invalid');
   }
-  for (const place of new Set(attached.map((placed) => placed.place))) {
-    const { ids, chats } = distinct(attached.filter((placed) => placed.place === place));
-    const pullRequest = chats[0]?.attached?.number;
+  for (const { url, number, repo } of await pullRequestsToLeave(distinct(attached).chats)) {
+    const { ids, chats } = distinct(attached.filter(({ chat }) => attachmentsOf(chat).some((on) => on.url === url)));
     await confirmLoss(
-      `Take ${nameChats(chats)} off #${String(pullRequest)}?`,
+      `Take ${nameChats(chats)} off #${number}?`,
       `The comment is edited, or deleted if no chat is left. ${historyStays}`,
       'Detach',
     );
-    await detach(services, { folder, ids, pullRequest, repo: place.pullRequest?.repo });
+    await detach(services, { folder, ids, pullRequest: number, repo });
   }
+}
+
+/** Asks only when a chat is on two. */
+async function pullRequestsToLeave(chats: Summary[]): Promise<Attached[]> {
+  const all = [...new Map(chats.flatMap(attachmentsOf).map((on) => [on.url, on])).values()];
+  if (!chats.some((chat) => chat.alsoAttached)) {
+    return all;
+  }
+  const items = all.map((on) => ({ label: withoutIcons(`${on.repo}#${on.number}`), on }));
+  return [(await answered(vscode.window.showQuickPick(items, { placeHolder: 'Detach from which pull request?' }))).on];
 }
 
 /** Takes an attached chat's row, or a page's address. */

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { redactText } from '../chats/privacy';
 import { inform, openPage } from '../common/dialogs';
 import { Owner } from '../common/lifecycle';
 import { webviewOptions, webviewPage } from '../common/page';
@@ -6,8 +7,12 @@ import { count } from '../common/text';
 import type { AttachParams, AttachResult } from '../protocol';
 import { remediesFor, withRemedies, type Remedy } from '../remedies';
 import type { Services } from '../services';
+import { failure } from '../sidecar/errors';
 import { Draft } from './draft';
-import type { FromPage, ToPage } from './messages';
+import type { Change, FromPage, ToPage } from './messages';
+
+/** A folder's branch, or else the chats or turns to add to those that are there. */
+type Opening = Pick<AttachParams, 'folder' | 'ids' | 'choices'>;
 
 /** The tab in which a comment is previewed, shaped and confirmed. */
 export class AttachPanel extends Owner {
@@ -23,36 +28,38 @@ export class AttachPanel extends Owner {
   );
   private readonly closing = new vscode.CancellationTokenSource();
   private readonly draft: Draft;
+  private focused = vscode.window.state.focused;
 
   /** Takes the place of any earlier preview. The sidecar remembers that one's ticks. */
-  static show(services: Services, params: AttachParams): void {
+  static show(services: Services, opening: Opening): void {
     const earlier = AttachPanel.current;
-    AttachPanel.current = new AttachPanel(services, params);
+    AttachPanel.current = new AttachPanel(services, opening);
     earlier?.panel.dispose();
   }
 
   private constructor(
     private readonly services: Services,
-    params: AttachParams,
+    { folder, ...ticks }: Opening,
   ) {
     super();
-    const { sidecar, context } = services;
+    const { sidecar, session, context } = services;
     const { webview } = this.panel;
     this.draft = new Draft(
-      params,
+      { folder, tickedOnly: Object.keys(ticks).length > 0 },
       {
-        preview: (latest) => sidecar.request('attach/preview', latest, this.closing.token),
-        // Closing the tab does not cancel this: a comment in several parts must not stop half way.
+        preview: (params) => sidecar.request('attach/preview', params, this.closing.token),
+        check: (params) => sidecar.request('attach/check', params, this.closing.token),
+        // Closing the tab cancels neither: a tick must stick, and a comment in several parts must not stop half way.
+        choose: (params) => sidecar.request('attach/choose', params),
         post: (previewId) => sidecar.request('attach/post', { previewId }),
       },
       () => this.draw(),
     );
     this.own(
       webview.onDidReceiveMessage((message: FromPage) => withRemedies(services, () => this.receive(message))),
-      // The user is likely to be back from creating the pull request.
-      vscode.window.onDidChangeWindowState(
-        ({ focused }) => focused && this.draft.state.problem?.kind === 'noPullRequest' && this.draft.change(),
-      ),
+      sidecar.onDidChangeChats(this.draft.check),
+      session.onDidConfigure(this.draft.check),
+      vscode.window.onDidChangeWindowState(({ focused }) => this.followFocus(focused)),
       this.panel.onDidDispose(() => {
         this.closing.cancel();
         this.dispose();
@@ -61,7 +68,15 @@ export class AttachPanel extends Owner {
     this.panel.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
     webview.options = webviewOptions(context.extensionUri);
     webview.html = webviewPage(webview, context.extensionUri, 'attach');
-    void this.draft.change();
+    void this.draft.change(ticks);
+  }
+
+  /** The user may be back from the forge, having created the pull request or edited the comment. */
+  private followFocus(focused: boolean): void {
+    if (focused && !this.focused) {
+      void (this.draft.state.problem?.kind === 'noPullRequest' ? this.draft.change() : this.draft.checkForge());
+    }
+    this.focused = focused;
   }
 
   private receive(message: FromPage): unknown {
@@ -72,7 +87,13 @@ export class AttachPanel extends Owner {
       case 'refresh':
         return this.draft.change();
       case 'change':
-        return this.draft.change(message.change);
+        return this.change(message.change);
+      case 'redact':
+        return redactText(
+          this.services,
+          message.text,
+          this.draft.state.preview?.chats.map(({ id }) => id),
+        );
       case 'post':
         return this.post(message.previewId);
       case 'remedy':
@@ -83,6 +104,14 @@ export class AttachPanel extends Owner {
         return this.copy();
       case 'close':
         return this.panel.dispose();
+    }
+  }
+
+  private async change(change: Change): Promise<void> {
+    await this.draft.change(change);
+    const problem = await this.draft.saveFailure;
+    if (problem && this.closing.token.isCancellationRequested) {
+      throw new Error(`Your last choice in the preview was not saved: ${problem.message}`);
     }
   }
 
@@ -106,7 +135,12 @@ export class AttachPanel extends Owner {
   }
 
   private async copy(): Promise<void> {
-    const comments = this.draft.state.preview?.comments ?? [];
+    await this.draft.check();
+    const { preview, outdated } = this.draft.state;
+    if (outdated) {
+      throw failure('This preview lacks a later change, so it was not copied. Copy the new one.', 'invalid');
+    }
+    const comments = preview?.comments ?? [];
     await vscode.env.clipboard.writeText(comments.map(({ markdown }) => markdown).join('\n\n'));
     inform('Copied the comment as Markdown.');
   }

@@ -54,7 +54,7 @@ async function chatsElsewhere(
   if (offered.length === 0) {
     throw failure('This repository has no other chats to link. Start one in Cursor, and it appears here.', 'noChats');
   }
-  return offered.map((chat) => ({ chat, place: { branch: null, pullRequest: null } }));
+  return offered.map((chat) => ({ chat, place: { branch: null } }));
 }
 
 async function pickBranch({ sidecar }: Services, listing: Listing, title: string): Promise<string> {

@@ -1,7 +1,11 @@
 import * as vscode from 'vscode';
-import { answered, askUntil, confirmLoss, inform } from '../common/dialogs';
+import { answered, askUntil, confirmLoss, inform, warn } from '../common/dialogs';
+import { whileBusy } from '../common/progress';
 import { withoutIcons } from '../common/text';
+import type { Privacy, SetPrivacyParams } from '../protocol';
 import type { Services } from '../services';
+import { failure } from '../sidecar/errors';
+import { describeMatches } from './patternWording';
 import type { Targets } from './targets';
 
 export async function setLocalOnly({ sidecar, listings }: Services, targets: Targets): Promise<void> {
@@ -35,7 +39,8 @@ export async function setLocalOnly({ sidecar, listings }: Services, targets: Tar
 }
 
 /** Lists the user's patterns, and comes back to the list after each change. */
-export async function editRedactionPatterns({ sidecar }: Services): Promise<void> {
+export async function editRedactionPatterns(services: Services): Promise<void> {
+  const { sidecar } = services;
   const title = 'Redaction Patterns';
   let { patterns } = await sidecar.request('privacy/get', {});
   for (;;) {
@@ -51,10 +56,37 @@ export async function editRedactionPatterns({ sidecar }: Services): Promise<void
     const { pattern } = await answered(vscode.window.showQuickPick(items, { title, placeHolder }));
     if (pattern === undefined) {
       const question = { title, prompt: 'A regular expression, in Go’s syntax', placeHolder: 'ACME-[0-9]{6}' };
-      ({ patterns } = await askUntil(question, (added) => sidecar.request('privacy/set', { addPatterns: [added] })));
+      ({ patterns } = await askUntil(question, (added) => addPattern(services, { addPatterns: [added] })));
     } else {
       await confirmLoss('Stop redacting this pattern?', pattern, 'Remove');
       ({ patterns } = await sidecar.request('privacy/set', { removePatterns: [pattern] }));
     }
   }
+}
+
+/** Takes the selection of the preview or of a transcript. */
+export function redactSelection(services: Services, { selection }: Targets): Promise<void> {
+  return redactText(services, selection?.text ?? '', selection?.chatIds);
+}
+
+/** Hides text, as a page showed it, in all that leaves from now on. */
+export async function redactText(services: Services, text: string, chatIds: string[] = []): Promise<void> {
+  if (!text) {
+    throw failure('Select the text to hide in the preview or in a transcript, and try again.', 'invalid');
+  }
+  await whileBusy('Redacting', addPattern(services, { addTexts: [text], chatIds }));
+}
+
+/** Says how much the pattern matches, since one that matches nothing would otherwise pass for protection. */
+async function addPattern({ sidecar, listings }: Services, params: SetPrivacyParams): Promise<Privacy> {
+  const before = await sidecar.request('privacy/get', {});
+  const privacy = await sidecar.request('privacy/set', { ...params, folder: listings.active?.folder });
+  const [matches] = privacy.added ?? [];
+  const removePatterns = privacy.patterns.filter(
+    (pattern) => pattern === matches?.pattern && !before.patterns.includes(pattern),
+  );
+  const undo = { title: 'Undo', run: () => sidecar.request('privacy/set', { removePatterns }) };
+  const tell = matches?.places ? inform : warn;
+  tell(describeMatches(matches), ...(removePatterns.length > 0 ? [undo] : []));
+  return privacy;
 }

@@ -9,6 +9,7 @@ import type { Listing } from '../sidebar/listings';
 import { Node } from '../sidebar/node';
 import { rowDescription } from '../sidebar/wording';
 import { failure, ProblemError } from '../sidecar/errors';
+import { isPageSelection, type PageSelection } from './pageSelection';
 
 /** A chat, and the branch under which the user met it. */
 export interface PlacedChat {
@@ -20,6 +21,7 @@ export interface PlacedChat {
 export class Targets {
   /** The arguments that are text, each in its place. */
   readonly texts: (string | undefined)[];
+  readonly selection?: PageSelection;
   private readonly clicked?: Node;
   private readonly rows: ChatNode[];
   private picked?: Listing;
@@ -31,6 +33,7 @@ export class Targets {
   ) {
     const [clicked, selected] = args;
     this.texts = args.map((arg) => (typeof arg === 'string' ? arg : undefined));
+    this.selection = isPageSelection(clicked) ? clicked : undefined;
     this.clicked = clicked instanceof Node ? clicked : undefined;
     const all: unknown[] = Array.isArray(selected) && selected.includes(clicked) ? selected : [clicked];
     this.rows = all

@@ -37,7 +37,7 @@ export async function why(services: Services): Promise<void> {
 
   const listing = services.listings.holding(document.uri);
   const choices = [{ chatId: writer.chatId, turnId: writer.turnId, selected: true }];
-  const attachTo = (folder: string) => AttachPanel.show(services, { folder, ids: [], choices });
+  const attachTo = (folder: string) => AttachPanel.show(services, { folder, choices });
   const attach =
     listing && !listing.localOnly ? [{ title: 'Attach This Turn', run: () => attachTo(listing.folder) }] : [];
   inform(describeWriter(line, writer), ...attach);

@@ -23,6 +23,7 @@ export const commandNames = [
   'openInOpik',
   'openSettings',
   'openWalkthrough',
+  'redactSelection',
   'refresh',
   'removeAllData',
   'removeFromOpik',

@@ -16,6 +16,9 @@ const turnedOffKey = 'turnedOff';
 export class Session extends Owner {
   readonly sidecar: Sidecar;
   readonly vault: Vault;
+  private readonly configured = new vscode.EventEmitter<void>();
+  /** Fires when the sidecar has taken in a change of settings, tokens or keys. */
+  readonly onDidConfigure = this.configured.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -39,6 +42,7 @@ export class Session extends Owner {
     });
     this.own(
       this.sidecar,
+      this.configured,
       vscode.workspace.onDidChangeWorkspaceFolders(() =>
         this.tell(() => this.sidecar.request('folders/set', { folders: windowFolders() })),
       ),
@@ -66,6 +70,7 @@ export class Session extends Owner {
   /** Resolves when the sidecar has the present settings, and will ask for secrets afresh. */
   async configure(): Promise<void> {
     await this.sidecar.request('settings/set', sidecarSettings());
+    this.configured.fire();
   }
 
   private followSettings(change: vscode.ConfigurationChangeEvent): void {

@@ -54,12 +54,13 @@ class CurrentBranchNode extends BranchNode {
   ) {
     super(parent, branch);
     const chats = count(list.chats.length, 'chat');
-    const attached = list.chats.some((chat) => chat.attached);
     this.collapsibleState = Expanded;
     this.description = dotted(chats, list.autoSync && !list.localOnly && 'auto-sync');
     this.tooltip = `${branch} is checked out, and has ${chats}`;
     this.accessibilityInformation = { label: `Current branch ${branch}, ${chats}` };
-    this.contextValue = ['branch current', list.localOnly ? '' : 'sendable', attached ? 'attached' : ''].join(' ');
+    this.contextValue = ['branch current', list.localOnly ? '' : 'sendable', list.hasComment ? 'attached' : ''].join(
+      ' ',
+    );
   }
 
   override children(): Node[] {
@@ -125,7 +126,7 @@ function otherBranchesNode(parent: Parent, listing: Listing): Node {
 function unplacedNode(parent: Parent, listing: Listing): Node {
   const node = new GroupNode(parent, 'Not on a Branch', 'inbox', async (group, sidecar) => {
     const { chats } = await sidecar.request('chats/unplaced', { folder: listing.folder });
-    const rows = chatNodes(group, chats, { branch: null, pullRequest: null });
+    const rows = chatNodes(group, chats, { branch: null });
     return rows.length > 0 ? rows : [new NoteNode(group, 'Every chat has a branch', 'check')];
   });
   node.tooltip = 'Chats that nothing ties to a branch. Link one to put it where it belongs.';

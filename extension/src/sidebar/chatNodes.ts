@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { commandId } from '../common/commandNames';
 import { withoutHome } from '../common/home';
 import { asMarkdown, count, dotted, titleOf } from '../common/text';
-import type { ChangedFile, PullRequest, Summary, TurnOutline } from '../protocol';
+import type { ChangedFile, Summary, TurnOutline } from '../protocol';
 import type { Sidecar } from '../sidecar/sidecar';
 import { slashed, withinRepo } from '../viewer/paths';
 import { age, groupByAge } from './ages';
@@ -14,7 +14,6 @@ import { linesChanged, linesInWords, menuFlags, rowDescription, sizeInWords, sta
 /** The branch that a list of chats is for. */
 export interface Place {
   branch: string | null;
-  pullRequest: PullRequest | null;
 }
 
 const longList = 12;

@@ -53,6 +53,7 @@ export function failedList(problem: Problem): ListResult {
     indexing: false,
     repo: null,
     pullRequest: null,
+    hasComment: false,
     localOnly: false,
     autoSync: false,
     problems: [problem],

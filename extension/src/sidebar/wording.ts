@@ -1,6 +1,6 @@
 import { count, dotted } from '../common/text';
 import { destinations } from '../opik/outcome';
-import type { Summary, SyncStatus } from '../protocol';
+import type { Attached, Summary, SyncStatus } from '../protocol';
 import { age } from './ages';
 
 export interface LineCounts {
@@ -20,14 +20,19 @@ export function linesInWords({ linesAdded, linesRemoved }: LineCounts): string {
   return parts.filter(Boolean).join(', ');
 }
 
+/** The pull requests that a chat is on, its own branch's first. */
+export function attachmentsOf({ attached, alsoAttached }: Summary): Attached[] {
+  return [attached, alsoAttached].filter((attachment) => !!attachment);
+}
+
 /** What follows a chat's title in its row. */
 export function rowDescription(chat: Summary, now: Date): string {
-  const { attached, sync } = chat;
+  const { sync } = chat;
   return dotted(
     chat.updatedAt && age(chat.updatedAt, now).short,
     count(chat.turnCount, 'turn'),
     linesChanged(chat),
-    attached && `#${attached.number}${attached.stale ? ' outdated' : ''}`,
+    ...attachmentsOf(chat).map(({ number, stale }) => `#${number}${stale ? ' outdated' : ''}`),
     sync?.state,
     staysInOpik(chat) && 'still in Opik',
   );
@@ -54,14 +59,13 @@ export interface Fact {
 
 /** Where a chat stands, one fact a line. */
 export function standing(chat: Summary): Fact[] {
-  const { attached, sync } = chat;
-  const newer = attached?.stale ? ', and has newer turns than the comment' : '';
+  const { sync } = chat;
   const facts = [
     chat.running && { icon: 'pulse', text: 'Running now' },
     chat.source === 'cli' && { icon: 'terminal', text: 'From the Cursor CLI' },
     chat.archived && { icon: 'archive', text: 'Archived in Cursor' },
     chat.removed && { icon: 'history', text: 'Cursor no longer has this chat; this is Backstory’s copy' },
-    attached && { icon: 'git-pull-request', text: `Attached to #${attached.number}${newer}` },
+    ...attachmentsOf(chat).map(attachedFact),
     sync && syncFact(sync),
     placesFact(chat),
   ];
@@ -74,6 +78,11 @@ function placesFact(chat: Summary): Fact | undefined {
     return { icon: 'cloud', text: `Still in Opik, in ${destinations(inOpik)}` };
   }
   return inOpik.length > 1 ? { icon: 'cloud', text: `In ${destinations(inOpik)}` } : undefined;
+}
+
+function attachedFact({ number, stale }: Attached): Fact {
+  const newer = stale ? ', and has newer turns than the comment' : '';
+  return { icon: 'git-pull-request', text: `Attached to #${number}${newer}` };
 }
 
 function syncFact({ state, reason }: SyncStatus): Fact {

@@ -1,5 +1,6 @@
 import type { PreviewComment } from '../../protocol';
 import { element } from '../dom';
+import { selectedText } from '../selection';
 import { prose } from '../transcript/prose';
 import { button, send } from './host';
 
@@ -9,6 +10,13 @@ export class Comments {
   private comments: PreviewComment[] = [];
   private asMarkdown = false;
   private expanded = false;
+  private readonly redact = button('Redact This', 'text-button', () => send({ kind: 'redact', text: selectedText() }));
+
+  constructor() {
+    this.redact.title = 'Hides the selected text in everything that leaves this machine';
+    this.redact.onmousedown = (event) => event.preventDefault(); // A click would end the selection.
+    document.addEventListener('selectionchange', () => this.followSelection());
+  }
 
   show(comments: PreviewComment[]): void {
     const text = (some: PreviewComment[]) => some.map(({ markdown }) => markdown).join();
@@ -27,6 +35,11 @@ export class Comments {
     for (const details of this.element.querySelectorAll('details')) {
       details.open ||= this.expanded || opened.has(summaryOf(details));
     }
+    this.followSelection();
+  }
+
+  private followSelection(): void {
+    this.redact.disabled = selectedText() === '';
   }
 
   private card({ html, markdown }: PreviewComment, index: number): HTMLElement {
@@ -58,6 +71,7 @@ export class Comments {
       tab('Preview', false),
       tab('Markdown', true),
       element('span'),
+      this.redact,
       !this.asMarkdown && this.expander(),
       copy,
     );

@@ -5,6 +5,7 @@ import type { ToPage } from '../../attach/messages';
 import { count } from '../../common/text';
 import type { PullRequest } from '../../protocol';
 import { element, present } from '../dom';
+import { offerSelection } from '../selection';
 import { choices } from './choices';
 import { Comments } from './comments';
 import { button, send } from './host';
@@ -24,22 +25,25 @@ const footer = element(
   status,
 );
 const main = element('main', {}, sidebar, comments.element);
+let chatIds: string[] = [];
 
 function draw(state: ToPage): void {
-  const { preview, busy, canPost } = state;
+  const { preview, busy, outdated, canPost } = state;
   const focused = document.activeElement?.id;
   header.replaceChildren(
     element('h1', {}, 'Attach to pull request'),
     ...present([preview?.pullRequest && target(preview.pullRequest)]),
   );
   banners.replaceChildren(...notices(state));
-  // While a preview is on its way, the ticks on the page are newer than those of the last one.
-  if (preview && !busy) {
+  // The ticks on the page are newer than those of an outdated preview.
+  if (preview && !busy && !outdated) {
     sidebar.replaceChildren(...choices(preview));
     comments.show(preview.comments);
+    chatIds = preview.chats.map(({ id }) => id);
   }
   sidebar.disabled = busy === 'posting';
   main.ariaBusy = String(busy !== undefined);
+  main.classList.toggle('outdated', outdated);
   status.textContent = statusOf(state);
   confirm.textContent = confirmation(state);
   confirm.disabled = !canPost;
@@ -81,7 +85,8 @@ function confirmation({ preview }: ToPage): string {
   return `${preview?.update ? 'Update' : 'Post'} ${parts > 1 ? `${parts} Comments` : 'Comment'}`;
 }
 
+offerSelection(() => chatIds);
 document.body.append(header, banners, main, footer);
 window.addEventListener('message', ({ data }: MessageEvent<ToPage>) => draw(data));
-draw({ busy: 'previewing', canPost: false, remedies: [] });
+draw({ busy: 'previewing', outdated: true, canPost: false, remedies: [] });
 send({ kind: 'ready' });

@@ -5,9 +5,17 @@ import { icon } from '../transcript/icons';
 import { button, send } from './host';
 
 /** What stands in the way of posting, with the way out, and then what to know before posting. */
-export function notices({ problem, remedies, preview, busy }: ToPage): (Node | string)[] {
+export function notices({ problem, remedies, preview, busy, renewal }: ToPage): (Node | string)[] {
   const warnings = (preview?.warnings ?? []).map((warning) => notice('warning', sentence(warning)));
-  return present([problem && problemNotice(problem, remedies, busy !== undefined), ...warnings]);
+  return present([
+    problem && problemNotice(problem, remedies, busy !== undefined),
+    renewal && renewalNotice(renewal),
+    ...warnings,
+  ]);
+}
+
+function renewalNotice(text: string): HTMLElement {
+  return Object.assign(notice('renewal', sentence(text)), { role: 'status' });
 }
 
 function problemNotice(problem: Problem, remedies: string[], busy: boolean): HTMLElement {

@@ -1,3 +1,4 @@
+import { offerSelection } from '../selection';
 import { host } from './host';
 import { Page } from './page';
 import { linkedFile } from './parts';
@@ -12,6 +13,7 @@ host.connect({
   show(chatId, turnId) {
     if (!page) {
       page = new Page(chatId);
+      offerSelection(() => [chatId]);
       const savedTurn = host.savedState()?.turnId;
       host.saveState({ chatId, turnId: savedTurn });
       if (savedTurn) {

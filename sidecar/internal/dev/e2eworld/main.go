@@ -25,6 +25,7 @@ func main() {
 	w := newWorld(os.Args[1])
 	methods := map[string]func(params) any{
 		"env": w.env, "reachPresent": w.reachPresent, "repo": w.repo, "git": w.git,
+		"silenceGitHub": w.silenceGitHub, "appendToComments": w.appendToComments,
 		"chat": w.chat, "add": w.add, "stream": w.stream, "rewind": w.rewind,
 		"openPullRequest": w.openPullRequest, "comments": w.comments, "traces": w.traces, "throttleOpik": w.throttleOpik,
 		"now": w.now, "setOpikDown": w.setOpikDown, "anotherOpik": w.anotherOpik,

@@ -16,7 +16,13 @@ const owner = "example"
 
 func (w *world) startServers() {
 	w.github = forgetest.New(protocol.ForgeGitHub, "")
-	server := httptest.NewServer(w.github)
+	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		if w.githubSilent.Load() {
+			<-request.Context().Done()
+			return
+		}
+		w.github.ServeHTTP(reply, request)
+	}))
 	w.Cleanup(server.Close)
 	w.github.Host = server.Listener.Addr().String()
 
@@ -41,6 +47,16 @@ func (w *world) openPullRequest(p params) any {
 
 func (w *world) comments(params) any {
 	return append([]string{}, w.github.Bodies(forgetest.Me)...)
+}
+
+func (w *world) silenceGitHub(p params) any {
+	w.githubSilent.Store(p.Silent)
+	return nil
+}
+
+func (w *world) appendToComments(p params) any {
+	w.github.EditComments(forgetest.Me, func(body string) string { return body + p.Text })
+	return nil
 }
 
 func (w *world) traces(params) any {

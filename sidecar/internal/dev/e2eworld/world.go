@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"backstory/gitlink/gittest"
@@ -18,6 +19,7 @@ type params struct {
 	Name, Folder, Branch string
 	Args                 []string
 	IsPublic, IsDown     bool
+	Silent               bool
 
 	Chat, Parent, Title, Text string
 	Record                    cursortest.Object
@@ -34,6 +36,8 @@ type world struct {
 	opik     *opiktest.Server
 	present  bool
 	cleanups []func()
+
+	githubSilent atomic.Bool
 }
 
 func newWorld(home string) *world {
