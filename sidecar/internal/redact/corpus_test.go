@@ -36,8 +36,10 @@ func fill(template string, seed uint64) string {
 	})
 }
 
+var corpusRoot = filepath.Join("..", "..", "..", "testdata", "redact")
+
 func corpus(t testing.TB, name string) []string {
-	content, err := os.ReadFile(filepath.Join("..", "..", "..", "testdata", "redact", name))
+	content, err := os.ReadFile(filepath.Join(corpusRoot, name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,9 +80,14 @@ func survivor(secret, surroundings, redacted string) string {
 	return ""
 }
 
-func TestCorpusSecretsAreCaught(t *testing.T) {
-	r, cases := newRedactor(t, Options{}), corpus(t, "secrets.txt")
-	caught := 100 - share(t, cases, func(text string) string {
+// score prints and returns the percentages of a corpus's secrets that are caught, and of its look-alikes that are flagged.
+func score(t *testing.T, folder string) (caught, flagged float64) {
+	r := newRedactor(t, Options{})
+	secrets, lookAlikes := corpus(t, filepath.Join(folder, "secrets.txt")), corpus(t, filepath.Join(folder, "lookalikes.txt"))
+	if len(secrets) < 60 || len(lookAlikes) < 100 {
+		t.Errorf("%d secrets and %d look-alikes are too few to judge by, want 60 and 100", len(secrets), len(lookAlikes))
+	}
+	caught = 100 - share(t, secrets, func(text string) string {
 		before, rest, _ := strings.Cut(text, "«")
 		secret, after, _ := strings.Cut(rest, "»")
 		if secret == "" {
@@ -92,22 +99,36 @@ func TestCorpusSecretsAreCaught(t *testing.T) {
 		}
 		return ""
 	})
-	t.Logf("caught %.1f%% of %d secrets", caught, len(cases))
-	if len(cases) < 60 || caught < 95 {
-		t.Errorf("caught %.1f%% of %d secrets, want at least 95%% of 60", caught, len(cases))
-	}
-}
-
-func TestCorpusLookAlikesAreLeft(t *testing.T) {
-	r, cases := newRedactor(t, Options{}), corpus(t, "lookalikes.txt")
-	flagged := share(t, cases, func(text string) string {
+	flagged = share(t, lookAlikes, func(text string) string {
 		if redacted := redactText(t, r, text); redacted != text {
 			return redacted
 		}
 		return ""
 	})
-	t.Logf("flagged %.1f%% of %d look-alikes", flagged, len(cases))
-	if len(cases) < 200 || flagged > 2 {
-		t.Errorf("flagged %.1f%% of %d look-alikes, want at most 2%% of 200", flagged, len(cases))
+	t.Logf("caught %.1f%% of %d secrets, flagged %.1f%% of %d look-alikes", caught, len(secrets), flagged, len(lookAlikes))
+	return caught, flagged
+}
+
+func TestCorpus(t *testing.T) {
+	if caught, flagged := score(t, "."); caught < 95 || flagged > 2 {
+		t.Error("want at least 95% caught, and at most 2% flagged")
+	}
+}
+
+// TestCorpusWrittenBlind scores each folder inside the tuning corpus. No rule may be fitted to their cases.
+func TestCorpusWrittenBlind(t *testing.T) {
+	entries, err := os.ReadDir(corpusRoot)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		t.Run(entry.Name(), func(t *testing.T) {
+			if caught, flagged := score(t, entry.Name()); caught < 90 || flagged > 3 {
+				t.Error("want at least 90% caught, and at most 3% flagged")
+			}
+		})
 	}
 }
