@@ -5,7 +5,7 @@ import "strings"
 const maxValueLength = 4096
 
 var (
-	afterName  = classOf(blankChars + quoteChars + "]*")
+	afterName  = classOf(blankChars + quoteChars + "]*?")
 	separators = classOf("=:>")
 	// valueEnds stop a value without quotes. A backslash does because the decoded view reads past it.
 	valueEnds = classOf(blankChars + quoteChars + "\r\n\\,;")
@@ -17,6 +17,8 @@ type assignment struct {
 	quoted      bool
 	// literal means that the value cannot be code, as in NAME=value or --name=value.
 	literal bool
+	// alone means that no code is around it, as in YAML, an INI file or a list of options.
+	alone bool
 }
 
 // assignedSecrets finds values that their names give away.
@@ -30,10 +32,10 @@ func assignedSecrets(text string) []span {
 		i = separator.end - 1
 		nameEnd := afterName.skipBack(text, separator.start)
 		name := span{nameBytes.skipBack(text, nameEnd), nameEnd}
-		if name.length() < 2 || name.length() > 80 || separator.of(text) == "::" {
+		if name.length() < 2 || name.length() > maxNameLength || separator.of(text) == "::" {
 			continue
 		}
-		secrecy := secrecyOf(name.of(text))
+		secrecy := secrecyAt(text, name)
 		// "PASS: name" is a line of a test report.
 		if secrecy == notSecret || text[name.start:separator.end] == "PASS:" {
 			continue
@@ -41,7 +43,9 @@ func assignedSecrets(text string) []span {
 		value, quoted := valueAt(text, separator.end, inQuery(text, name))
 		tight := separator.of(text) == "=" && name.end == separator.start && value.start == separator.end
 		literal := tight && (!lowers.any(name.of(text)) || text[name.start] == '-' || inQuery(text, name) || strings.HasSuffix(text[:name.start], ";"))
-		if (assignment{name.of(text), value.of(text), quoted, literal}).isSecret(secrecy) {
+		alone := startsLine(text, name.start) && endsLine(text, value.end) && (separator.of(text) == ":" || indentation(text, name.start) == 0) ||
+			tight && (strings.HasSuffix(text[:name.start], ",") || endsLine(text, value.end) || blanks.at(text, value.end))
+		if (assignment{name.of(text), value.of(text), quoted, literal, alone}).isSecret(secrecy) {
 			found = append(found, value)
 			i = value.end - 1
 		}
@@ -55,6 +59,9 @@ func inQuery(text string, name span) bool { return hasAnySuffix(text[:name.start
 func valueAt(text string, from int, inQuery bool) (value span, quoted bool) {
 	text = text[:min(len(text), from+maxValueLength)]
 	start := skipType(text, blanks.skip(text, from))
+	if stringPrefixes.at(text, start) && quotes.at(text, start+1) {
+		start++
+	}
 	if quotes.at(text, start) {
 		if end, closed := closingQuote(text, start); closed {
 			return span{min(end, skipScheme(text, start+1)), end}, true
@@ -96,7 +103,7 @@ func skipType(text string, start int) int {
 	if strings.HasPrefix(text[start:], "** ") {
 		return start + 3
 	}
-	for _, typed := range []string{"string = ", "str = ", "String = ", "&str = "} {
+	for _, typed := range []string{"string = ", "str = ", "String = ", "&str = ", "String? = ", "&'static str = ", "SecretStr = "} {
 		if strings.HasPrefix(text[start:], typed) {
 			return start + len(typed)
 		}
@@ -112,16 +119,20 @@ func skipScheme(text string, start int) int {
 }
 
 func (a assignment) isSecret(secrecy secrecy) bool {
-	if a.value == a.name || isStandIn(a.value) || isLocation(a.value) || a.isCode() {
+	if a.value == a.name || isStandIn(a.value) || isLocation(a.value) || isTechnical(a.value) || a.isCode() {
 		return false
+	}
+	if secrecy >= tokenName && a.quoted && isNoise(a.value) {
+		return true
 	}
 	switch secrecy {
 	case passwordName:
 		return a.isPassword()
 	case tokenName:
-		return isTokenLike(a.value) || a.isHandMadeToken()
+		return isTokenLike(a.value) || isOrnate(a.value) || a.isHandMadeToken()
 	default:
-		return len(a.value) >= 20 && !isHex(a.value) && isRandom(a.value) && isTokenLike(a.value) || isLongHex(a.value)
+		return secrecy.admits(a.value, unusual) ||
+			secrecy == maybeSecret && len(a.value) <= 20 && (isOrnate(a.value) && a.literal || isDecorated(a.value) && isLeet(a.value) && !isRandom(a.value) && uppers.any(a.value))
 	}
 }
 
@@ -131,25 +142,32 @@ func (a assignment) isCode() bool {
 	if a.quoted || a.literal && !containsAny(a.value, "(", "[", "env.") {
 		return false
 	}
-	return isExpression(a.value) && !isTokenLike(a.value)
+	return isExpression(a.value) && !isTokenLike(a.value) && !isDecorated(a.value)
 }
 
 func (a assignment) isPassword() bool {
 	switch {
 	case strings.Contains(a.value, " "):
 		return isPassphrase(a.value)
-	case describesSecret(a.value):
+	case describesSecret(a.value) || isResource(a.value):
 		return false
-	case isPasswordLike(a.value) || isTokenLike(a.value):
+	case isPasswordLike(a.value) || isTokenLike(a.value) || isDecorated(a.value) || isScrambled(a.value):
 		return true
 	case digits.all(a.value):
 		return len(a.value) >= 6
+	case isAction(a.name):
+		return false
 	case a.quoted || a.literal:
 		// "pass" and "secret" also name test outcomes, compiler passes and objects in a vault.
-		return a.literal || containsAny(lowerASCII(a.name), "passw", "passp", "pwd") && alnums.any(a.value) || isHyphenated(a.value)
+		return a.literal || a.namesPassword() && alnums.any(a.value) && isASCII(a.value) && !isOrdinary(lowerASCII(a.value)) || isHyphenated(a.value) ||
+			len(a.value) > minEmbeddedLength && isOddWord(a.value)
 	default:
-		return isHyphenated(a.value)
+		return isHyphenated(a.value) || a.alone && a.namesPassword() && isOddWord(a.value)
 	}
+}
+
+func (a assignment) namesPassword() bool {
+	return containsAny(lowerASCII(a.name), "passp", "pwd", "_pass", "psk") || namesPassword(a.name)
 }
 
 // isHandMadeToken is true for a value such as staging-token-2024 that is assigned as data.
@@ -158,36 +176,4 @@ func (a assignment) isHandMadeToken() bool {
 		return false
 	}
 	return a.literal && !digits.all(a.value) || a.quoted && len(a.value) >= 12 && isPasswordLike(a.value)
-}
-
-// isHyphenated is true for words-like-these, which cannot be a name in code.
-func isHyphenated(value string) bool {
-	return len(value) >= 12 && strings.Count(value, "-") >= 2 && wordBytes.all(value)
-}
-
-var grammarWords = vocabularyOf(`a an the is are was be not no must should to of for in at or and your you enter please
-	characters password secret invalid required wrong too de la le du mot`)
-
-// isPassphrase tells a few unrelated words from a message about passwords.
-func isPassphrase(value string) bool {
-	words := strings.Fields(value)
-	joined := strings.Join(words, "")
-	return len(words) <= 24 && (len(words) >= 3 && lowers.all(joined) || isPasswordLike(joined)) && !grammarWords.any(splitWords(value))
-}
-
-var describingWords = vocabularyOf("new current old confirm reset forgot user db api access refresh auth x id client jwt github app")
-
-// describesSecret is true for the name of a field, a header or a variable, such as new-password or API_KEY.
-func describesSecret(value string) bool {
-	if !nameBytes.all(value) || digits.any(value) || secrecyOf(value) < maybeSecret {
-		return false
-	}
-	words := splitWords(value)
-	return !lowers.any(value) || describingWords[words[0]] && len(words) <= 3
-}
-
-// isLocation is true for a path or a URL, which says where a secret is kept.
-func isLocation(value string) bool {
-	return hasAnyPrefix(value, "./", "../", "~/", "http://", "https://", "file:") ||
-		hasAnySuffix(value, ".pem", ".json", ".key", ".txt") || value[0] == '/' && !isRandom(value)
 }

@@ -10,10 +10,14 @@ const (
 var (
 	// publicPrefixes start ids and digests, which are random and open nothing.
 	publicPrefixes = vocabularyOf(`sha toolu call fc msg req resp chatcmpl run thread asst file user org cus pi ch sub price prod
-		evt acct pm in pk pr dpl prj`)
+		evt acct pm in pk pr dpl prj seti txn ba card si il po tr plan ws team proj wf job batch ftjob vs step conv msgbatch srvtoolu order
+ ord inv usr doc trace span rs`)
+	// publicKeyStarts are the headers of public keys in DER and in SSH's format.
+	publicKeyStarts = []string{"MIGfMA0G", "MIIBIjAN", "MIICIjAN", "MFkwEwYH", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj"}
 	// publicLabels, when just before a random value, say that it is no secret.
 	publicLabels = vocabularyOf(`id ids uuid sha h hash digest checksum integrity etag nonce cursor fingerprint base revision
-		rsa ed nistp public pub publickey address cid`)
+		rsa ed nistp public pub publickey pubkey address cid uid ksuid ulid guid wallet tx txid transaction commit build slug sitekey kid challenge accept boundary md
+		d track album playlist list artist folders file design board ipfs channel document video order job`)
 )
 
 // bareTokens finds long random values that nothing labels. Hex is left alone: it is nearly always a hash or an id.
@@ -66,7 +70,18 @@ func isPath(run string) bool {
 	return words >= 2
 }
 
+// isSelfLabelled is true for a value such as secret_… or sk-live-…, whose random part may be in one case or in hex.
+func isSelfLabelled(word string) bool {
+	start := alnums.skipBack(word, len(word))
+	prefix, rest := lowerASCII(word[:start]), word[start:]
+	return len(rest) >= minBareLength && len(prefix) <= 20 && isTokenLike(rest) &&
+		(secrecyOf(prefix) >= tokenName || hasAnyPrefix(prefix, "sk-", "sk_") || prefix == "key-")
+}
+
 func isBareToken(word string) bool {
+	if isSelfLabelled(word) {
+		return true
+	}
 	for part := range runs(word, alnums, minBareLength) {
 		if isMixedAndRandom(part.of(word)) {
 			return true
@@ -81,18 +96,10 @@ func isMixedAndRandom(word string) bool {
 		return false
 	}
 	_, encodesText := decodeText(word)
-	return !encodesText && (digits.any(word) || len(word) >= minBase64Length) && !isAlphabet(word)
+	return !encodesText && (digits.any(word) || len(word) >= minBase64Length || switchesCase(word) && naturalness(word) < 0.4) && !isAlphabet(word)
 }
 
-func changesCaseOften(word string) bool {
-	changes := 0
-	for i := 1; i < len(word); i++ {
-		if lowers[word[i-1]] && uppers[word[i]] || uppers[word[i-1]] && lowers[word[i]] {
-			changes++
-		}
-	}
-	return changes*7 >= len(word)
-}
+func changesCaseOften(word string) bool { return caseChanges(word)*7 >= len(word) }
 
 // isAlphabet is true for the constants that encoders and id generators draw from.
 func isAlphabet(word string) bool {
@@ -105,18 +112,26 @@ func isPublic(text string, run, secret span) bool {
 	} else if end := strings.IndexAny(value, "_-"); end > 0 && publicPrefixes[lowerASCII(strings.TrimRight(value[:end], digitChars))] {
 		return true
 	}
-	if hasAnyPrefix(run.of(text), "sha256-", "sha384-", "sha512-", "sha1-") {
+	if hasAnyPrefix(run.of(text), "sha256-", "sha384-", "sha512-", "sha1-") || hasAnyPrefix(run.of(text), publicKeyStarts...) || strings.Contains(run.of(text), "Boundary") {
 		return true
 	}
-	label := labelBefore(text, run.start)
+	return isPublicLabel(labelBefore(text, run.start)) || isPublicLabel(labelBefore(text, secret.start))
+}
+
+func isPublicLabel(label []string) bool {
+	if last := len(label) - 1; last > 0 && (label[last] == "is" || label[last] == "was") {
+		label = label[:last]
+	}
 	return len(label) > 0 && publicLabels[label[len(label)-1]] || isHarmless(label)
 }
 
-// labelBefore returns the words of the name just before a value.
+// labelBefore returns the words of the name or the sentence just before a value.
 func labelBefore(text string, value int) []string {
 	text = text[max(0, value-80):value]
 	end := labelGap.skipBack(text, len(text))
-	return splitWords(text[wordBytes.skipBack(text, end):end])
+	return splitWords(text[labelBytes.skipBack(text, end):end])
 }
 
-var labelGap = classOf(blankChars + quoteChars + `=:,\`)
+var labelBytes = classOf(alnumChars + "_- ")
+
+var labelGap = classOf(blankChars + quoteChars + `=:,\/<`)

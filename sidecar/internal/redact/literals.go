@@ -11,7 +11,7 @@ const minLiteralLength = 3
 // literals finds any number of values, each of at least minLiteralLength bytes, in one pass.
 type literals struct {
 	// starts is a sieve on the first three bytes, which spares most positions the tree.
-	starts [1 << 13]bool
+	starts [1 << 14]bool
 	root   branch
 }
 
@@ -30,7 +30,7 @@ func newLiterals(values []string) *literals {
 	}
 	l := &literals{root: newBranch(slices.Compact(slices.Sorted(slices.Values(values))), 0)}
 	for _, value := range values {
-		l.starts[sieveSlot(value)] = true
+		l.starts[sieveSlot(uint32(value[0])<<16|uint32(value[1])<<8|uint32(value[2]))] = true
 	}
 	return l
 }
@@ -54,9 +54,8 @@ func newBranch(values []string, from int) branch {
 	return b
 }
 
-func sieveSlot(text string) int {
-	return (int(text[2]) ^ int(text[1])<<4 ^ int(text[0])<<8) & (1<<13 - 1)
-}
+// sieveSlot hashes the three low bytes.
+func sieveSlot(bytes uint32) uint32 { return bytes << 8 * 0x9e3779b1 >> 18 }
 
 // find lists the places in order.
 func (l *literals) find(text string) []span {
@@ -64,20 +63,25 @@ func (l *literals) find(text string) []span {
 		return nil
 	}
 	var found []span
-	for start := 0; start+minLiteralLength <= len(text); start++ {
-		if !l.starts[sieveSlot(text[start:])] {
-			continue
+	var recent uint32
+	for i := range len(text) {
+		if recent = recent<<8 | uint32(text[i]); l.starts[sieveSlot(recent)] && i+1 >= minLiteralLength {
+			found = l.root.appendMatches(found, text, i+1-minLiteralLength)
 		}
-		for b, end := &l.root, start; strings.HasPrefix(text[end:], b.part); {
-			if end += len(b.part); b.complete {
-				found = append(found, span{start, end})
-			}
-			child := strings.Index(b.firsts, text[end:min(len(text), end+1)])
-			if end == len(text) || child < 0 {
-				break
-			}
-			b = &b.children[child]
+	}
+	return found
+}
+
+func (b *branch) appendMatches(found []span, text string, start int) []span {
+	for end := start; strings.HasPrefix(text[end:], b.part); {
+		if end += len(b.part); b.complete {
+			found = append(found, span{start, end})
 		}
+		child := strings.Index(b.firsts, text[end:min(len(text), end+1)])
+		if end == len(text) || child < 0 {
+			break
+		}
+		b = &b.children[child]
 	}
 	return found
 }

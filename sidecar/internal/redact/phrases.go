@@ -7,54 +7,66 @@ import (
 	"sync"
 )
 
-// phrase is a way to hand over a secret without an assignment: in a sentence, a command or markup.
+// phrase is a way to hand over a secret that one language or file format has.
 type phrase struct {
 	// cues are in every match, in lower case. Only the lines that hold one are matched.
 	cues []string
 	// The last group of pattern that takes part is the secret.
 	pattern *regexp.Regexp
-	value   valueKind
+	least   look
 }
 
 const (
-	// argument is a word of a command line, with or without quotes.
-	argument   = `(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'\x60\\;|&<>-][^\s"'\x60\\;|]*))`
 	quotedWord = `["'\x60]([^\s"'\x60]+)["'\x60]`
-	// linking leads from a name to its value, as in "for the staging database is now".
-	linking    = `(?: (?:for|of|on|from)(?: \S+){1,4}?(?: (?:is|was|to)|:))?(?: (?:is|was|to|now))*[:,]?`
-	secretName = `[\w.-]*(?:password|passwd|secret|token|api[_.-]?key|access[_.-]?key)`
+	bareWord   = `["'\x60*]*([^\s"'\x60\\]*[^\s"'\x60\\.,;:)*?])`
+	account    = `["'\x60*]*[\w.@+\\-]+["'\x60*]*`
 )
 
 var loadPhrases = sync.OnceValue(func() []phrase {
-	of := func(cues, pattern string, value valueKind) phrase {
-		return phrase{strings.Split(cues, "|"), regexp.MustCompile(pattern), value}
+	of := func(cues, pattern string, least look) phrase {
+		return phrase{strings.Split(cues, "\n"), regexp.MustCompile(pattern), least}
 	}
-	const named = "password|passwd|secret|token|key"
 	return []phrase{
-		of("password|passphrase", `(?i)\bpass(?:word|phrase)`+linking+` +[*"'\x60]*([^\s"'\x60\\]*[^\s"'\x60\\.,;:)*?])`, unusual),
-		of("password|passphrase", `(?i)\bpass(?:word|phrase)(?: (?:for|of|on)(?: \S+){1,3}?)? (?:is|was):? ["']([^\s"']+)["']`, anything),
-		of("token|key|secret|bearer|credential", `(?i)(?:\b|_)(?:token|key|secret|bearer|credentials?)`+linking+`\s+[(*"'\x60]*([\w+/=.~-]{15,}[\w=])`, madeUp),
-		of("--pass|--token|--secret|-key |-password |-secret |-token ", `(?i)\s--(?:pass|`+secretName+`) +`+argument, unusual),
-		of("mysql|mariadb", `\b(?:mysql|mariadb)\w*\b.*? -p`+argument, anything),
-		of("sshpass|docker login|az login|mongo|sqlcmd", `\b(?:sshpass|docker login|az login|mongo(?:sh|dump|restore)|sqlcmd)\b[^|;&]*? -[pP] +`+argument, anything),
-		of("redis-cli", `\bredis-cli\b[^|;&]*? -a +`+argument, anything),
-		of(" -u | --user", `\s(?:-u|--user)[ =]["']?[\w.@+-]+:([^\s"'\\]+)`, unusual),
-		of("identified |password '", `(?i)\b(?:identified(?: with \w+)? by|(?:with|encrypted|login) password) '([^'\n]+)'`, anything),
-		of("machine ", `\bmachine \S+ login \S+ password (\S+)`, anything),
-		of("password>|secret>|token>|key>", `(?i)<`+secretName+`>([^<\s]+)</`, unusual),
-		of("value=|value:|value\":", `(?i)\b(?:name|key)"?[=:] ?"?`+secretName+`"?,?\s+[+-]?\s*"?value"?[=:] ?"?([^\s"]+)`, unusual),
-		of(named, `(?i)(?:password|passwd|secret|token|api[_.-]?key|access[_.-]?key)(?:["'], ?|["')\]]* (?:\?\?|\|\||or) )`+quotedWord, unusual),
-		of("login(|authenticate(|basicauth(", `(?i)(?:login|authenticate|basicauth)\([^,()\n]+, ?`+quotedWord, unusual),
+		of("identified ", `(?i)\bidentified(?: with \S+)? by '([^'\n]+)'`, anything),
+		of("identified by ", `(?i)\b(?:user|grant) .*identified by (?:"([^"\n]+)"|([\w#$]+))`, odd),
+		of("password '\npassword for \npassword(", `(?i)\b(?:(?:with|encrypted|login) password |set password for \S+ = |password\()'([^'\n]+)'`, anything),
+		of("machine \nlogin ", `\blogin \S+ password (\S+)`, odd),
+		of(":5432:\n:5433:\n:6432:\n:*:", `(?m)(?:^|[\s"'+])[\w.*-]+:(?:\d{4}|\*):[\w*-]+:[\w*.@-]+:([^\s"'\\]+)`, anything),
+		of("@tcp(\n@unix(", `\w:([^\s"'\x60]+)@(?:tcp|unix)\(`, anything),
+		of("auth ", `(?m)(?:^|> |redis-cli .*)AUTH (?:\S+ )?`+bareWord+`\s*$`, unusual),
+		of("oracle:", `oracle:\w+:\w+/([^\s"']+)@`, anything),
+		of("/v2/\n/v3/", `://[\w.-]+/v[23]/([\da-f]{32})\b`, unusual),
+		of("acl setuser", ` >(\S+)`, odd),
+		of("secret 0 \npassword 0 \npassword 7 \ncommunity ", `(?:(?:secret|password) [07]|snmp-server community) (\S+)`, odd),
+		of("send \"", `(?i)assword[^\n]*\s+send "([^"\\\n]+)`, odd),
+		of("with: ", `(?i)passw\w*["']?, with: `+quotedWord, odd),
+		of(endings("password passwd _pass secret token key", `"`, "'", " ??", " ||", " or "), `(?i)(?:password|passwd|_pass|secret|token|api[_.-]?key|access[_.-]?key)`+
+			`(?:["'], ?|["')\]]* (?:\?\?|\|\||or) )`+quotedWord, decorated),
+		of(endings("password passwd _pass secret", ":-", ":=", " ??", " ||"), `(?i)(?:passw\w+|_pass|secret)(?::[-=]([^\s}]+)\}| (?:\?\?|\|\|) `+quotedWord+`)`, odd),
+		of("token:-\nkey:-", `(?i)(?:token|api_key|secret_key):-([^\s}]+)\}`, unusual),
+		of("btoa(\nbuffer.from(\nb64encode(\nbase64_encode(\nencode64(", `(?:btoa|Buffer\.from|64_?encode|encode64)\(b?["'][\w.@-]+:([^\s"']+)["']`, odd),
+		of("log in\nlogin\nlogged in\nlogging in\nsign in\ncreds\ncredentials\naccount\nbasic auth", `(?i)\b(?:log(?:ged|ging)? ?in|sign in|creds|credentials|account|basic auth)\b`+
+			`(?:[^\n/"{]{0,50}?(?: as| with| using| are| is|:|,| -| →) | \(| )`+account+`(?: / |[:/])`+bareWord, unusual),
 	}
 })
+
+// endings lists, as cues, each word with each of the ends.
+func endings(words string, ends ...string) string {
+	var cues []string
+	for word := range strings.FieldsSeq(words) {
+		for _, end := range ends {
+			cues = append(cues, word+end)
+		}
+	}
+	return strings.Join(cues, "\n")
+}
 
 var loadCues = sync.OnceValue(func() *literals {
 	var cues []string
 	for _, phrase := range loadPhrases() {
 		cues = append(cues, phrase.cues...)
 	}
-	slices.Sort(cues)
-	return newLiterals(slices.Compact(cues))
+	return newLiterals(cues)
 })
 
 // phraseReach is how far from its cue a phrase may start or end.
@@ -74,7 +86,7 @@ func phrasedSecrets(text, lower string) []span {
 	return found
 }
 
-// windows are the lines with a cue. A name may be on the line before its value, as in a Kubernetes manifest.
+// windows are the lines with a cue. An expect script has the prompt on the line before.
 func (p phrase) windows(lower string, cues []span) []span {
 	var windows []span
 	for _, at := range cues {
@@ -82,7 +94,7 @@ func (p phrase) windows(lower string, cues []span) []span {
 			continue
 		}
 		line := lineAround(lower, at, phraseReach)
-		if strings.HasPrefix(at.of(lower), "value") && line.start > 0 {
+		if strings.HasPrefix(at.of(lower), "send") && line.start > 0 {
 			line.start = lineAround(lower, span{line.start - 1, line.start - 1}, phraseReach).start
 		}
 		windows = append(windows, span{line.start, tokenBytes.skip(lower[:min(len(lower), line.end+maxValueLength)], line.end)})
@@ -91,51 +103,17 @@ func (p phrase) windows(lower string, cues []span) []span {
 }
 
 func (p phrase) secrets(text string, window span) []span {
-	if !p.value.mayBeIn(window.of(text)) {
-		return nil
-	}
 	var found []span
 	for _, match := range p.pattern.FindAllStringSubmatchIndex(window.of(text), -1) {
 		for match[len(match)-1] < 0 {
 			match = match[:len(match)-2]
 		}
 		secret := span{match[len(match)-2], match[len(match)-1]}.shift(window.start)
-		if p.value.accepts(secret.of(text)) && !isHarmless(labelBefore(text, secret.start)) {
+		if lookOf(secret.of(text)) >= p.least && !isHarmless(labelBefore(text, secret.start)) {
 			found = append(found, secret)
 		}
 	}
 	return found
 }
 
-// valueKind is what a phrase's value has to look like. The vaguer the phrase, the more it asks of the value.
-type valueKind int
-
-const (
-	anything valueKind = iota
-	unusual
-	madeUp
-)
-
-func (k valueKind) accepts(value string) bool {
-	switch {
-	case isStandIn(value) || describesSecret(value) || isLocation(value):
-		return false
-	case k == unusual:
-		return isPasswordLike(value) || isTokenLike(value) || isHyphenated(value)
-	default:
-		return k == anything || len(value) >= 16 && isTokenLike(value)
-	}
-}
-
 var passwordBytes = classOf(alnumChars + symbolChars + "_-/.")
-
-// mayBeIn spares the pattern the many lines that only talk about secrets.
-func (k valueKind) mayBeIn(line string) bool {
-	for run := range runs(line, passwordBytes, 4) {
-		if word := run.of(line); k == anything || isTokenLike(word) ||
-			k == unusual && (digits.any(word) || symbols.any(word) || isHyphenated(word)) {
-			return true
-		}
-	}
-	return false
-}

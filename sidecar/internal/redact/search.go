@@ -66,7 +66,8 @@ func withDecoded(found []span, decoded view, inView []span) []span {
 
 func (s *search) plain(text string) []span {
 	lower := lowerASCII(text)
-	found := slices.Concat(s.scan(text), assignedSecrets(text), urlPasswords(text), phrasedSecrets(text, lower))
+	found := slices.Concat(s.scan(text), assignedSecrets(text), urlPasswords(text), phrasedSecrets(text, lower),
+		labelledSecrets(text, lower), commandSecrets(text, lower), manifestSecrets(text))
 	for _, secret := range found {
 		if value := secret.of(text); isDistinctive(value) {
 			s.seen[strings.Clone(value)] = true

@@ -60,6 +60,9 @@ func isTokenLike(value string) bool {
 	if len(value) < 12 || !tokenLikeBytes.all(value) {
 		return false
 	}
+	if len(value) == len("0x")+64 {
+		value = strings.TrimPrefix(value, "0x")
+	}
 	if isHex(value) {
 		return len(value) >= 16 && isVaried(value) && letters.any(value)
 	}
@@ -68,7 +71,22 @@ func isTokenLike(value string) bool {
 			return true
 		}
 	}
-	return digits.any(value) && isRandom(value)
+	return digits.any(value) && isRandom(value) || len(value) >= 16 && wordBytes.all(value) && switchesCase(value)
+}
+
+// switchesCase is true for letters whose case is left to chance. Names in code have a capital every few letters.
+func switchesCase(value string) bool {
+	return caseChanges(value)*3 >= len(value) && naturalness(value) < 0.6
+}
+
+func caseChanges(word string) int {
+	changes := 0
+	for i := 1; i < len(word); i++ {
+		if lowers[word[i-1]] && uppers[word[i]] || uppers[word[i-1]] && lowers[word[i]] {
+			changes++
+		}
+	}
+	return changes
 }
 
 var tokenLikeBytes = classOf(alnumChars + symbolChars + "_-/.:|")
@@ -89,7 +107,7 @@ func isExpression(value string) bool {
 	value = strings.TrimRight(strings.TrimLeft(value, "&*!@["), "!?")
 	name := value[:nameBytes.skip(value, 0)]
 	if rest := value[len(name):]; rest != "" {
-		opens := strings.ContainsAny(rest[:1], "([<{]") || hasAnyPrefix(rest, "?.", "!.", "::", ">")
+		opens := strings.ContainsAny(rest[:1], "([<{]") || hasAnyPrefix(rest, "?.", "!.", "::", ">", "||", "}") || strings.HasSuffix(name, ".") && rest[0] == '#'
 		return opens && (len(name) < 4 || !isRandom(name))
 	}
 	if typeNames[lowerASCII(name)] {
@@ -105,9 +123,9 @@ var (
 	// standIns are whole values that stand for a secret, or say that there is none.
 	standIns = vocabularyOf(`true false null nil none undefined yes no on off string str text required optional empty
 		password passwd pass pwd secret token key apikey value test todo tbd unset hidden masked include omit
-		same-origin bearer basic auto default enabled disabled`)
+		function object same-origin bearer basic auto default enabled disabled`)
 	// standInWords mark a value as an example.
-	standInWords = vocabularyOf("your example placeholder redacted changeme changeit dummy sample fake here replace insert xxx")
+	standInWords = vocabularyOf("your example placeholder redacted changeme changeit dummy sample fake replace insert xxx")
 )
 
 // isStandIn is true for a reference to a secret, or an example of one.
@@ -120,7 +138,10 @@ func isStandIn(value string) bool {
 		return true
 	}
 	words := splitWords(value)
-	return !isRandom(value) && (standInWords.any(words) || strings.Join(words, "") == "changeme")
+	if strings.HasPrefix(lower, "your") && letters.all(lower) {
+		return true
+	}
+	return !isRandom(value) && (standInWords.any(words) || strings.HasSuffix(lower, "here") && slices.Contains(words, "here") || strings.Contains(strings.Join(words, ""), "changeme") && !digits.any(value))
 }
 
 // isReference is true for a variable or a template.

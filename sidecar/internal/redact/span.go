@@ -54,12 +54,18 @@ func occurrences(text, part string) iter.Seq[span] {
 // runs yields each longest stretch of at least minimum bytes of a class.
 func runs(text string, class *byteClass, minimum int) iter.Seq[span] {
 	return func(yield func(span) bool) {
-		for start := 0; start < len(text); start++ {
-			end := class.skip(text, start)
-			if end-start >= minimum && !yield(span{start, end}) {
+		// Looking at a run's last byte first passes over most text unread.
+		for start := 0; start+minimum <= len(text); {
+			last := start + minimum
+			if first := start + class.skipBack(text[start:last], minimum); first > start {
+				start = first
+				continue
+			}
+			end := class.skip(text, last)
+			if !yield(span{start, end}) {
 				return
 			}
-			start = end
+			start = end + 1
 		}
 	}
 }
@@ -133,16 +139,16 @@ func (c *byteClass) any(text string) bool {
 
 // lowerASCII keeps every byte at its offset, which strings.ToLower does not.
 func lowerASCII(text string) string {
-	var lower strings.Builder
-	lower.Grow(len(text))
-	for i := range len(text) {
-		c := text[i]
-		if uppers[c] {
-			c += 'a' - 'A'
-		}
-		lower.WriteByte(c)
+	if !uppers.any(text) {
+		return text
 	}
-	return lower.String()
+	lower := []byte(text)
+	for i, c := range lower {
+		if uppers[c] {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
 }
 
 // lineAround widens a span to its line, by at most reach bytes each way.
