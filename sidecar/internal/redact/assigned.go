@@ -32,7 +32,7 @@ func assignedSecrets(text string) []span {
 		i = separator.end - 1
 		nameEnd := afterName.skipBack(text, separator.start)
 		name := span{nameBytes.skipBack(text, nameEnd), nameEnd}
-		if name.length() < 2 || name.length() > maxNameLength || separator.of(text) == "::" {
+		if name.length() < 2 || name.length() > maxNameLength || separator.of(text) == "::" || isInArn(text, name) {
 			continue
 		}
 		secrecy := secrecyAt(text, name)
@@ -51,6 +51,10 @@ func assignedSecrets(text string) []span {
 		}
 	}
 	return found
+}
+
+func isInArn(text string, name span) bool {
+	return strings.HasSuffix(text[:name.start], ":") && strings.Contains(text[max(0, name.start-maxNameLength):name.start], "arn:aws")
 }
 
 func inQuery(text string, name span) bool { return hasAnySuffix(text[:name.start], "?", "&") }

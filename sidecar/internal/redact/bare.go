@@ -112,7 +112,8 @@ func isPublic(text string, run, secret span) bool {
 	} else if end := strings.IndexAny(value, "_-"); end > 0 && publicPrefixes[lowerASCII(strings.TrimRight(value[:end], digitChars))] {
 		return true
 	}
-	if hasAnyPrefix(run.of(text), "sha256-", "sha384-", "sha512-", "sha1-") || hasAnyPrefix(run.of(text), publicKeyStarts...) || strings.Contains(run.of(text), "Boundary") {
+	if hasAnyPrefix(run.of(text), "sha256-", "sha384-", "sha512-", "sha1-") || hasAnyPrefix(run.of(text), publicKeyStarts...) ||
+		strings.Contains(run.of(text), "Boundary") {
 		return true
 	}
 	return isPublicLabel(labelBefore(text, run.start)) || isPublicLabel(labelBefore(text, secret.start))
@@ -129,6 +130,9 @@ func isPublicLabel(label []string) bool {
 func labelBefore(text string, value int) []string {
 	text = text[max(0, value-80):value]
 	end := labelGap.skipBack(text, len(text))
+	if strings.HasPrefix(text[max(0, end-1):], "W/") {
+		return []string{"etag"}
+	}
 	return splitWords(text[labelBytes.skipBack(text, end):end])
 }
 

@@ -10,18 +10,20 @@ const callReach = 500
 // These are the ends of functions' names, in lower case and without underscores.
 var (
 	// loginCalls take a user and then a password.
-	loginCalls = []string{"login", "loginas", "logon", "signin", "authenticate", "auth", "authentication", "credential", "credentials",
+	loginCalls = []string{"login", "loginas", "loggedinas", "basic", "logon", "signin", "authenticate", "auth", "authentication", "credential", "credentials",
 		"creds", "getconnection", "simplebind", "simplebinds", "authenticator", "authenticationtoken", "andpassword", "pwset", "userpassword"}
 	// secretCalls take a secret among other things.
 	secretCalls = []string{"connect", "connection", "bind", "mysqli", "pdo", "sequelize", "ftp", "smtp", "redis", "zipfile", "driver", "datasource", "createuser",
-		"createsuperuser", "adduser", "register", "signup", "hash", "hashsync", "compare", "comparesync", "hashpw", "checkpw", "jwt.decode", "encode", "sign",
+		"createsuperuser", "adduser", "addidentity", "register", "signup", "hash",
+		"hashsync", "compare", "comparesync", "hashpw", "checkpw", "jwt.decode", "encode", "sign",
 		"verify", "encrypt", "decrypt", "wifi.begin", "store.load"}
 	// keyedCalls take little else.
-	keyedCalls  = []string{"client", "hmac", "hmac.new", "aes.new", "cipher", "cipheriv", "fernet", "cookieparser", "wallet", "algoliasearch", "keyspec", "certificate2", "unlock"}
+	keyedCalls = []string{"client", "hmac", "hmac.new", "aes.new", "cipher", "cipheriv", "fernet", "cookieparser", "wallet", "algoliasearch",
+		"keyspec", "certificate2", "unlock"}
 	typingCalls = []string{"fill", "type", "sendkeys", "setvalue", "send", "sendline", "typetext", "entertext", "settext", "inputtext",
 		"presssequentially", "val", "write", "changetext", "replacetext", "equals", "tobe", "toequal"}
 	// storingCalls take a name and then a value.
-	storingCalls = []string{"set", "put", "add", "setproperty", "setenv", "getenv", "get", "fetch", "env", "define", "setdefault", "header",
+	storingCalls = []string{"set", "put", "add", "setproperty", "setenv", "getenv", "get", "fetch", "env", "define", "setdefault", "header", "headervalue",
 		"variable", "setitem", "config", "getproperty", "ordefault", "append", "putstring", "param", "option", "secret"}
 )
 
@@ -77,7 +79,7 @@ func (c call) secrets(text, lower string, labels []label) []span {
 	}
 	switch secrecy := secrecyOf(method); {
 	case hasAnyPrefix(lowerASCII(method), "get", "read", "find", "delete") && hasAnySuffix(name, "credential", "credentials"):
-	case hasAnySuffix(name, loginCalls...) && !strings.HasPrefix(method, "use") || strings.HasSuffix(name, "credentials.basic"):
+	case hasAnySuffix(name, loginCalls...) && !strings.HasPrefix(method, "useAuth"):
 		if at := c.passwordPosition(text, name); at > 0 {
 			take(c.arguments[at], passwordName, odd)
 		}
@@ -101,15 +103,20 @@ func (c call) secrets(text, lower string, labels []label) []span {
 			if i > 0 && strings.HasSuffix(name, "hmac.new") {
 				break
 			}
-			if keyed || isOrnate(value) || i > 0 && !isHex(value) || isLeet(value) && !isTokenLike(value) {
+			if keyed || isOrnate(value) || i > 0 && !isHex(value) && (uppers.any(value) || isTokenLike(value) || !hasAnySuffix(name, "connect", "verify", "encode", "compare")) || isLeet(value) && !isTokenLike(value) {
 				take(w, passwordName, decorated)
 			}
 		}
 		if at := c.knownPosition(text, name); at >= 0 && at < len(c.arguments) {
 			take(c.arguments[at], passwordName, odd)
 		}
-	case hasAnySuffix(name, typingCalls...) && c.typesPassword(text, lower, labels):
-		take(last, passwordName, odd)
+	case hasAnySuffix(name, typingCalls...):
+		if len(c.arguments) > 1 && strings.HasPrefix(last.of(text), "{") {
+			c.arguments = c.arguments[:len(c.arguments)-1] // Options.
+		}
+		if c.typesPassword(text, lower, labels) {
+			take(c.arguments[len(c.arguments)-1], passwordName, odd)
+		}
 	case hasAnySuffix(name, storingCalls...) && len(c.arguments) > 1 && c.arguments[0].quoted:
 		if key := c.arguments[0].of(text); nameBytes.all(strings.ReplaceAll(key, ":", ".")) && secrecyOf(key) >= tokenName {
 			value := c.arguments[1]
@@ -119,6 +126,9 @@ func (c call) secrets(text, lower string, labels []label) []span {
 	case len(c.arguments) > 2 && c.arguments[0].quoted && c.arguments[1].quoted && strings.ContainsAny(c.arguments[0].of(text), ".:"):
 		// An address, a user and something unmistakable.
 		take(c.arguments[2], passwordName, striking)
+		if strings.Contains(c.arguments[0].of(text), "://") && wordBytes.all(c.arguments[1].of(text)) && lowers.any(c.arguments[1].of(text)) {
+			take(c.arguments[2], passwordName, decorated)
+		}
 	}
 	return found
 }

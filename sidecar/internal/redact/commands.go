@@ -10,6 +10,8 @@ import (
 // usages say where programs take a secret, other than after a flag that names it. The secret is the word after the last
 // of these words, which must come in this order. _ is any word that is no flag, and $ skips to the last word.
 // A flag that ends in + has the value attached, and a last word such as ?: stands for what parts a user from a password.
+//
+//nolint:misspell // Mosquitto is a program.
 const usages = `
 	mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlsh|mysqlpump|mariadb|mariadb-dump|mariadb-admin|7z|7za|7zz|rar|unrar -p+
 	mysqladmin|mariadb-admin password
@@ -26,7 +28,7 @@ const usages = `
 	openssl enc|aes-256-cbc -k
 	openssl passwd $
 	ssh-keygen -N|-P
-	snmpwalk|snmpget|snmpset -c|-A|-X
+	snmpwalk|snmpget|snmpset -c|-A
 	snmpwalk|snmpget|snmpset -X
 	signtool|certutil /p|-p
 	htpasswd -b|-bc|-cb|-nb|-bn|-Bb|-bB|-nbB|-Bbn|-bnB|-nBb|-Bbc|-cbB|-bcB|-bBc|-cBb|-bm|-nbm|-bnBC|-nbBC $
@@ -37,6 +39,9 @@ const usages = `
 	net user _
 	neo4j-admin set-initial-password
 	vault login
+	rar -hp+
+	cf auth _
+	schtasks /rp
 	codecov|doctl -t
 	qpdf --encrypt
 	qpdf --encrypt _
@@ -55,8 +60,8 @@ const usages = `
 	xfreerdp|wfreerdp|cmdkey /p:+|/pass:+
 	openssl|apksigner pass:+`
 
-// usage is one line of usages, less the program.
-type usage []vocabulary
+// usage is one line of usages, less the program. Each step lists its alternatives.
+type usage [][]string
 
 // programs are the words at which a command is read: those of usages, and those that have a rule of their own.
 type programs struct {
@@ -69,9 +74,9 @@ var loadPrograms = sync.OnceValue(func() programs {
 	for line := range strings.Lines(strings.TrimSpace(usages)) {
 		var steps usage
 		for _, step := range strings.Fields(line) {
-			steps = append(steps, vocabularyOf(strings.ReplaceAll(step, "|", " ")))
+			steps = append(steps, strings.Split(step, "|"))
 		}
-		for program := range steps[0] {
+		for _, program := range steps[0] {
 			byProgram[program] = append(byProgram[program], steps[1:])
 		}
 	}
@@ -121,32 +126,25 @@ var afterProgram = classOf(blankChars + "\"'")
 
 func (u usage) secrets(text string, words []word) []span {
 	isOperand := func(w word) bool { return !strings.HasPrefix(w.of(text), "-") }
-	least := odd
-	for _, step := range u {
-		at := slices.IndexFunc(words, func(w word) bool { return step[w.of(text)] || step["_"] && isOperand(w) })
-		for pattern := range step {
-			switch {
-			case len(words) == 0:
-				return nil
-			case pattern == "$":
-				at, words = -1, words[len(words)-1:]
-				return admitted(text, words[0], unusual-1)
-			case pattern[0] == '?':
-				if first := slices.IndexFunc(words, isOperand); first == 0 || first > 0 && pattern == "?/" {
-					return passwordOfPair(text, words[first], pattern[1:])
-				}
-				return nil
-			case strings.HasSuffix(pattern, "+"):
-				if secret := attachedTo(text, words, pattern[:len(pattern)-1], anything); secret != nil {
-					return secret
-				}
-			case at < 0 && len(pattern) == 2 && pattern[0] == '-' && !u[len(u)-1]["?:"]:
-				if secret := attachedTo(text, words, pattern, unusual); secret != nil {
-					return secret
-				}
-			}
+	for i, step := range u {
+		if len(words) == 0 {
+			return nil
 		}
-		if at < 0 {
+		switch form := step[0]; {
+		case form == "$":
+			return admitted(text, words[len(words)-1], odd)
+		case form[0] == '?':
+			if first := slices.IndexFunc(words, isOperand); first == 0 || first > 0 && i == 0 {
+				return passwordOfPair(text, words[first], form[1:])
+			}
+			return nil
+		case strings.HasSuffix(form, "+"):
+			return attachedTo(text, words, step, anything)
+		}
+		at := slices.IndexFunc(words, func(w word) bool { return slices.Contains(step, w.of(text)) || step[0] == "_" && isOperand(w) })
+		if at < 0 && i == len(u)-1 {
+			return attachedTo(text, words, step, unusual)
+		} else if at < 0 {
 			return nil
 		}
 		words = words[at+1:]
@@ -154,7 +152,7 @@ func (u usage) secrets(text string, words []word) []span {
 	if len(words) == 0 || !isOperand(words[0]) || !words[0].quoted && isPair(words[0].of(text)) {
 		return nil
 	}
-	return admitted(text, words[0], words[0].least(least))
+	return admitted(text, words[0], words[0].least(odd))
 }
 
 func admitted(text string, w word, least look) []span {
@@ -164,9 +162,15 @@ func admitted(text string, w word, least look) []span {
 	return nil
 }
 
-func attachedTo(text string, words []word, flag string, least look) []span {
+// attachedTo reads -pVALUE. Any flag of one letter may be written so.
+func attachedTo(text string, words []word, flags []string, least look) []span {
 	for _, w := range words {
-		if value, ok := strings.CutPrefix(w.of(text), flag); ok && value != "" {
+		for _, form := range flags {
+			flag, always := strings.CutSuffix(form, "+")
+			value, ok := strings.CutPrefix(w.of(text), flag)
+			if !ok || value == "" || !always && (len(flag) != 2 || flag[0] != '-') {
+				continue
+			}
 			if w.start += len(flag); quotes[value[0]] {
 				w.span, least = w.trimmed(text, quotes), anything
 			}
@@ -195,6 +199,9 @@ func passwordOfPair(text string, w word, separator string) []span {
 // secretsAfterUser reads `-u name -p …` for any program. -p is also a port, a project or a path, so it asks more.
 func secretsAfterUser(text string, flag span) []span {
 	words, _ := shellWords(text, flag.end)
+	if len(words) > 0 && hasAnySuffix(words[0].of(text), ".py", ".js", ".sh") {
+		return nil
+	}
 	for i, w := range words {
 		if value := w.of(text); text[flag.start] != '-' && len(words) == 1 {
 			// As in `wandb login …`.
@@ -207,6 +214,11 @@ func secretsAfterUser(text string, flag span) []span {
 				return passwordOfPair(text, w, ":")
 			}
 		} else if i > 0 && slices.Contains([]string{"-p", "-P", "-w"}, words[i-1].of(text)) {
+			// After mysql's -p and a blank comes the database.
+			if program := text[lineAround(text, flag, 100).start:flag.start]; words[i-1].of(text) == "-p" &&
+				containsAny(program, "mysql ", "mysqldump ", "mariadb ") {
+				return nil
+			}
 			if lookOf(value) >= decorated {
 				return []span{w.span}
 			}
@@ -255,73 +267,4 @@ func shellWords(text string, at int) (words []word, end int) {
 		words, at = append(words, w), w.next
 	}
 	return words, at
-}
-
-// readers take a secret as their input, though nothing in their name or flags says so.
-var readers = []string{"sudo -s", "login", "kinit", "cryptsetup", "unlock", "su -", "openconnect", "vault ", "gpg ", "auth", "creds", "credential"}
-
-// readsSecret is true for a command, or the name of a file, that says what its input is.
-func readsSecret(command string) bool {
-	if hasAnyPrefix(strings.TrimLeft(command, "|> "), "grep", "sed", "awk", "jq", "xargs") || containsAny(command, ".log", "ignore") {
-		return false
-	}
-	return containsAny(command, readers...) || containsAny(command, "pass", "secret", "token", "api_key", "apikey", "api-key")
-}
-
-// pipedSecrets reads `echo … | docker login --password-stdin`.
-func pipedSecrets(text, lower string, echo span) []span {
-	words, end := shellWords(text, echo.end)
-	if len(words) == 0 || !hasAnyPrefix(text[end:], "|", ">") || hasAnyPrefix(text[end:], "||", ">&") {
-		return nil
-	}
-	command, _, _ := strings.Cut(lower[end:lineAround(text, span{end, end}, sentenceReach).end], "&&")
-	input := words[len(words)-1]
-	if readsSecret(command) {
-		return inputSecrets(text, input, command)
-	}
-	if value := input.of(text); containsAny(command, "base64", "sum") && !strings.Contains(command, " -d") {
-		if _, password, ok := strings.Cut(value, ":"); ok && lookOf(password) >= odd && !strings.Contains(value, " ") {
-			return passwordOfPair(text, input, ":")
-		}
-		if isOrnate(value) || isDecorated(value) || isScrambled(value) {
-			return admitted(text, input, unusual)
-		}
-	}
-	return nil
-}
-
-// hereSecrets reads a here-string, and the first line of a here-document.
-func hereSecrets(text, lower string) []span {
-	var found []span
-	for mark := range occurrences(text, "<<") {
-		line := lineAround(text, mark, sentenceReach)
-		if !readsSecret(line.of(lower)) || !blanks.at(text, mark.start-1) {
-			continue
-		}
-		if strings.HasPrefix(text[mark.end:], "<") {
-			if words, _ := shellWords(text, mark.end+1); len(words) > 0 {
-				found = append(found, inputSecrets(text, words[0], line.of(lower))...)
-			}
-		} else if first, ok := lineAfter(text, mark.end); ok && strings.Contains(line.of(text), "EO") {
-			if first = first.trimmed(text, spaces); !strings.Contains(first.of(text), " ") {
-				found = append(found, inputSecrets(text, word{span: first}, line.of(lower))...)
-			}
-		}
-	}
-	return found
-}
-
-// inputSecrets judges each line of what a command is fed, since many ask twice.
-func inputSecrets(text string, input word, command string) []span {
-	var found []span
-	start := input.start
-	for line := range strings.SplitSeq(input.of(text), `\n`) {
-		w := word{span: span{start, start + len(line)}}
-		if start = w.end + len(`\n`); strings.Contains(command, "chpasswd") {
-			found = append(found, passwordOfPair(text, w, ":")...)
-		} else if !isPair(line) && (!strings.Contains(line, " ") || !strings.Contains(command, ">")) {
-			found = append(found, admitted(text, w, odd)...)
-		}
-	}
-	return found
 }

@@ -10,6 +10,8 @@ var (
 		to of for in on at by as or and but if it its this that these with without from into than then when only also any all some each
 		your you our we they enter please see use set same none too very more less just never always still
 		characters password passwords secret key token invalid required wrong de la le du mot`)
+	// ruleWords go with a number in a rule or an error, and not in a passphrase.
+	ruleWords = vocabularyOf("characters chars digits letters bytes least most min max minimum maximum length long must days attempts error line step see")
 	// ordinaryWords are said of passwords, or stand where one could.
 	ordinaryWords = vocabularyOf(`absent absolute abstract accept account additional address against algorithm alphanumeric already analytics another anywhere
 		appear approach appropriate approval arbitrary assistant asymmetric attempt attribute automatic backend background because
@@ -40,6 +42,11 @@ func isOddWord(word string) bool {
 	return len(word) >= 7 && lowers.all(word) && !isOrdinary(word)
 }
 
+func isOddPair(value string) bool {
+	first, second, ok := strings.Cut(value, "-")
+	return ok && lowers.all(first+second) && (isOddWord(first) || isOddWord(second)) && !isOrdinary(first) && !isOrdinary(second)
+}
+
 func isOrdinary(word string) bool {
 	singular := strings.TrimSuffix(word, "s")
 	return ordinaryWords[word] || ordinaryWords[singular] || grammarWords[word] || secrecyOf(singular) != notSecret ||
@@ -58,12 +65,17 @@ func isPassphrase(value string) bool {
 	if len(words) <= 5 && slices.ContainsFunc(words, isMangled) && !namesPassword(value) {
 		return true
 	}
+	if len(words) >= 3 && len(words) <= 6 && lowers[value[0]] && digits.any(value) && pathBytes.all(joined) && !ruleWords.any(splitWords(value)) &&
+		!namesPassword(value) {
+		return true
+	}
 	return len(words) <= 8 && (len(words) >= 3 && lowers.all(joined) || ornateBytes.all(joined) && isPasswordLike(joined)) &&
 		!grammarWords.any(splitWords(value)) && !namesPassword(value)
 }
 
 // isMangled is true for a word of a passphrase such as Tr33 or d#mp.
 func isMangled(word string) bool {
-	return len(word) >= 4 && letters[word[0]] && lowers.any(word) && ornateBytes.all(word) && strings.ContainsAny(word[1:], "0134$#@") && !isTechnical(word) &&
+	return len(word) >= 4 && letters[word[0]] && lowers.any(word) && ornateBytes.all(word) && strings.ContainsAny(word[1:], "0134$#@") &&
+		!isTechnical(word) &&
 		!machineWords.any(splitWords(word))
 }

@@ -117,7 +117,8 @@ func publicBlocks(text string) []span {
 	for begin := range occurrences(text, "-----BEGIN ") {
 		rest := text[begin.end:min(len(text), begin.end+maxKeyLength)]
 		kind, body, _ := strings.Cut(rest, "-----")
-		if end := strings.Index(body, "-----"); end >= 0 && containsAny(kind, "CERTIFICATE", "PUBLIC", "SIGNATURE") && strings.HasPrefix(body[end:], "-----END") {
+		if end := strings.Index(body, "-----"); end >= 0 && containsAny(kind, "CERTIFICATE", "PUBLIC", "SIGNATURE") &&
+			strings.HasPrefix(body[end:], "-----END") {
 			blocks = append(blocks, span{begin.start, begin.end + len(rest) - len(body) + end})
 		}
 	}

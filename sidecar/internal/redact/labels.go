@@ -20,7 +20,7 @@ type label struct {
 var (
 	foreignPasswords = strings.Split("passwort,kennwort,zugangscode,wachtwoord,contraseña,contrasena,contrasenya,clave,senha,palavra-passe,"+
 		"mot de passe,motdepasse,mot_de_passe,phrase secrète,mdp,parola,parolă,lösenord,losenord,passord,adgangskode,kodeord,salasana,"+
-		"hasło,hasła,haslo,heslo,geslo,lozinka,jelszó,jelszav,jelszo,şifre,sifre,sandi,kata laluan,mật khẩu,mat khau,slaptažod,parool,"+
+		"hasło,hasła,haslo,heslo,geslo,lozinka,jelszó,jelszav,jelszo,şifre,sifre,sandi,sandinya,kata laluan,mật khẩu,mat khau,slaptažod,parool,"+
 		"парол,κωδικό,סיסמ,كلمة المرور,كلمة مرور,كلمة السر,رمز عبور,گذرواژه,पासवर्ड,পাসওয়ার্ড,รหัสผ่าน,"+
 		"密码,密碼,口令,パスワード,パスフレーズ,暗証番号,비밀번호,비번,암호,패스워드", ",")
 	foreignTokens = strings.Split("schlüssel,geheimnis,sleutel,clé,jeton,chave,chiave,llave,secreto,segredo,nyckel,nøkkel,nøgle,klucz,klíč,"+

@@ -39,9 +39,9 @@ func lookOf(value string) look {
 		return striking
 	case isDecorated(value) || isTokenLike(value):
 		return decorated
-	case isPasswordLike(value) || isHyphenated(value):
+	case isPasswordLike(value) || isHyphenated(value) || len(value) >= minEmbeddedLength && isJumbled(value):
 		return unusual
-	case isOddWord(value) || len(value) >= 6 && digits.all(value):
+	case isOddWord(value) || isOddPair(value) || len(value) >= 6 && digits.all(value):
 		return odd
 	default:
 		return anything
@@ -67,9 +67,12 @@ func (s secrecy) admits(value string, least look) bool {
 	case tokenName:
 		return len(value) >= minEmbeddedLength && !isHarmlessValue(value) &&
 			(len(value) >= 16 && isTokenLike(value) || isOrnate(value) || isNoise(value) || isScrambled(value) && uppers.any(value) ||
-				(least <= unusual || uppers.any(value)) && isDecorated(value))
+				(least <= unusual || uppers.any(value)) && isDecorated(value) ||
+				least <= odd && uppers.any(value) && lowers.any(value) && isPasswordLike(value))
 	default:
-		return len(value) >= 20 && !isHarmlessValue(value) && (!isHex(value) && !isLongHex(value[alnums.skipBack(value, len(value)):]) && isRandom(value) && isTokenLike(value) || isLongHex(strings.TrimPrefix(value, "key-")))
+		endsInHash := isLongHex(value[alnums.skipBack(value, len(value)):])
+		return len(value) >= 20 && !isHarmlessValue(value) &&
+			(!isHex(value) && !endsInHash && isRandom(value) && isTokenLike(value) || isLongHex(strings.TrimPrefix(value, "key-")))
 	}
 }
 
@@ -92,6 +95,15 @@ func isOrnate(value string) bool {
 	return (uppers[value[0]] || uppers.any(value) && isRandom(value)) && operators.any(value[1:]) && !strings.Contains(value, ".")
 }
 
+// isJumbled is true for letters with too many capitals among them for a name in code.
+func isJumbled(value string) bool {
+	capitals := 0
+	for run := range runs(value, uppers, 1) {
+		capitals += run.length()
+	}
+	return letters.all(value) && capitals*4 >= len(value) && changesCaseOften(value) && naturalness(value) < 0.7
+}
+
 // isNoise is true for a long value drawn from the whole keyboard, blanks and brackets too.
 func isNoise(value string) bool {
 	return len(value) >= 20 && !tokenLikeBytes.all(value) && strings.Count(value, " ")*8 <= len(value) && symbols.any(value) && digits.any(value) &&
@@ -112,15 +124,19 @@ func isScrambled(value string) bool {
 	return alnums.all(value) && digits.any(value) && len(value) >= 12
 }
 
+// products are written with their version, as in Ubuntu2204.
+const products = `sqlite python ubuntu debian windows win macos ios iphone pixel android xcode safari chrome firefox java jdk net php node react
+	angular vue postgres postgresql mysql office keepass yubikey mp web py`
+
 var (
+	productWords   = vocabularyOf(products)
 	decoratedBytes = classOf(alnumChars + "_-.")
 	leetDigits     = classOf("01345")
 	// machineNumbers are sizes and statuses.
 	machineNumbers = vocabularyOf("16 32 64 86 128 255 256 384 512 1024 2048 4096 200 400 401 403 404 500")
 	// machineWords are in the names of hosts, products and things in code, which have numbers too.
 	machineWords = vocabularyOf(`prod production staging dev db api app web srv server host node primary replica cluster pod service svc release
-		build v user users table step line row col item field error err test tests case id log sqlite python ubuntu debian windows win
-		ios android safari chrome firefox java jdk net php postgres postgresql pg mysql office draft issue migration benchmark`)
+		build v user users table step line row col item field error err test tests case id log draft issue migration benchmark hello alpha beta rc ` + products)
 )
 
 // isDecorated is true for words dressed up with a number, such as Maple-Harbour-42, winter2025 or c0balt_heron.
@@ -137,8 +153,9 @@ func isDecorated(value string) bool {
 // isLeet is true where digits stand for letters.
 func isLeet(value string) bool {
 	for number := range runs(value, digits, 1) {
-		inWord := letters.at(value, number.start-1) || number.start == 0 && value[0] == '0'
-		if inWord && lowers.at(value, number.end) && number.length() <= 2 && leetDigits.all(number.of(value)) && !machineWords.any(splitWords(value[:number.start])) {
+		inWord := letters.at(value, number.start-1) || number.of(value) == "0"
+		if inWord && lowers.at(value, number.end) && number.length() <= 2 && leetDigits.all(number.of(value)) &&
+			!machineWords.any(splitWords(value[:number.start])) {
 			return true
 		}
 	}
@@ -151,7 +168,8 @@ func isNumbered(value string) bool {
 		inWord := letters.at(value, number.start-1) && letters.at(value, number.end)
 		switch {
 		case machineNumbers[number.of(value)], number.of(value) == "2":
-		case number.length() > 1, uppers[value[0]] && inWord, (len(value) >= 12 || uppers[value[0]]) && strings.ContainsAny(value, "-_"):
+		case number.length() > 1, number.end == len(value) && value[number.start] > '2' && uppers.any(value), uppers[value[0]] &&
+			inWord, (len(value) >= 12 || uppers[value[0]]) && strings.ContainsAny(value, "-_"):
 			numbered = true
 		}
 	}
@@ -170,7 +188,7 @@ func isTechnical(value string) bool {
 type shapes struct{ technical, algorithm, code *regexp.Regexp }
 
 var loadShapes = sync.OnceValue(func() shapes {
-	const version = `[\^~<>=! ]*v?\d+(?:\.[\dx*]+)+(?:[-+.]?[a-zA-Z\d][\w.+-]*)?`
+	const version = `[\^~<>=! ]*v?\d+(?:\.[\dx*+]+)+(?:[-+.]?[a-zA-Z\d][\w.+-]*)?`
 	whole := func(patterns ...string) *regexp.Regexp {
 		return regexp.MustCompile(`^(?:` + strings.Join(patterns, "|") + `)$`)
 	}
@@ -180,16 +198,18 @@ var loadShapes = sync.OnceValue(func() shapes {
 			`(?:workspace|npm|catalog|link|github|git\+\w+):\S*|[@a-z][a-z/-]*@(?:v\d+|latest|next)`,
 			`\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?`,
 			`\d[\d.,+-]*(?i:[mnu]?s|[mhdkx%]|[kmg]i?b|px|r?em|(?:bit|byte|char|character|digit|word|sec|second|min|minute|hour|day|round)s?)(?:-[a-z]+)*`,
-			`\d{1,3}[-+]\d{0,3}|(?:[A-Z]{2,}-|[a-z-]+/[a-z-]+#|PR#|#)\d[\d-]*|#[\da-fA-F]{6}|(?:RFC|ISO|CVE|TS|CS|ORA|ERR|E)\d+`,
+			`\d{1,3}[-+]\d{0,3}|(?:[A-Z]{2,}-|[a-z-]+/[a-z-]+#|PR#|#)\d[\d-]*|#[\da-fA-F]{6}|(?:RFC|ISO|CVE|TS|CS|ORA|ERR|E|Error)\d+`,
 			`[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,8}`,
 			`[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+`,
+			`[a-z_-]+[-_]v\d`,
 			`HTTP/[\d.]+|[A-Z]\w*Controller[@#]\w+|0x[\da-fA-F]{1,8}`,
 			`[a-z]{2}-(?:[a-z]+-)?(?:east|west|north|south|central)[a-z]*-?\d[a-z]?(?:_\w+)?`,
 		),
 		algorithm: regexp.MustCompile(`(?i)(?:^|[-_])(?:(?:sha|aes|rsa|utf|tls|http|ipv|pkcs|fips|iso|ecdsa)[-_v]?\d|md[45]|pbkdf2|argon2|base(?:32|58|64)|` +
 			`oauth[12]|[ehpr]s(?:256|384|512)|(?:ed|x|curve)25519|x509|u?int(?:8|16|32|64)|x?chacha20|blake[23]|[12](?:password|fa)|fido2|socks[45]|sslv\d|camellia\d|b2c|wpa[23]|` +
 			`i18n|k8s|auth0|ntlmv2|(?:s3|ec2|e2e)[-_])`),
-		code: regexp.MustCompile(`&&|&#|/.*\$$|^_[A-Za-z]|%..%|\+\+|\*\*|[?!]\.|\?!|^\^|=|[&^+]0x|a-z|0-9|%[23][\dA-F]|[a-z][$%&*+^]\d$|^\d[*+]|^!|^return|^rfc\d|@v\d|!\$?[A-Z]\$?\d+$|\.md#|\.\$`),
+		code: regexp.MustCompile(`&&|&#|/.*\$$|^_[A-Za-z]|%..%|\+\+|\*\*|[?!]\.|\?!|^\^|=|[&^+]0x|a-z|0-9|%[23][\dA-F]|[a-z][$%&*+^]\d$|` +
+			`^\d[*+]|^!|^return|^rfc\d|@v\d|@\d+\.\d+\.\d|!\$?[A-Z]\$?\d+$|^[A-Z]\w+#[a-z_]{6,}\d?$|\.md#|\.\$`),
 	}
 })
 

@@ -5,55 +5,81 @@ import (
 	"strings"
 )
 
-const nearbyReach = 240
+const (
+	nearbyReach = 240
+	// Longer random values have a rule of their own.
+	maxNearbyLength = 40
+)
 
 var (
 	nearbyBytes   = classOf(alnumChars + "!#$%&*+?@^~_-.")
 	nearbyMargins = classOf("*+-.?")
 	// loginCues say, in several languages, that someone is getting in somewhere.
 	loginCues = strings.Split("log in,login,logged in,logging in,log into,logon,log on,sign in,signin,signed in,sign-in,creds,credential,"+
-		"anmeld,einlogg,zugangsdaten,connecte,identifiant,iniciar sesi,credencia,credenzial,inlog,логин,Логин,войти,登录,登入,账号,ログイン,로그인", ",")
+		"anmeld,einlogg,zugangsdaten,connecter,connectez,connexion,identifiant,iniciar sesi,credencia,credenzial,inlog,логин,Логин,войти,登录,登入,账号,ログイン,로그인", ",")
 	accountCues = []string{"user", "admin", "root", "account", "auth ", "auth(", "auth=", "authent", "ssh", "wifi", "wi-fi", "unlock", "connect", "try ", "secret", "pass ", "pass:", "get in", ".com"}
 )
 
-// nearbySecrets finds values that look like nothing but a password, in the lines around a word about getting in.
+// nearbySecrets finds values that no syntax ties to a label, but that look like nothing but a secret.
 func nearbySecrets(text, lower string, labels []label) []span {
 	var found []span
 	for run := range runs(text, nearbyBytes, minEmbeddedLength) {
-		if !digits.any(run.of(text)) && !changesCaseOften(run.of(text)) {
+		if !digits.any(run.of(text)) && !switchesCase(run.of(text)) {
 			continue
 		}
-		if isQuotedToken(text, run, labels) {
+		if value := run.trimmed(text, nearbyMargins); isQuotedToken(text, run, labels) {
 			found = append(found, run)
-		}
-		if run.length() > 40 {
-			continue
-		}
-		run = run.trimmed(text, nearbyMargins)
-		value := run.of(text)
-		ornate := isOrnate(value)
-		strong := ornate || isScrambled(value)
-		if !strong && (!isDecorated(value) || !standsApart(text, run)) || isPartOfMore(text, run) || isAddress(value) {
-			continue
-		}
-		line := lineAround(text, run, 100)
-		around := line
-		if strong || uppers[value[0]] && strings.ContainsAny(value, "-_") {
-			around = linesAround(text, run)
-		}
-		mixed := uppers.any(value) && lowers.any(value)
-		isLabel := func(l label) bool {
-			return l.isPassword(lower) && (ornate || l.secrecy == passwordName && (l.end <= run.start || l.start >= run.end))
-		}
-		cued := ornate && isUnmistakable(text, run) || slices.ContainsFunc(labelsWithin(labels, around), isLabel) ||
-			(ornate || mixed) && containsAny(line.of(lower), loginCues...) ||
-			mixed && ornate && containsAny(around.of(lower), accountCues...) ||
-			mixed && !strong && len(value) >= 12 && strings.ContainsAny(value, "-_") && containsAny(line.of(lower), accountCues...)
-		if cued && !isHarmlessValue(value) && (ornate && ornaments.any(value) || !isPublic(text, run, run) && !isNamedOtherwise(text, run)) {
-			found = append(found, run)
+		} else if value.length() <= maxNearbyLength && isNearbyPassword(text, lower, value, labels) && !isHarmlessValue(value.of(text)) {
+			found = append(found, value)
 		}
 	}
 	return found
+}
+
+// isNearbyPassword looks the further for a cue, and takes the vaguer a one, the more a value stands out.
+func isNearbyPassword(text, lower string, at span, labels []label) bool {
+	value := at.of(text)
+	ornate, scrambled := isOrnate(value), isScrambled(value)
+	if !ornate && !scrambled && (!isDecorated(value) || !standsApart(text, at)) || isPartOfMore(text, at) || isAddress(value) || isProduct(value) {
+		return false
+	}
+	if (!ornate || !ornaments.any(value)) && (isPublic(text, at, at) || isNamedOtherwise(text, at)) {
+		return false
+	}
+	line, around := lineAround(text, at, 100), linesAround(text, at)
+	mixed, joined := uppers.any(value) && lowers.any(value), uppers[value[0]] && strings.ContainsAny(value, "-_")
+	isCued := func(within span, cues []string) bool { return containsAny(within.of(lower), cues...) }
+	isLabelled := func(within span) bool {
+		return slices.ContainsFunc(labelsWithin(labels, within), func(l label) bool {
+			return l.isPassword(lower) && (ornate || (l.secrecy == passwordName || text[l.start] == '-') && (l.end <= at.start || l.start >= at.end))
+		})
+	}
+	switch before := (span{line.start, at.start}); {
+	case ornate:
+		return isLabelled(around) || isCued(line, loginCues) || mixed && isCued(around, accountCues) || isUnmistakable(text, at)
+	case scrambled:
+		return isLabelled(around) || mixed && isCued(line, loginCues)
+	case isLeet(value) && !isRandom(value):
+		return isLabelled(around) || isCued(around, loginCues) || isCued(line, accountCues) || mixed && joined && len(value) <= 20 && quotes.at(text, at.start-1)
+	default:
+		if isAttribute(text, at) && isLabelled(line) || strings.HasSuffix(before.of(lower), " as ") {
+			return false
+		}
+		return isLabelled(line) || mixed && isCued(before, loginCues) || joined && (isLabelled(around) || len(value) >= 12 && isCued(before, accountCues))
+	}
+}
+
+// isAttribute is true for the value of some other name, as in placeholder="…".
+func isAttribute(text string, value span) bool {
+	label := labelBefore(text, value.start)
+	return strings.HasSuffix(strings.TrimRight(text[max(0, value.start-4):value.start], blankChars+quoteChars), "=") &&
+		len(label) > 0 && !valueFields[label[len(label)-1]]
+}
+
+// isProduct is true for a name and a version, such as Xcode15.
+func isProduct(value string) bool {
+	name := letters.skip(value, 0)
+	return productWords[lowerASCII(value[:name])] && len(value) <= name+3 && digits.all(strings.TrimSuffix(value[name:], "!"))
 }
 
 // isQuotedToken is true for a string that a machine made up, soon after the name of a token: KEY = Field(default="…").
@@ -106,16 +132,18 @@ func standsApart(text string, value span) bool {
 		return true
 	}
 	label := labelBefore(text, value.start)
-	return uppers[text[value.start]] && !uppers[text[value.start+1]] && (len(label) == 0 || !placeWords[label[len(label)-1]]) && !hasAnySuffix(text[:value.start], "<", ">", "> ", "= ", "(", "(*") &&
+	isCapitalised := uppers[text[value.start]] && !uppers[text[value.start+1]]
+	return (isCapitalised || isLeet(value.of(text)) && strings.Contains(value.of(text), "-")) &&
+		(len(label) == 0 || !placeWords[label[len(label)-1]]) && !hasAnySuffix(text[:value.start], "<", ">", "> ", "= ", "(", "(*") &&
 		!hasAnyPrefix(text[value.end:], " =", " :=", " {", " [", ":", ";")
 }
 
 // isPartOfMore is true inside a path, an address, an escape, an encoded block or an expression.
 func isPartOfMore(text string, value span) bool {
-	before := text[:value.start]
-	return hasAnyPrefix(text[value.end:], "/", "(", "[", "=", "<T", "::", "{") || hasAnySuffix(before, "\\", ".", "::", "\x1b[", "[", "{", "+") ||
-		strings.HasSuffix(before, "/") && !isUserBefore(before[:len(before)-1]) || strings.ContainsAny(value.of(text)[:1], "$%&@") ||
-		strings.Contains(before[passwordBytes.skipBack(before[max(0, len(before)-nearbyReach):], min(len(before), nearbyReach))+max(0, len(before)-nearbyReach):], "//")
+	before := text[max(0, value.start-nearbyReach):value.start]
+	return hasAnyPrefix(text[value.end:], "/", "(", "[", "=", "::", "{") || hasAnySuffix(before, "\\", ".", "::", "[", "{", "+") ||
+		strings.HasSuffix(before, "/") && !isUserBefore(before[:len(before)-1]) || hasAnyPrefix(value.of(text), "$", "%", "&", "@") ||
+		strings.Contains(before[passwordBytes.skipBack(before, len(before)):], "//")
 }
 
 // isUserBefore is true for the admin of admin/password.

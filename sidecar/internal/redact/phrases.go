@@ -34,6 +34,7 @@ var loadPhrases = sync.OnceValue(func() []phrase {
 		of(":5432:\n:5433:\n:6432:\n:*:", `(?m)(?:^|[\s"'+])[\w.*-]+:(?:\d{4}|\*):[\w*-]+:[\w*.@-]+:([^\s"'\\]+)`, anything),
 		of("@tcp(\n@unix(", `\w:([^\s"'\x60]+)@(?:tcp|unix)\(`, anything),
 		of("auth ", `(?m)(?:^|> |redis-cli .*)AUTH (?:\S+ )?`+bareWord+`\s*$`, unusual),
+		of(endings("auth login authenticate", ` "`, " '"), `(?:auth|login|authenticate) ["'][^\s"']+["'],? `+quotedWord, unusual),
 		of("oracle:", `oracle:\w+:\w+/([^\s"']+)@`, anything),
 		of("/v2/\n/v3/", `://[\w.-]+/v[23]/([\da-f]{32})\b`, unusual),
 		of("acl setuser", ` >(\S+)`, odd),

@@ -1,7 +1,9 @@
 package redact
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -16,82 +18,205 @@ var (
 	foreignLinks = vocabularyOf(`ist lautet war jetzt est
 		c'est sera était es era será é è sería ahora agora maintenant ora är er jest je nu это теперь будет такой новый adalah là هي هو היא είναι`)
 	// looseLinks are "to" in other languages, and much else besides.
-	looseLinks = vocabularyOf("auf zu en a à par por para pour in op naar till til na на to olarak thành menjadi")
+	looseLinks = vocabularyOf("auf zu en a à par por para pour op naar till til na на to olarak thành menjadi")
 	// changeWords make "to" a link, as in "I set the password to …".
 	changeWords = []string{"set", "chang", "updat", "rotat", "default", "switch"}
 	// openingWords may follow the label of a value. After any other, the sentence is about a password policy or the like.
-	openingWords = vocabularyOf(`for of on from in at to i we you they he she that which it its has should will would must here there
+	openingWords = vocabularyOf(`for of on from in at to between behind i we you they he she that which it its has should will would must here there
 		used set changed reset expired leaked rotated turned got please again btw though too de del della di per para do da du für von voor van`)
 	// otherSubjects take a sentence over.
 	otherSubjects = vocabularyOf(`commit hash sha id uuid branch version user username login host port checksum digest fingerprint name
 		called named file table column error code request trace ticket primaria primária primaire foránea pública publique única`)
-	wideLinks = "是为為成はをに는은를을가로：＝→—–อ"
+	closers = classOf(quoteChars + "*")
 )
+
+const (
+	// wideLinks are the last characters of links in scripts without spaces.
+	wideLinks  = "是为為成はをに는은를을가로อ：＝→—–"
+	wideQuotes = "「『“„‘«\u00a0"
+	// From here on, the scripts are those of East Asia.
+	firstEastAsian = 0x3001
+)
+
+// sentence reads the words after a label.
+type sentence struct {
+	label
+	text, lower string
+	words       int
+	// linked means that the last word leads to a value, and loosely that it may.
+	linked, loosely bool
+	// assigned means that the link is a colon or an equals sign right after the label, so only the next word counts.
+	assigned bool
+	// qualified is true from the "for" of "the password for the admin user" up to its verb.
+	qualified bool
+	verbs     int
+	// eastAsian means that no word in ASCII can be part of the sentence.
+	eastAsian bool
+}
 
 // inSentence finds the value in "the password for staging is …", in any language, and in `--password …`.
 func (l label) inSentence(text, lower string) (span, bool) {
-	at, linked, words := closers.skip(text, l.end), false, 0
+	at := closers.skip(text, l.end)
 	if l.secrecy == aboutSecret || at == len(text) || !l.goesOn(text, at) {
 		return span{}, false
 	}
+	s := sentence{label: l, text: text, lower: lower}
 	if l.foreign && separators[text[at]] {
-		at, linked = at+1, true
+		at, s.linked = at+1, true
 	}
-	// After a script without spaces, no word in ASCII goes on the sentence.
-	amidWide, loosely, assigned, foreign := false, false, false, l.foreign
-	for limit := min(len(text), l.end+sentenceReach); at < limit && words < maxSentenceWords; {
+	for limit := min(len(text), l.end+sentenceReach); at < limit && s.words < maxSentenceWords; {
 		char, size := utf8.DecodeRuneInString(text[at:])
-		switch {
-		case char == '\n' || char == '\\' || char == '|':
-			return span{}, false
-		case isWide(char):
-			linked = strings.ContainsRune(wideLinks, char) || linked && strings.ContainsRune("「『“„‘«\u00a0", char)
-			amidWide, foreign = amidWide || char > 0x3000, foreign || char > 0x3000
-			at += size
-			continue
+		if strings.ContainsRune("\n\\|", char) {
+			break
 		}
 		w := wordAt(text, at)
 		if w.next == at {
-			at++
+			s.passOver(char)
+			at += size
 			continue
 		}
-		previous := lowerASCII(text[at:w.next])
-		adjacent := words == 0 && (blanks.all(text[l.end:at]) || amidWide && at-l.end <= len("、 "))
-		if w.length() >= minSecretLength && (linked || adjacent || (loosely || words == 0 && amidWide) && lookOf(w.of(text)) >= decorated) {
-			if secret, ok := l.valueIn(text, lower, w, linked, amidWide); ok {
-				return secret, true
-			}
+		if secret, ok := s.valueAt(at, w); ok {
+			return secret, true
 		}
-		plain := w.of(lower)
-		l.foreign = l.foreign || foreignLinks[plain]
-		loosely = foreign && looseLinks[plain]
-		// A colon right after a name is an assignment's.
-		linked = linkWords[plain] || foreignLinks[plain] || strings.HasSuffix(strings.TrimRight(previous, "*"), ":") && !otherSubjects[plain] ||
-			plain == "to" && containsAny(lower[lineAround(lower, l.span, 60).start:at], changeWords...)
-		if words == 0 && w.length() > 0 && !foreign && !l.isSubject(text) ||
-			otherSubjects[plain] && (linked || words == 0 || strings.HasPrefix(lower[w.next:], " is ") && !strings.HasSuffix(lower[:at], "the "+l.of(lower)+" ") && l.secrecy != passwordName) {
-			return span{}, false
-		}
-		if isCode := strings.ContainsAny(previous, "{}") || previous == "?" && blanks.at(text, at-1) && !foreign; isCode || w.length() > 0 && assigned {
-			return span{}, false
-		}
-		if w.length() > 0 {
-			words++
-		} else if assigned = words == 0 && linked && !foreign; !foreign && !blanks.at(text, at-1) && (previous != ":" || !blanks.at(text, w.next)) && previous != "?" && previous != "." {
-			return span{}, false
+		if !s.advance(at, w) {
+			break
 		}
 		at = w.next
 	}
 	return span{}, false
 }
 
-var closers = classOf(quoteChars + "*")
+func (s *sentence) passOver(char rune) {
+	if isWide(char) {
+		s.linked = strings.ContainsRune(wideLinks, char) || s.linked && strings.ContainsRune(wideQuotes, char)
+		s.eastAsian = s.eastAsian || char >= firstEastAsian
+	}
+}
+
+// advance takes in a word that is not the value, and reports whether the sentence may still get to one.
+func (s *sentence) advance(at int, w word) bool {
+	whole, plain, english := s.lower[at:w.next], w.of(s.lower), !s.foreign && !s.eastAsian
+	if strings.ContainsAny(whole, "{}") || english && whole == "?" && blanks.at(s.text, at-1) {
+		return false
+	}
+	if plain != "" && (s.assigned || otherSubjects[plain] && !s.qualified && (english || s.words == 0) || english && s.words == 0 && !s.isSubject(s.text)) {
+		return false
+	}
+	s.foreign = s.foreign || foreignLinks[plain]
+	s.linked = linkWords[plain] || foreignLinks[plain] || strings.HasSuffix(strings.TrimRight(whole, "*"), ":") && !otherSubjects[plain] ||
+		plain == "to" && containsAny(s.lower[lineAround(s.lower, s.span, 60).start:at], changeWords...)
+	s.loosely = !english && looseLinks[plain] || strings.HasSuffix(whole, ",") && isAside(s.text, w.next)
+	s.qualified = !s.linked && (s.qualified || slices.Contains([]string{"for", "of", "on"}, plain))
+	if plain == "is" || plain == "was" {
+		s.verbs++
+	}
+	s.assigned = english && s.words == 0 && s.linked && (plain == "" || plain == "=")
+	if plain == "" {
+		return !english || blanks.at(s.text, at-1) || whole == "?" || whole == "." || whole == ":" && blanks.at(s.text, w.next)
+	}
+	s.words++
+	return true
+}
+
+// valueAt judges the word that starts at an offset.
+func (s *sentence) valueAt(at int, w word) (span, bool) {
+	if w.length() < minSecretLength {
+		return span{}, false
+	}
+	value := w.of(s.text)
+	adjacent := s.words == 0 && (blanks.all(s.text[s.end:at]) || s.eastAsian && at-s.end <= len("、 "))
+	// A second verb may have another subject.
+	led := s.linked && s.verbs < 2 || adjacent
+	if !led && (!s.linked && !s.loosely && (s.words > 0 || !s.eastAsian) || lookOf(value) < decorated) || s.rulesOut(w) {
+		return span{}, false
+	}
+	if s.of(s.text) == "PIN" {
+		return w.span, s.linked && len(value) <= 8 && digits.all(value)
+	}
+	secrecy := s.inProse(s.lower)
+	if s.linked && secrecy == passwordName && !s.foreign {
+		phrase := span{w.start, phraseBytes.skip(s.text[:min(len(s.text), w.start+sentenceReach)], w.start)}.trimmed(s.text, blanks)
+		if isSpokenPassphrase(s.text, phrase) {
+			return phrase, true
+		}
+	}
+	return w.span, secrecy.admits(value, s.least(w))
+}
+
+func (s *sentence) isFlag() bool { return s.text[s.start] == '-' }
+
+// rulesOut is true for code, for the value of an assignment, which has its own rule, and for words of the sentence.
+func (s *sentence) rulesOut(w word) bool {
+	value, between := w.of(s.text), s.text[s.end:w.start]
+	if s.linked && !s.foreign && strings.TrimLeft(between, blankChars+quoteChars+"*:=>(") == "" {
+		if inProse := blanks.at(s.text, s.start-1) && letters.at(s.text, s.start-2); !inProse || w.quoted || strings.Contains(between, "=") {
+			return true
+		}
+	}
+	switch stem, exclaims := strings.CutSuffix(value, "!"); {
+	case exclaims && lowers.all(stem):
+		return !isOddWord(stem)
+	case isHyphenated(value) && !digits.any(value):
+		return grammarWords.any(splitWords(value)) || !s.linked && !w.quoted && !s.isFlag() && !endsClause(s.text, w.next)
+	default:
+		return s.foreign && isProduct(value) || !w.quoted && (isExpression(value) && !isDecorated(value) || value[0] == '-' || isPair(value))
+	}
+}
+
+// least is how a word has to look to be taken for the value.
+func (s *sentence) least(w word) look {
+	name := s.of(s.text)
+	first, _ := utf8.DecodeRuneInString(name)
+	switch {
+	case s.isFlag() && !s.linked:
+		return w.least(odd)
+	case !s.isPassword(s.lower) && !s.isFlag():
+		if s.secrecy == passwordName && !s.linked && len(name) <= len("secret") {
+			return decorated
+		}
+	case s.linked:
+		if w.quoted && s.text[w.start-1] != '`' && !s.foreign {
+			return anything
+		}
+		// The ordinary words of other languages in this alphabet are not known.
+		if w.quoted && !s.foreign || s.eastAsian || endsClause(s.text, w.next) && (!s.foreign || !unicode.Is(unicode.Latin, first)) {
+			return odd
+		}
+	case name == "passwd":
+		return decorated
+	case strings.HasSuffix(name, "passwd") && !strings.Contains(name, "_"):
+		// A program, which takes a user's name.
+		return striking
+	case w.quoted && !s.foreign, first >= firstEastAsian && endsLine(s.text, w.next), s.followsUser(w), s.isDirective(w):
+		return odd
+	}
+	return unusual
+}
+
+// followsUser is true for "user ann and password …".
+func (s *sentence) followsUser(w word) bool {
+	return endsClause(s.text, w.next) && !strings.HasSuffix(w.of(s.text), "s") && hasAnySuffix(s.lower[:s.start], " and ", " with ", ", ") &&
+		containsAny(lineAround(s.text, s.span, 60).of(s.lower), "user", "log", "admin")
+}
+
+// isDirective is true for a line of a name and a value, as in redis.conf or a Dockerfile.
+func (s *sentence) isDirective(w word) bool {
+	name := s.of(s.text)
+	return !s.foreign && name != "Password" && endsLine(s.text, w.next) && (startsLine(s.text, s.start) || strings.Contains(name, "_PASS"))
+}
+
+// isAside is true if the next word stands between commas.
+func isAside(text string, at int) bool {
+	w := wordAt(text, blanks.skip(text, at))
+	return strings.HasPrefix(text[w.end:], ",") && w.length() >= 20
+}
 
 // isSubject is false where the label only qualifies the next word, as in "password policy".
 func (l label) isSubject(text string) bool {
 	start := blanks.skip(text, closers.skip(text, l.end))
 	next := text[start:letters.skip(text, start)]
-	return l.foreign || uppers.all(next) || !isASCII(text[start:min(len(text), start+len(next)+1)]) || openingWords[lowerASCII(next)] || linkWords[next] || foreignLinks[next]
+	isForeign := l.foreign || !isASCII(text[start:min(len(text), start+len(next)+1)])
+	return isForeign || uppers.all(next) || openingWords[lowerASCII(next)] || linkWords[next] || foreignLinks[next]
 }
 
 // goesOn is true if a sentence, and no code or path, follows the label.
@@ -105,55 +230,6 @@ func (l label) goesOn(text string, at int) bool {
 	return blanks.at(text, at) && !strings.HasSuffix(text[:l.start], "/")
 }
 
-// valueIn judges a word that follows the label, either at once or after a link.
-func (l label) valueIn(text, lower string, w word, linked, amidWide bool) (span, bool) {
-	secrecy, value := l.inProse(lower), w.of(text)
-	isAssigned := linked && !l.foreign && strings.TrimLeft(text[l.end:w.start], blankChars+quoteChars+"*:=>") == ""
-	isProse := !w.quoted && blanks.at(text, l.start-1) && letters.at(text, l.start-2) && !strings.Contains(text[l.end:w.start], "=")
-	if stem := strings.TrimSuffix(value, "!"); isAssigned && !isProse || lowers.all(stem) && stem != value && !isOddWord(stem) ||
-		!w.quoted && (isExpression(value) && !isDecorated(value) || value[0] == '-' || isPair(value)) {
-		return span{}, false
-	}
-	if l.of(text) == "PIN" {
-		return w.span, linked && len(value) <= 8 && digits.all(value)
-	}
-	if linked && secrecy == passwordName && !l.foreign {
-		if phrase := (span{w.start, phraseBytes.skip(text[:min(len(text), w.start+sentenceReach)], w.start)}).trimmed(text, blanks); isSpokenPassphrase(text, phrase) {
-			return phrase, true
-		}
-	}
-	least := unusual
-	switch isFlag := text[l.start] == '-'; {
-	case !l.isPassword(lower) && !isFlag && l.secrecy == passwordName && !linked && l.length() <= len("secret"),
-		!isFlag && !linked && l.of(text) == "passwd":
-		least = decorated
-	case !isFlag && !linked && strings.HasSuffix(l.of(text), "passwd") && l.length() < len("_db_passwd"):
-		least = striking
-	case !l.isPassword(lower) && !isFlag:
-	case isFlag && !linked:
-		least = w.least(odd)
-	case linked && w.quoted && text[w.start-1] != '`' && !l.foreign:
-		least = anything
-	case w.quoted && !l.foreign, linked && (amidWide || endsClause(text, w.next) && (!l.foreign || text[l.start] > 0xc5)):
-		least = odd
-	case !linked && text[l.start] >= 0xe3 && endsLine(text, w.next),
-		!linked && endsClause(text, w.next) && !strings.HasSuffix(value, "s") && hasAnySuffix(lower[:l.start], " and ", " with ", ", ") && containsAny(lineAround(text, l.span, 60).of(lower), "user", "log", "admin"):
-		least = odd
-	case !linked && (startsLine(text, l.start) || strings.Contains(l.of(text), "_PASS")) && endsLine(text, w.next) && !l.foreign && l.of(text) != "Password":
-		least = odd
-	}
-	if !linked && !w.quoted && text[l.start] != '-' && isHyphenated(value) && !digits.any(value) && !endsClause(text, w.next) {
-		return span{}, false
-	}
-	return w.span, secrecy.admits(value, least) && !(isHyphenated(value) && !digits.any(value) && grammarWords.any(splitWords(value)))
-}
-
-// isPair is true for name=value, which has a rule of its own.
-func isPair(value string) bool {
-	name := nameBytes.skip(value, 0)
-	return name > 0 && strings.HasPrefix(value[name:], "=") && (!padding.all(value[name:]) || !isRandom(value))
-}
-
 var phraseBytes = classOf(lowerChars + " ")
 
 // isSpokenPassphrase is stricter than isPassphrase, since no quotes say where the words end.
@@ -165,18 +241,6 @@ func isSpokenPassphrase(text string, phrase span) bool {
 		}
 	}
 	return len(words) >= 4 && ordinary*4 <= len(words) && !hasAnySuffix(words[0], "ed", "ly") && endsClause(text, phrase.end) && isPassphrase(phrase.of(text))
-}
-
-// endsClause is true at the end of a line, and before or just after punctuation.
-func endsClause(text string, at int) bool {
-	return endsLine(text, at) || strings.ContainsAny(text[at-1:at+1], ".,;)") || hasAnyPrefix(text[at:], " (", " -", " #", " —", " and ", " but ", " if ")
-}
-
-var lineOpeners = classOf(blankChars + "+-")
-
-func startsLine(text string, at int) bool {
-	at = lineOpeners.skipBack(text, at)
-	return at == 0 || text[at-1] == '\n'
 }
 
 // beforeIt finds the value in "… is the admin password" and "use … as the API key".
@@ -194,55 +258,3 @@ func (l label) beforeIt(text, lower string) (span, bool) {
 	}
 	return span{}, false
 }
-
-var (
-	answerMargins = classOf(blankChars + quoteChars + "\r>+*")
-	wordsOnly     = classOf(lowerChars + upperChars + "-")
-)
-
-// onNextLine finds a value that has the next line to itself: the answer to a prompt, or what a command printed.
-func (l label) onNextLine(text, lower string) (span, bool) {
-	line := l.span
-	for range 4 {
-		var ok bool
-		if line, ok = lineAfter(text, line.end); !ok {
-			break
-		}
-		answer := line.trimmed(text, answerMargins)
-		if answer.length() == 0 || strings.Contains(line.of(text), "```") {
-			continue
-		}
-		if strings.HasPrefix(answer.of(text), "- ") {
-			answer = span{answer.start + 2, answer.end}.trimmed(text, answerMargins)
-		}
-		rest := strings.TrimRight(text[l.end:lineAround(text, l.span, phraseReach).end], blankChars+"\r*")
-		asks := hasAnySuffix(rest, ":", "?", "：", "？", "=", "|", ">-")
-		if w, ok := quotedAt(text, answer.start-1); ok && asks && !alnums.any(text[w.next:max(w.next, line.end)]) {
-			return w.span, l.inProse(lower).admits(w.of(text), unusual) || rest == " =" && l.secrecy.admits(w.of(text), anything)
-		}
-		value := answer.of(text)
-		if !passwordBytes.all(value) || isPair(value) || value[0] == '-' || isHex(value) && l.secrecy != tokenName && (!asks || !l.isSubject(text)) && len(value) != 32 {
-			break
-		}
-		if !asks {
-			// A list of names or hashes may well have one with a label in it.
-			prints := containsAny(lower[lineAround(text, l.span, phraseReach).start:line.start], printingCommands...)
-			return answer, prints && (tokenName.admits(value, odd) || l.isPassword(lower) && lookOf(value) >= unusual) ||
-				l.isHeading(text, lower) && l.secrecy >= tokenName && l.inProse(lower).admits(value, decorated)
-		}
-		if l.secrecy == passwordName && l.isPassword(lower) && !l.foreign && strings.HasSuffix(rest, ":") && strings.Contains(l.of(lower), "passw") {
-			return answer, lookOf(value) >= odd
-		}
-		return answer, !wordsOnly.all(value) && l.inProse(lower).admits(value, unusual) || !strings.HasSuffix(rest, "?") && l.isPassword(lower) && isHyphenated(value) && lookOf(value) > odd
-	}
-	return span{}, false
-}
-
-// isHeading is true for a label that has a line nearly to itself, and for a sentence about a password.
-func (l label) isHeading(text, lower string) bool {
-	line := lineAround(text, l.span, phraseReach)
-	return endsLine(text, l.end) && line.length() <= 30 && !strings.ContainsAny(line.of(text), "/.=(") ||
-		l.of(lower) == "password" && blanks.at(text, l.end) && l.isSubject(text)
-}
-
-var printingCommands = []string{"cat ", "echo ", "printenv ", " get", "get-", " show ", " read ", "print", "output ", "auth token", " access ", "base64 -"}

@@ -137,5 +137,6 @@ func (l label) inElement(text, _ string) (span, bool) {
 		return span{}, false
 	}
 	value := span{start, start + len(strings.TrimSuffix(rest[start:start+size], "]]>"))}.trimmed(rest, spaces).shift(l.end)
-	return value, !strings.ContainsAny(value.of(text), "<\n") && (end == 0 || !strings.Contains(value.of(text), " ")) && l.secrecy.admits(value.of(text), least)
+	return value, !strings.ContainsAny(value.of(text), "<\n") && (least == odd || !wordsOnly.all(value.of(text))) &&
+		(end == 0 || !strings.Contains(value.of(text), " ")) && l.secrecy.admits(value.of(text), least)
 }

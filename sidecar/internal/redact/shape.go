@@ -141,7 +141,7 @@ func isStandIn(value string) bool {
 	if strings.HasPrefix(lower, "your") && letters.all(lower) {
 		return true
 	}
-	return !isRandom(value) && (standInWords.any(words) || strings.HasSuffix(lower, "here") && slices.Contains(words, "here") || strings.Contains(strings.Join(words, ""), "changeme") && !digits.any(value))
+	return !isRandom(value) && !isOrnate(value) && (standInWords.any(words) || strings.HasSuffix(lower, "here") && slices.Contains(words, "here") || strings.Contains(strings.Join(words, ""), "changeme") && !digits.any(value))
 }
 
 // isReference is true for a variable or a template.
@@ -156,7 +156,7 @@ func isReference(value string) bool {
 	case '<':
 		return last == '>' || wordBytes.all(value[1:])
 	default:
-		return first == '{' && last == '}' || first == '%' && last == '%' || first == '[' && last == ']'
+		return first == '{' && last == '}' || first == '%' && last == '%' || first == '@' && last == '@' || first == '[' && last == ']'
 	}
 }
 

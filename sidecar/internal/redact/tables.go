@@ -40,7 +40,8 @@ func (t *tables) under(l label) []span {
 	if separator == "  " && strings.HasPrefix(line.of(text), "\t") {
 		return found // The fields of a type.
 	}
-	if next, _ := lineAfter(text, line.end); column == 0 && header[0].length() == l.length() && strings.Contains(l.of(text), "_") && alnums.any(next.of(text)) {
+	if next, _ := lineAfter(text, line.end); column == 0 && header[0].length() == l.length() && strings.Contains(l.of(text), "_") &&
+		alnums.any(next.of(text)) {
 		return found // The first of a list of settings.
 	}
 	t.header = line.start

@@ -75,3 +75,21 @@ func (s span) trimmed(text string, class *byteClass) span {
 	s.start = class.skip(text[:s.end], s.start)
 	return span{s.start, max(s.start, class.skipBack(text, s.end))}
 }
+
+// isPair is true for name=value, which has a rule of its own.
+func isPair(value string) bool {
+	name := nameBytes.skip(value, 0)
+	return name > 0 && strings.HasPrefix(value[name:], "=") && (!padding.all(value[name:]) || !isRandom(value))
+}
+
+// endsClause is true at the end of a line, and before or just after punctuation.
+func endsClause(text string, at int) bool {
+	return endsLine(text, at) || strings.ContainsAny(text[at-1:at+1], ".,;)") || hasAnyPrefix(text[at:], " (", " -", " #", " —", " and ", " but ", " if ")
+}
+
+var lineOpeners = classOf(blankChars + "+-")
+
+func startsLine(text string, at int) bool {
+	at = lineOpeners.skipBack(text, at)
+	return at == 0 || text[at-1] == '\n'
+}
