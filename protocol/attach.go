@@ -135,6 +135,8 @@ type OfferedTurn struct {
 	Prompt   string  `json:"prompt"`
 	Branch   *string `json:"branch"`
 	Selected bool    `json:"selected"`
+	// Removed means that the agent no longer has the turn, as after a rewind.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // PreviewComment is one comment.

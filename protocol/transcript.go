@@ -39,6 +39,8 @@ type Turn struct {
 	Plan        *string      `json:"plan"`
 	// PlanHTML is Plan rendered, as a step's HTML is. Only chats/turns sets it.
 	PlanHTML string `json:"planHtml,omitempty"`
+	// Removed means that the agent no longer has the turn, as after a rewind. It leaves the machine only by name.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // Tokens is what a turn used.

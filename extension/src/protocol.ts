@@ -200,6 +200,8 @@ export interface OfferedTurn {
   prompt: string;
   branch: string | null;
   selected: boolean;
+  /** Removed means that the agent no longer has the turn, as after a rewind. */
+  removed?: boolean;
 }
 
 /** PreviewComment is one comment. */
@@ -808,6 +810,8 @@ export interface Turn {
   plan: string | null;
   /** PlanHTML is Plan rendered, as a step's HTML is. Only chats/turns sets it. */
   planHtml?: string;
+  /** Removed means that the agent no longer has the turn, as after a rewind. It leaves the machine only by name. */
+  removed?: boolean;
 }
 
 /** Tokens is what a turn used. */

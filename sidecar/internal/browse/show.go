@@ -84,7 +84,7 @@ func (b *Browser) GetOutline(ctx context.Context, params protocol.OutlineParams)
 	outline.Turns = lists.Map(rows, func(row index.TurnRow) protocol.TurnOutline {
 		return protocol.TurnOutline{
 			ID: row.ID, Prompt: row.Excerpt, StartedAt: protocol.Known(row.StartedAt.UTC()), StepCount: row.StepCount,
-			Revision: fmt.Sprintf("%s-%x", row.Hash, xxhash.Sum64String(fmt.Sprint(links[row.ID].Branch, links[row.ID].Commits))),
+			Revision: fmt.Sprintf("%s-%x", row.Hash, xxhash.Sum64String(fmt.Sprint(links[row.ID].Branch, links[row.ID].Commits, row.Removed))),
 		}
 	})
 	return outline, err

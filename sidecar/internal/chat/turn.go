@@ -37,6 +37,8 @@ type Turn struct {
 	Skipped bool `json:"-"`
 	// Copied marks a turn that a fork took over from an older chat, where its usage counts.
 	Copied bool `json:"-"`
+	// Removed means that the agent no longer has the turn, as after a rewind, and that no other has taken its place.
+	Removed bool `json:"-"`
 	// Links are worked out from git, not read from Cursor.
 	Links TurnLinks `json:"-"`
 }

@@ -57,7 +57,21 @@ func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUp
 	if len(update.turns) == 0 {
 		return nil, nil
 	}
+	for i := range update.turns {
+		// A poorer store speaks only for the turns that nothing richer has given.
+		if row := &update.turns[i].row; s.yieldsTo(read) || row.richness == read.Chat.Richness() && row.richness < s.head.Richness() {
+			row.removed = !taken[row.id]
+		}
+	}
 	return update, nil
+}
+
+// emptied is the update for a record that has no message left, as when its first prompt was taken back.
+func (s storedChat) emptied(read Read) *chatUpdate {
+	return &chatUpdate{head: s.head, store: s.store, readAt: read.At.UnixNano(), removed: s.removed, turns: lists.Map(s.liveTurns(), func(row turnRow) turnUpdate {
+		row.removed = true
+		return turnUpdate{row: row}
+	})}
 }
 
 // yieldsTo reports whether a read becomes the chat's source. Between equal stores, the later copy wins.

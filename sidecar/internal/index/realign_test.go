@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +44,11 @@ func TestRepeatedPromptsKeepTheirTurnsWhenTheFirstAreLost(t *testing.T) {
 					must(t, x.SaveReads(t.Context(), []Read{read}))
 				}
 			}
-			equal(t, load(t, x, "c").Turns, chatWithoutIDs(reads[len(reads)-1]).Turns)
+			want, lastRead := chatWithoutIDs(reads[len(reads)-1]).Turns, strings.Fields(reads[len(reads)-2])
+			for i := range want {
+				want[i].Removed = !slices.Contains(lastRead, want[i].Steps[0].Text)
+			}
+			equal(t, load(t, x, "c").Turns, want)
 		})
 	}
 }

@@ -52,6 +52,8 @@ func saveRead(ctx context.Context, tx *batch, read Read) error {
 		err = markRemoved(ctx, tx.tx, read.Store, []string{read.ChatID}, read.At)
 	case read.Bare != nil:
 		err = linkdb.SaveAttempts(ctx, tx.tx, read.Bare)
+	case read.Emptied && stored.store == read.Store && stored.head != nil && (read.Chat == nil || !stored.yieldsTo(read)):
+		err = stored.emptied(read).apply(ctx, tx, stored)
 	case read.Chat != nil:
 		var update *chatUpdate
 		if update, err = stored.merge(ctx, tx, read); update != nil && err == nil {

@@ -21,6 +21,7 @@ type TurnRow struct {
 	Excerpt   string
 	StartedAt time.Time
 	StepCount int
+	Removed   bool
 	Files     []EditedFile
 }
 
@@ -39,21 +40,22 @@ type turnRow struct {
 	richness     int
 	shape, hash  string
 	stepCount    int
+	removed      bool
 }
 
 func (r turnRow) live() bool { return r.position.Valid }
 
 func loadTurnRows(ctx context.Context, q db.Querier, chatID string) ([]turnRow, error) {
 	return db.Collect(ctx, q, func(r *turnRow) []any {
-		return []any{&r.number, &r.id, &r.sourceID, &r.position, &r.richness, &r.shape, &r.hash, &r.stepCount}
-	}, `SELECT number, id, source_id, position, richness, shape, hash, step_count FROM turns WHERE chat_id = ? ORDER BY position`, chatID)
+		return []any{&r.number, &r.id, &r.sourceID, &r.position, &r.richness, &r.shape, &r.hash, &r.stepCount, &r.removed}
+	}, `SELECT number, id, source_id, position, richness, shape, hash, step_count, removed FROM turns WHERE chat_id = ? ORDER BY position`, chatID)
 }
 
 // TurnRows lists a chat's turns in order, less the superseded ones.
 func (x *Index) TurnRows(ctx context.Context, chatID string) ([]TurnRow, error) {
 	return db.Collect(ctx, x.archive, func(r *TurnRow) []any {
-		return []any{&r.ID, &r.Hash, &r.Excerpt, db.FromMillis(&r.StartedAt), &r.StepCount, db.FromJSON(&r.Files)}
-	}, `SELECT id, hash, excerpt, started_at, step_count, files FROM turns
+		return []any{&r.ID, &r.Hash, &r.Excerpt, db.FromMillis(&r.StartedAt), &r.StepCount, &r.Removed, db.FromJSON(&r.Files)}
+	}, `SELECT id, hash, excerpt, started_at, step_count, removed, files FROM turns
 		WHERE chat_id = ? AND position IS NOT NULL ORDER BY position`, chatID)
 }
 
@@ -89,12 +91,12 @@ const olderCopies = `turns other JOIN chats older ON older.id = other.chat_id
 // loadTurns unpacks live turns.
 func loadTurns(ctx context.Context, q db.Querier, condition string, args ...any) (turns []chat.Turn, err error) {
 	var packed packedTurn
-	var copied bool
+	var copied, removed bool
 	var damage error
-	err = db.EachRow(ctx, q, []any{&packed.hash, &packed.body, &copied}, func() {
-		turns = append(turns, chat.Turn{Copied: copied})
+	err = db.EachRow(ctx, q, []any{&packed.hash, &packed.body, &removed, &copied}, func() {
+		turns = append(turns, chat.Turn{Copied: copied, Removed: removed})
 		damage = cmp.Or(damage, packed.decode(&turns[len(turns)-1]))
-	}, `SELECT t.hash, b.body, EXISTS (SELECT 1 FROM `+olderCopies+`)
+	}, `SELECT t.hash, b.body, t.removed, EXISTS (SELECT 1 FROM `+olderCopies+`)
 		FROM turns t JOIN turn_bodies b USING (number) JOIN chats c ON c.id = t.chat_id
 		WHERE t.position IS NOT NULL AND `+condition+` ORDER BY t.position`, args...)
 	return turns, cmp.Or(damage, err)

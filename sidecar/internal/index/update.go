@@ -38,7 +38,7 @@ func newTurnUpdate(row turnRow, content *turnContent, richness int) turnUpdate {
 func (u *chatUpdate) changes(stored storedChat) bool {
 	return db.JSON(u.head) != stored.headJSON || !slices.EqualFunc(u.turns, stored.liveTurns(),
 		func(update turnUpdate, row turnRow) bool {
-			return update.content == nil && update.row.number == row.number
+			return update.content == nil && update.row.number == row.number && update.row.removed == row.removed
 		})
 }
 
@@ -94,8 +94,8 @@ func (u *chatUpdate) writeTurns(ctx context.Context, tx *batch, stored storedCha
 		case update.content != nil:
 			err = writeTurn(ctx, tx, u.head.ID, row, update.content)
 		case row != before[row.number]:
-			_, err = tx.ExecContext(ctx, `UPDATE turns SET source_id = ?, position = ?, richness = ?, shape = ? WHERE number = ?`,
-				row.sourceID, row.position, row.richness, row.shape, row.number)
+			_, err = tx.ExecContext(ctx, `UPDATE turns SET source_id = ?, position = ?, richness = ?, shape = ?, removed = ? WHERE number = ?`,
+				row.sourceID, row.position, row.richness, row.shape, row.removed, row.number)
 		}
 		if err != nil {
 			return err
@@ -121,12 +121,12 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, conte
 	known := row.number != 0
 	result, err := tx.ExecContext(ctx, `
 		INSERT INTO turns (chat_id, id, source_id, position, richness, shape, hash, request_id, started_at, step_count,
-			lines_added, lines_removed, excerpt, files)
-		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)
+			lines_added, lines_removed, excerpt, files, removed)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14, ?15)
 		ON CONFLICT (chat_id, id) DO UPDATE SET (source_id, position, richness, shape, hash, request_id, started_at, step_count,
-			lines_added, lines_removed, excerpt, files) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14)`,
+			lines_added, lines_removed, excerpt, files, removed) = (?3, ?4, ?5, ?6, ?7, nullif(?8, ''), ?9, ?10, ?11, ?12, ?13, ?14, ?15)`,
 		chatID, row.id, row.sourceID, row.position, row.richness, row.shape, row.hash, turn.RequestID, db.Millis(turn.StartedAt),
-		row.stepCount, added, removed, forms.excerpt, db.JSON(forms.files))
+		row.stepCount, added, removed, forms.excerpt, db.JSON(forms.files), row.removed)
 	if err == nil && !known {
 		row.number, err = result.LastInsertId()
 	}

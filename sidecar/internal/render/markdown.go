@@ -69,6 +69,9 @@ func TurnMarkdown(turn *chat.Turn, number int) string {
 
 func turnFacts(turn *chat.Turn) string {
 	var facts []string
+	if turn.Removed {
+		facts = append(facts, "no longer in Cursor")
+	}
 	if !turn.StartedAt.IsZero() {
 		facts = append(facts, turn.StartedAt.UTC().Format(timeLayout))
 	}

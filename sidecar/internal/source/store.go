@@ -71,6 +71,8 @@ type Result struct {
 	Bare *chat.Chat
 	// Unreadable means that the entry seems to be a chat, in a shape that cannot be read.
 	Unreadable bool
+	// Emptied means that the record is there, and plainly lists no message. A Chat is then rebuilt from rows left behind.
+	Emptied bool
 	// Gone means that there is no record, or only a tombstone.
 	Gone bool
 	Findings

@@ -46,7 +46,7 @@ func Context(usage *chat.ContextUsage) *protocol.ContextUsage {
 
 func Turn(turn chat.Turn) protocol.Turn {
 	return protocol.Turn{
-		ID: turn.ID, Prompt: turn.Prompt, StartedAt: protocol.Known(turn.StartedAt.UTC()),
+		ID: turn.ID, Prompt: turn.Prompt, StartedAt: protocol.Known(turn.StartedAt.UTC()), Removed: turn.Removed,
 		Branch: protocol.Known(turn.Links.Branch), Commits: append([]string{}, turn.Links.Commits...),
 		Mode: protocol.Known(turn.Mode), Model: protocol.Known(turn.Model), Plan: protocol.Known(turn.Plan),
 		Tokens: (*protocol.Tokens)(turn.Tokens), Steps: lists.Map(turn.Steps, stepOf), Attachments: lists.Map(turn.Attachments, attachmentOf),

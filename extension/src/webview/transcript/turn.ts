@@ -58,6 +58,7 @@ export class TurnView {
 
   private drawHead(turn: Omit<Turn, 'steps'>): HTMLDivElement {
     const known = facts(
+      turn.removed && iconFact('warning', 'Kept here', 'No longer in Cursor', 'It may have been taken back, so it is shared only if you tick it'),
       timeOf(turn.startedAt),
       turn.branch && iconFact('branch', 'Branch', turn.branch),
       ...turn.commits.map((hash) =>

@@ -55,6 +55,8 @@ func (p *globalPass) Read(ctx context.Context, id string, held map[string]string
 		return f.result(source.Result{})
 	}
 	turns, degraded := readTurns(f, rec, held)
+	// A rewind to the first prompt leaves the rows behind, from which the turns were just rebuilt.
+	emptied := len(turns) > 0 && rec.listsNothing()
 	if len(turns) == 0 {
 		conversation := agent.NewConversation(&f.found)
 		conversation.ReadState(rec.state(), f.blobs(blobPrefix))
@@ -62,6 +64,7 @@ func (p *globalPass) Read(ctx context.Context, id string, held map[string]string
 	}
 	if !hasContent(turns) {
 		result := withoutMessages(f, rec, len(turns) > 0)
+		result.Emptied = rec.listsNothing()
 		if head := rec.head(); len(head.Attempts) > 0 {
 			result.Bare = head
 		}
@@ -74,7 +77,7 @@ func (p *globalPass) Read(ctx context.Context, id string, held map[string]string
 	whole.Degraded = degraded
 	finish(whole, turns)
 	whole.Context = p.contextUsage(f, whole, rec)
-	return f.result(source.Result{Chat: whole})
+	return f.result(source.Result{Chat: whole, Emptied: emptied})
 }
 
 func withoutRecord(f *fetcher, why error) source.Result {

@@ -57,7 +57,7 @@ func TestRewoundTurnsAndStaleChunksDoNotCount(t *testing.T) {
 	equal(t, prompts(w.read(written)), []string{"Kept"})
 
 	written.Rewind(0)
-	equal(t, w.result(global, written.ID), source.Result{})
+	equal(t, w.result(global, written.ID), source.Result{Emptied: true})
 }
 
 func TestTheRecordsListServesUntilChunksAreWritten(t *testing.T) {

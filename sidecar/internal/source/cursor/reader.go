@@ -18,7 +18,7 @@ import (
 )
 
 // ReaderVersion is that of every kind of store.
-const ReaderVersion = 1
+const ReaderVersion = 2
 
 // The kinds of store, richest first.
 var (

@@ -148,3 +148,8 @@ func finish(whole *chat.Chat, turns []chat.Turn) {
 	}
 	whole.Model = cmp.Or(whole.Model, model)
 }
+
+// listsNothing is true of an empty list of messages, and not of one that is missing or kept elsewhere.
+func (r record) listsNothing() bool {
+	return r.fields["fullConversationHeadersOnly"] == "[]" && r.fields["headerLog"].Get("count").Int() == 0 && !r.isInCloud()
+}

@@ -1,0 +1,2 @@
+-- Set while the chat's own store lacks a turn that no other has replaced.
+ALTER TABLE turns ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
