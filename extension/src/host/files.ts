@@ -21,6 +21,10 @@ export async function readFile(params: FileParams): Promise<FileResult> {
 }
 
 export async function readDirectory(params: FileParams): Promise<DirectoryResult> {
+  if (!isInWindow(vscode.Uri.parse(params.uri))) {
+    // An empty list would say that the folder has no .env file.
+    throw new Error('it is not open in this window');
+  }
   const entries = (await readInWindow(params, (uri) => vscode.workspace.fs.readDirectory(uri))) ?? [];
   const named = (type: vscode.FileType) => entries.filter((entry) => entry[1] & type).map(([name]) => name);
   return { files: named(vscode.FileType.File), folders: named(vscode.FileType.Directory) };
@@ -33,10 +37,14 @@ export function fitsInMessage(text: string | null): boolean {
 
 const absent = ['FileNotFound', 'FileIsADirectory', 'FileNotADirectory'];
 
-/** To the sidecar, nothing exists outside the window's folders. */
+function isInWindow(uri: vscode.Uri): boolean {
+  return vscode.workspace.workspaceFolders?.some((folder) => isInside(uri, folder.uri)) ?? false;
+}
+
+/** To the sidecar, no file exists outside the window's folders. */
 async function readInWindow<T>(params: FileParams, read: (uri: vscode.Uri) => Thenable<T>): Promise<T | undefined> {
   const uri = vscode.Uri.parse(params.uri);
-  if (!vscode.workspace.workspaceFolders?.some((folder) => isInside(uri, folder.uri))) {
+  if (!isInWindow(uri)) {
     return undefined;
   }
   try {

@@ -42,7 +42,7 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 		Index: x, Readers: agents, Ingester: ingest.NewIngester(x, agents), Linker: links, Warn: a.warn, Progress: progress(protocol.TaskIndex),
 	}
 	a.index, a.catalog = x, chats
-	a.gate = &outbound.Gate{Store: x, Links: x.Links, Remote: editor, Home: config.Home, OwnSecrets: a.ownSecrets}
+	a.gate = &outbound.Gate{Store: x, Chats: chats, Links: links, Remote: editor, Home: config.Home, OwnSecrets: a.ownSecrets}
 
 	a.Syncer = &opiksync.Syncer{
 		Store: x, Links: x.Links, Catalog: chats, Linker: links, Gate: a.gate, Sources: a.opikSources, HTTP: a.httpClient,

@@ -3,6 +3,7 @@ package attach
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/outbound"
 )
 
 // resolveParams checks a request, and turns its prefixes into ids.
@@ -50,7 +52,7 @@ func (a *Attacher) loadCandidates(ctx context.Context, d *draft) error {
 		case slices.Contains(named, id):
 			return err
 		case protocol.IsProblem(err, protocol.ProblemLocalOnly):
-			d.warn("The chat %s belongs to a local-only repository, and is left out.", id)
+			d.warn("The chat %s reached a local-only repository, and is left out.", id)
 		case !protocol.IsProblem(err, protocol.ProblemNotFound):
 			return err
 		}
@@ -65,10 +67,14 @@ func (a *Attacher) loadCandidate(ctx context.Context, d *draft, id string, rerea
 		}
 	}
 	family, err := a.Catalog.Family(ctx, id)
-	if err == nil {
-		err = a.Gate.Allow(ctx, 0, id)
-	}
 	if err != nil {
+		return nil, err
+	}
+	// Only the chat as a whole is in question here: the chooser asks about its turns.
+	every := outbound.Asked{Turns: lists.Map(family[0].Turns, func(turn chat.Turn) string { return turn.ID })}
+	_, err = a.Gate.Admit(ctx, family, every)
+	unplaced := errors.Is(err, outbound.ErrUnplaced)
+	if err != nil && !unplaced {
 		return nil, err
 	}
 	slices.SortStableFunc(family[1:], func(a, b *chat.Chat) int { return a.LastActivity().Compare(b.LastActivity()) })
@@ -76,7 +82,7 @@ func (a *Attacher) loadCandidate(ctx context.Context, d *draft, id string, rerea
 		subagent.Links, subagent.Place = family[0].Links, subagent.Place.Under(family[0].Place)
 	}
 	c := newCandidate(family)
-	c.link, c.there = linkTo(c.Links, d.branchID), slices.Contains(d.there, id)
+	c.link, c.there, c.unplaced = linkTo(c.Links, d.branchID), slices.Contains(d.there, id), unplaced
 	if posted, known := d.record.Chats[id]; known && c.there {
 		c.posted = &posted
 	}

@@ -19,6 +19,8 @@ type candidate struct {
 	// there means that the comment holds the chat. posted is what it holds of it, if this machine knows.
 	there  bool
 	posted *index.PostedChat
+	// unplaced means that it may have run in a local-only repository.
+	unplaced bool
 	// merged are the turns whose work the pull request's base already holds.
 	merged map[string]bool
 	// read names a file of the branch that a chat from elsewhere looked at.
@@ -43,7 +45,8 @@ func (c *chooser) apply(params protocol.AttachParams, candidates map[string]*can
 	if params.IDs != nil || len(params.Choices) == 0 || params.TickedOnly {
 		c.WholeBranch = len(params.IDs) == 0 && len(params.Choices) == 0 && !params.TickedOnly
 	}
-	applyTicks(&c.AttachChoices, params, func(id string) bool { return c.takesByRule(candidates[id]) })
+	applyTicks(&c.AttachChoices, params, func(id string) bool { return c.takesByRule(candidates[id]) },
+		func(id string) []string { return candidates[id].removedTurns() })
 }
 
 // takes reports whether a chat goes into the comment, provided that one of its turns does.
@@ -59,7 +62,7 @@ func (c *chooser) takesByRule(of *candidate) bool {
 		leftTheBranch := of.link == nil && of.posted != nil && c.postedFrom == c.branchID
 		return !c.WholeBranch || !leftTheBranch
 	}
-	return c.WholeBranch && of.link != nil && !of.Removed && (!of.isMerged(c.branchID) || of.isLinkedByHand())
+	return c.WholeBranch && of.link != nil && !of.needsNaming() && (!of.isMerged(c.branchID) || of.isLinkedByHand())
 }
 
 // turns says of each turn whether it goes with its chat.
@@ -68,7 +71,7 @@ func (c *chooser) turns(of *candidate) []bool {
 	taken := make([]bool, len(of.Turns))
 	switch {
 	case choice.OnlyTicked:
-	case !choice.Ticked() && of.posted != nil && (of.link == nil || of.Removed): // it stays, and nothing more of it leaves
+	case !choice.Ticked() && of.posted != nil && (of.link == nil || of.needsNaming()): // it stays, and nothing more of it leaves
 		for i, turn := range of.Turns {
 			_, taken[i] = of.posted.Turns[turn.ID]
 		}
@@ -77,10 +80,13 @@ func (c *chooser) turns(of *candidate) []bool {
 	default:
 		taken = c.branchTurns(of)
 	}
+	asked := c.asked(of)
+	asked.ByName = true // whether the chat is taken is another question
 	for i, turn := range of.Turns {
 		if ticked, set := choice.Turns[turn.ID]; set {
 			taken[i] = ticked
 		}
+		taken[i] = taken[i] && asked.Admits(of.Chat, &turn)
 	}
 	return taken
 }
@@ -144,7 +150,7 @@ func (c *chooser) offer(of *candidate) protocol.OfferedChat {
 	for i, turn := range of.Turns {
 		offered.Turns[i] = protocol.OfferedTurn{
 			ID: turn.ID, Prompt: chat.Excerpt(turn.Prompt, offeredPromptLength), Branch: protocol.Known(turn.Links.Branch),
-			Selected: offered.Selected && taken[i],
+			Selected: offered.Selected && taken[i], Removed: turn.Removed,
 		}
 	}
 	return offered
@@ -154,6 +160,8 @@ func (c *candidate) reason(branchID int64) string {
 	switch {
 	case c.Removed:
 		return "Cursor no longer has this chat"
+	case c.unplaced:
+		return "It may have run in a local-only repository"
 	case c.isMerged(branchID):
 		return "The pull request's base already holds its work"
 	case c.link != nil:

@@ -155,7 +155,9 @@ func (a *Attacher) compose(ctx context.Context, d *draft, chosen []chosenChat, m
 	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits), Files: d.fileTable(paths, writers)}
 	mayPost := d.postableDiffs(ctx, chosen, mode)
 	for _, c := range chosen {
-		released, _, err := gate.Release(ctx, outbound.Request{Family: c.whole, Part: d.files.withDiffs(c.part, mayPost), Roots: roots})
+		released, _, err := gate.Release(ctx, outbound.Request{
+			Family: c.whole, Part: d.files.withDiffs(c.part, mayPost), Asked: d.chooser.asked(d.candidates[c.ID]), Roots: roots,
+		})
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,7 @@ const (
 	errTicksChanged   voidError = "The choice of what to post changed"
 	errAccessChanged  voidError = "A token or a setting changed"
 	errChatUnlinked   voidError = "A chat left the branch"
+	errTurnTakenBack  voidError = "A turn was taken back"
 	errCommentChanged voidError = "The comment on the pull request changed"
 )
 
@@ -40,6 +41,8 @@ type grounds struct {
 	privacy, access string
 	// offered are the chats whose exclusions count, and linked those of the comment that are on the branch.
 	offered, linked []string
+	// removed are the turns, by chat, that the agent had lost already.
+	removed map[string][]string
 	// sent are the comments that posting this preview may itself have left.
 	sent []render.Comment
 	// void stays once it is set: a preview does not come back to life.
@@ -47,7 +50,9 @@ type grounds struct {
 }
 
 func (a *Attacher) noteGrounds(ctx context.Context, d *draft, chosen []chosenChat) (err error) {
+	d.grounds.removed = map[string][]string{}
 	for _, c := range chosen {
+		d.grounds.removed[c.ID] = d.candidates[c.ID].removedTurns()
 		if d.candidates[c.ID].link != nil {
 			d.grounds.linked = append(d.grounds.linked, c.ID)
 		}
@@ -112,6 +117,9 @@ func (a *Attacher) findChange(ctx context.Context, d *draft) (voidError, error) 
 	}
 	if choices, err := a.Store.AttachChoices(ctx, d.branchID); err != nil || !sameTicks(choices, d.saved) {
 		return errTicksChanged, err
+	}
+	if takenBack, err := a.losesATurn(ctx, d); err != nil || takenBack {
+		return errTurnTakenBack, err
 	}
 	if len(d.grounds.linked) > 0 {
 		if _, linked, err := a.Catalog.BranchChats(ctx, d.workspace, ""); err != nil || len(lists.Without(d.grounds.linked, linked)) > 0 {

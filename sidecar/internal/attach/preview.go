@@ -170,6 +170,7 @@ func (d *draft) wantsOpikLinks() bool {
 func (d *draft) chosen() []chosenChat {
 	var chosen []chosenChat
 	for _, c := range d.ordered() {
+		d.warnOfWithheld(c)
 		if !d.chooser.takes(c) {
 			continue
 		}

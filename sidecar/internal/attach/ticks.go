@@ -26,9 +26,13 @@ func (a *Attacher) ChooseAttach(ctx context.Context, params protocol.ChooseParam
 	if err != nil {
 		return none, err
 	}
+	removed, err := a.removedTurns(ctx, lists.Map(request.Choices, func(tick protocol.Choice) string { return tick.ChatID }))
+	if err != nil {
+		return none, err
+	}
 	defer a.Notify()
 	return none, a.Store.ChangeAttachChoices(ctx, branchID, func(choices *index.AttachChoices) {
-		applyTicks(choices, request, func(id string) bool { return slices.Contains(shown, id) })
+		applyTicks(choices, request, func(id string) bool { return slices.Contains(shown, id) }, func(id string) []string { return removed[id] })
 	})
 }
 
@@ -57,8 +61,9 @@ func (a *Attacher) shownTicked(ctx context.Context, params protocol.ChooseParams
 }
 
 // applyTicks takes in a request's ticks and mode. Applying it twice changes nothing more.
-// byRule says whether a chat that the user has neither ticked nor unticked is taken.
-func applyTicks(choices *index.AttachChoices, params protocol.AttachParams, byRule func(chatID string) bool) {
+// byRule says whether a chat that the user has neither ticked nor unticked is taken, and removed lists the turns that
+// its agent no longer has.
+func applyTicks(choices *index.AttachChoices, params protocol.AttachParams, byRule func(chatID string) bool, removed func(chatID string) []string) {
 	if params.Mode != "" {
 		choices.Mode = params.Mode
 	}
@@ -75,6 +80,10 @@ func applyTicks(choices *index.AttachChoices, params protocol.AttachParams, byRu
 			choice.Selected, choice.OnlyTicked = &tick.Selected, choice.OnlyTicked && !tick.Selected
 		} else {
 			choice = tickTurn(choice, tick, choice.Ticked() || choice.Selected == nil && byRule(tick.ChatID))
+			choice.Restored = lists.Without(choice.Restored, []string{tick.TurnID})
+			if tick.Selected && slices.Contains(removed(tick.ChatID), tick.TurnID) {
+				choice.Restored = lists.Distinct(append(choice.Restored, tick.TurnID))
+			}
 		}
 		choices.Set(tick.ChatID, choice)
 	}

@@ -48,6 +48,11 @@ func (b *Browser) setLinks(ctx context.Context, params protocol.LinkParams, link
 	if branch == 0 {
 		return protocol.NewProblem(protocol.ProblemNoBranch, "%s has no branch %q; `git branch` lists the branches", w.Root, params.Branch)
 	}
+	if !linked {
+		if err := b.Store.GuardChoices(ctx); err != nil {
+			return err
+		}
+	}
 	defer b.Notify()
 	return b.Store.Links.SetManualLinks(ctx, branch, lists.Map(chats, func(c *chat.Chat) string { return c.ID }), linked)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"backstory/protocol"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
@@ -27,9 +29,13 @@ func (b *Browser) Export(ctx context.Context, params protocol.ChatsParams) (resu
 	gate, roots, exported := b.Gate.ForBatch(ctx), slices.Concat(families...).Roots(), map[string]bool{}
 	var documents []string
 	for _, family := range families {
-		released, _, err := gate.Release(ctx, outbound.Request{Family: family, Roots: roots, ToUser: true})
+		released, _, err := gate.Release(ctx, outbound.Request{Family: family, Roots: roots, Asked: outbound.Asked{ByName: true, ForUser: true}})
 		if err != nil {
 			return result, err
+		}
+		if held := len(family[0].Turns) - len(released.Get().Turns); held > 0 {
+			b.Catalog.Warn(*protocol.NewProblem(protocol.ProblemOther,
+				"The export leaves out %s that Cursor no longer has; `backstory show %s` prints all.", english.Plural(held, "turn", ""), family[0].ID))
 		}
 		for _, c := range released.Family() {
 			if !exported[c.ID] {

@@ -86,7 +86,7 @@ func (e *Examiner) gitProblems(ctx context.Context, problems []linkdb.Problem) [
 		numbers[problem.Root] = cmp.Or(numbers[problem.Root], len(numbers)+1)
 		message := "(withheld, since it could not be redacted)"
 		unnamed := strings.ReplaceAll(problem.Message, string(problem.Root), "(checkout)")
-		if _, texts, err := gate.Release(ctx, outbound.Request{Texts: []string{unnamed}, ToUser: true}); err == nil {
+		if _, texts, err := gate.Release(ctx, outbound.Request{Texts: []string{unnamed}, Asked: outbound.Asked{ForUser: true}}); err == nil {
 			message = texts[0].String()
 		}
 		return fmt.Sprintf("checkout %d: %s", numbers[problem.Root], message)

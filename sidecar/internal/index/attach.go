@@ -3,6 +3,8 @@ package index
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"slices"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/index/internal/db"
@@ -47,12 +49,18 @@ func (c *AttachChoices) DropTick(chatID string) {
 type ChatChoice struct {
 	Selected *bool           `json:"selected,omitempty"`
 	Turns    map[string]bool `json:"turns,omitempty"`
+	// Restored lists the turns that were ticked when the agent no longer had them. An earlier tick does not outlast a rewind.
+	Restored []string `json:"restored,omitempty"`
 	// OnlyTicked means that the chat came in through a turn, and brings no turn that was not ticked.
 	OnlyTicked bool `json:"onlyTicked,omitempty"`
 }
 
 // Ticked reports whether the user asked for the chat.
 func (c ChatChoice) Ticked() bool { return c.Selected != nil && *c.Selected }
+
+func (c ChatChoice) holdsBack() bool {
+	return c.Selected != nil && !*c.Selected || c.OnlyTicked || slices.Contains(slices.Collect(maps.Values(c.Turns)), false)
+}
 
 // Attachment is what was last posted on a pull request. It holds digests of chat text, and never the text.
 type Attachment struct {
@@ -90,16 +98,22 @@ func (x *Index) ChangeAttachChoices(ctx context.Context, branchID int64, change 
 	if branchID == 0 {
 		return nil
 	}
-	return x.state.Write(ctx, func(tx *sql.Tx) error {
+	holdsBack := false
+	err := x.state.Write(ctx, func(tx *sql.Tx) error {
 		choices, err := db.JSONValue[AttachChoices](ctx, tx, selectAttachChoices, branchID)
 		if err != nil {
 			return err
 		}
 		change(&choices)
+		holdsBack = slices.ContainsFunc(slices.Collect(maps.Values(choices.Chats)), ChatChoice.holdsBack)
 		_, err = tx.ExecContext(ctx,
 			`INSERT INTO attach_choices VALUES (?1, ?2) ON CONFLICT DO UPDATE SET choices = ?2 WHERE choices != ?2`, branchID, db.JSON(choices))
 		return err
 	})
+	if err != nil || !holdsBack {
+		return err
+	}
+	return x.GuardChoices(ctx)
 }
 
 // Attachment is zero for a nil pull request, and for one that has none.

@@ -94,6 +94,18 @@ func (x *Index) Family(ctx context.Context, ids []string) ([]string, error) {
 		SELECT id FROM family`, db.JSON(ids))
 }
 
+// Eldest returns the chat that a subagent works for, through any number of others, or else the chat itself.
+func (x *Index) Eldest(ctx context.Context, id string) (string, error) {
+	line, err := db.Column[string](ctx, x.archive, `
+		WITH RECURSIVE line (id) AS (
+			SELECT ? UNION SELECT parent_id FROM subagents JOIN line ON child_id = line.id JOIN chats ON chats.id = parent_id)
+		SELECT id FROM line`, id)
+	if err != nil {
+		return "", err
+	}
+	return line[len(line)-1], nil
+}
+
 const shownCandidates = 5
 
 // Resolve returns the id of the one chat, read or still pending, whose id is or starts with prefix.

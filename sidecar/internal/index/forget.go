@@ -18,11 +18,8 @@ func (x *Index) Forget(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	if err := x.GuardChoices(); err != nil {
-		return err
-	}
 	// Recorded first, so that after a crash the next Open finishes the erasure.
-	if err := x.state.Exec(ctx, `INSERT OR REPLACE INTO forgotten SELECT value, 0 FROM json_each(?)`, db.JSON(family)); err != nil {
+	if err := x.chooseBy(ctx, `INSERT OR REPLACE INTO forgotten SELECT value, 0 FROM json_each(?)`, db.JSON(family)); err != nil {
 		return err
 	}
 	return x.erase(ctx)

@@ -73,12 +73,9 @@ func (x *Index) UsesOpik(ctx context.Context) (bool, error) {
 // SetExcluded keeps chats from every Opik destination, or lets them be sent again.
 func (x *Index) SetExcluded(ctx context.Context, ids []string, excluded bool) error {
 	if excluded {
-		if err := x.GuardChoices(); err != nil {
-			return err
-		}
-		return x.state.Exec(ctx, `INSERT OR IGNORE INTO opik_excluded SELECT value FROM json_each(?)`, db.JSON(ids))
+		return x.chooseBy(ctx, `INSERT OR IGNORE INTO opik_excluded SELECT value FROM json_each(?)`, db.JSON(ids))
 	}
-	return x.state.Exec(ctx, `DELETE FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
+	return x.chooseBy(ctx, `DELETE FROM opik_excluded WHERE chat_id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
 // Excluded returns those of the chats that are kept from Opik.
@@ -95,7 +92,7 @@ func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]str
 		`WITH RECURSIVE family (root, id) AS (
 			SELECT value, value FROM json_each(?) UNION SELECT root, child_id FROM subagents JOIN family ON parent_id = family.id)
 		SELECT root, group_concat(hash, ' ' ORDER BY chat_id, position)
-		FROM family JOIN turns ON chat_id = family.id WHERE position IS NOT NULL GROUP BY root`, db.JSON(ids))
+		FROM family JOIN turns ON chat_id = family.id WHERE position IS NOT NULL AND NOT removed GROUP BY root`, db.JSON(ids))
 }
 
 // Ancestors returns the chats that started a subagent, at any depth.

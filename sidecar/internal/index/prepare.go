@@ -99,7 +99,7 @@ func (d *database) verify(ctx context.Context) error {
 	if d.kind == archiveFile {
 		return verifyChats(ctx, d)
 	}
-	return nil
+	return verifyChoices(ctx, d)
 }
 
 // filler puts into a new file what can be saved of the old one, which may be nil.

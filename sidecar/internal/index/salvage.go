@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"path/filepath"
 	"slices"
 
 	"backstory/sidecar/internal/chat"
@@ -13,19 +14,22 @@ import (
 // salvageState copies every row that still reads. The new file keeps its own identity, so the archive's
 // references to rows that may be lost are worked out again.
 func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database) error {
-	if old == nil {
-		return x.noteLostChoices(ctx, tx)
+	whole := false
+	if old != nil {
+		tables, err := db.Column[string](ctx, tx,
+			`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('identity', 'sqlite_sequence')`)
+		if err == nil {
+			whole, err = salvageTables(ctx, tx, old, tables...)
+		}
+		if err := cmp.Or(err, dropUnreadableChoices(ctx, tx)); err != nil {
+			return err
+		}
+		whole = whole && verifyChoices(ctx, old) == nil
 	}
-	tables, err := db.Column[string](ctx, tx,
-		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('identity', 'sqlite_sequence')`)
-	if err != nil {
-		return err
+	if whole || !exists(filepath.Join(x.dir, choicesMarker)) {
+		return nil
 	}
-	whole, err := salvageTables(ctx, tx, old, tables...)
-	if err != nil || whole {
-		return err
-	}
-	return x.noteLostChoices(ctx, tx)
+	return noteLostChoices(ctx, tx)
 }
 
 // chatsPerRebuild bounds the search text that is held back.

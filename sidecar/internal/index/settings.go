@@ -3,8 +3,6 @@ package index
 import (
 	"context"
 	"database/sql"
-	"os"
-	"path/filepath"
 
 	"backstory/sidecar/internal/index/internal/db"
 )
@@ -21,7 +19,25 @@ func (x *Index) SetSetting(ctx context.Context, name string, value any) error {
 
 // ChangeSetting reads a choice into value, calls change, and saves value, with no other process in between.
 func (x *Index) ChangeSetting(ctx context.Context, name string, value any, change func() error) error {
-	return x.state.Write(ctx, func(tx *sql.Tx) error {
+	return x.state.Write(ctx, settingChange(ctx, name, value, change))
+}
+
+// ChangeChoices is ChangeSetting for the user's privacy choices, whose loss must not go unseen.
+func (x *Index) ChangeChoices(ctx context.Context, value any, change func() error) error {
+	return x.choose(ctx, settingChange(ctx, privacySetting, value, change))
+}
+
+// Choices reads what ChangeChoices saved. Lost means that damage may have dropped any choice that keeps chats on the
+// machine, and that the user has yet to check.
+func (x *Index) Choices(ctx context.Context, value any) (lost bool, err error) {
+	if lost, err = x.choicesLost(ctx); err != nil {
+		return true, err
+	}
+	return lost, x.Setting(ctx, privacySetting, value)
+}
+
+func settingChange(ctx context.Context, name string, value any, change func() error) func(*sql.Tx) error {
+	return func(tx *sql.Tx) error {
 		if err := readSetting(ctx, tx, name, value); err != nil {
 			return err
 		}
@@ -30,42 +46,12 @@ func (x *Index) ChangeSetting(ctx context.Context, name string, value any, chang
 		}
 		_, err := tx.ExecContext(ctx, saveSetting, name, db.JSON(value))
 		return err
-	})
+	}
 }
 
 const saveSetting = `INSERT INTO settings VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2`
 
 func readSetting(ctx context.Context, q db.Querier, name string, value any) error {
 	_, err := db.Found(q.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = ?`, name).Scan(db.FromJSON(value)))
-	return err
-}
-
-const (
-	// choicesMarker is an empty file beside the state file, which cannot itself tell what it has lost.
-	choicesMarker      = "choices-made"
-	choicesLostSetting = "choicesLost"
-)
-
-// GuardChoices comes before the saving of a choice that keeps chats on the machine.
-func (x *Index) GuardChoices() error {
-	return os.WriteFile(filepath.Join(x.dir, choicesMarker), nil, 0o600)
-}
-
-// ChoicesLost reports whether a repair may have lost such a choice, and the user has yet to check.
-func (x *Index) ChoicesLost(ctx context.Context) (lost bool, err error) {
-	err = x.Setting(ctx, choicesLostSetting, &lost)
-	return lost, err
-}
-
-// ChoicesChecked ends ChoicesLost.
-func (x *Index) ChoicesChecked(ctx context.Context) error {
-	return x.state.Exec(ctx, `DELETE FROM settings WHERE name = ?`, choicesLostSetting)
-}
-
-func (x *Index) noteLostChoices(ctx context.Context, tx *sql.Tx) error {
-	if !exists(filepath.Join(x.dir, choicesMarker)) {
-		return nil
-	}
-	_, err := tx.ExecContext(ctx, saveSetting, choicesLostSetting, db.JSON(true))
 	return err
 }

@@ -58,13 +58,16 @@ const (
 )
 
 // Arrived reports whether any turn has ever reached the thread.
-func (r Record) Arrived() bool {
-	for _, entry := range r.Turns {
+func (r Record) Arrived() bool { return len(r.ArrivedTurns()) > 0 }
+
+// ArrivedTurns lists the ids of those that have.
+func (r Record) ArrivedTurns() (ids []string) {
+	for id, entry := range r.Turns {
 		if entry.State == Sent || entry.State == Pending && entry.Fingerprint != "" {
-			return true
+			ids = append(ids, id)
 		}
 	}
-	return false
+	return ids
 }
 
 // MayBeThere reports whether the server may hold any trace of the thread, even one whose reply was lost.

@@ -27,9 +27,11 @@ type outgoing struct {
 	// readmitted is when the chat was last allowed again after an exclusion.
 	readmitted readmission
 	facts      syncFacts
-	family     chat.Family
-	work       []chat.Work
-	row        index.Row
+	// family is the part of whole that may leave.
+	family, whole chat.Family
+	asked         outbound.Asked
+	work          []chat.Work
+	row           index.Row
 
 	// common is what all turns share, and pullRequestURLs has one for each. Both are set by the first turn that is sent.
 	common          opik.Content
@@ -90,13 +92,17 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (o *outgoing, err err
 	if o.facts, err = r.syncFacts(ctx, row.ID); err != nil {
 		return nil, err
 	}
-	if o.family, err = r.Catalog.Family(ctx, row.ID); err != nil {
+	if o.whole, err = r.Catalog.Family(ctx, row.ID); err != nil {
 		return nil, err
 	}
 	if o.record, err = r.ledger.Record(ctx, row.ID); err != nil {
 		return nil, err
 	}
 	if o.readmitted, err = r.ledger.readmission(ctx, row.ID); err != nil {
+		return nil, err
+	}
+	o.asked = outbound.Asked{ByName: r.named, Left: o.record.ArrivedTurns()}
+	if o.family, err = r.Gate.Admit(ctx, o.whole, o.asked); err != nil {
 		return nil, err
 	}
 	if r.recheck {
@@ -182,7 +188,8 @@ func (o *outgoing) release(ctx context.Context) error {
 	c := o.family[0]
 	urls := lists.Map(o.work, func(work chat.Work) string { return o.facts.pullRequest(work.Turn()).URL })
 	released, texts, err := o.run.batch.Release(ctx, outbound.Request{
-		Family: o.family, Roots: o.family.Roots(), Texts: append([]string{location.Name(c.Links.Repo), o.run.remote(ctx, c.Links.Repo)}, urls...),
+		Family: o.whole, Part: o.family, Asked: o.asked, Roots: o.family.Roots(),
+		Texts: append([]string{location.Name(c.Links.Repo), o.run.remote(ctx, c.Links.Repo)}, urls...),
 	})
 	if err == nil {
 		o.common, o.pullRequestURLs = opik.Content{Chat: released, Repo: texts[0], Remote: texts[1], Totals: o.totals()}, texts[2:]

@@ -77,7 +77,7 @@ func TestRemovalFromAFormerServerSendsItNoKeyThatIsForAnother(t *testing.T) {
 	headers := lists.Map(w.server.TakeRequests(), func(request opiktest.Request) string { return request.Header.Get("Authorization") })
 	apptest.Equal(t, []any{headers, len(other.Traces()), w.heldIn(c)}, []any{[]string{""}, 0, "cursor"})
 
-	w.writeOpikConfig("[opik]\nurl_override = "+w.server.URL+"\napi_key = "+key+"\n")
+	w.writeOpikConfig("[opik]\nurl_override = " + w.server.URL + "\napi_key = " + key + "\n")
 	_, err = w.remove(c)
 	apptest.Must(t, err)
 	apptest.Equal(t, []any{len(w.server.Traces()), w.heldIn(c)}, []any{0, ""})

@@ -79,12 +79,11 @@ func (r *syncRun) open(ctx context.Context, id string) (*outgoing, error) {
 	if excluded, err := r.Store.Excluded(ctx, []string{id}); err != nil || len(excluded) > 0 {
 		return nil, err
 	}
-	if err := r.Gate.Allow(ctx, 0, id); protocol.IsProblem(err, protocol.ProblemLocalOnly) {
+	out, err := r.load(ctx, rows[0])
+	if outbound.IsWithheld(err) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	return r.load(ctx, rows[0])
+	return out, err
 }
 
 func (r *syncRun) saveOutcome(ctx context.Context, out *outgoing, result opik.Result, unfinished bool, failure error) error {

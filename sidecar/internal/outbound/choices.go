@@ -1,7 +1,6 @@
 package outbound
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -10,33 +9,27 @@ import (
 	"backstory/sidecar/internal/redact"
 )
 
-// Store keeps the user's choices, and knows each chat's subagents.
+// Store keeps the user's choices, and knows which chat a subagent works for.
 type Store interface {
-	Family(ctx context.Context, ids []string) ([]string, error)
-	Setting(ctx context.Context, name string, value any) error
-	ChangeSetting(ctx context.Context, name string, value any, change func() error) error
-	GuardChoices() error
-	ChoicesLost(ctx context.Context) (bool, error)
+	Eldest(ctx context.Context, id string) (string, error)
+	Choices(ctx context.Context, value any) (lost bool, err error)
+	ChangeChoices(ctx context.Context, value any, change func() error) error
 	ChoicesChecked(ctx context.Context) error
 }
-
-const privacySetting = "privacy"
 
 // Choices is a stored format: add fields freely, but never rename one.
 type Choices struct {
 	LocalOnly      bool     `json:"localOnly,omitempty"`
 	LocalOnlyRepos []int64  `json:"localOnlyRepos,omitempty"`
 	Patterns       []string `json:"patterns,omitempty"`
-	// lost means that a repair may have dropped some. The machine is then local-only.
+	// lost means that damage may have dropped some. The machine is then local-only.
 	lost bool
 }
 
 // Choices returns those that hold now.
 func (g *Gate) Choices(ctx context.Context) (choices Choices, err error) {
-	if err = g.Store.Setting(ctx, privacySetting, &choices); err == nil {
-		choices.lost, err = g.Store.ChoicesLost(ctx)
-	}
-	choices.LocalOnly = choices.LocalOnly || choices.lost
+	lost, err := g.Store.Choices(ctx, &choices)
+	choices.lost, choices.LocalOnly = lost, choices.LocalOnly || lost
 	return choices, err
 }
 
@@ -65,33 +58,9 @@ func (c Choices) Refusal(repoID int64) error {
 	}
 }
 
-// Allow fails as Release would, if a repository is local-only or one of the chats, or a subagent of one, worked in one
-// that is. It is for refusing early, and for asking again before released text is sent.
-func (g *Gate) Allow(ctx context.Context, repoID int64, chatIDs ...string) error {
-	choices, err := g.Choices(ctx)
-	if err != nil {
-		return err
-	}
-	return g.refuse(ctx, choices, repoID, chatIDs)
-}
-
-func (g *Gate) refuse(ctx context.Context, choices Choices, repoID int64, chatIDs []string) error {
-	if refusal := choices.Refusal(repoID); refusal != nil || len(choices.LocalOnlyRepos) == 0 || len(chatIDs) == 0 {
-		return refusal
-	}
-	members, refusal := g.Store.Family(ctx, chatIDs)
-	for _, id := range members {
-		repoIDs, err := g.Links.ReposOfChat(ctx, id)
-		refusal = cmp.Or(refusal, err, cmp.Or(lists.Map(repoIDs, choices.Refusal)...))
-	}
-	return refusal
-}
-
 // Change makes all of the changes or, if one is refused, none.
 func (g *Gate) Change(ctx context.Context, params protocol.SetPrivacyParams, repoID int64) (choices Choices, err error) {
-	if err = g.Store.GuardChoices(); err == nil {
-		err = g.Store.ChangeSetting(ctx, privacySetting, &choices, func() error { return choices.change(params, repoID) })
-	}
+	err = g.Store.ChangeChoices(ctx, &choices, func() error { return choices.change(params, repoID) })
 	if err == nil && params.MachineLocalOnly != nil {
 		err = g.Store.ChoicesChecked(ctx)
 	}

@@ -58,7 +58,8 @@ func (g *Gate) envSecrets(ctx context.Context, root location.Location) (secrets 
 func envFiles(ctx context.Context, machine Remote, root location.Location, maxFolders int) (files []string, err error) {
 	for i, folders := 0, []string{"."}; i < min(len(folders), maxFolders); i++ {
 		listing, err := machine.ReadDirectory(ctx, root.Join(folders[i]))
-		if i == 0 && err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// A folder that the user may not open, such as a container's volume, was closed to the agent too.
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && (i == 0 || !errors.Is(err, fs.ErrPermission)) {
 			return nil, err
 		}
 		for _, name := range listing.Files {

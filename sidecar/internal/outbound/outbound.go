@@ -24,6 +24,7 @@ func Redactions(text string) int { return strings.Count(text, Placeholder) }
 // Gate reads the user's choices anew for each request, so that a change in one process holds in all of them at once.
 type Gate struct {
 	Store  Store
+	Chats  Chats
 	Links  Links
 	Remote Remote
 	Home   string
@@ -34,10 +35,15 @@ type Gate struct {
 	envValues map[location.Location][]string
 }
 
+// Chats gives a chat with its subagents.
+type Chats interface {
+	Family(ctx context.Context, id string) (chat.Family, error)
+}
+
 // Links is what the gate needs to know of git.
 type Links interface {
-	ReposOfChat(ctx context.Context, chatID string) ([]int64, error)
-	WithWorktrees(ctx context.Context, roots []location.Location) ([]location.Location, error)
+	ReposReached(ctx context.Context, family chat.Family) (repos []int64, placed bool, err error)
+	CheckoutsReached(ctx context.Context, family chat.Family, others []location.Location) ([]location.Location, error)
 }
 
 // ForBatch returns a gate that looks for tokens and .env files once, for one goroutine's request about many chats.
@@ -59,8 +65,7 @@ type Request struct {
 	Texts []string
 	// Roots are the checkouts in which paths become relative. Others in a home folder start with ~.
 	Roots []string
-	// ToUser means that the text is handed to the user and sent nowhere, which local-only allows.
-	ToUser bool
+	Asked Asked
 }
 
 // Text is text that may leave the machine.
@@ -79,41 +84,38 @@ func (c Chat) Get() *chat.Chat     { return c.family[0] }
 func (c Chat) Family() chat.Family { return c.family }
 func (c Chat) Work() []chat.Work   { return c.work }
 
-// Redacted reports whether a secret was taken out.
+// Redacted reports whether a secret or a turn was taken out.
 func (c Chat) Redacted() bool { return c.redacted }
 
 // Release applies the user's choices, learns what is secret, and returns redacted copies. If it fails, send nothing.
 func (g *Gate) Release(ctx context.Context, request Request) (released Chat, texts []Text, err error) {
-	choices, err := g.Choices(ctx)
-	if err == nil && !request.ToUser {
-		err = g.refuse(ctx, choices, 0, lists.Map(request.Family, func(c *chat.Chat) string { return c.ID }))
+	if request.Part == nil {
+		request.Part = request.Family
 	}
+	admitted, err := g.admit(ctx, request)
 	if err != nil {
 		return released, nil, err
 	}
-	secrets, err := g.secrets(ctx, slices.Concat(request.Roots, request.Family.Roots()))
+	roots := lists.Distinct(append(admitted.whole.Roots(), request.Roots...))
+	secrets, err := g.secrets(ctx, admitted.whole, roots)
 	if err != nil {
 		return released, nil, err
 	}
-	redactor, err := redact.New(redact.Options{Secrets: secrets, Patterns: choices.Patterns, Home: g.Home, Roots: lists.Distinct(request.Roots)})
+	redactor, err := redact.New(redact.Options{Secrets: secrets, Patterns: admitted.patterns, Home: g.Home, Roots: lists.Distinct(request.Roots)})
 	if err != nil {
 		return released, nil, protocol.NewProblem(protocol.ProblemInvalid, "nothing was sent: %v. Remove it with `backstory privacy remove-pattern`.", err)
 	}
-	content, staying := redact.Content{Chats: request.Family, Texts: request.Texts}, chat.Family(nil)
-	if request.Part != nil {
-		content.Chats, staying = request.Part, request.Family
-	}
-	content, count, err := redactor.Redact(content, staying)
+	content, count, err := redactor.Redact(redact.Content{Chats: admitted.part, Texts: request.Texts}, admitted.whole)
 	if len(content.Chats) > 0 {
-		released = Chat{content.Chats, content.Chats.Work(), count > 0}
+		released = Chat{content.Chats, content.Chats.Work(), count > 0 || len(content.Chats[0].Turns) < len(request.Part[0].Turns)}
 	}
 	return released, lists.Map(content.Texts, func(text string) Text { return Text{text} }), err
 }
 
-// secrets are our own, and the values in the .env files of the roots' repositories.
-func (g *Gate) secrets(ctx context.Context, roots []string) ([]string, error) {
+// secrets are our own, and the values in the .env files of the repositories that a family reached, and of some roots.
+func (g *Gate) secrets(ctx context.Context, family chat.Family, roots []string) ([]string, error) {
 	// A new worktree seldom has a .env of its own.
-	checkouts, err := g.Links.WithWorktrees(ctx, lists.Distinct(lists.Map(roots, location.Parse)))
+	checkouts, err := g.Links.CheckoutsReached(ctx, family, lists.Map(roots, location.Parse))
 	if err != nil {
 		return nil, err
 	}
@@ -139,9 +141,13 @@ func Standalone(home string, secrets ...string) *Gate {
 
 type noIndex struct{ Store }
 
-func (noIndex) Setting(context.Context, string, any) error           { return nil }
-func (noIndex) ChoicesLost(context.Context) (bool, error)            { return false, nil }
-func (noIndex) ReposOfChat(context.Context, string) ([]int64, error) { return nil, nil }
-func (noIndex) WithWorktrees(context.Context, []location.Location) ([]location.Location, error) {
+func (noIndex) Choices(context.Context, any) (bool, error)          { return false, nil }
+func (noIndex) Eldest(_ context.Context, id string) (string, error) { return id, nil }
+
+func (noIndex) ReposReached(context.Context, chat.Family) ([]int64, bool, error) {
+	return nil, false, nil
+}
+
+func (noIndex) CheckoutsReached(context.Context, chat.Family, []location.Location) ([]location.Location, error) {
 	return nil, nil
 }

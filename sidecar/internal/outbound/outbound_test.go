@@ -13,29 +13,23 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-// machine has two repositories. Every chat worked in number 1, and has a subagent that worked in number 3.
+// machine has three repositories. Every chat reached numbers 1 and 3.
 type machine struct {
 	noIndex
 	choices string
+	lost    bool
 	failure error
 }
 
-func (m machine) Setting(_ context.Context, _ string, value any) error {
-	return errors.Join(m.failure, json.Unmarshal([]byte(m.choices), value))
+func (m machine) Choices(_ context.Context, value any) (bool, error) {
+	return m.lost, errors.Join(m.failure, json.Unmarshal([]byte(m.choices), value))
 }
 
-func (machine) Family(_ context.Context, ids []string) ([]string, error) {
-	return append(ids, "helper"), nil
+func (machine) ReposReached(context.Context, chat.Family) ([]int64, bool, error) {
+	return []int64{1, 3}, true, nil
 }
 
-func (machine) ReposOfChat(_ context.Context, id string) ([]int64, error) {
-	if id == "helper" {
-		return []int64{3}, nil
-	}
-	return []int64{1}, nil
-}
-
-func (machine) WithWorktrees(_ context.Context, roots []location.Location) ([]location.Location, error) {
+func (machine) CheckoutsReached(_ context.Context, _ chat.Family, roots []location.Location) ([]location.Location, error) {
 	return roots, nil
 }
 
@@ -67,7 +61,7 @@ func TestLocalOnlyLetsAChatGoOnlyToTheUser(t *testing.T) {
 		if !protocol.IsProblem(err, protocol.ProblemLocalOnly) || released.Family() != nil || texts != nil {
 			t.Errorf("%s: got %v, %v, %v", choices, released, texts, err)
 		}
-		wantPrompt(t, gate, Request{Family: family, ToUser: true}, "Charge tax")
+		wantPrompt(t, gate, Request{Family: family, Asked: Asked{ForUser: true}}, "Charge tax")
 	}
 	wantPrompt(t, machine{choices: `{"localOnlyRepos": [2]}`}.gate(), Request{Family: family}, "Charge tax")
 }
@@ -75,9 +69,10 @@ func TestLocalOnlyLetsAChatGoOnlyToTheUser(t *testing.T) {
 func TestNothingIsReleasedUnderChoicesThatCannotBeFollowed(t *testing.T) {
 	for name, m := range map[string]machine{
 		"unreadable":  {choices: `{}`, failure: errors.New("disk error")},
+		"lost":        {choices: `{}`, lost: true},
 		"bad pattern": {choices: `{"patterns": ["("]}`},
 	} {
-		released, _, err := m.gate().Release(t.Context(), Request{Family: chat.Family{asking("tax", "Charge tax")}, ToUser: true})
+		released, _, err := m.gate().Release(t.Context(), Request{Family: chat.Family{asking("tax", "Charge tax")}, Asked: Asked{ForUser: true}})
 		if err == nil || released.Family() != nil {
 			t.Errorf("%s: got %v, %v", name, released, err)
 		}

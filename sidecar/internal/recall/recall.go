@@ -11,7 +11,6 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
-	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -20,7 +19,6 @@ import (
 type Recall struct {
 	Store interface {
 		Family(ctx context.Context, ids []string) ([]string, error)
-		Rows(ctx context.Context, ids []string) ([]index.Row, error)
 		Search(ctx context.Context, query string, within []string) ([]index.Hit, error)
 	}
 	Links interface {
@@ -37,7 +35,7 @@ type Recall struct {
 	Writers func(context.Context, protocol.WhyParams) (protocol.WhyResult, error)
 
 	workspace *linker.Workspace
-	// chats are the repository's, newest first, less those that worked in another one that is local-only.
+	// chats are the repository's, newest first. Some may not leave.
 	chats []string
 }
 
@@ -47,34 +45,14 @@ func (r *Recall) Open(ctx context.Context, folder string) (err error) {
 		return err
 	}
 	r.Gate = r.Gate.ForBatch(ctx)
-	choices, err := r.Gate.Choices(ctx)
-	if err := cmp.Or(err, choices.Refusal(r.workspace.RepoID)); err != nil {
+	if err := r.Gate.Allow(ctx, r.workspace.RepoID); err != nil {
 		return err
 	}
-	ids, err := r.Links.ChatsInRepo(ctx, r.workspace.RepoID)
-	if err != nil || len(choices.LocalOnlyRepos) == 0 {
-		r.chats = ids
-		return err
-	}
-	for _, id := range ids {
-		if err := r.Gate.Allow(ctx, 0, id); err == nil {
-			r.chats = append(r.chats, id)
-		} else if !protocol.IsProblem(err, protocol.ProblemLocalOnly) {
-			return err
-		}
-	}
-	return nil
+	r.chats, err = r.Links.ChatsInRepo(ctx, r.workspace.RepoID)
+	return err
 }
 
-// offered keeps those of some chats that an agent may be told of unasked: the repository's, and still in Cursor.
-func (r *Recall) offered(ctx context.Context, ids []string) ([]string, error) {
-	rows, err := r.Store.Rows(ctx, r.chats)
-	allowed := make(map[string]bool, len(rows))
-	for _, row := range rows {
-		allowed[row.ID] = !row.Removed
-	}
-	return lists.Filter(ids, func(id string) bool { return allowed[id] }), err
-}
+var errNoSuchChat = protocol.NewProblem(protocol.ProblemNotFound, "this repository has no chat with that id; list_chats and search_chats give the ids")
 
 // resolve looks among the repository's chats alone, so that not even an error tells of another's.
 func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
@@ -85,7 +63,7 @@ func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
 	ids = slices.DeleteFunc(ids, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
 	switch len(ids) {
 	case 0:
-		return "", protocol.NewProblem(protocol.ProblemNotFound, "this repository has no chat with that id; list_chats and search_chats give the ids")
+		return "", errNoSuchChat
 	case 1:
 		return ids[0], nil
 	default:
@@ -94,7 +72,7 @@ func (r *Recall) resolve(ctx context.Context, prefix string) (string, error) {
 }
 
 // load is the only way in which a chat's text gets here. No list, snippet or short reading needs the details.
-func (r *Recall) load(ctx context.Context, id string, details bool) (outbound.Chat, error) {
+func (r *Recall) load(ctx context.Context, id string, details bool, asked outbound.Asked) (outbound.Chat, error) {
 	family, err := r.Catalog.Family(ctx, id)
 	if err != nil {
 		return outbound.Chat{}, err
@@ -103,8 +81,40 @@ func (r *Recall) load(ctx context.Context, id string, details bool) (outbound.Ch
 	if !details {
 		part = part.WithSteps(withoutDetails)
 	}
-	released, _, err := r.Gate.Release(ctx, outbound.Request{Family: family, Part: chat.Family{part}, Roots: append(family.Roots(), string(r.workspace.Root))})
+	released, _, err := r.Gate.Release(ctx, outbound.Request{
+		Family: family, Part: chat.Family{part}, Asked: asked, Roots: append(family.Roots(), string(r.workspace.Root)),
+	})
 	return released, err
+}
+
+// offered is load for a chat that nobody named. It is not ok if the chat is another repository's, or may not leave.
+func (r *Recall) offered(ctx context.Context, id string) (released outbound.Chat, ok bool, err error) {
+	if !slices.Contains(r.chats, id) {
+		return released, false, nil
+	}
+	if released, err = r.load(ctx, id, false, outbound.Asked{}); outbound.IsWithheld(err) {
+		return released, false, nil
+	}
+	return released, err == nil, err
+}
+
+// admitted keeps the items whose chats may leave, until they fill a page and show whether there is another.
+func admitted[T any](ctx context.Context, r *Recall, items []T, chatID func(T) string, page, size int) (kept []T, err error) {
+	for _, item := range items {
+		if page >= 0 && len(kept) > max(page, 1)*size {
+			break
+		}
+		family, err := r.Catalog.Family(ctx, chatID(item))
+		if err == nil {
+			_, err = r.Gate.Admit(ctx, family, outbound.Asked{})
+		}
+		if err == nil {
+			kept = append(kept, item)
+		} else if !outbound.IsWithheld(err) {
+			return nil, err
+		}
+	}
+	return kept, nil
 }
 
 // withoutDetails takes out thinking, tool output and diffs.

@@ -23,10 +23,6 @@ func (s shelf) ids() []string { return lists.Map(s, func(c *chat.Chat) string { 
 func (s shelf) ChatsInRepo(context.Context, int64) ([]string, error)   { return s.ids(), nil }
 func (shelf) Family(_ context.Context, ids []string) ([]string, error) { return ids, nil }
 
-func (s shelf) Rows(context.Context, []string) ([]index.Row, error) {
-	return lists.Map(s, func(c *chat.Chat) index.Row { return index.Row{ID: c.ID, Removed: c.Removed} }), nil
-}
-
 func (shelf) Search(_ context.Context, _ string, within []string) ([]index.Hit, error) {
 	return lists.Map(within, func(id string) index.Hit { return index.Hit{ChatID: id, TurnID: "first"} }), nil
 }

@@ -82,13 +82,15 @@ func (r *Recall) List(ctx context.Context, params ListParams) (result Page, err 
 			return result, err
 		}
 	}
-	if ids, err = r.offered(ctx, ids); err != nil {
+	if ids, err = admitted(ctx, r, ids, func(id string) string { return id }, params.Page, listPageSize); err != nil {
 		return result, err
 	}
 	if ids, result.NextPage, err = pageOf(ids, params.Page, listPageSize); err != nil {
 		return result, err
 	}
-	chats, err := lists.Try(ctx, ids, func(ctx context.Context, id string) (outbound.Chat, error) { return r.load(ctx, id, false) })
+	chats, err := lists.Try(ctx, ids, func(ctx context.Context, id string) (outbound.Chat, error) {
+		return r.load(ctx, id, false, outbound.Asked{})
+	})
 	result.Chats = lists.Map(chats, listed)
 	return result, err
 }
@@ -98,11 +100,10 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 	if strings.TrimSpace(params.Query) == "" {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "the query is empty; give at least one word")
 	}
-	ids, err := r.offered(ctx, r.chats)
-	if err != nil {
-		return result, err
+	hits, err := r.Store.Search(ctx, params.Query, append([]string{}, r.chats...))
+	if err == nil {
+		hits, err = admitted(ctx, r, hits, func(hit index.Hit) string { return hit.ChatID }, params.Page, searchPageSize)
 	}
-	hits, err := r.Store.Search(ctx, params.Query, ids)
 	if err != nil {
 		return result, err
 	}
@@ -111,14 +112,16 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 	}
 	result.Chats = []ListedChat{}
 	for _, hit := range hits {
-		c, err := r.load(ctx, hit.ChatID, false)
+		c, err := r.load(ctx, hit.ChatID, false, outbound.Asked{})
 		if err != nil {
 			return result, err
 		}
 		// The index holds secrets as they were written, and a hit inside one would let it be guessed letter by letter.
 		if snippet, ok := index.SnippetIn(c.Get(), hit, params.Query); ok || !c.Redacted() {
 			found := listed(c)
-			found.TurnID, found.Snippet = hit.TurnID, snippet
+			if slices.ContainsFunc(c.Get().Turns, func(turn chat.Turn) bool { return turn.ID == hit.TurnID }) {
+				found.TurnID, found.Snippet = hit.TurnID, snippet
+			}
 			result.Chats = append(result.Chats, found)
 		}
 	}
@@ -126,6 +129,7 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 }
 
 // Chat gives one page of a chat as Markdown. Being named, it may be one that Cursor no longer has.
+// A turn that was taken back is never given: an agent may have its id from before, and its word is not the user's.
 func (r *Recall) Chat(ctx context.Context, params ChatParams) (string, error) {
 	id, err := r.resolve(ctx, params.ID)
 	if err == nil {
@@ -134,8 +138,10 @@ func (r *Recall) Chat(ctx context.Context, params ChatParams) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	redacted, err := r.load(ctx, id, params.Details)
-	if err != nil {
+	redacted, err := r.load(ctx, id, params.Details, outbound.Asked{ByName: true})
+	if outbound.IsWithheld(err) {
+		return "", errNoSuchChat
+	} else if err != nil {
 		return "", err
 	}
 	markdown, err := chatOrTurnMarkdown(redacted.Get(), params.TurnID)

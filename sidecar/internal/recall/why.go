@@ -41,21 +41,18 @@ func (r *Recall) Why(ctx context.Context, params WhyParams) (result protocol.Why
 }
 
 func (r *Recall) releasedWriters(ctx context.Context, found []protocol.Writer) ([]protocol.Writer, error) {
-	offered, err := r.offered(ctx, r.chats)
-	if err != nil {
-		return nil, err
-	}
 	writers, released := []protocol.Writer{}, map[string]*chat.Chat{}
 	for _, writer := range found {
-		if !slices.Contains(offered, writer.ChatID) || len(writers) == mostWriters {
-			continue
+		if len(writers) == mostWriters {
+			break
 		}
 		if released[writer.ChatID] == nil {
-			redacted, err := r.load(ctx, writer.ChatID, false)
-			if err != nil {
+			released[writer.ChatID] = &chat.Chat{}
+			if redacted, ok, err := r.offered(ctx, writer.ChatID); err != nil {
 				return nil, err
+			} else if ok {
+				released[writer.ChatID] = redacted.Get()
 			}
-			released[writer.ChatID] = redacted.Get()
 		}
 		c := released[writer.ChatID]
 		if at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == writer.TurnID }); at >= 0 {
@@ -70,7 +67,7 @@ func writerIn(c *chat.Chat, position int, local protocol.Writer) protocol.Writer
 	turn := &c.Turns[position]
 	request, proposal := chat.RequestOf(position, func(at int) *chat.Turn { return &c.Turns[at] })
 	return protocol.Writer{
-		ChatID: c.ID, TurnID: turn.ID, Turn: position, Title: chat.Excerpt(c.DisplayTitle(), excerptLength),
+		ChatID: c.ID, TurnID: turn.ID, Turn: local.Turn, Title: chat.Excerpt(c.DisplayTitle(), excerptLength),
 		Prompt: chat.Excerpt(turn.Prompt, promptLength), Request: chat.Excerpt(request, promptLength), Proposal: protocol.Known(proposal),
 		Model: protocol.Known(turn.Model), StartedAt: protocol.Known(turn.StartedAt.UTC()), Branch: protocol.Known(turn.Links.Branch),
 		Agent: local.Agent, Commit: local.Commit, PullRequest: local.PullRequest, Match: local.Match,

@@ -68,8 +68,13 @@ func (r *Redactor) Redact(content Content, staying chat.Family) (redacted Conten
 		return Content{}, 0, err
 	}
 	search := &search{Redactor: r, scanner: scanner, scanned: map[string][]string{}, seen: map[string]bool{}}
+	searched := map[string]bool{}
 	for i, f := range walk.fields {
-		walk.fields[i].found = search.field(f)
+		// Most of what stays behind is also what leaves.
+		if i < leaving || !searched[*f.value] {
+			walk.fields[i].found = search.field(f)
+		}
+		searched[*f.value] = searched[*f.value] || f.role != roleLabel
 	}
 	learned, paths := search.learned(), r.pathsOf(content.Chats)
 	for _, f := range walk.fields[:leaving] {

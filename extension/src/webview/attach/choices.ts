@@ -73,7 +73,7 @@ function turnRow(chat: OfferedChat, turn: OfferedTurn): HTMLElement {
   return element(
     'li',
     { title: turn.prompt },
-    labelled(box, turn.prompt || 'No prompt was kept', branch && `on ${branch}`),
+    labelled(box, turn.prompt || 'No prompt was kept', turn.removed ? 'no longer in Cursor' : branch && `on ${branch}`),
   );
 }
 

@@ -1,0 +1,69 @@
+package link
+
+import (
+	"path"
+	"slices"
+
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
+)
+
+// Reach is where a chat may have got text from. A placement needs evidence; here a doubt is enough.
+type Reach struct {
+	Repos []int64
+	// Roots are the checkouts that it ran in, had open or used files of, and its other folders on other machines.
+	Roots []location.Location
+	// Placed is false if it may have run in a checkout of any repository.
+	Placed bool
+}
+
+// Surroundings are Checkouts that can also say what lies below a folder.
+type Surroundings interface {
+	Checkouts
+	// Within returns the repositories that a window on a folder shows.
+	Within(folder location.Location) []int64
+}
+
+// ReachOf takes a chat's place, the root that it was placed in, and the files and folders that it names.
+func ReachOf(place chat.Place, root location.Location, named []string, around Surroundings) (reach Reach) {
+	p := placer{chat: &Chat{Place: place}, checkouts: around}
+	p.readFolders()
+	recorded := p.findRecorded()
+	if !recorded {
+		p.home, _ = around.Folder(root)
+	}
+	open := slices.Concat(p.folders, lists.Map(place.Folders, location.Parse), around.Keyed(place.FolderKeys),
+		lists.Map(place.Repos, func(repo chat.TrackedRepo) location.Location { return p.rooted(repo.Path) }))
+	for _, folder := range lists.Distinct(open) {
+		reach.Repos = append(reach.Repos, around.Within(folder)...)
+		if !reach.add(folder, around) && folder.IsRemote() {
+			reach.Roots = append(reach.Roots, folder)
+		}
+	}
+	for _, file := range lists.Distinct(slices.Concat(place.Files, named)) {
+		reach.add(p.locate(file), around)
+	}
+	var namesakes []int64
+	if p.lost != "" && !recorded {
+		namesakes = around.Namesakes(projectFolder(p.lost))
+	}
+	unknownFolder := p.lost != "" || len(p.folders) == 0 && len(place.FolderKeys) > 0
+	reach.Placed = recorded || len(namesakes) > 0 || root != "" && !unknownFolder
+	reach.Repos, reach.Roots = lists.Distinct(append(reach.Repos, namesakes...)), lists.Distinct(reach.Roots)
+	return reach
+}
+
+func (r *Reach) add(at location.Location, checkouts Checkouts) bool {
+	inRepo, _ := checkouts.File(at)
+	r.Repos, r.Roots = append(r.Repos, inRepo.Repo), append(r.Roots, inRepo.Root)
+	return inRepo.Repo != 0
+}
+
+// projectFolder is the one that bears a repository's name. Agents keep their worktrees in worktrees/NAME/ID.
+func projectFolder(folder location.Location) location.Location {
+	if path.Base(location.Slashed(string(folder.Parent().Parent()))) == "worktrees" {
+		return folder.Parent()
+	}
+	return folder
+}

@@ -1,0 +1,141 @@
+package outbound
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
+)
+
+// Asked says why a chat is to leave. Some chats and turns leave only for a reason.
+type Asked struct {
+	// ByName means that the chat was named, and Turns lists the ids of the turns that were.
+	ByName bool
+	Turns  []string
+	// Left lists the ids of the turns that have gone to the same place before.
+	Left []string
+	// ForUser means that the text is handed to the user and sent nowhere, which local-only allows.
+	ForUser bool
+}
+
+// Admits is false for what the agent no longer has, since it may have been taken back, unless it is named or has left.
+func (a Asked) Admits(c *chat.Chat, turn *chat.Turn) bool {
+	return !turn.Removed && (!c.Removed || a.ByName) || slices.Contains(a.Turns, turn.ID) || slices.Contains(a.Left, turn.ID)
+}
+
+var (
+	// ErrUnplaced refuses a chat that could leave by name.
+	ErrUnplaced = protocol.NewProblem(protocol.ProblemLocalOnly,
+		"this chat may have run in a local-only repository, since nothing shows where it did. It leaves only when it is named.")
+	errReached = protocol.NewProblem(protocol.ProblemLocalOnly,
+		"this chat ran in, had open, read or edited a local-only repository, so it does not leave the machine. "+
+			"To change that, run `backstory privacy local-only off` in that repository.")
+	errTakenBack = protocol.NewProblem(protocol.ProblemNotFound,
+		"Cursor no longer has these turns, so they may have been taken back, and they stay on this machine. `backstory show` prints them.")
+)
+
+// IsWithheld reports whether an error says only that a chat may not leave, or is no longer there to.
+func IsWithheld(err error) bool {
+	return protocol.IsProblem(err, protocol.ProblemLocalOnly) || protocol.IsProblem(err, protocol.ProblemNotFound)
+}
+
+// admission is what the policy makes of a request.
+type admission struct {
+	// part may leave. Whole has all of its family, a subagent's parents too.
+	part, whole chat.Family
+	patterns    []string
+}
+
+// Admit returns the part of a family that Release would let out, not yet redacted, for a caller that must plan first.
+func (g *Gate) Admit(ctx context.Context, family chat.Family, asked Asked) (chat.Family, error) {
+	admitted, err := g.admit(ctx, Request{Family: family, Part: family, Asked: asked})
+	return admitted.part, err
+}
+
+func (g *Gate) admit(ctx context.Context, request Request) (admitted admission, err error) {
+	choices, err := g.Choices(ctx)
+	if err != nil {
+		return admitted, err
+	}
+	admitted.patterns = choices.Patterns
+	// A lost pattern hides nothing in an export either.
+	if !request.Asked.ForUser || choices.lost && len(request.Family) > 0 {
+		err = choices.Refusal(0)
+	}
+	if err != nil || len(request.Family) == 0 {
+		return admitted, err
+	}
+	if admitted.whole, err = g.withElders(ctx, request.Family); err == nil && !request.Asked.ForUser {
+		err = g.refuse(ctx, choices, admitted.whole, request.Asked.ByName)
+	}
+	if err != nil {
+		return admitted, err
+	}
+	part := withoutTakenBack(request.Part, admitted.whole, request.Asked)
+	if len(part[0].Turns) == 0 && len(request.Part[0].Turns) > 0 {
+		return admitted, errTakenBack
+	}
+	admitted.part = part
+	return admitted, nil
+}
+
+func (g *Gate) withElders(ctx context.Context, family chat.Family) (chat.Family, error) {
+	eldest, err := g.Store.Eldest(ctx, family[0].ID)
+	if err != nil || eldest == family[0].ID {
+		return family, err
+	}
+	return g.Chats.Family(ctx, eldest)
+}
+
+func (g *Gate) refuse(ctx context.Context, choices Choices, family chat.Family, named bool) error {
+	if len(choices.LocalOnlyRepos) == 0 {
+		return nil
+	}
+	switch repos, placed, err := g.Links.ReposReached(ctx, family); {
+	case err != nil:
+		return err
+	case cmp.Or(lists.Map(repos, choices.Refusal)...) != nil:
+		return errReached
+	case !placed && !named:
+		return ErrUnplaced
+	default:
+		return nil
+	}
+}
+
+// withoutTakenBack leaves a turn's subagents behind with it.
+func withoutTakenBack(part, whole chat.Family, asked Asked) chat.Family {
+	type turnID struct{ chat, turn string }
+	held := map[turnID]bool{}
+	for _, work := range whole.Work() {
+		for _, each := range work.All() {
+			held[turnID{each.Chat.ID, each.Turn().ID}] = !asked.Admits(work.Chat, work.Turn())
+		}
+	}
+	return part.Only(func(work chat.Work) bool { return !held[turnID{work.Chat.ID, work.Turn().ID}] })
+}
+
+// Allow fails if the machine or a repository is local-only, or if one of the chats could not leave even by name. It is
+// for refusing early, and for asking again before released text is sent.
+func (g *Gate) Allow(ctx context.Context, repoID int64, chatIDs ...string) error {
+	choices, err := g.Choices(ctx)
+	if err := cmp.Or(err, choices.Refusal(repoID)); err != nil || len(choices.LocalOnlyRepos) == 0 {
+		return err
+	}
+	for _, id := range chatIDs {
+		var family chat.Family
+		if id, err = g.Store.Eldest(ctx, id); err == nil {
+			family, err = g.Chats.Family(ctx, id)
+		}
+		if err == nil {
+			err = g.refuse(ctx, choices, family, true)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
