@@ -86,13 +86,23 @@ var (
 // isOrnate is true for what a rule about digits and symbols makes people choose, such as Sunfl0wer!23.
 func isOrnate(value string) bool {
 	if len(value) < minEmbeddedLength || len(value) > 64 || !digits.any(value) || !lowers.any(value) || !symbols.any(value) ||
-		isExpression(value) || loadShapes().code.MatchString(value) {
+		isExpression(value) || isOrnateCode(value) {
 		return false
 	}
 	if ornaments.any(value[1:]) {
 		return true
 	}
 	return (uppers[value[0]] || uppers.any(value) && isRandom(value)) && operators.any(value[1:]) && !strings.Contains(value, ".")
+}
+
+// isOrnateCode is true for operators, escapes, patterns and references, which have digits and symbols too.
+func isOrnateCode(value string) bool {
+	if containsAny(value, "&&", "&#", "++", "**", "?.", "!.", "?!", ".$", "=", "&0x", "^0x", "+0x", "a-z", "0-9", ".md#") ||
+		hasAnyPrefix(value, "^", "!", "return") || strings.Contains(value, "/") && strings.HasSuffix(value, "$") {
+		return true
+	}
+	shapes := loadShapes()
+	return strings.ContainsAny(value, "%@") && shapes.address.MatchString(value) || shapes.code.MatchString(value)
 }
 
 // isJumbled is true for letters with too many capitals among them for a name in code.
@@ -185,7 +195,7 @@ func isTechnical(value string) bool {
 	return shapes.technical.MatchString(value) || wordBytes.all(value) && shapes.algorithm.MatchString(value) && !isTokenLike(value)
 }
 
-type shapes struct{ technical, algorithm, code *regexp.Regexp }
+type shapes struct{ technical, algorithm, code, address *regexp.Regexp }
 
 var loadShapes = sync.OnceValue(func() shapes {
 	const version = `[\^~<>=! ]*v?\d+(?:\.[\dx*+]+)+(?:[-+.]?[a-zA-Z\d][\w.+-]*)?`
@@ -208,8 +218,8 @@ var loadShapes = sync.OnceValue(func() shapes {
 		algorithm: regexp.MustCompile(`(?i)(?:^|[-_])(?:(?:sha|aes|rsa|utf|tls|http|ipv|pkcs|fips|iso|ecdsa)[-_v]?\d|md[45]|pbkdf2|argon2|base(?:32|58|64)|` +
 			`oauth[12]|[ehpr]s(?:256|384|512)|(?:ed|x|curve)25519|x509|u?int(?:8|16|32|64)|x?chacha20|blake[23]|[12](?:password|fa)|fido2|socks[45]|sslv\d|camellia\d|b2c|wpa[23]|` +
 			`i18n|k8s|auth0|ntlmv2|(?:s3|ec2|e2e)[-_])`),
-		code: regexp.MustCompile(`&&|&#|/.*\$$|^_[A-Za-z]|%..%|\+\+|\*\*|[?!]\.|\?!|^\^|=|[&^+]0x|a-z|0-9|%[23][\dA-F]|[a-z][$%&*+^]\d$|` +
-			`^\d[*+]|^!|^return|^rfc\d|@v\d|@\d+\.\d+\.\d|!\$?[A-Z]\$?\d+$|^[A-Z]\w+#[a-z_]{6,}\d?$|\.md#|\.\$`),
+		address: regexp.MustCompile(`%..%|%[23][\dA-F]|@v\d|@\d+\.\d+\.\d`),
+		code:    whole(`.*[a-z][$%&*+^]\d|.*!\$?[A-Z]\$?\d+|[A-Z]\w+#[a-z_]{6,}\d?|(?:_[A-Za-z]|\d[*+]|rfc\d).*`),
 	}
 })
 

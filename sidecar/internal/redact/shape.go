@@ -141,7 +141,9 @@ func isStandIn(value string) bool {
 	if strings.HasPrefix(lower, "your") && letters.all(lower) {
 		return true
 	}
-	return !isRandom(value) && !isOrnate(value) && (standInWords.any(words) || strings.HasSuffix(lower, "here") && slices.Contains(words, "here") || strings.Contains(strings.Join(words, ""), "changeme") && !digits.any(value))
+	isExample := standInWords.any(words) || strings.HasSuffix(lower, "here") && slices.Contains(words, "here") ||
+		strings.Contains(strings.Join(words, ""), "changeme") && !digits.any(value)
+	return isExample && !isRandom(value) && !isOrnate(value)
 }
 
 // isReference is true for a variable or a template.
