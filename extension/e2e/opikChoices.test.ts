@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import { eventually, sampleProject, titles, World, type Chat, type Editor, type Sample } from './rig';
-import { chooseInMenu, openSample, press, stepsIn } from './rig/gestures';
+import { answer, chooseInMenu, openSample, press, stepsIn } from './rig/gestures';
 
 let world: World;
 let sample: Sample;
@@ -11,7 +11,7 @@ const step = stepsIn(() => editor);
 before(async () => {
   world = await World.start();
   sample = await sampleProject(world);
-  editor = await openSample(world, sample, { OPIK_PROJECT_NAME: 'alpha' });
+  editor = await openSample(world, sample, { OPIK_PROJECT_NAME: 'alpha', OPIK_WORKSPACE: undefined });
 });
 
 after(() => world.close());
@@ -21,9 +21,13 @@ const tracesOf = async ({ id }: Chat) => (await world.traces()).filter(({ thread
 const promptsOf = async (chat: Chat) => (await tracesOf(chat)).map(({ prompt }) => prompt);
 const stillInAlpha = 'Still in Opik, in the project “alpha”';
 
-/** An empty value leaves it to the environment. */
-function setOpik({ url = '', project = '' }): void {
-  editor.server.configure({ 'backstory.opik.url': url, 'backstory.opik.project': project });
+async function connectTo({ url = world.env.OPIK_URL_OVERRIDE ?? '', project = 'alpha' }): Promise<void> {
+  await editor.clearMessages();
+  await editor.run('Backstory: Connect to Opik');
+  await editor.pick('Self-hosted');
+  await answer(editor, 'Opik’s address', url);
+  await answer(editor, 'Which project', project);
+  await editor.toast(`Connected to the project “${project}”`).waitFor();
 }
 
 async function remove(title: string): Promise<void> {
@@ -60,21 +64,21 @@ step('after a change of project or server, a chat is removed from where it went'
   await press(editor.dialog, 'Sync');
   await row(titles.retries, 'Synced to Opik').waitFor();
 
-  setOpik({ project: 'beta' });
+  await connectTo({ project: 'beta' });
   await row(titles.retries, stillInAlpha).waitFor();
   await remove(titles.retries);
   await editor.toast(/Removed .* from the project “alpha”/).waitFor();
   assert.deepEqual(await tracesOf(sample.chats.retries), []);
   await row(titles.retries, 'Excluded from Opik$').waitFor();
 
-  setOpik({});
+  await connectTo({});
   await row(titles.cause, 'Synced to Opik').waitFor();
-  setOpik({ url: await world.anotherOpik() });
+  await connectTo({ url: await world.anotherOpik() });
   await row(titles.cause, stillInAlpha).waitFor();
   await remove(titles.cause);
   await row(titles.cause, 'Excluded from Opik$').waitFor();
   assert.deepEqual(await tracesOf(sample.chats.cause), []);
-  setOpik({});
+  await connectTo({});
   await row(titles.docs, 'Synced to Opik').waitFor();
 });
 
@@ -100,10 +104,10 @@ step('an excluded chat, and one whose removal failed, say that they are still in
 step('consent ends when the project changes, and does not return with it', async () => {
   const chat = await world.chat('Tune the queue', sample.repo.root);
   await turnOnAutoSync();
-  setOpik({ project: 'beta' });
+  await connectTo({ project: 'beta' });
   await editor.toast('Automatic sync is off, because').waitFor();
   await chat.turn('In between.', { say: 'Done.' });
-  setOpik({});
+  await connectTo({});
 
   await editor.run('Backstory: Turn On Automatic Sync');
   await editor.dialog.getByText('Cursor turn goes to the project “alpha”').waitFor();
