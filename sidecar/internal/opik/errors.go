@@ -117,11 +117,11 @@ func (c *Client) explainRefusal(r *refusal) *protocol.Problem {
 	case r.status == http.StatusNotFound || r.status == http.StatusMethodNotAllowed:
 		return protocol.NewProblem(protocol.ProblemOpikNotConnected, "%s has no Opik workspace %q (%v). Check the URL and the workspace; a self-hosted Opik has only \"default\".", c.config.URL, workspace, r)
 	case r.status == http.StatusTooManyRequests:
-		return protocol.NewProblem(protocol.ProblemNetwork, "Opik at %s is over its rate limit (%v). Sync again later; nothing is lost.", host, r)
+		return protocol.NewProblem(protocol.ProblemNetwork, "Opik at %s is over its rate limit (%v). Try again later.", host, r)
 	case r.status == http.StatusProxyAuthRequired:
 		return protocol.NewProblem(protocol.ProblemNetwork, "The proxy in front of %s wants a password (%v). Put it in the proxy's URL.", host, r)
 	case r.status >= http.StatusInternalServerError || r.status == http.StatusRequestTimeout:
-		return protocol.NewProblem(protocol.ProblemNetwork, "Opik at %s is failing (%v). Sync again later; nothing is lost.", host, r)
+		return protocol.NewProblem(protocol.ProblemNetwork, "Opik at %s is failing (%v). Try again later.", host, r)
 	default:
 		return protocol.NewProblem(protocol.ProblemOther, "Opik at %s refused a request (%v). Check that the URL is Opik's, and that the server is up to date.", host, r)
 	}

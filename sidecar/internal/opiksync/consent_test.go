@@ -159,3 +159,26 @@ func TestAllowingAChatAgainTellsUndatedTurnsApart(t *testing.T) {
 	w.after(quiet)
 	apptest.Equal(t, w.server.Prompts(id), []string{"Sent", "Later"})
 }
+
+func TestConsentCoversOnlyTheAgentsThatItNames(t *testing.T) {
+	for name, c := range map[string]struct {
+		agents []string
+		sent   int
+	}{"one from before agents were named": {nil, 1}, "another agent's": {[]string{"another"}, 0}} {
+		t.Run(name, func(t *testing.T) {
+			w := newAutoWorld(t)
+			w.setAuto(true)
+			var stored map[int64]map[string]any
+			apptest.Must(t, w.app.Syncer.Store.ChangeSetting(t.Context(), "opik.auto", &stored, func() error {
+				for _, given := range stored {
+					apptest.Equal[any](t, given["agents"], []any{"cursor"})
+					given["agents"] = c.agents
+				}
+				return nil
+			}))
+			w.Chat("tax").TurnAt(w.clock.Now(), "Go")
+			w.after(quiet)
+			apptest.Equal(t, len(w.server.Traces()), c.sent)
+		})
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -132,6 +131,6 @@ func (r *removal) outcome(ids []string) (protocol.OpikRemoval, error) {
 		sentences = append(sentences, fmt.Sprintf("Deleting from %s worked.", english.WordSeries(lists.Map(r.from, protocol.OpikSettings.Describe), "and")))
 	}
 	problem := protocol.AsProblem(r.failures[0])
-	problem.Message = strings.Join(slices.Concat(sentences, []string{"Nothing more is sent. Remove again to finish."}), " ")
+	problem.Message = strings.Join(append(sentences, "The exclusion holds, and removing again finishes the rest."), " ")
 	return protocol.OpikRemoval{}, problem
 }
