@@ -43,6 +43,7 @@ step('an unknown host is named, a token is pasted, and the preview carries on', 
 
 step('a preview is made again when its token goes', async () => {
   await editor.run('Backstory: Forget Saved Tokens and Keys');
+  await press(editor.dialog, 'Forget');
   await shows('A token or a setting changed');
   await press(page(), 'Paste a Token…');
   await answer(editor, 'Token for', world.env.GH_ENTERPRISE_TOKEN ?? '');

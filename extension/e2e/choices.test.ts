@@ -42,6 +42,15 @@ async function openPreview(): Promise<void> {
   await postButton().waitFor();
 }
 
+/** With more than three chats, their turns start folded. */
+async function unfold(title: string): Promise<void> {
+  await page()
+    .getByRole('listitem')
+    .filter({ has: editor.webview.getByRole('checkbox', { name: title }) })
+    .locator('summary')
+    .click();
+}
+
 async function post(): Promise<void> {
   await postButton().click();
   await editor.tab('Attach to PR').waitFor({ state: 'detached' });
@@ -173,6 +182,7 @@ step('a tick sticks while the forge is silent, though the preview is closed, rel
   for (const [aside, leave] of Object.entries(leaveBy)) {
     await editor.row(planning).waitFor();
     await openPreview();
+    await unfold(planning);
     await world.silenceGitHub(true);
     // The first click starts a preview that hangs, and the second must not wait for it.
     await page()
@@ -191,6 +201,7 @@ step('a tick sticks while the forge is silent, though the preview is closed, rel
 
 step('a turn that was held back stays off through Detach All', async () => {
   await openPreview();
+  await unfold(titles.retries);
   await tick(titles.retries).uncheck();
   await shows('0 of 2 turns');
   await tick(/Could the retries/).check();
@@ -214,7 +225,9 @@ step('a chat of another branch gets its badge, and is detached, in its own row',
   await post();
   assert.match(await posted(), /off by a cent/);
   const attached = editor.row(new RegExp(`${titles.rounding}.*Attached to #${sample.pullRequest}`));
-  await attached.locator('.monaco-decoration-badge').waitFor();
+  const badge = () =>
+    attached.locator('.monaco-icon-label').evaluate((label) => getComputedStyle(label, '::after').content);
+  await eventually(async () => assert.match(await badge(), /PR/));
   await editor.screenshot('attached-from-another-branch');
 
   await chooseInMenu(editor, titles.rounding, 'Detach from PR');
