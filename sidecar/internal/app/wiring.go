@@ -50,7 +50,7 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 	}
 	a.Attacher = &attach.Attacher{
 		Store: x, Links: x.Links, Catalog: chats, Opik: a.Syncer, Gate: a.gate, OpenGit: links.Git, FileWriters: links.FileWriters, FindPull: a.findPull,
-		Access: a.access, Locate: links.Locate, History: links.History, AIShares: agents.AIShares, Now: config.Now, Notify: editor.ChatsChanged,
+		Access: a.access, Locate: links.Locate, BranchName: links.BranchName, AIShares: agents.AIShares, Now: config.Now, Notify: editor.ChatsChanged,
 	}
 	a.Browser = &browse.Browser{
 		Store: x, Catalog: chats, Window: state, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached,

@@ -10,7 +10,6 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
-	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/outbound"
@@ -50,7 +49,7 @@ type Attacher struct {
 	// Access stands for the tokens and settings that a comment would be posted with. It is only ever compared.
 	Access      func(context.Context) any
 	Locate      func(context.Context, location.Location) (*linker.Workspace, error)
-	History     func(ctx context.Context, repoID int64) (*link.History, error)
+	BranchName  func(ctx context.Context, w *linker.Workspace, id int64) (string, error)
 	OpenGit     func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
 	FileWriters func(ctx context.Context, w *linker.Workspace, git *gitlink.Repo, commits []string) (map[string][]linker.TurnID, error)
 	FindPull    func(context.Context, forge.Query) (*forge.PullRequest, error)

@@ -54,20 +54,15 @@ func (a *Attacher) AskAndDetach(ctx context.Context, params protocol.DetachParam
 // turnToPostingBranch makes the draft that of the branch that the comment was posted from, which need not be checked out.
 // It gives the branches that would post there again, and so must remember a detach.
 func (a *Attacher) turnToPostingBranch(ctx context.Context, d *draft) (branchIDs []int64, err error) {
-	history, err := a.History(ctx, d.workspace.RepoID)
-	if err != nil {
-		return nil, err
+	name, err := a.BranchName(ctx, d.workspace, d.record.BranchID)
+	if err != nil || name == "" || name == d.workspace.Branch {
+		return []int64{d.branchID}, err
 	}
-	for name := range history.Names {
-		if id := history.Named(name); id != 0 && id == d.record.BranchID && id != d.branchID {
-			if !d.otherBranch {
-				branchIDs = []int64{d.branchID}
-			}
-			d.workspace.Branch, d.tip = name, "refs/heads/"+name
-			return append(branchIDs, id), a.loadBranch(ctx, d)
-		}
+	if branchIDs = []int64{d.record.BranchID}; !d.otherBranch {
+		branchIDs = append(branchIDs, d.branchID)
 	}
-	return []int64{d.branchID}, nil
+	d.workspace.Branch, d.tip = name, "refs/heads/"+name
+	return branchIDs, a.loadBranch(ctx, d)
 }
 
 func (a *Attacher) changeChoicesOf(ctx context.Context, branchIDs []int64, change func(*index.AttachChoices)) error {

@@ -182,3 +182,18 @@ func TestAYesToAVoidPreviewRemembersNothing(t *testing.T) {
 	w.attach()
 	w.shows("!Private plans")
 }
+
+func TestACommandNoticesARewindWhileItAsks(t *testing.T) {
+	w := newAttachWorld(t)
+	w.tax.Turn("Pasted by mistake")
+	asked := 0
+	_, err := w.app.Attach(t.Context(), protocol.AttachParams{Folder: w.Repo.Root}, func(protocol.AttachPreview) error {
+		if asked++; asked == 1 {
+			w.tax.Rewind(1)
+		}
+		return nil
+	})
+	apptest.Must(t, err)
+	apptest.Equal(t, asked, 2)
+	w.shows("Charge tax", "!Pasted by mistake")
+}

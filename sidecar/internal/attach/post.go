@@ -43,6 +43,9 @@ func (a *Attacher) post(ctx context.Context, d *draft) (none protocol.AttachResu
 	if err := d.checkForge(ctx); err != nil {
 		return none, err
 	}
+	if _, err := lists.Try(ctx, d.next.ChatIDs, a.Catalog.Reread); err != nil { // with no window open, nothing else sees a rewind
+		return none, err
+	}
 	if err := a.checkGrounds(ctx, d); err != nil {
 		return none, err
 	}

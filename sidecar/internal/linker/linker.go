@@ -211,6 +211,20 @@ func (l *Linker) Branch(ctx context.Context, w *Workspace, name string) (int64, 
 	return history.Named(cmp.Or(name, w.Branch)), nil
 }
 
+// BranchName is the name that a branch of a workspace's repository has now, or "" if there is no such branch.
+func (l *Linker) BranchName(ctx context.Context, w *Workspace, id int64) (string, error) {
+	history, err := l.History(ctx, w.RepoID)
+	if err != nil || id == 0 {
+		return "", err
+	}
+	for name := range history.Names {
+		if history.Named(name) == id {
+			return name, nil
+		}
+	}
+	return "", nil
+}
+
 // Git opens a workspace's checkout. The caller closes it.
 func (l *Linker) Git(ctx context.Context, w *Workspace) (*gitlink.Repo, error) {
 	if w.Root.IsRemote() {
