@@ -16,7 +16,7 @@ var (
 	secretCalls = []string{"connect", "connection", "bind", "mysqli", "pdo", "sequelize", "ftp", "smtp", "redis", "zipfile", "driver", "datasource", "createuser",
 		"createsuperuser", "adduser", "addidentity", "register", "signup", "hash",
 		"hashsync", "compare", "comparesync", "hashpw", "checkpw", "jwt.decode", "encode", "sign",
-		"verify", "encrypt", "decrypt", "wifi.begin", "store.load"}
+		"verify", "encrypt", "decrypt", "wifi.begin", "addap", "store.load"}
 	// keyedCalls take little else.
 	keyedCalls = []string{"client", "hmac", "hmac.new", "aes.new", "cipher", "cipheriv", "fernet", "cookieparser", "wallet", "algoliasearch",
 		"keyspec", "certificate2", "unlock"}
@@ -138,7 +138,7 @@ func (c call) knownPosition(text, name string) int {
 	switch {
 	case hasAnySuffix(name, "bcrypt.hash", "hashsync", "bcrypt.compare", "comparesync", "hashpw", "checkpw", "passwordhash", "argon2.hash"):
 		return 0
-	case hasAnySuffix(name, "jwt.sign", "jwt.verify", "jwt.encode", "jwt.decode", "createhmac", "wifi.begin", "store.load"):
+	case hasAnySuffix(name, "jwt.sign", "jwt.verify", "jwt.encode", "jwt.decode", "createhmac", "wifi.begin", "addap", "store.load"):
 		return 1
 	case hasAnySuffix(name, "createuser", "createsuperuser") && len(c.arguments) == 3 && strings.Contains(c.arguments[1].of(text), "@"):
 		return 2

@@ -39,6 +39,7 @@ const usages = `
 	net user _
 	neo4j-admin set-initial-password
 	vault login
+	keytool -new
 	rar -hp+
 	cf auth _
 	schtasks /rp
@@ -156,7 +157,9 @@ func (u usage) secrets(text string, words []word) []span {
 }
 
 func admitted(text string, w word, least look) []span {
-	if passwordName.admits(w.of(text), least) {
+	// Where nothing but a password can stand, any few words are one.
+	value := w.of(text)
+	if passwordName.admits(value, least) || least == anything && strings.Contains(value, " ") && !isHarmlessValue(value) && !namesPassword(value) {
 		return []span{w.span}
 	}
 	return nil

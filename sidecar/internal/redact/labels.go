@@ -110,6 +110,9 @@ func isForeignName(word string) bool {
 
 // secrecyAt judges a name together with the word before it, as in "API key" or "public key".
 func secrecyAt(text string, name span) secrecy {
+	if strings.HasSuffix(text[:name.start], "checksum/") {
+		return notSecret
+	}
 	if name.length() <= len("phrase") && name.start > 1 && text[name.start-1] == ' ' {
 		before := span{letters.skipBack(text, name.start-1), name.start - 1}
 		if kind := lowerASCII(before.of(text)); keyKinds[kind] || harmlessKinds[kind] || phraseKinds[kind] || otherPasses[kind] {

@@ -179,7 +179,7 @@ func isNumbered(value string) bool {
 		switch {
 		case machineNumbers[number.of(value)], number.of(value) == "2":
 		case number.length() > 1, number.end == len(value) && value[number.start] > '2' && uppers.any(value), uppers[value[0]] &&
-			inWord, (len(value) >= 12 || uppers[value[0]]) && strings.ContainsAny(value, "-_"):
+			inWord, (len(value) >= 12 || uppers[value[0]]) && strings.ContainsAny(value, "-_."):
 			numbered = true
 		}
 	}
