@@ -17,7 +17,7 @@ var (
 	// publicLabels, when just before a random value, say that it is no secret.
 	publicLabels = vocabularyOf(`id ids uuid sha h hash digest checksum integrity etag nonce cursor fingerprint base revision
 		rsa ed nistp public pub publickey pubkey address cid uid ksuid ulid guid wallet tx txid transaction commit build slug sitekey kid challenge accept boundary md
-		d track album playlist list artist folders file design board ipfs channel doc document video order job`)
+		d track album playlist list artist folders file design board ipfs channel document video order job`)
 )
 
 // bareTokens finds long random values that nothing labels. Hex is left alone: it is nearly always a hash or an id.
@@ -116,7 +116,8 @@ func isPublic(text string, run, secret span) bool {
 		strings.Contains(run.of(text), "Boundary") {
 		return true
 	}
-	return isPublicLabel(labelBefore(text, run.start)) || isPublicLabel(labelBefore(text, secret.start))
+	isLookedUp := hasAnySuffix(text[:max(0, run.start-1)], ".doc(", "ById(")
+	return isLookedUp || isPublicLabel(labelBefore(text, run.start)) || isPublicLabel(labelBefore(text, secret.start))
 }
 
 func isPublicLabel(label []string) bool {
@@ -138,4 +139,4 @@ func labelBefore(text string, value int) []string {
 
 var labelBytes = classOf(alnumChars + "_- ")
 
-var labelGap = classOf(blankChars + quoteChars + `=:,\/<(`)
+var labelGap = classOf(blankChars + quoteChars + `=:,\/<`)

@@ -192,7 +192,7 @@ func isTechnical(value string) bool {
 		return false
 	}
 	shapes := loadShapes()
-	return shapes.technical.MatchString(value) || wordBytes.all(value) && shapes.algorithm.MatchString(value) && !isTokenLike(value)
+	return shapes.technical.MatchString(value) || nameBytes.all(value) && shapes.algorithm.MatchString(value) && !isTokenLike(value)
 }
 
 type shapes struct{ technical, algorithm, code, address *regexp.Regexp }
