@@ -211,6 +211,11 @@ step('a turn that was held back stays off through Detach All', async () => {
     await editor.run('Backstory: Detach All Chats from PR');
     await press(editor.dialog, 'Detach All');
     await editor.toast('has no Backstory comment').waitFor();
+    // A row that is being redrawn loses a menu command.
+    await editor
+      .row(/Attached to/)
+      .first()
+      .waitFor({ state: 'detached' });
     await attachAgain();
     await post();
     assert.match(await posted(), /Could the retries/);
