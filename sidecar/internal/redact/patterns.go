@@ -87,7 +87,8 @@ func (p patterns) findAsShown(f field, paths *paths) (found []span) {
 		tried = append(tried, shortened.text)
 		found = append(found, shortened.then(unescape).find(p.find)...)
 		if f.role == roleMarkdown {
-			for _, match := range shortened.then(rendered).then(unescape).find(p.find) {
+			shown := shortened.then(rendered).then(unescape)
+			for _, match := range slices.Concat(shown.find(p.find), shown.then(withPlainSpaces).find(p.find)) {
 				found = append(found, withOwnMarks(written.text, match))
 			}
 		}

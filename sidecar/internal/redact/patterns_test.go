@@ -21,6 +21,8 @@ func TestAPatternHidesWhatThePreviewShowed(t *testing.T) {
 		{"a path as code", "see ~/orion", "see `/home/ann/orion`", "[REDACTED]"},
 		{"no match", "Orion launch", "The **Orion** lunch", "The **Orion** lunch"},
 		{"a selection", PatternOf(" the (new)\u00a0Orion\nlau…"), "Plan the (new)  **Orion** launch", "Plan [REDACTED]nch"},
+		{"table cells", PatternOf("Orion\t12k"), "| Orion | 12k |", "| [REDACTED] |"},
+		{"a fixed space", "Orion launch", "The Orion\u00a0launch", "The [REDACTED]"},
 		{"a selection over a secret", PatternOf("as ann:[REDACTED] on orion"), "Log in as ann:x on orion.", "Log in [REDACTED]."},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -2,6 +2,8 @@ package redact
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -44,6 +46,17 @@ func rendered(text string) view {
 		}
 		return ast.WalkContinue, nil
 	})
+	return edit.view()
+}
+
+// withPlainSpaces is rendered text as a selection gives it, in which a table has no bars and every space is the same.
+func withPlainSpaces(text string) view {
+	edit := editor{source: text}
+	for at, char := range text {
+		if char == '|' || char != ' ' && unicode.Is(unicode.Zs, char) {
+			edit.replace(span{at, at + utf8.RuneLen(char)}, " ")
+		}
+	}
 	return edit.view()
 }
 
