@@ -1,7 +1,6 @@
 package link
 
 import (
-	"path"
 	"slices"
 
 	"backstory/sidecar/internal/chat"
@@ -46,7 +45,8 @@ func ReachOf(place chat.Place, root location.Location, named []string, around Su
 	}
 	var namesakes []int64
 	if p.lost != "" && !recorded {
-		namesakes = around.Namesakes(projectFolder(p.lost))
+		project, _ := worktreeProject(p.lost)
+		namesakes = around.Namesakes(project)
 	}
 	unknownFolder := p.lost != "" || len(p.folders) == 0 && len(place.FolderKeys) > 0
 	reach.Placed = recorded || len(namesakes) > 0 || root != "" && !unknownFolder
@@ -54,16 +54,24 @@ func ReachOf(place chat.Place, root location.Location, named []string, around Su
 	return reach
 }
 
+// add does not count a file that only lies loose in a container, or in a home folder that is under git.
 func (r *Reach) add(at location.Location, checkouts Checkouts) bool {
-	inRepo, _ := checkouts.File(at)
-	r.Repos, r.Roots = append(r.Repos, inRepo.Repo), append(r.Roots, inRepo.Root)
+	inRepo, isFile := checkouts.File(at)
+	if project, inWorktree := worktreeProject(at); inWorktree && !checkouts.Exists(at) {
+		r.Repos = append(r.Repos, checkouts.Namesakes(project)...)
+	}
+	if !isFile || checkouts.Votes(inRepo) {
+		r.Repos, r.Roots = append(r.Repos, inRepo.Repo), append(r.Roots, inRepo.Root)
+	}
 	return inRepo.Repo != 0
 }
 
-// projectFolder is the one that bears a repository's name. Agents keep their worktrees in worktrees/NAME/ID.
-func projectFolder(folder location.Location) location.Location {
-	if path.Base(location.Slashed(string(folder.Parent().Parent()))) == "worktrees" {
-		return folder.Parent()
+// worktreeProject finds the folder that bears a repository's name. Agents keep their worktrees in worktrees/NAME/ID.
+func worktreeProject(at location.Location) (location.Location, bool) {
+	for folder := range at.Parent().Upward() {
+		if location.Name(string(folder.Parent())) == "worktrees" {
+			return folder, true
+		}
 	}
-	return folder
+	return at, false
 }

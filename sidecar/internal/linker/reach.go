@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/link"
@@ -17,13 +16,7 @@ import (
 // ReposReached returns every repository that a chat or one of its subagents ran in, had open, read, edited or named in a
 // call of a tool. Placed is false if it may have run in any.
 func (l *Linker) ReposReached(ctx context.Context, family chat.Family) (repos []int64, placed bool, err error) {
-	reach, err := l.reach(ctx, family, func(tool *chat.Tool) []string {
-		texts := []string{tool.Command, tool.Arguments}
-		if tool.Kind == chat.ToolSearch {
-			texts = append(texts, tool.Output)
-		}
-		return append(pathsIn(strings.Join(texts, " ")), tool.Path)
-	})
+	reach, err := l.reach(ctx, family, func(tool *chat.Tool) []string { return append(link.PathsNamedBy(tool, homeFolder()), tool.Path) })
 	for _, c := range family {
 		seats, failure := l.links.ReposOfChat(ctx, c.ID)
 		reach.Repos, err = append(reach.Repos, seats...), cmp.Or(err, failure)
@@ -36,7 +29,13 @@ func (l *Linker) ReposReached(ctx context.Context, family chat.Family) (repos []
 
 // CheckoutsReached returns those whose files a family may show, with some others and with all their worktrees.
 func (l *Linker) CheckoutsReached(ctx context.Context, family chat.Family, others []location.Location) ([]location.Location, error) {
-	reach, err := l.reach(ctx, family, func(tool *chat.Tool) []string { return []string{tool.Path} })
+	reach, err := l.reach(ctx, family, func(tool *chat.Tool) []string {
+		paths := []string{tool.Path}
+		if strings.Contains(tool.Command, ".env") {
+			paths = append(paths, lists.Filter(link.PathsNamedBy(tool, homeFolder()), func(path string) bool { return strings.Contains(path, ".env") })...)
+		}
+		return paths
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -69,29 +68,15 @@ func (l *Linker) reach(ctx context.Context, family chat.Family, namedBy func(*ch
 	return all, cmp.Or(finder.err, ctx.Err())
 }
 
-// pathsIn finds the words of a command, or of JSON, that can lead out of the chat's folder. One with a space in it is
-// found if it is quoted.
-func pathsIn(text string) (paths []string) {
+func homeFolder() string {
 	home, _ := os.UserHomeDir() // without one, ~ leads nowhere
-	text = strings.NewReplacer(`\\`, `\`, `\"`, `"`, "~/", home+"/", "$HOME/", home+"/", "${HOME}/", home+"/").Replace(text)
-	const quotes = "\"'`\n"
-	for quoted := range strings.FieldsFuncSeq(text, func(char rune) bool { return strings.ContainsRune(quotes, char) }) {
-		words := strings.FieldsFunc(quoted, func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune("=;,&|<>()", char) })
-		for _, word := range append(words, quoted) {
-			if len(word) < longestPath && (location.IsRooted(word) || strings.HasPrefix(word, "..")) {
-				paths = append(paths, word)
-			}
-		}
-	}
-	return paths
+	return home
 }
-
-const longestPath = 1024
 
 // Within leaves out a home folder and those above it: a terminal starts there, and shows no repository by that.
 func (f *chatCheckouts) Within(folder location.Location) (repos []int64) {
 	folder = withoutSymlinks(&f.finder, folder)
-	if home, err := os.UserHomeDir(); err == nil && folder.Contains(location.Parse(f.finder.Canonical(home))) {
+	if home := homeFolder(); home != "" && folder.Contains(location.Parse(f.finder.Canonical(home))) {
 		return nil
 	}
 	for root, uses := range f.byRoot {
