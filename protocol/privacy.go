@@ -32,6 +32,8 @@ type Privacy struct {
 	MachineLocalOnly    bool     `json:"machineLocalOnly"`
 	RepositoryLocalOnly bool     `json:"repositoryLocalOnly"`
 	Patterns            []string `json:"patterns"`
+	// ChoicesLost means that damage may have dropped some. It ends when MachineLocalOnly is turned off.
+	ChoicesLost bool `json:"choicesLost,omitempty"`
 	// Added has an entry for each pattern or text that this request added, unless the chats could not be searched.
 	Added []AddedPattern `json:"added,omitempty"`
 }

@@ -646,6 +646,8 @@ export interface Privacy {
   machineLocalOnly: boolean;
   repositoryLocalOnly: boolean;
   patterns: string[];
+  /** ChoicesLost means that damage may have dropped some. It ends when MachineLocalOnly is turned off. */
+  choicesLost?: boolean;
   /** Added has an entry for each pattern or text that this request added, unless the chats could not be searched. */
   added?: AddedPattern[];
 }

@@ -96,6 +96,11 @@ var giveaways = []func(d *doors, parent, subagent *cursortest.Chat, setting stri
 		c.More(apptest.Edit(d.Repo, "app.ini", setting))
 	},
 	func(_ *doors, _, c *cursortest.Chat, setting string) { c.More(cursortest.Shell("printenv", setting)) },
+	func(d *doors, c, _ *cursortest.Chat, setting string) {
+		c.Turn("Edited away " + setting)
+		d.List(d.app)
+		c.Rewind(1).Turn("Another")
+	},
 	func(d *doors, _, _ *cursortest.Chat, setting string) { d.Repo.Append(".env", setting) },
 	func(d *doors, c, _ *cursortest.Chat, setting string) {
 		d.private.Append(".env", setting)
@@ -126,7 +131,9 @@ func TestWhateverOneDoorHidesEveryDoorHides(t *testing.T) {
 				parent.More(cursortest.Task("Help", late.ID))
 				d.List(d.app)
 				parent.Rewind(len(parent.TurnIDs()) - 1)
-				ids = append(ids, late.ID)
+				if ids = append(ids, late.ID); random.IntN(2) == 0 {
+					parent.Turn("Instead")
+				}
 			}
 			if random.IntN(2) == 0 {
 				d.choose(protocol.SetPrivacyParams{Folder: d.Git.Repo("code/third").Root, RepositoryLocalOnly: new(true)})
@@ -164,6 +171,18 @@ func TestLocalOnlyCoversEveryChatThatReachedTheRepository(t *testing.T) {
 		"went there in a command": func(d *doors) *cursortest.Chat {
 			return writing(d, d.Repo.Root, cursortest.Shell("cd '"+d.private.Root+"' && git diff", "Plans"))
 		},
+		"named it from another folder": func(d *doors) *cursortest.Chat {
+			return writing(d, d.Repo.Root, cursortest.Shell("cd .. && cat private/plan.md", "Plans"))
+		},
+		"named it inside an option": func(d *doors) *cursortest.Chat {
+			return writing(d, d.Repo.Root, cursortest.Shell("docker run --volume=./../private:/src build", "Plans"))
+		},
+		"found text in it": func(d *doors) *cursortest.Chat {
+			return writing(d, d.Repo.Root, cursortest.Shell("grep -rn Plans ..", "../private/plan.md:1:Plans"))
+		},
+		"read a worktree that was never seen": func(d *doors) *cursortest.Chat {
+			return writing(d, d.Repo.Root, cursortest.Read(d.Git.Path(".cursor/worktrees/private/abc/plan.md"), "Plans"))
+		},
 		"had the folder above it open": func(d *doors) *cursortest.Chat { return writing(d, d.Git.Path("code")) },
 		"ran in a worktree that was never seen": func(d *doors) *cursortest.Chat {
 			return writing(d, d.Git.Path(".cursor/worktrees/private/abc"))
@@ -176,7 +195,7 @@ func TestLocalOnlyCoversEveryChatThatReachedTheRepository(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDoors(t)
 			d.keepPrivateLocal()
-			d.Chat("Free").Turn("Free levy")
+			d.Chat("Free").Turn("Free levy", cursortest.Shell("ls .. / && cat ../private-notes/a", "private"))
 			c := story(d)
 			texts := d.sent()
 			apptest.Equal(t, strings.Contains(texts["sync"], "Free levy"), true)
@@ -214,6 +233,24 @@ func TestARewindKeepsBackOnlyWhatHasNotLeft(t *testing.T) {
 	delete(texts, "sync")
 	d.wantNowhere(texts, "First", "Second", "Third")
 	apptest.Equal(t, d.Show(d.app, c.ID).Turns[2].Removed, true)
+}
+
+func TestAForkDoesNotCarryOutWhatWasHeldBackOfItsOriginal(t *testing.T) {
+	d := newDoors(t)
+	original := d.Chat("Tax").Turn("First levy").Turn("Held levy")
+	original.Fork("Fork").Turn("Forked levy")
+	d.List(d.app)
+	_, err := d.app.ExcludeFromOpik(t.Context(), protocol.ExcludeParams{IDs: []string{original.ID}, Excluded: true})
+	apptest.Must(t, err)
+	_, err = d.app.ChooseAttach(t.Context(), protocol.ChooseParams{
+		Folder: d.Repo.Root, Choices: []protocol.Choice{{ChatID: original.ID, TurnID: original.TurnIDs()[1]}},
+	})
+	apptest.Must(t, err)
+	texts := d.sent()
+	for _, door := range []string{"attach", "sync"} {
+		d.wantNowhere(map[string]string{door: texts[door]}, "Held")
+		apptest.Equal(t, strings.Contains(texts[door], "Forked"), true)
+	}
 }
 
 func TestNothingLeavesOfAChatInAFolderThatCannotBeSearchedForEnvFiles(t *testing.T) {

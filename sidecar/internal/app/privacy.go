@@ -24,6 +24,11 @@ func (a *App) SetPrivacy(ctx context.Context, params protocol.SetPrivacyParams) 
 	if err != nil {
 		return protocol.Privacy{}, err
 	}
+	if lifts := func(on *bool) bool { return on != nil && !*on }; lifts(params.MachineLocalOnly) || lifts(params.RepositoryLocalOnly) {
+		if err := a.ReadmitLocalOnly(ctx); err != nil {
+			return protocol.Privacy{}, err
+		}
+	}
 	choices, err := a.gate.Change(ctx, params, repoID)
 	if err != nil {
 		return protocol.Privacy{}, err

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
 )
@@ -58,8 +59,12 @@ func (a *Attacher) removedTurns(ctx context.Context, ids []string) (map[string][
 	return removed, nil
 }
 
-// losesATurn reports whether one of a draft's turns has been rewound or edited away since the draft was made.
+// losesATurn reports whether one of a draft's turns has been rewound, edited away or deleted with its chat since the draft was made.
 func (a *Attacher) losesATurn(ctx context.Context, d *draft) (bool, error) {
+	chats, err := a.Store.Rows(ctx, lists.Without(d.next.ChatIDs, d.grounds.removedChats))
+	if err != nil || slices.ContainsFunc(chats, func(row index.Row) bool { return row.Removed }) {
+		return true, err
+	}
 	for _, id := range d.next.ChatIDs {
 		rows, err := a.Store.TurnRows(ctx, id)
 		if err != nil {

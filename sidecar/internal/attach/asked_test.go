@@ -42,3 +42,11 @@ func TestATurnThatIsLostAfterItWasPostedStays(t *testing.T) {
 	w.attach()
 	w.shows("!Round it down")
 }
+
+func TestAPreviewIsVoidOnceItsChatIsDeleted(t *testing.T) {
+	w := newAttachWorld(t)
+	preview := w.preview(protocol.AttachParams{})
+	w.tax.Delete()
+	w.failsWith(protocol.ProblemInvalid)(w.post(preview))
+	apptest.Equal(t, len(w.bodies()), 0)
+}

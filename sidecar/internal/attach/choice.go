@@ -38,6 +38,8 @@ type chooser struct {
 	defaultBranch string
 	// postedFrom is the branch that the comment was last posted from.
 	postedFrom int64
+	// candidates are those of the draft, if there is one.
+	candidates map[string]*candidate
 }
 
 // apply takes in what a request changes. Applying it twice changes nothing more.
@@ -85,10 +87,24 @@ func (c *chooser) turns(of *candidate) []bool {
 	for i, turn := range of.Turns {
 		if ticked, set := choice.Turns[turn.ID]; set {
 			taken[i] = ticked
+		} else if turn.Copied && c.untickedInAnother(turn) {
+			taken[i] = false
 		}
 		taken[i] = taken[i] && asked.Admits(of.Chat, &turn)
 	}
 	return taken
+}
+
+// untickedInAnother reports whether the user held back a fork's turn in the chat that it was copied from.
+func (c *chooser) untickedInAnother(copied chat.Turn) bool {
+	for id, other := range c.candidates {
+		for turnID, ticked := range c.Chats[id].Turns {
+			if !ticked && slices.ContainsFunc(other.Turns, func(turn chat.Turn) bool { return turn.ID == turnID && turn.RequestID == copied.RequestID }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // branchTurns takes the turns that ran on the branch, wrote in it or have no known branch, and the planning:

@@ -98,7 +98,7 @@ func (a *Attacher) loadBranch(ctx context.Context, d *draft) (err error) {
 		}
 	}
 	d.saved, err = a.Store.AttachChoices(ctx, d.branchID)
-	d.chooser = chooser{AttachChoices: d.saved, branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch}
+	d.chooser = chooser{AttachChoices: d.saved, branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch, candidates: d.candidates}
 	d.chooser.Chats = maps.Clone(d.saved.Chats)
 	return err
 }

@@ -42,7 +42,8 @@ type grounds struct {
 	// offered are the chats whose exclusions count, and linked those of the comment that are on the branch.
 	offered, linked []string
 	// removed are the turns, by chat, that the agent had lost already.
-	removed map[string][]string
+	removed      map[string][]string
+	removedChats []string
 	// sent are the comments that posting this preview may itself have left.
 	sent []render.Comment
 	// void stays once it is set: a preview does not come back to life.
@@ -53,6 +54,9 @@ func (a *Attacher) noteGrounds(ctx context.Context, d *draft, chosen []chosenCha
 	d.grounds.removed = map[string][]string{}
 	for _, c := range chosen {
 		d.grounds.removed[c.ID] = d.candidates[c.ID].removedTurns()
+		if c.Removed {
+			d.grounds.removedChats = append(d.grounds.removedChats, c.ID)
+		}
 		if d.candidates[c.ID].link != nil {
 			d.grounds.linked = append(d.grounds.linked, c.ID)
 		}

@@ -36,7 +36,7 @@ func (a *Attacher) PreviewAttach(ctx context.Context, params protocol.AttachPara
 			d.shownTicked = append(d.shownTicked, offered.ID)
 		}
 	}
-	d.candidates, d.changes = nil, branchChanges{} // large, and not needed to post
+	d.candidates, d.chooser.candidates, d.changes = nil, nil, branchChanges{} // large, and not needed to post
 	preview.ID = a.previews.keep(d)
 	return preview, nil
 }

@@ -76,6 +76,8 @@ func setPrivacy(ctx context.Context, t *terminal, params protocol.SetPrivacyPara
 func privacyText(privacy protocol.Privacy) string {
 	state := "off: chats leave when you attach or sync them, or an agent asks"
 	switch {
+	case privacy.ChoicesLost:
+		state = "on for this machine, since damage may have lost some choices. Check them, then run `backstory privacy local-only off --machine`"
 	case privacy.MachineLocalOnly && privacy.RepositoryLocalOnly:
 		state = "on for this machine, and for this repository"
 	case privacy.MachineLocalOnly:

@@ -83,10 +83,32 @@ func (x *Index) TurnHead(ctx context.Context, chatID, turnID string) (*chat.Turn
 	return &head.Turn, packed.decode(&head)
 }
 
+// TurnsEverHeld returns a chat's turns in the order in which they were first read, with the superseded ones, which count
+// as removed. It is nil if none is superseded.
+func (x *Index) TurnsEverHeld(ctx context.Context, chatID string) (turns []chat.Turn, err error) {
+	var packed packedTurn
+	var removed bool
+	var damage error
+	err = db.EachRow(ctx, x.archive, []any{&packed.hash, &packed.body, &removed}, func() {
+		turns = append(turns, chat.Turn{Removed: removed})
+		damage = cmp.Or(damage, packed.decode(&turns[len(turns)-1]))
+	}, `SELECT hash, body, removed OR position IS NULL FROM turns JOIN turn_bodies USING (number)
+		WHERE chat_id = ?1 AND EXISTS (SELECT 1 FROM turns WHERE chat_id = ?1 AND position IS NULL) ORDER BY number`, chatID)
+	return turns, cmp.Or(damage, err)
+}
+
 // olderCopies finds the turn t of chat c in older chats. Of the chats that share a request, the oldest owns it.
 const olderCopies = `turns other JOIN chats older ON older.id = other.chat_id
 	WHERE other.request_id = t.request_id AND other.position IS NOT NULL AND NOT older.subagent AND NOT c.subagent
 		AND (coalesce(older.created_at, 0), older.id) < (coalesce(c.created_at, 0), c.id)`
+
+// Origins gives, for each turn that a fork took over, the older chats that have it.
+func (x *Index) Origins(ctx context.Context, chatID string) (map[string][]string, error) {
+	origins := map[string][]string{}
+	var turnID, origin string
+	return origins, db.EachRow(ctx, x.archive, []any{&turnID, &origin}, func() { origins[turnID] = append(origins[turnID], origin) },
+		`SELECT t.id, older.id FROM turns t JOIN chats c ON c.id = t.chat_id, `+olderCopies+` AND t.chat_id = ?`, chatID)
+}
 
 // loadTurns unpacks live turns.
 func loadTurns(ctx context.Context, q db.Querier, condition string, args ...any) (turns []chat.Turn, err error) {

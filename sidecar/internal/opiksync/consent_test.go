@@ -139,6 +139,19 @@ func TestAllowingAChatAgainSendsNoTurnThatWasWaitingUntilTheUserAsks(t *testing.
 	apptest.Equal(t, len(w.server.Traces()), 2)
 }
 
+func TestEndingLocalOnlyElsewhereSendsOnlyLaterTurns(t *testing.T) {
+	w := newAutoWorld(t)
+	w.setAuto(true)
+	private := w.Git.Repo("code/private")
+	w.setPrivacy(protocol.SetPrivacyParams{Folder: private.Root, RepositoryLocalOnly: new(true)})
+	c := w.Chat("tax").TurnAt(w.clock.Now(), "Held", cursortest.Read(private.Path("plan.md"), "Plans"))
+	w.after(quiet)
+	w.setPrivacy(protocol.SetPrivacyParams{Folder: private.Root, RepositoryLocalOnly: new(false)})
+	c.TurnAt(w.clock.Now().Add(time.Second), "Later")
+	w.after(time.Hour)
+	apptest.Equal(t, w.server.Prompts(c.ID), []string{"Later"})
+}
+
 func TestAllowingAChatAgainTellsUndatedTurnsApart(t *testing.T) {
 	w := newAutoWorld(t)
 	w.setAuto(true)

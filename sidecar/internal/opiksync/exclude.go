@@ -2,6 +2,7 @@ package opiksync
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -9,9 +10,10 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/opik"
+	"backstory/sidecar/internal/outbound"
 )
 
-// readmission marks the end of a chat's exclusion. Automatic sync does not reach back past it.
+// readmission marks the end of a chat's exclusion, or of local-only. Automatic sync does not reach back past it.
 // The JSON names are a storage format.
 type readmission struct {
 	At time.Time `json:"at"`
@@ -51,12 +53,63 @@ func (s *Syncer) readmit(ctx context.Context, ids []string) error {
 		if err != nil {
 			return err
 		}
-		mark := readmission{At: s.Now(), TurnIDs: lists.Map(family[0].Turns, func(turn chat.Turn) string { return turn.ID })}
-		if err := s.Store.SetSetting(ctx, readmissionSetting(row.ID), mark); err != nil {
+		if err := s.markReadmitted(ctx, family[0]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Syncer) markReadmitted(ctx context.Context, c *chat.Chat) error {
+	mark := readmission{At: s.Now(), TurnIDs: lists.Map(c.Turns, func(turn chat.Turn) string { return turn.ID })}
+	return s.Store.SetSetting(ctx, readmissionSetting(c.ID), mark)
+}
+
+// ReadmitLocalOnly comes before local-only is lifted anywhere, so that automatic sync does not reach back for the chats
+// that it kept on the machine.
+func (s *Syncer) ReadmitLocalOnly(ctx context.Context) error {
+	var consents map[int64]consent
+	if err := s.Store.Setting(ctx, consentsSetting, &consents); err != nil || len(consents) == 0 {
+		return err
+	}
+	if err := s.Catalog.CatchUp(ctx); err != nil {
+		return err
+	}
+	for repoID, given := range consents {
+		ids, err := s.changedChats(ctx, repoID, given)
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			family, err := s.Catalog.Family(ctx, id)
+			if err == nil {
+				_, err = s.Gate.Admit(ctx, family, outbound.Asked{})
+			}
+			if protocol.IsProblem(err, protocol.ProblemLocalOnly) {
+				err = s.markReadmitted(ctx, family[0])
+			}
+			if err != nil && !outbound.IsWithheld(err) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// holdCopiesOfExcluded keeps back the turns that a fork took over from a chat that is excluded.
+func (r *syncRun) holdCopiesOfExcluded(ctx context.Context, o *outgoing) error {
+	if r.named || !slices.ContainsFunc(o.family[0].Turns, func(turn chat.Turn) bool { return turn.Copied }) {
+		return nil
+	}
+	origins, err := r.Store.Origins(ctx, o.row.ID)
+	if err != nil {
+		return err
+	}
+	excluded, err := r.Store.Excluded(ctx, lists.Distinct(slices.Concat(slices.Collect(maps.Values(origins))...)))
+	for i, turn := range o.thread.Turns {
+		o.thread.Turns[i].Hold = slices.ContainsFunc(origins[turn.ID], func(id string) bool { return slices.Contains(excluded, id) })
+	}
+	return err
 }
 
 // readmission is zero for a chat that was never excluded, or whose earlier turns the user has asked for.

@@ -61,6 +61,7 @@ type Store interface {
 	AllChats(ctx context.Context) ([]string, error)
 	Ancestors(ctx context.Context, id string) ([]string, error)
 	AttachChoices(ctx context.Context, branchID int64) (choices index.AttachChoices, err error)
+	Origins(ctx context.Context, chatID string) (map[string][]string, error)
 	ChangeSetting(ctx context.Context, name string, value any, change func() error) error
 	ContentHashes(ctx context.Context, ids []string) (map[string]string, error)
 	Excluded(ctx context.Context, ids []string) ([]string, error)

@@ -114,6 +114,9 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (o *outgoing, err err
 	}
 	o.work = o.family.Work()
 	o.outline(privacy.Patterns)
+	if err := r.holdCopiesOfExcluded(ctx, o); err != nil {
+		return nil, err
+	}
 	return o, nil
 }
 

@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/redact"
 )
 
-// Store keeps the user's choices, and knows which chat a subagent works for.
+// Store keeps the user's choices, and knows what a family does not show of itself.
 type Store interface {
 	Eldest(ctx context.Context, id string) (string, error)
+	TurnsEverHeld(ctx context.Context, chatID string) ([]chat.Turn, error)
 	Choices(ctx context.Context, value any) (lost bool, err error)
 	ChangeChoices(ctx context.Context, value any, change func() error) error
 	ChoicesChecked(ctx context.Context) error
@@ -37,6 +39,7 @@ func (g *Gate) Choices(ctx context.Context) (choices Choices, err error) {
 func (c Choices) ForRepo(repoID int64) protocol.Privacy {
 	return protocol.Privacy{
 		MachineLocalOnly: c.LocalOnly, RepositoryLocalOnly: slices.Contains(c.LocalOnlyRepos, repoID), Patterns: append([]string{}, c.Patterns...),
+		ChoicesLost: c.lost,
 	}
 }
 
@@ -61,7 +64,7 @@ func (c Choices) Refusal(repoID int64) error {
 // Change makes all of the changes or, if one is refused, none.
 func (g *Gate) Change(ctx context.Context, params protocol.SetPrivacyParams, repoID int64) (choices Choices, err error) {
 	err = g.Store.ChangeChoices(ctx, &choices, func() error { return choices.change(params, repoID) })
-	if err == nil && params.MachineLocalOnly != nil {
+	if err == nil && params.MachineLocalOnly != nil && !*params.MachineLocalOnly {
 		err = g.Store.ChoicesChecked(ctx)
 	}
 	if err != nil {

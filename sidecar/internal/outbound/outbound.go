@@ -144,6 +144,8 @@ type noIndex struct{ Store }
 func (noIndex) Choices(context.Context, any) (bool, error)          { return false, nil }
 func (noIndex) Eldest(_ context.Context, id string) (string, error) { return id, nil }
 
+func (noIndex) TurnsEverHeld(context.Context, string) ([]chat.Turn, error) { return nil, nil }
+
 func (noIndex) ReposReached(context.Context, chat.Family) ([]int64, bool, error) {
 	return nil, false, nil
 }

@@ -44,7 +44,7 @@ func IsWithheld(err error) bool {
 
 // admission is what the policy makes of a request.
 type admission struct {
-	// part may leave. Whole has all of its family, a subagent's parents too.
+	// part may leave. Whole has all of its family, a subagent's parents and the turns that were edited away too.
 	part, whole chat.Family
 	patterns    []string
 }
@@ -74,7 +74,12 @@ func (g *Gate) admit(ctx context.Context, request Request) (admitted admission, 
 	if err != nil {
 		return admitted, err
 	}
-	part := withoutTakenBack(request.Part, admitted.whole, request.Asked)
+	eldest := admitted.whole[0]
+	standing := lists.Set(lists.Map(eldest.Turns, func(turn chat.Turn) string { return turn.ID }))
+	if admitted.whole, err = g.withSuperseded(ctx, admitted.whole); err != nil {
+		return admitted, err
+	}
+	part := withoutTakenBack(request.Part, admitted.whole, func(turn *chat.Turn) bool { return standing[turn.ID] && request.Asked.Admits(eldest, turn) })
 	if len(part[0].Turns) == 0 && len(request.Part[0].Turns) > 0 {
 		return admitted, errTakenBack
 	}
@@ -88,6 +93,16 @@ func (g *Gate) withElders(ctx context.Context, family chat.Family) (chat.Family,
 		return family, err
 	}
 	return g.Chats.Family(ctx, eldest)
+}
+
+func (g *Gate) withSuperseded(ctx context.Context, family chat.Family) (chat.Family, error) {
+	turns, err := g.Store.TurnsEverHeld(ctx, family[0].ID)
+	if len(turns) == 0 {
+		return family, err
+	}
+	history := *family[0]
+	history.Turns = turns
+	return slices.Concat(chat.Family{&history}, family[1:]), err
 }
 
 func (g *Gate) refuse(ctx context.Context, choices Choices, family chat.Family, named bool) error {
@@ -106,16 +121,24 @@ func (g *Gate) refuse(ctx context.Context, choices Choices, family chat.Family, 
 	}
 }
 
-// withoutTakenBack leaves a turn's subagents behind with it.
-func withoutTakenBack(part, whole chat.Family, asked Asked) chat.Family {
+// withoutTakenBack lets a subagent's turn out only with the turn that it worked for. Where that is a guess, no turn that
+// stays behind may have started it.
+func withoutTakenBack(part, whole chat.Family, admits func(*chat.Turn) bool) chat.Family {
 	type turnID struct{ chat, turn string }
-	held := map[turnID]bool{}
-	for _, work := range whole.Work() {
-		for _, each := range work.All() {
-			held[turnID{each.Chat.ID, each.Turn().ID}] = !asked.Admits(work.Chat, work.Turn())
+	doubt := slices.ContainsFunc(whole[0].Turns, func(turn chat.Turn) bool { return slices.Contains(turn.Spawns(), "") && !admits(&turn) })
+	free := map[turnID]bool{}
+	admitted := whole.Only(func(work chat.Work) bool {
+		if work.Chat == whole[0] {
+			return admits(work.Turn())
+		}
+		return !work.Guessed || !doubt
+	})
+	for _, c := range admitted {
+		for _, turn := range c.Turns {
+			free[turnID{c.ID, turn.ID}] = true
 		}
 	}
-	return part.Only(func(work chat.Work) bool { return !held[turnID{work.Chat.ID, work.Turn().ID}] })
+	return part.Only(func(work chat.Work) bool { return free[turnID{work.Chat.ID, work.Turn().ID}] })
 }
 
 // Allow fails if the machine or a repository is local-only, or if one of the chats could not leave even by name. It is
