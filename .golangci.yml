@@ -28,7 +28,7 @@ linters:
           deny: &ours
             - { pkg: backstory/, desc: "data flows one way; see docs/architecture.md" }
         pure-rules:
-          files: ["**/internal/{blame,link}/*.go", "!$test"]
+          files: ["**/internal/{blame,check,link}/*.go", "!$test"]
           list-mode: lax
           deny:
             - { pkg: backstory/, desc: "data flows one way; see docs/architecture.md" }
@@ -37,6 +37,7 @@ linters:
           allow:
             - &gitlink backstory/gitlink$
             - &blame backstory/sidecar/internal/blame$
+            - &check backstory/sidecar/internal/check$
             - &chat backstory/sidecar/internal/chat$
             - &lists backstory/sidecar/internal/lists$
             - &location backstory/sidecar/internal/location$
@@ -75,7 +76,7 @@ linters:
           files: ["**/internal/linker/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*blame, *bug, *chat, *gitlink, *index, *link, *lists, *location, *protocol, *source]
+          allow: [*blame, *bug, *chat, *check, *gitlink, *index, *link, *lists, *location, *protocol, *source]
         gate:
           files: ["**/internal/{outbound,redact}/**", "!$test"]
           list-mode: lax
@@ -85,18 +86,19 @@ linters:
           files: ["**/internal/{forge,opik,render}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*chat, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$]
+          allow: [*blame, *chat, *check, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$]
         shared-by-use-cases:
           files: ["**/internal/{catalog,wire}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*bug, *chat, *index, *lists, *location, *protocol, *source, &ingest backstory/sidecar/internal/ingest$, &linker backstory/sidecar/internal/linker$]
+          allow: [*bug, *chat, *gitlink, *index, *lists, *location, *protocol, *source, &forge backstory/sidecar/internal/forge$,
+            &ingest backstory/sidecar/internal/ingest$, &linker backstory/sidecar/internal/linker$]
         use-cases:
-          files: ["**/internal/{attach,browse,doctor,opiksync,recall,usage}/**", "!$test"]
+          files: ["**/internal/{attach,browse,doctor,opiksync,recall,review,usage}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*blame, *bug, *chat, *clock, *gitlink, *index, *ingest, *linker, *lists, *location, *outbound, *protocol, *render, *source,
-            backstory/sidecar/internal/catalog$, backstory/sidecar/internal/forge$, backstory/sidecar/internal/opik$, backstory/sidecar/internal/wire$]
+          allow: [*blame, *bug, *chat, *check, *clock, *forge, *gitlink, *index, *ingest, *link, *linker, *lists, *location, *outbound, *protocol, *render, *source,
+            backstory/sidecar/internal/catalog$, backstory/sidecar/internal/opik$, backstory/sidecar/internal/wire$]
         front-ends:
           files: ["**/internal/{cli,mcp,rpc}/**", "!$test"]
           list-mode: lax

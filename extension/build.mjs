@@ -2,7 +2,7 @@
 // further words choose the files whose names hold one of them.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const root = import.meta.dirname;
@@ -47,27 +47,15 @@ async function runTests(folder, words) {
   await build({ ...forNode, entryPoints, outdir, packages: 'external', sourcemap: 'inline' });
 
   const files = names.map((name) => join(outdir, name.replace(/\.ts$/, '.js')));
-  const passed = folder === 'e2e' ? passInEditor(files) : pass(files);
-  process.exitCode = passed ? 0 : 1;
+  // One at a time, since each file starts an editor and a browser.
+  const batches = folder === 'e2e' ? files.map((file) => [file]) : [files];
+  process.exitCode = batches.map(pass).every(Boolean) ? 0 : 1;
 }
 
 /** @param {string[]} files */
 function pass(files) {
   const flags = ['--enable-source-maps', '--test', '--test-reporter=spec'];
   return spawnSync(process.execPath, [...flags, ...files], { cwd: join(root, '..'), stdio: 'inherit' }).status === 0;
-}
-
-/**
- * One at a time, since each file starts an editor and a browser. The editor's own timing can spoil a gesture, so a
- * file that fails gets one more run, and is named.
- * @param {string[]} files
- */
-function passInEditor(files) {
-  const failed = files.filter((file) => !pass([file]));
-  return failed.every((file) => {
-    console.warn(`${basename(file)} failed, and is run once more.`);
-    return pass([file]);
-  });
 }
 
 const [folder, ...words] = process.argv.slice(2);

@@ -1,16 +1,13 @@
 package gitlink
 
 import (
-	"bufio"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 )
 
 // A diskStore finds SHA-1 objects for go-git's decoders. go-git's own storage would load every
@@ -20,8 +17,8 @@ type diskStore struct {
 	dirs      []string // the object folder and its alternates; nil until first used
 	packs     []*pack
 	badPack   error // why some pack could not be opened
-	cache     packCache
-	buffered  bufio.Reader
+	cache     objectCache
+	loose     looseReader
 }
 
 func (d *diskStore) read(hash plumbing.Hash) (object, error) {
@@ -44,13 +41,7 @@ func (d *diskStore) lookUp(hash plumbing.Hash) (object, error) {
 			return found, err
 		}
 	}
-	name := hash.String()
-	for _, dir := range d.dirs {
-		if found, err := d.readLoose(filepath.Join(dir, name[:2], name[2:])); !isAbsent(err) {
-			return found, err
-		}
-	}
-	return object{}, ErrMissingObject
+	return d.readLoose(hash)
 }
 
 func (d *diskStore) scan() {
@@ -92,26 +83,20 @@ func withAlternates(dirs []string, dir string) []string {
 	return dirs
 }
 
-func (d *diskStore) readLoose(path string) (object, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return object{}, err
+// readLoose keeps trees, since a commit's are compared both with its parent's and with its child's.
+func (d *diskStore) readLoose(hash plumbing.Hash) (object, error) {
+	if found, ok := d.cache.objects[cacheKey{loose: hash}]; ok {
+		return found, nil
 	}
-	defer file.Close()
-	d.buffered.Reset(file)
-	reader, err := objfile.NewReader(&d.buffered)
-	if err != nil {
-		return object{}, err
+	name := hash.String()
+	for _, dir := range d.dirs {
+		found, err := d.loose.read(filepath.Join(dir, name[:2], name[2:]))
+		if err == nil && found.kind == plumbing.TreeObject {
+			d.cache.put(cacheKey{loose: hash}, found)
+		}
+		if !isAbsent(err) {
+			return found, err
+		}
 	}
-	defer reader.Close()
-	kind, size, err := reader.Header()
-	if err != nil {
-		return object{}, err
-	}
-	if size < 0 || size > MaxFileSize {
-		return object{}, errTooLarge
-	}
-	data := make([]byte, size)
-	_, err = io.ReadFull(reader, data)
-	return object{kind, data}, err
+	return object{}, ErrMissingObject
 }

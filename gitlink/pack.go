@@ -21,10 +21,10 @@ type pack struct {
 	index   *packIndex
 	file    *os.File
 	scanner *packfile.Scanner
-	cache   *packCache
+	cache   *objectCache
 }
 
-func openPack(base string, cache *packCache) (*pack, error) {
+func openPack(base string, cache *objectCache) (*pack, error) {
 	index, err := openPackIndex(base + ".idx")
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (p *pack) read(hash plumbing.Hash) (object, error) {
 }
 
 func (p *pack) readAt(offset int64, depth int) (object, error) {
-	if found, ok := p.cache.objects[packOffset{p, offset}]; ok {
+	if found, ok := p.cache.objects[cacheKey{pack: p, offset: offset}]; ok {
 		return found, nil
 	}
 	header, err := p.scanner.SeekObjectHeader(offset)
@@ -71,7 +71,7 @@ func (p *pack) readAt(offset int64, depth int) (object, error) {
 			return object{}, err
 		}
 	}
-	p.cache.put(packOffset{p, offset}, found)
+	p.cache.put(cacheKey{pack: p, offset: offset}, found)
 	return found, nil
 }
 
@@ -97,20 +97,22 @@ func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, depth int
 	return object{base.kind, data}, err
 }
 
-type packOffset struct {
+// A cacheKey is a place in a pack, or the hash of a loose object.
+type cacheKey struct {
 	pack   *pack
 	offset int64
+	loose  plumbing.Hash
 }
 
-// A packCache keeps delta bases, which neighbouring objects share. It is emptied when full.
-type packCache struct {
-	objects map[packOffset]object
+// An objectCache keeps trees, and the delta bases that neighbouring objects share. It is emptied when full.
+type objectCache struct {
+	objects map[cacheKey]object
 	bytes   int
 }
 
-func (c *packCache) put(at packOffset, o object) {
+func (c *objectCache) put(at cacheKey, o object) {
 	if c.objects == nil || c.bytes > maxCacheBytes {
-		c.objects, c.bytes = map[packOffset]object{}, 0
+		c.objects, c.bytes = map[cacheKey]object{}, 0
 	}
 	c.objects[at] = o
 	c.bytes += len(o.data)

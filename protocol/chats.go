@@ -22,7 +22,10 @@ const (
 type Summary struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
-	// Source is ide, cli or transcript.
+	Agent string `json:"agent"`
+	// Author is null for the user's own chats, and a forge login for fetched ones, which can only be read or forgotten.
+	Author *string `json:"author"`
+	// Source is ide, cli or transcript. A fetched chat is a transcript.
 	Source    string     `json:"source"`
 	CreatedAt *time.Time `json:"createdAt"`
 	UpdatedAt *time.Time `json:"updatedAt"`

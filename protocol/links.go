@@ -31,6 +31,8 @@ type WhyParams struct {
 	EndLine int `json:"endLine,omitempty"`
 	// Text is the file as the editor holds it, when that differs from the saved one.
 	Text *string `json:"text,omitempty"`
+	// Fetch first loads the chats of the pull requests that brought the lines. Without it, no forge is asked.
+	Fetch bool `json:"fetch,omitempty"`
 }
 
 // WhyResult has no writers for lines that no chat matches.

@@ -18,9 +18,11 @@ before(async () => {
   world = await World.start();
   sample = await sampleProject(world);
   const chat = await world.chat(planning, sample.repo.root);
-  await chat.turn(`Read ${join(world.home, 'clients/vega.md')} for ACME-4821 and tell ann@example.com about it.`, {
-    say: 'The **Orion** launch follows the Lyra pilot. ACME-4821 blocks it.',
-  });
+  await chat.turn(
+    `Read ${join(world.home, 'clients/vega.md')} for ACME-4821 and tell ann@example.com about it.`,
+    { shell: 'git status', output: '' }, // a chat that touches nothing starts unticked
+    { say: 'The **Orion** launch follows the Lyra pilot. ACME-4821 blocks it.' },
+  );
   for (const aside of asides) {
     await chat.turn(aside, { say: 'Noted.' });
   }

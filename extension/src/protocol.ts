@@ -56,6 +56,11 @@ export interface Requests {
   'privacy/get': { params: PrivacyParams; result: Privacy };
   /** SetPrivacy changes the choices that it is given, and answers with all of them. */
   'privacy/set': { params: SetPrivacyParams; result: Privacy };
+  /**
+   * Fetch loads the chats that a pull request's author attached, in place of those fetched from it before. Lists, transcripts,
+   * search, why and blame then know them, by a non-null author.
+   */
+  'review/fetch': { params: FetchParams; result: FetchResult };
   /** Initialize answers at once; reading goes on behind it. */
   'initialize': { params: InitializeParams; result: InitializeResult };
   /** SetFolders replaces the folders that are watched. */
@@ -258,7 +263,10 @@ export interface ExportResult {
 export interface Summary {
   id: string;
   title: string;
-  /** Source is ide, cli or transcript. */
+  agent: string;
+  /** Author is null for the user's own chats, and a forge login for fetched ones, which can only be read or forgotten. */
+  author: string | null;
+  /** Source is ide, cli or transcript. A fetched chat is a transcript. */
   source: string;
   createdAt: string | null;
   updatedAt: string | null;
@@ -437,6 +445,8 @@ export interface WhyParams {
   endLine?: number;
   /** Text is the file as the editor holds it, when that differs from the saved one. */
   text?: string;
+  /** Fetch first loads the chats of the pull requests that brought the lines. Without it, no forge is asked. */
+  fetch?: boolean;
 }
 
 /** WhyResult has no writers for lines that no chat matches. */
@@ -701,6 +711,25 @@ export interface Problem {
 
 /** None is the empty object, for a method with no params or no result. */
 export type None = Record<string, never>;
+
+/** FetchParams names a pull request: by default, that of the branch checked out in Folder. */
+export interface FetchParams {
+  folder: string;
+  pullRequest?: number;
+  /** Repo is its target repository, for when a fork and its parent both have one. */
+  repo?: string;
+}
+
+/** FetchResult has no chats if the author has attached none, or has taken them off. */
+export interface FetchResult {
+  pullRequest: PullRequest;
+  /** Author is a forge login. */
+  author: string;
+  chats: Summary[];
+  /** Commit is the one that the comment describes. It is null if the comment does not say which lines the chats wrote. */
+  commit: string | null;
+  warnings: string[];
+}
 
 /** InitializeParams opens a session. */
 export interface InitializeParams {

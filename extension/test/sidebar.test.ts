@@ -95,3 +95,10 @@ test('a problem that every folder reports is shown once', () => {
   const lists = [listWith('unreadableChats'), listWith('unreadableChats'), listWith('noRepository')];
   assert.deepEqual(warningsOf(lists), [problem('unreadableChats')]);
 });
+
+test('a fetched chat names its author, and offers nothing that sends it', () => {
+  const chat = summary({ author: 'dev' });
+  assert.equal(rowDescription(chat, now), 'by dev · 1 turn');
+  assert.equal(standing(chat)[0]?.text, 'By dev, fetched from a pull request');
+  assert.equal(menuFlags(chat, { onBranch: true, localOnly: false }), 'chat');
+});

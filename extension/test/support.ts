@@ -16,6 +16,8 @@ export function summary(fields: Partial<Summary> = {}): Summary {
   return {
     id: 'chat',
     title: 'A chat',
+    agent: 'cursor',
+    author: null,
     source: 'ide',
     createdAt: null,
     updatedAt: null,

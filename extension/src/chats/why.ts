@@ -39,7 +39,9 @@ export async function why(services: Services): Promise<void> {
   const choices = [{ chatId: writer.chatId, turnId: writer.turnId, selected: true }];
   const attachTo = (folder: string) => AttachPanel.show(services, { folder, choices });
   const attach =
-    listing && !listing.localOnly ? [{ title: 'Attach This Turn', run: () => attachTo(listing.folder) }] : [];
+    listing && !listing.localOnly && writer.author === null
+      ? [{ title: 'Attach This Turn', run: () => attachTo(listing.folder) }]
+      : [];
   inform(describeWriter(line, writer), ...attach);
 }
 

@@ -29,6 +29,7 @@ export function attachmentsOf({ attached, alsoAttached }: Summary): Attached[] {
 export function rowDescription(chat: Summary, now: Date): string {
   const { sync } = chat;
   return dotted(
+    chat.author && `by ${chat.author}`,
     chat.updatedAt && age(chat.updatedAt, now).short,
     count(chat.turnCount, 'turn'),
     linesChanged(chat),
@@ -61,6 +62,7 @@ export interface Fact {
 export function standing(chat: Summary): Fact[] {
   const { sync } = chat;
   const facts = [
+    chat.author !== null && { icon: 'account', text: `By ${chat.author}, fetched from a pull request` },
     chat.running && { icon: 'pulse', text: 'Running now' },
     chat.source === 'cli' && { icon: 'terminal', text: 'From the Cursor CLI' },
     chat.archived && { icon: 'archive', text: 'Archived in Cursor' },
@@ -98,6 +100,9 @@ function syncFact({ state, reason }: SyncStatus): Fact {
 
 /** The words that the menus of package.json look for in a chat's row. */
 export function menuFlags(chat: Summary, place: { onBranch: boolean; localOnly: boolean }): string {
+  if (chat.author !== null) {
+    return 'chat';
+  }
   const state = chat.sync?.state;
   const flags = [
     'chat',

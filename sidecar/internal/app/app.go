@@ -16,6 +16,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/opiksync"
 	"backstory/sidecar/internal/outbound"
+	"backstory/sidecar/internal/review"
 	"backstory/sidecar/internal/usage"
 )
 
@@ -25,6 +26,7 @@ type App struct {
 	*browse.Browser
 	*doctor.Examiner
 	*opiksync.Syncer
+	*review.Reviewer
 	*usage.Reporter
 
 	config   Config

@@ -19,12 +19,18 @@ func (a *App) forgeOptions() forge.Options {
 	}
 }
 
-func (a *App) findPull(ctx context.Context, query forge.Query) (_ *forge.PullRequest, err error) {
+func (a *App) forges() (_ *forge.Client, err error) {
 	options := a.forgeOptions()
-	if options.HTTP, err = a.httpClient(); err != nil {
+	options.HTTP, err = a.httpClient()
+	return forge.New(options), err
+}
+
+func (a *App) findPull(ctx context.Context, query forge.Query) (*forge.PullRequest, error) {
+	forges, err := a.forges()
+	if err != nil {
 		return nil, err
 	}
-	return forge.New(options).Find(ctx, query)
+	return forges.Find(ctx, query)
 }
 
 func (a *App) ghToken(ctx context.Context, host string) string {

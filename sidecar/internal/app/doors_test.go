@@ -68,11 +68,12 @@ func (d *doors) synced(params protocol.SyncParams) string {
 func (d *doors) sent() map[string]string {
 	preview, err := d.app.DryRunAttach(d.t.Context(), protocol.AttachParams{Folder: d.Repo.Root, Mode: protocol.ModeFull})
 	return map[string]string{
-		"attach":       cursortest.JSON(preview.Comments) + fmt.Sprint(err),
-		"sync":         d.synced(protocol.SyncParams{All: true}),
-		"list_chats":   recalled(d, (*recall.Recall).List, recall.ListParams{All: true}),
-		"search_chats": recalled(d, (*recall.Recall).Search, recall.SearchParams{Query: "levy"}),
-		"why":          recalled(d, (*recall.Recall).Why, recall.WhyParams{File: "levy.go", Line: 1, EndLine: 4}),
+		"attach":        cursortest.JSON(preview.Comments) + fmt.Sprint(err),
+		"sync":          d.synced(protocol.SyncParams{All: true}),
+		"list_chats":    recalled(d, (*recall.Recall).List, recall.ListParams{All: true}),
+		"search_chats":  recalled(d, (*recall.Recall).Search, recall.SearchParams{Query: "levy"}),
+		"resume_branch": recalled(d, (*recall.Recall).Resume, recall.ResumeParams{}),
+		"why":           recalled(d, (*recall.Recall).Why, recall.WhyParams{File: "levy.go", Line: 1, EndLine: 4}),
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"backstory/sidecar/internal/opiksync"
 	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/recall"
+	"backstory/sidecar/internal/review"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor"
 	"backstory/sidecar/internal/usage"
@@ -49,20 +50,21 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 		Now: config.Now, Warn: a.warn, Progress: progress(protocol.TaskSync), Notify: editor.ChatsChanged, InWindow: state.IsWatching,
 	}
 	a.Attacher = &attach.Attacher{
-		Store: x, Links: x.Links, Catalog: chats, Opik: a.Syncer, Gate: a.gate, OpenGit: links.Git, FileWriters: links.FileWriters, FindPull: a.findPull,
-		Access: a.access, Locate: links.Locate, BranchName: links.BranchName, AIShares: agents.AIShares, Now: config.Now, Notify: editor.ChatsChanged,
+		Store: x, Links: x.Links, Catalog: chats, Opik: a.Syncer, Gate: a.gate, OpenGit: links.Git, Account: links.Account, FindPull: a.findPull,
+		Access: a.access, Locate: links.Locate, BranchName: links.BranchName, Now: config.Now, Notify: editor.ChatsChanged,
 	}
+	quiet := *chats
+	quiet.Warn = func(protocol.Problem) {} // warnings name paths, and a reviewer needs no store
+	a.Reviewer = &review.Reviewer{Store: x, Catalog: &quiet, Linker: links, Forges: a.forges, Notify: editor.ChatsChanged}
 	a.Browser = &browse.Browser{
-		Store: x, Catalog: chats, Window: state, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached,
+		Store: x, Catalog: chats, Window: state, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached, FetchBehind: a.Reviewer.FetchBehind,
 		Gate: a.gate, ReadRemote: editor.ReadFile, Notify: editor.ChatsChanged,
 	}
 	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: chats, Fates: links.Fates, Now: config.Now}
-	quiet := *chats
-	quiet.Warn = func(protocol.Problem) {} // warnings name paths
 	a.Examiner = &doctor.Examiner{Store: x, Catalog: &quiet, Gate: a.gate, Version: config.Version, ReaderVersion: cursor.ReaderVersion}
 	return a, nil
 }
 
 func (a *App) newRecall() *recall.Recall {
-	return &recall.Recall{Store: a.index, Links: a.index.Links, Catalog: a.catalog, Gate: a.gate, Writers: a.Why}
+	return &recall.Recall{Store: a.index, Links: a.index.Links, Catalog: a.catalog, Gate: a.gate, OpenGit: a.catalog.Linker.Git, Writers: a.Why}
 }

@@ -66,7 +66,7 @@ func TestAnAttacherAlonePostsTheBranchsTurnsThroughItsGate(t *testing.T) {
 			apptest.Must(t, err)
 			return gitlink.Open(ctx, checkout, gitlink.Options{})
 		},
-		FileWriters: linker.New(x, linker.Options{}).FileWriters, AIShares: source.Readers{}.AIShares, Now: time.Now, Notify: func() {},
+		Account: linker.New(x, linker.Options{}).Account, Now: time.Now, Notify: func() {},
 		Access: func(context.Context) any { return nil },
 	}
 

@@ -47,14 +47,13 @@ type Attacher struct {
 	}
 	Gate *outbound.Gate
 	// Access stands for the tokens and settings that a comment would be posted with. It is only ever compared.
-	Access      func(context.Context) any
-	Locate      func(context.Context, location.Location) (*linker.Workspace, error)
-	BranchName  func(ctx context.Context, w *linker.Workspace, id int64) (string, error)
-	OpenGit     func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
-	FileWriters func(ctx context.Context, w *linker.Workspace, git *gitlink.Repo, commits []string) (map[string][]linker.TurnID, error)
-	FindPull    func(context.Context, forge.Query) (*forge.PullRequest, error)
-	AIShares    func(ctx context.Context, commits []string) map[string]float64
-	Now         func() time.Time
+	Access     func(context.Context) any
+	Locate     func(context.Context, location.Location) (*linker.Workspace, error)
+	BranchName func(ctx context.Context, w *linker.Workspace, id int64) (string, error)
+	OpenGit    func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
+	Account    func(context.Context, *linker.Workspace, *gitlink.Repo, linker.Proposal) ([]linker.FileAccount, error)
+	FindPull   func(context.Context, forge.Query) (*forge.PullRequest, error)
+	Now        func() time.Time
 	// Notify says that lists may have changed.
 	Notify func()
 

@@ -64,7 +64,7 @@ func TestTheBadgeIsStaleOnlyForTurnsThatWouldBePosted(t *testing.T) {
 func TestNamingAChatAddsItEvenWhenAllDataIsLost(t *testing.T) {
 	w := newAttachWorld(t)
 	elsewhere := w.Cursor.Chat("Elsewhere", "").Turn("Research the rates")
-	tips, third := w.Chat("Tips").Turn("Add tips"), w.Chat("Third").Turn("Never named")
+	tips, third := w.ask("Tips", "Add tips"), w.ask("Third", "Never named")
 	w.attach(w.tax.ID[:8], elsewhere.ID)
 	w.loseAllData()
 	w.attach(tips.ID)
@@ -75,7 +75,7 @@ func TestNamingAChatAddsItEvenWhenAllDataIsLost(t *testing.T) {
 func TestChoicesOutliveAMissingPullRequest(t *testing.T) {
 	t.Parallel()
 	w := newTaxBranch(t).withRemote(protocol.ForgeGitHub, false)
-	private := w.Chat("Private").Turn("About my raise")
+	private := w.ask("Private", "About my raise")
 	w.preview(protocol.AttachParams{})
 	preview := w.preview(protocol.AttachParams{Mode: protocol.ModeFull, Choices: []protocol.Choice{{ChatID: private.ID}}})
 	w.says(previewedBodies(preview), "Charge tax")
@@ -115,7 +115,7 @@ func TestChatsThatReadTheBranchsFilesAreOfferedUnticked(t *testing.T) {
 
 func TestARemovedChatIsAttachedOnlyByName(t *testing.T) {
 	w := newAttachWorld(t)
-	gone := w.Chat("Gone").Turn("Deleted in Cursor")
+	gone := w.ask("Gone", "Deleted in Cursor")
 	w.List(w.app)
 	gone.Delete()
 	w.attach()
@@ -156,16 +156,14 @@ func TestTheFileTableIsAgainstThePullRequestsBase(t *testing.T) {
 	w.Repo.Git("update-ref", "refs/remotes/origin/tax", "tax")
 	w.Repo.Git("switch", "-c", "tips", "--track", "origin/tax")
 	w.Chat("Tips").Turn("Add tips", apptest.Edit(w.Repo, "tip.go", apptest.Code("tip")...))
-	byAI := w.Repo.Commit("Add tips")
+	w.Repo.Commit("Add tips")
 	w.Repo.Append("by-hand.txt", "one")
-	byHand := w.Repo.Commit("Add a note")
-	w.Cursor.Tracking(fmt.Sprintf(`CREATE TABLE scored_commits (commitHash, branchName, v2AiPercentage);
-		INSERT INTO scored_commits VALUES ('%s', 'tips', 100), ('%s', 'tips', 0)`, byAI, byHand))
+	w.Repo.Commit("Add a note")
 	w.withPull()
 	apptest.Equal(t, w.preview(protocol.AttachParams{}).Problem.Kind, protocol.ProblemNoPullRequest) // the one of tax is its base's
 	w.forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "tips", Base: "tax"})
 	apptest.Equal(t, w.attach().PullRequest.Number, 2)
-	w.shows("| `tip.go` | +4 | **1** Add tips |", "`by-hand.txt`", "!tax.go", "**80%**")
+	w.shows("wrote 4 of 5 added lines", "| +4 | 4\u00a0of\u00a04 | **1** Add tips |", "`by-hand.txt`", "!tax.go")
 }
 
 func TestABranchPushedUnderAnotherName(t *testing.T) {
@@ -233,7 +231,7 @@ func TestAChatOfALocalOnlyRepositoryCannotBeNamed(t *testing.T) {
 
 func TestACommentDeletedByHandKeepsItsChoices(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	w.attach(w.tax.ID)
 	w.forge.DeleteComments(forgetest.Me)
 	preview := w.preview(protocol.AttachParams{IDs: []string{tips.ID}})
@@ -245,7 +243,7 @@ func TestACommentDeletedByHandKeepsItsChoices(t *testing.T) {
 
 func TestCommandsAtOnceLeaveOneCommentWithEveryChat(t *testing.T) {
 	w := newAttachWorld(t)
-	ids := []string{w.tax.ID, w.Chat("Tips").Turn("Add tips").ID, w.Chat("Fees").Turn("Add fees").ID}
+	ids := []string{w.tax.ID, w.ask("Tips", "Add tips").ID, w.ask("Fees", "Add fees").ID}
 	var previewed, done sync.WaitGroup
 	previewed.Add(len(ids))
 	for _, id := range ids {
@@ -299,7 +297,7 @@ func TestASecretLabelledInWhatStaysBehindIsHidden(t *testing.T) {
 
 func TestLinkModeSyncsARemovedChatOnlyByName(t *testing.T) {
 	w := newAttachWorld(t)
-	gone := w.Chat("Gone").Turn("Deleted in Cursor")
+	gone := w.ask("Gone", "Deleted in Cursor")
 	w.attach()
 	gone.Delete()
 	opik := opiktest.ForTest(t, opiktest.Options{})
@@ -319,7 +317,7 @@ func TestASubagentThatNoCallNamesGoesWithTheTurnThatWasRunning(t *testing.T) {
 	w.tax.Subagent("Pay").Turn("List the salaries")
 	w.Repo.Git("switch", "tax")
 	w.attach()
-	w.shows("wrote in 2 of 2", "go vet", "!salaries")
+	w.shows("wrote 8 of 8 added lines", "go vet", "!salaries")
 	w.attachWith(protocol.AttachParams{Mode: protocol.ModeFull})
 	w.shows("List the rates", "!salaries")
 }

@@ -14,7 +14,7 @@ const mostBaseCommits = 5000
 // markMergedTurns finds the turns whose work the pull request's base already holds, as it is or in a copy.
 func (d *draft) markMergedTurns(ctx context.Context) {
 	// With no commit of its own the branch is the base, and nothing tells earlier work from this.
-	if len(d.changes.commits) == 0 {
+	if len(d.changes.Commits) == 0 {
 		return
 	}
 	ancestry := d.git.NewAncestry(mostBaseCommits)

@@ -85,7 +85,7 @@ func TestAnEditThatIsSplitBetweenTheBaseAndTheBranchStaysIn(t *testing.T) {
 	w.says(previewedBodies(w.preview(protocol.AttachParams{})), "Write both")
 	w.Repo.Commit("Tail")
 	w.attach()
-	w.shows("| `a.go` | +4 | **1** Write both |")
+	w.shows("wrote 4 of 4 added lines", "**1** Write both |")
 }
 
 func TestAMergedChatIsOfferedUntickedAndPostedByName(t *testing.T) {
@@ -123,7 +123,8 @@ func TestTheFileTableNamesTheTurnsWhoseEditsLanded(t *testing.T) {
 	c.Turn("Add tips", w.writes("tip")).Turn("Add fees", w.writes("fee"))
 	w.gits("add -A; commit -m Work; mv fee.go levy.go; commit -m Rename")
 	w.attach()
-	w.shows("| `tip.go` | +4 | **2** Add tips |", "| `levy.go` | +4 | **3** Add fees |")
+	w.says([]string{w.rowOf("tip.go")}, "| +4 |", "| **2** Add tips |")
+	w.says([]string{w.rowOf("levy.go")}, "| +4 |", "| **3** Add fees |")
 }
 
 func TestAMergedChatThatIsLinkedByHandIsPosted(t *testing.T) {

@@ -2,11 +2,12 @@ package attach
 
 import (
 	"slices"
+	"time"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/link"
 )
 
 // candidate is a chat that may go on a pull request.
@@ -23,11 +24,16 @@ type candidate struct {
 	unplaced bool
 	// merged are the turns whose work the pull request's base already holds.
 	merged map[string]bool
+	// idle means that it touched nothing in the repository, while another chat wrote lines of the branch.
+	idle bool
 	// read names a file of the branch that a chat from elsewhere looked at.
 	read string
 }
 
 func newCandidate(family chat.Family) *candidate {
+	for i := range family[0].Turns {
+		family[0].Turns[i].Number = i + 1
+	}
 	return &candidate{Chat: family[0], family: family, postable: family.Only(func(work chat.Work) bool { return !work.Guessed })}
 }
 
@@ -40,6 +46,8 @@ type chooser struct {
 	postedFrom int64
 	// candidates are those of the draft, if there is one.
 	candidates map[string]*candidate
+	// arrivals are as in link.BranchScope.
+	arrivals []time.Time
 }
 
 // apply takes in what a request changes. Applying it twice changes nothing more.
@@ -64,7 +72,7 @@ func (c *chooser) takesByRule(of *candidate) bool {
 		leftTheBranch := of.link == nil && of.posted != nil && c.postedFrom == c.branchID
 		return !c.WholeBranch || !leftTheBranch
 	}
-	return c.WholeBranch && of.link != nil && !of.needsNaming() && (!of.isMerged(c.branchID) || of.isLinkedByHand())
+	return c.WholeBranch && of.link != nil && !of.needsNaming() && (!of.isMerged(c.branchID) && !of.idle || of.isLinkedByHand())
 }
 
 // turns says of each turn whether it goes with its chat.
@@ -107,25 +115,13 @@ func (c *chooser) untickedInAnother(copied chat.Turn) bool {
 	return false
 }
 
-// branchTurns takes the turns that ran on the branch, wrote in it or have no known branch, and the planning:
-// edit-free turns on the default branch that lead straight to a turn that wrote in it. Merged work stays out, unless the
-// user asks for a chat that has no other.
+// branchTurns leaves merged work out, unless the user asks for a chat that has no other.
 func (c *chooser) branchTurns(of *candidate) []bool {
-	taken := make([]bool, len(of.Turns))
-	leadsToWriting, wantsMerged := false, (c.Chats[of.ID].Ticked() || of.isLinkedByHand()) && of.isMerged(c.branchID)
-	for i, work := range slices.Backward(of.postable.Work()) {
-		turn := work.Turn()
-		if of.merged[turn.ID] && !wantsMerged {
-			leadsToWriting = false
-			continue
-		}
-		ranHere, edits := turn.Links.BranchID == c.branchID, blame.HasEdits(work)
-		wroteHere := slices.Contains(turn.Links.WroteIn, c.branchID) || ranHere && edits
-		plans := leadsToWriting && !edits && turn.Links.Branch != "" && turn.Links.Branch == c.defaultBranch
-		taken[i] = ranHere || wroteHere || plans || turn.Links.Branch == ""
-		leadsToWriting = wroteHere || plans
+	scope := link.BranchScope{ID: c.branchID, Default: c.defaultBranch, Merged: of.merged, Arrivals: c.arrivals}
+	if (c.Chats[of.ID].Ticked() || of.isLinkedByHand()) && of.isMerged(c.branchID) {
+		scope.Merged = nil
 	}
-	return taken
+	return scope.Turns(of.postable.Work())
 }
 
 // chosenChat is a chat with only the turns to post.
@@ -133,8 +129,6 @@ type chosenChat struct {
 	*chat.Chat
 	// part is that chat and its subagents, and whole the same with nothing left out.
 	part, whole chat.Family
-	// numbers are the turns' places in the whole chat, from 1.
-	numbers []int
 }
 
 // only keeps the chat's turns that are taken, with their subagents'.
@@ -143,16 +137,8 @@ func (c *candidate) only(taken []bool) chosenChat {
 }
 
 func (c *candidate) keeping(keep func(chat.Work) bool) chosenChat {
-	chosen := chosenChat{whole: c.family}
-	chosen.part = c.postable.Only(func(work chat.Work) bool {
-		kept := keep(work)
-		if kept && work.Chat.ID == c.ID {
-			chosen.numbers = append(chosen.numbers, work.Position+1)
-		}
-		return kept
-	})
-	chosen.Chat = chosen.part[0]
-	return chosen
+	part := c.postable.Only(keep)
+	return chosenChat{Chat: part[0], part: part, whole: c.family}
 }
 
 const offeredPromptLength = 120
@@ -180,6 +166,8 @@ func (c *candidate) reason(branchID int64) string {
 		return "It may have run in a local-only repository"
 	case c.isMerged(branchID):
 		return "The pull request's base already holds its work"
+	case c.idle:
+		return "It ran while the branch was checked out, and touched nothing in the repository"
 	case c.link != nil:
 		return c.link.Explanation
 	case c.there:

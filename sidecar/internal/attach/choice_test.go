@@ -61,16 +61,17 @@ func ticks(c *chooser, of *candidate) string {
 func TestWhichTurnsBelongToABranch(t *testing.T) {
 	for turns, want := range map[string]string{
 		"t o ? m":        "x.x.",
-		"me m m mew m":   ".xxx.",
+		"me m m mew m":   ".xxxx",
 		"m tew":          "xx",
 		"m te":           "xx",
 		"m t":            ".x",
-		"m o m oew oe":   "..xx.",
-		"m t tew":        ".xx",
+		"m o m oew oe":   "xxxx.",
+		"m t tew":        "xxx",
+		"m o mew":        "..x",
 		"m mr mew":       "xxx",
 		"m ms mew":       "..x",
 		"m msw":          "xx",
-		"m mew m me mew": "xx..x",
+		"m mew m me mew": "xxx.x",
 	} {
 		c, of := taxChooser(), candidateOf(turns, chat.EvidenceEdits, chat.EvidenceManual)
 		c.WholeBranch = true

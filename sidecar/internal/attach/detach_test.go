@@ -11,13 +11,13 @@ import (
 
 func TestDetachingOneChatPublishesNothingNew(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	subagent := w.tax.Subagent("Helper").Turn("Look up the rates")
 	w.tax.More(cursortest.Task("Delegate", subagent.ID))
 	w.attachWith(protocol.AttachParams{Mode: protocol.ModeFull})
 	subagent.More(cursortest.Say("unseen 1")).Turn("unseen 2")
 	w.tax.With("name", "unseen 3").More(cursortest.Say("unseen 4")).Turn("unseen 5")
-	w.Chat("unseen 6").Turn("unseen 7")
+	w.ask("unseen 6", "unseen 7")
 
 	apptest.Equal(t, w.detach(tips.ID[:8]).ChatIDs, []string{w.tax.ID})
 	w.shows("mode=full", "Tax is charged.", "Look up the rates", "!Add tips", "!unseen")
@@ -30,7 +30,7 @@ func TestDetachingOneChatPublishesNothingNew(t *testing.T) {
 
 func TestDetachLeavesOutATurnThatWasRewritten(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	w.tax.Turn("Round it", cursortest.Say("I will"))
 	w.attach()
 	last := len(w.tax.Bubbles) - 1
@@ -42,7 +42,7 @@ func TestDetachLeavesOutATurnThatWasRewritten(t *testing.T) {
 
 func TestDetachWithoutARecord(t *testing.T) {
 	w := newAttachWorld(t)
-	tips, fees := w.Chat("Tips").Turn("Add tips"), w.Chat("Fees").Turn("Add fees")
+	tips, fees := w.ask("Tips", "Add tips"), w.ask("Fees", "Add fees")
 	w.attach()
 	w.loseAllData()
 	w.detach(tips.ID)
@@ -71,7 +71,7 @@ func TestDetachingTheLastChatDeletesTheComment(t *testing.T) {
 	w := newAttachWorld(t)
 	w.attach()
 	w.failsWith(protocol.ProblemNotFound)(w.tryDetach("nothing"))
-	w.says(w.detach(w.Chat("Tips").Turn("Add tips").ID).Warnings, "did not hold")
+	w.says(w.detach(w.ask("Tips", "Add tips").ID).Warnings, "did not hold")
 	w.shows("Charge tax")
 	w.detach(w.tax.ID)
 	apptest.Equal(t, len(w.bodies()), 0)
@@ -80,7 +80,7 @@ func TestDetachingTheLastChatDeletesTheComment(t *testing.T) {
 
 func TestDetachNeverBringsBackACommentDeletedByHand(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	w.attach()
 	w.forge.DeleteComments(forgetest.Me)
 	w.detach(tips.ID)
@@ -100,7 +100,7 @@ func TestDetachFromAClosedPullRequestOfAnotherBranchWhileLocalOnly(t *testing.T)
 
 func TestAPreviewCannotUndoALaterDetach(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	w.attach()
 	preview := w.preview(protocol.AttachParams{})
 	w.detach(tips.ID)
@@ -110,7 +110,7 @@ func TestAPreviewCannotUndoALaterDetach(t *testing.T) {
 
 func TestADetachWhileACommandIsAskingHolds(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	w.attach()
 	asked := 0
 	_, err := w.Open().Attach(t.Context(), protocol.AttachParams{Folder: w.Repo.Root}, func(protocol.AttachPreview) error {

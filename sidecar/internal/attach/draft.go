@@ -7,14 +7,15 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
-	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/render"
 )
 
@@ -105,7 +106,7 @@ func (a *Attacher) loadBranch(ctx context.Context, d *draft) (err error) {
 
 // findDraftPull looks for the pull request of a number, or else for the branch's.
 func (a *Attacher) findDraftPull(ctx context.Context, d *draft, number int, repo string, closed bool) error {
-	query, err := pullQuery(ctx, d.git, d.workspace)
+	query, err := catalog.PullQuery(ctx, d.git, d.workspace)
 	if err != nil {
 		return fmt.Errorf("cannot read the repository's remotes: %w", err)
 	}
@@ -129,68 +130,25 @@ func (a *Attacher) loadRecord(ctx context.Context, d *draft, on *protocol.PullRe
 }
 
 func (d *draft) loadChanges(ctx context.Context) {
+	if d.pull != nil && d.tip == "HEAD" && (d.otherBranch || d.workspace.Branch == "") {
+		d.tip = d.tipOfPull(ctx)
+	}
 	var err error
 	if d.changes, err = changesAgainstBase(ctx, d.git, d.workspace, d.pull, d.tip); err != nil && !d.workspace.Root.IsRemote() && d.pull != nil {
 		d.warn("The diff against %s could not be read (%v), so the table lists the chats' own edits; `git fetch` may help.", d.pull.BaseBranch, err)
 	}
+	d.markMergedTurns(ctx)
+	if d.chooser.arrivals = linker.Arrivals(ctx, d.git, d.workspace.Branch); len(d.chooser.arrivals) == 0 {
+		d.chooser.arrivals = lists.Map(d.changes.Commits, func(c gitlink.Commit) time.Time { return c.AuthorTime })
+	}
 }
 
-// compose redacts and renders the chosen chats. With none, there is no comment.
-func (a *Attacher) compose(ctx context.Context, d *draft, chosen []chosenChat, mode protocol.AttachMode, opikLinks bool) error {
-	d.next, d.comments = recordOf(chosen), nil
-	d.next.BranchID, d.next.Mode, d.next.OpikLinks = d.branchID, mode, opikLinks
-	if len(chosen) == 0 {
-		return nil
-	}
-	roots := slices.Concat([]string{string(d.workspace.Root)}, lists.Map(chosen, func(c chosenChat) string { return c.Links.Repo }))
-	gate := a.Gate.ForBatch(ctx)
-	_, paths, err := gate.Release(ctx, outbound.Request{Texts: d.changes.paths(), Roots: roots})
-	if err != nil {
-		return err
-	}
-	writers, err := a.FileWriters(ctx, d.workspace, d.git, d.changes.hashes())
-	if err != nil {
-		return err
-	}
-	d.attachment = render.Attachment{Mode: mode, AIShare: a.aiShare(ctx, d.git, d.changes.commits), Files: d.fileTable(paths, writers)}
-	mayPost := d.postableDiffs(ctx, chosen, mode)
-	for _, c := range chosen {
-		released, _, err := gate.Release(ctx, outbound.Request{
-			Family: c.whole, Part: d.files.withDiffs(c.part, mayPost), Asked: d.chooser.asked(d.candidates[c.ID]), Roots: roots,
-		})
-		if err != nil {
-			return err
-		}
-		d.attachment.Chats = append(d.attachment.Chats, render.AttachedChat{Chat: released, TurnNumbers: c.numbers})
-	}
-	if opikLinks {
-		if err := a.addOpikLinksIfQuick(ctx, d); err != nil {
-			d.warn("Links to Opik are left out: %v", err)
+// tipOfPull is the pull request's own last commit, as far as git has it here.
+func (d *draft) tipOfPull(ctx context.Context) string {
+	for _, revision := range []string{d.pull.HeadCommit, "refs/heads/" + d.pull.HeadBranch} {
+		if _, err := d.git.Commit(ctx, revision); err == nil && revision != "refs/heads/"+d.pull.BaseBranch {
+			return revision
 		}
 	}
-	d.comments, err = render.Comments(d.attachment)
-	return err
-}
-
-// postableDiffs allows the files of this repository that git does not ignore. Where git cannot say, full mode
-// gets none; the others keep them, since they show only how many lines a diff has.
-func (d *draft) postableDiffs(ctx context.Context, chosen []chosenChat, mode protocol.AttachMode) func(name string) bool {
-	ignored, err := d.git.Ignored(ctx, d.files.diffed(chosen))
-	withheld := err != nil && mode == protocol.ModeFull
-	if withheld {
-		d.warn("Diffs are left out, because git could not tell which files are ignored (%v).", err)
-	}
-	return func(name string) bool { return !withheld && name != "" && !ignored[name] }
-}
-
-// fileTable is given the released paths of the branch's files.
-func (d *draft) fileTable(paths []outbound.Text, writers map[string][]linker.TurnID) []render.ChangedFile {
-	table := make([]render.ChangedFile, len(d.changes.files))
-	for i, change := range d.changes.files {
-		table[i] = render.ChangedFile{Path: paths[i], Added: len(change.Added), Removed: len(change.Removed)}
-		for _, turn := range writers[change.Path] {
-			table[i].Writers = append(table[i].Writers, render.Writer{ChatID: turn.Chat, TurnID: turn.Turn})
-		}
-	}
-	return table
+	return d.tip
 }

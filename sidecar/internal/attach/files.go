@@ -3,6 +3,7 @@ package attach
 import (
 	"cmp"
 	"os"
+	pathpkg "path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,6 +46,27 @@ func (f *repoFiles) name(c *chat.Chat, path string) string {
 		}
 	}
 	return ""
+}
+
+// folder is as in check.Evidence. One that cannot be placed, such as a variable, is taken to be inside.
+func (f *repoFiles) folder(c *chat.Chat, typed string) (fromRoot string, inside bool) {
+	spellings := []string{typed}
+	if rest, fromHome := strings.CutPrefix(typed, "~"); fromHome {
+		spellings = nil
+		for home := range f.root.Upward() {
+			spellings = append(spellings, string(home)+rest)
+		}
+		spellings = spellings[1:]
+	} else if _, place := locateInChat(c, typed); place == "" || strings.HasPrefix(typed, "$") {
+		return typed, true
+	}
+	for _, spelling := range spellings {
+		// The root has no name of its own.
+		if name := f.name(c, spelling+"/file"); name != "" {
+			return pathpkg.Dir(name), true
+		}
+	}
+	return "", false
 }
 
 // nameOnDisk is undecided for a file that leads into no checkout of this machine.

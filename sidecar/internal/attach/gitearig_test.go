@@ -180,6 +180,18 @@ func (g *giteaServer) call(token, call string, body map[string]any) gjson.Result
 	return gjson.Result{Type: gjson.JSON, Raw: string(reply)}
 }
 
+// page is what a visitor gets.
+func (g *giteaServer) page(url string) string {
+	request, err := http.NewRequestWithContext(g.t.Context(), http.MethodGet, url, nil)
+	apptest.Must(g.t, err)
+	response, err := http.DefaultClient.Do(request)
+	apptest.Must(g.t, err)
+	defer response.Body.Close()
+	html, err := io.ReadAll(response.Body)
+	apptest.Must(g.t, err)
+	return string(html)
+}
+
 // screenshot saves a page under dist/screenshots.
 func (g *giteaServer) screenshot(t *testing.T, url, name string) {
 	browser, err := exec.LookPath("chromium")

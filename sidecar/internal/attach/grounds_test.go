@@ -95,7 +95,7 @@ func TestAPreviewIsVoidOnceWhatItRestsOnChanges(t *testing.T) {
 
 func TestNewTurnsAndOtherPreviewsVoidNothing(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	preview := w.preview(protocol.AttachParams{IDs: []string{tips.ID}, Mode: protocol.ModeFull})
 	tips.Turn("More")
 	w.forge.AddComment("acme/app", 1, forgetest.Someone, "Looks good")

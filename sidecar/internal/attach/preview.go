@@ -36,7 +36,7 @@ func (a *Attacher) PreviewAttach(ctx context.Context, params protocol.AttachPara
 			d.shownTicked = append(d.shownTicked, offered.ID)
 		}
 	}
-	d.candidates, d.chooser.candidates, d.changes = nil, nil, branchChanges{} // large, and not needed to post
+	d.candidates, d.chooser.candidates, d.chooser.arrivals, d.changes = nil, nil, nil, branchChanges{} // large, and not needed to post
 	preview.ID = a.previews.keep(d)
 	return preview, nil
 }
@@ -109,7 +109,7 @@ func (a *Attacher) newDraft(ctx context.Context, params protocol.AttachParams) (
 		return nil, err
 	}
 	d.loadChanges(ctx)
-	d.markMergedTurns(ctx)
+	d.markIdleChats()
 	d.chooser.apply(d.request, d.candidates)
 	chosen := d.chosen()
 	if err := a.noteGrounds(ctx, d, chosen); err != nil {
@@ -201,7 +201,11 @@ func (d *draft) addWarnings() {
 		return
 	}
 	if d.otherBranch {
-		d.warn("#%d is for the branch %s, and you are on %s, whose chats and changes these are.", d.pull.Number, d.pull.HeadBranch, d.workspace.Branch)
+		d.warn("#%d is for the branch %s, and you are on %s, whose chats these are.", d.pull.Number, d.pull.HeadBranch, d.workspace.Branch)
+	}
+	if d.mode() != protocol.ModeLink && d.attachment.Commit != "" && d.pull.HeadCommit != "" && d.pull.HeadCommit != d.attachment.Commit {
+		d.warn("The comment describes the commit %.7s, and the pull request is at %.7s; push or pull, so that reviewers see the same lines.",
+			d.attachment.Commit, d.pull.HeadCommit)
 	}
 	if d.pull.Public {
 		d.warnings = slices.Insert(d.warnings, 0, d.pull.Repo+" is public, and posting cannot be undone: mail and the comment's edit history keep whatever is posted.")

@@ -121,7 +121,8 @@ func (a *Attacher) hasNewerTurns(ctx context.Context, c *chooser, row protocol.S
 	}
 	links, err := a.Links.ChatLinks(ctx, []string{row.ID})
 	outline := &chat.Chat{ID: row.ID, Removed: row.Removed, Turns: lists.Map(turns, func(turn index.TurnRow) chat.Turn {
-		return chat.Turn{ID: turn.ID, Removed: turn.Removed, Links: turnLinks[turn.ID]}
+		edits := lists.Map(turn.Files, func(index.EditedFile) chat.Step { return chat.Step{Tool: &chat.Tool{Kind: chat.ToolEdit}} })
+		return chat.Turn{ID: turn.ID, Removed: turn.Removed, Links: turnLinks[turn.ID], Steps: edits}
 	})}
 	of := newCandidate(chat.Family{outline})
 	of.link, of.there, of.posted = linkTo(links[row.ID], c.branchID), true, &posted

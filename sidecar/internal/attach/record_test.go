@@ -18,7 +18,7 @@ func (w *attachWorld) listOf(branch string) protocol.ListResult {
 func TestAChatFromElsewhereHasItsBadgeInItsOwnRow(t *testing.T) {
 	w := newAttachWorld(t)
 	w.Repo.Git("switch", "main")
-	onMain := w.Chat("On main").Turn("Explain the cart")
+	onMain := w.ask("On main", "Explain the cart")
 	w.Repo.Git("switch", "tax")
 	loose := w.Cursor.Chat("Loose", "").Turn("Research the rates")
 	url := *w.attach(onMain.ID, loose.ID).URL
@@ -44,14 +44,14 @@ func TestAChatOnTwoPullRequestsShowsBoth(t *testing.T) {
 
 func TestADetachFromAnotherBranchsPullRequestIsThatBranchs(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	w.attach()
 	w.Repo.Git("switch", "-c", "salaries", "main")
 	w.Repo.Append("salaries.go", "not previewed")
 	w.Repo.Commit("Add salaries")
 	_, err := w.app.Detach(t.Context(), protocol.DetachParams{Folder: w.Repo.Root, IDs: []string{tips.ID}, PullRequest: 1})
 	apptest.Must(t, err)
-	w.shows("| `tax.go` | +4 |", "!salaries", "!Add tips")
+	w.shows("wrote 4 of 4 added lines", "!salaries", "!Add tips")
 	w.Repo.Git("switch", "tax")
 	w.attach()
 	w.shows("!Add tips")

@@ -65,7 +65,7 @@ func TestACancelledPreviewStillSavesWhatItUnticks(t *testing.T) {
 
 func TestASlowRequestDoesNotUndoALaterTick(t *testing.T) {
 	w := newAttachWorld(t)
-	tips := w.Chat("Tips").Turn("Add tips")
+	tips := w.ask("Tips", "Add tips")
 	untickDuring := func(call, id string) {
 		w.forge.Fail(forgetest.Fault{Match: call, Before: func() { w.choose(protocol.AttachPreview{}, protocol.Choice{ChatID: id}) }})
 	}
@@ -100,7 +100,7 @@ func TestATurnHeldBackStaysOff(t *testing.T) {
 func TestATurnTickedWithNoPreviewJoinsThoseInTheComment(t *testing.T) {
 	w := newAttachWorld(t)
 	w.tax.Turn("Round it")
-	tips := w.Chat("Tips").Turn("Think about tips").Turn("Add tips")
+	tips := w.ask("Tips", "Think about tips").Turn("Add tips")
 	w.attachWith(protocol.AttachParams{IDs: []string{w.tax.ID}, Choices: w.turnTicks(false, 1)})
 	w.choose(protocol.AttachPreview{}, append(w.turnTicks(true, 1), protocol.Choice{ChatID: tips.ID, TurnID: tips.TurnIDs()[1], Selected: true})...)
 	w.attachWith(protocol.AttachParams{TickedOnly: true})

@@ -3,6 +3,7 @@ package attach_test
 import (
 	"maps"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,6 +52,11 @@ func newAttachWorld(t *testing.T) *attachWorld {
 	return newTaxBranch(t).withRemote(protocol.ForgeGitHub, false).withPull()
 }
 
+// ask starts a chat that looks at the repository, and so is about the branch though it writes nothing.
+func (w *attachWorld) ask(title, prompt string) *cursortest.Chat {
+	return w.Chat(title).Turn(prompt, cursortest.Read(w.Repo.Path("README.md"), "Hello"))
+}
+
 func (w *attachWorld) preview(params protocol.AttachParams) protocol.AttachPreview {
 	w.t.Helper()
 	params.Folder = w.Repo.Root
@@ -94,22 +100,21 @@ func (w *attachWorld) loseAllData() {
 
 func (w *attachWorld) bodies() []string { return w.forge.Bodies(forgetest.Me) }
 
-// shows checks that there is one comment, as says does.
+// shows checks that there is one comment, as apptest.Says does.
 func (w *attachWorld) shows(phrases ...string) {
 	w.t.Helper()
 	apptest.Equal(w.t, len(w.bodies()), 1)
 	w.says(w.bodies(), phrases...)
 }
 
-// says checks that texts hold each phrase, or lack it if it starts with !.
+// rowOf is a file's row in the comment's table.
+func (w *attachWorld) rowOf(file string) string {
+	return regexp.MustCompile("(?m)^\\| \\[`" + regexp.QuoteMeta(file) + "`.*").FindString(w.bodies()[0])
+}
+
 func (w *attachWorld) says(texts []string, phrases ...string) {
 	w.t.Helper()
-	text := strings.Join(texts, "\n")
-	for _, phrase := range phrases {
-		if phrase, unwanted := strings.CutPrefix(phrase, "!"); strings.Contains(text, phrase) == unwanted {
-			w.t.Fatalf("unwanted=%t: %q in\n%s", unwanted, phrase, text)
-		}
-	}
+	apptest.Says(w.t, strings.Join(texts, "\n"), phrases...)
 }
 
 func (w *attachWorld) failsWith(kind protocol.ProblemKind) func(protocol.AttachResult, error) protocol.Problem {

@@ -56,6 +56,15 @@ func (c *Change) credit(landings []Landing) {
 	}
 }
 
+// CreditAll gives every line that is still nobody's to one edit.
+func (c *Change) CreditAll(edit int64) {
+	for line := range c.Origins {
+		if !c.isKnown(line) {
+			c.Origins[line].Edit = edit
+		}
+	}
+}
+
 func (c *Change) isKnown(line int) bool { return c.Origins[line].known() }
 
 // HasStrangers reports whether enough lines are still nobody's to be worth looking for in other files.

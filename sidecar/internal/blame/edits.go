@@ -85,3 +85,17 @@ func HasEdits(work chat.Work) bool {
 		return len(each.Turn().Edits()) > 0 || slices.ContainsFunc(EditsOf(each.Turn()), func(edit Edit) bool { return edit.ID != 0 })
 	})
 }
+
+// PathsChangedBy lists the files that a step changed, also where its lines are not known.
+func PathsChangedBy(step chat.Step) (paths []string) {
+	switch tool := step.Tool; {
+	case tool == nil:
+	case tool.Applied():
+		paths = append(paths, tool.Path)
+	case tool.Ran():
+		for _, edit := range EditsOf(&chat.Turn{Steps: []chat.Step{step}}) {
+			paths = append(paths, edit.Path)
+		}
+	}
+	return paths
+}

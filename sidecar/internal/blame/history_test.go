@@ -44,6 +44,8 @@ func versionAt(number int) blame.Version {
 
 func (h *history) Known(v blame.Version) ([]blame.Credit, bool) { return nil, v.At == 0 }
 
+func (h *history) Told(blame.Version) []blame.Credit { return nil }
+
 func (h *history) Unchanged(v blame.Version) (blame.Version, bool) {
 	return versionAt(int(v.At) - 1), h.versions[v.At] == h.versions[v.At-1]
 }

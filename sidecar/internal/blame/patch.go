@@ -46,7 +46,8 @@ const recursiveDeletion = "recursive\n"
 // NewPatch reads a unified diff of one file. An empty one deletes the file.
 func NewPatch(diff string) *Patch {
 	p := &Patch{deletesFile: diff == "" || diff == recursiveDeletion, recursive: diff == recursiveDeletion}
-	var removed, added Text
+	var removed Text
+	added := make(Text, 0, strings.Count(diff, "\n+"))
 	for each := range strings.Lines(diff) {
 		switch marker := each[0]; {
 		case strings.HasPrefix(each, "@@"):
@@ -106,5 +107,5 @@ func (p *Patch) addChange(removed, added *Text) {
 		next++
 	}
 	removeUpTo(len(*removed))
-	*removed, *added = nil, nil
+	*removed, *added = (*removed)[:0], (*added)[:0]
 }

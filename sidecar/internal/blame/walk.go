@@ -20,6 +20,8 @@ type History interface {
 	Known(Version) ([]Credit, bool)
 	// Unchanged returns the version of a parent that has the very same file.
 	Unchanged(Version) (Version, bool)
+	// Told returns the credits that a pull request's author gave to a version, which come before any other.
+	Told(Version) []Credit
 	// Step compares a version with its parents, of which a merge has several. Only the origins of some lines matter, and
 	// of equally good ones the first.
 	Step(version Version, lines []int) []Step
@@ -82,6 +84,14 @@ func (w *walk) visit(version Version, suspects []suspect) {
 	if parent, unchanged := w.Unchanged(version); unchanged {
 		w.wait(parent, suspects)
 		return
+	}
+	if told := w.Told(version); len(told) > 0 {
+		if suspects = slices.DeleteFunc(suspects, func(s suspect) bool {
+			w.credits[s.asked] = creditAt(told, s.line, s.changed)
+			return w.credits[s.asked].Edit != 0
+		}); len(suspects) == 0 {
+			return
+		}
 	}
 	steps := w.Step(version, lists.Map(suspects, func(s suspect) int { return s.line }))
 	last, start, end := Version{}, 0, 0

@@ -5,9 +5,12 @@ package browse
 import (
 	"context"
 
+	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/outbound"
 )
@@ -28,6 +31,7 @@ type Browser struct {
 		MarkSynced(ctx context.Context, rows []protocol.Summary) error
 	}
 	MarkAttached func(ctx context.Context, branchID int64, rows []protocol.Summary) (pull *protocol.PullRequest, hasComment bool, err error)
+	FetchBehind  func(context.Context, *linker.Workspace, *gitlink.Repo, linker.FileVersion, blame.Run) (warnings []string, err error)
 	Gate         *outbound.Gate
 	ReadRemote   func(context.Context, location.Location) ([]byte, error)
 	// Notify says that lists may have changed.

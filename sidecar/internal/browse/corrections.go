@@ -10,8 +10,15 @@ import (
 
 // ForgetChats erases the local copy of chats and their subagents, and keeps them out. The agent's own copy stays.
 func (b *Browser) ForgetChats(ctx context.Context, params protocol.ChatsParams) (none protocol.None, err error) {
-	// Only a read tells which subagents a chat has.
-	ids, err := lists.Try(ctx, params.IDs, b.Catalog.Reread)
+	ids, err := lists.Try(ctx, params.IDs, func(ctx context.Context, prefix string) (string, error) {
+		if fetched, err := b.Catalog.Fetched(ctx, prefix); err != nil {
+			return "", err
+		} else if fetched != nil {
+			return fetched.ID, nil
+		}
+		// Only a read tells which subagents a chat has.
+		return b.Catalog.Reread(ctx, prefix)
+	})
 	if err != nil {
 		return none, err
 	}

@@ -8,6 +8,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/wire"
 )
@@ -52,10 +53,15 @@ func (b *Browser) listBranch(ctx context.Context, w *linker.Workspace, result *p
 	if result.Chats, err = b.summaries(ctx, ids); err != nil {
 		return err
 	}
-	if result.PullRequest, result.HasComment, err = b.MarkAttached(ctx, branchID, result.Chats); err != nil || *result.Branch == w.Branch {
+	if result.PullRequest, result.HasComment, err = b.MarkAttached(ctx, branchID, result.Chats); err == nil && *result.Branch != w.Branch {
+		err = b.markAttachedHere(ctx, w, result.Chats)
+	}
+	if err != nil {
 		return err
 	}
-	return b.markAttachedHere(ctx, w, result.Chats)
+	fetched, err := b.Catalog.FetchedOn(ctx, w, *result.Branch)
+	result.Chats = append(result.Chats, lists.Map(fetched, wire.FetchedSummary)...)
+	return err
 }
 
 // markAttachedHere marks the chats that are on the checked-out branch's pull request, to which any row can be attached.
@@ -84,6 +90,11 @@ func (b *Browser) ListAllChats(ctx context.Context, _ protocol.None) (result pro
 	if err == nil {
 		result.Chats, err = b.summaries(ctx, ids)
 	}
+	if err != nil {
+		return result, err
+	}
+	fetched, err := b.Catalog.FetchedIn(ctx, 0)
+	result.Chats = append(result.Chats, lists.Map(fetched, wire.FetchedSummary)...)
 	return result, err
 }
 

@@ -40,7 +40,11 @@ func (b *Browser) SearchChats(ctx context.Context, params protocol.SearchParams)
 			result.Hits = append(result.Hits, protocol.SearchHit{Summary: summary, TurnID: protocol.Known(hit.TurnID), Snippet: snippets[i]})
 		}
 	}
-	return result, nil
+	fetched, err := b.searchFetched(ctx, params)
+	if result.Hits = append(result.Hits, fetched...); params.Limit > 0 {
+		result.Hits = result.Hits[:min(params.Limit, len(result.Hits))]
+	}
+	return result, err
 }
 
 func (b *Browser) snippets(ctx context.Context, hits []index.Hit, query string) ([]string, error) {

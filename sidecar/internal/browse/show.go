@@ -40,7 +40,10 @@ func (b *Browser) ShowMarkdown(ctx context.Context, params protocol.ShowParams) 
 
 // shown returns a whole chat, and those of its turns that are asked for.
 func (b *Browser) shown(ctx context.Context, params protocol.ShowParams) (*chat.Chat, []chat.Turn, error) {
-	c, err := b.freshChat(ctx, params.ID)
+	c, err := b.Catalog.Fetched(ctx, params.ID)
+	if c == nil && err == nil {
+		c, err = b.freshChat(ctx, params.ID)
+	}
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -55,6 +58,9 @@ func (b *Browser) shown(ctx context.Context, params protocol.ShowParams) (*chat.
 }
 
 func (b *Browser) facts(ctx context.Context, head *chat.Chat) (protocol.ChatFacts, error) {
+	if head.Author != "" {
+		return wire.Facts(head, wire.FetchedSummary(head)), nil
+	}
 	summaries, err := b.summaries(ctx, []string{head.ID})
 	if err != nil {
 		return protocol.ChatFacts{}, err
@@ -68,6 +74,11 @@ func (b *Browser) facts(ctx context.Context, head *chat.Chat) (protocol.ChatFact
 // GetOutline gives a chat without its steps.
 func (b *Browser) GetOutline(ctx context.Context, params protocol.OutlineParams) (protocol.Outline, error) {
 	var outline protocol.Outline
+	if fetched, err := b.Catalog.Fetched(ctx, params.ID); err != nil {
+		return outline, err
+	} else if fetched != nil {
+		return fetchedOutline(fetched), nil
+	}
 	head, err := b.head(ctx, params)
 	if err != nil {
 		return outline, err

@@ -7,6 +7,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 	"backstory/sidecar/internal/wire"
 )
@@ -21,9 +22,17 @@ func (b *Browser) GetTurns(ctx context.Context, params protocol.TurnsParams) (pr
 	if err != nil {
 		return result, err
 	}
+	load := b.Store.Turn
+	if fetched, err := b.Catalog.Fetched(ctx, params.ID); err != nil {
+		return result, err
+	} else if fetched != nil {
+		load = func(_ context.Context, _, id string) (*chat.Turn, error) {
+			return lists.Find(lists.Map(fetched.Turns, func(turn chat.Turn) *chat.Turn { return &turn }), func(turn *chat.Turn) bool { return turn.ID == id }), nil
+		}
+	}
 	room := turnsBytes
 	for _, id := range params.TurnIDs {
-		turn, err := b.Store.Turn(ctx, params.ID, id)
+		turn, err := load(ctx, params.ID, id)
 		if err != nil {
 			return result, err
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
 )
@@ -18,6 +19,9 @@ func (b *Browser) Blame(ctx context.Context, params protocol.BlameParams) (proto
 		return result, err
 	}
 	defer file.close()
+	if err := b.Catalog.CatchUpOn(ctx, file.workspace); err != nil {
+		return result, err
+	}
 	runs, err := b.writtenRuns(ctx, file)
 	if err != nil {
 		return result, err
@@ -52,6 +56,15 @@ func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.
 	if last < first {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "the range %d-%d ends before it begins; name the first line first", first, last)
 	}
+	var fetchWarnings []string
+	var fetchErr error
+	if params.Fetch {
+		fetchWarnings, fetchErr = b.FetchBehind(ctx, file.workspace, file.git, file.FileVersion, blame.Run{Start: first - 1, End: last})
+	}
+	// After the fetch, which shows that having no chats of one's own is no problem.
+	if err := b.Catalog.CatchUpOn(ctx, file.workspace); err != nil {
+		return result, err
+	}
 	runs, err := b.writtenRuns(ctx, file)
 	if err != nil {
 		return result, err
@@ -61,21 +74,23 @@ func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.
 	writers := b.newWriters(file.git)
 	for _, run := range runs {
 		writer, known := writers.of(ctx, run)
-		switch at := slices.IndexFunc(result.Writers, func(w protocol.Writer) bool { return w.ChatID == run.ChatID && w.TurnID == run.TurnID }); {
+		switch at := slices.IndexFunc(result.Writers, func(w protocol.Writer) bool { return w.ChatID == writer.ChatID && w.TurnID == writer.TurnID }); {
 		case known && at < 0:
 			result.Writers = append(result.Writers, writer)
 		case known && run.Changed:
 			result.Writers[at].Match = protocol.MatchChanged
 		}
 	}
-	result.Warnings = file.warnings
+	if result.Warnings = append(file.warnings, fetchWarnings...); fetchErr != nil {
+		if len(result.Writers) == 0 {
+			return result, fetchErr
+		}
+		result.Warnings = append(result.Warnings, fetchErr.Error())
+	}
 	return result, writers.err
 }
 
 func (b *Browser) writtenRuns(ctx context.Context, file *openedFile) ([]linker.WrittenRun, error) {
-	if err := b.Catalog.CatchUpOn(ctx, file.workspace); err != nil {
-		return nil, err
-	}
 	found, err := b.Catalog.Linker.Blame(ctx, file.workspace, file.git, file.FileVersion)
 	if file.sameIn = found.Commit; found.Incomplete {
 		file.warn("Git lacks some of the history of %s, as in a shallow or partial clone, so its older lines are not traced; `git fetch --unshallow` may help.")

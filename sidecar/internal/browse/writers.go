@@ -13,14 +13,16 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/wire"
 )
 
 // writers describes the turns behind one answer, and reads each of them once.
 type writers struct {
-	store *index.Index
-	git   *gitlink.Repo
-	chats map[string]*writingChat
-	err   error
+	store   *index.Index
+	fetched func(ctx context.Context, id string) (*chat.Chat, error)
+	git     *gitlink.Repo
+	chats   map[string]*writingChat
+	err     error
 }
 
 type writingChat struct {
@@ -28,10 +30,12 @@ type writingChat struct {
 	turns   []index.TurnRow
 	links   map[string]chat.TurnLinks
 	writers map[string]protocol.Writer
+	// fetched is set instead of the above for somebody else's chat.
+	fetched *chat.Chat
 }
 
 func (b *Browser) newWriters(git *gitlink.Repo) *writers {
-	return &writers{store: b.Store, git: git, chats: map[string]*writingChat{}}
+	return &writers{store: b.Store, fetched: b.Catalog.Fetched, git: git, chats: map[string]*writingChat{}}
 }
 
 func (w *writers) note(err error) { w.err = cmp.Or(w.err, err) }
@@ -39,12 +43,22 @@ func (w *writers) note(err error) { w.err = cmp.Or(w.err, err) }
 // of reports false for a turn that has gone since.
 func (w *writers) of(ctx context.Context, run linker.WrittenRun) (protocol.Writer, bool) {
 	c := w.chat(ctx, run.ChatID)
+	if run.Pull != nil && c.fetched != nil {
+		if own := run.Pull.TurnID(run.TurnID); slices.ContainsFunc(c.fetched.Turns, func(turn chat.Turn) bool { return turn.ID == own }) {
+			run.TurnID = own
+		}
+	}
 	if _, described := c.writers[run.TurnID]; !described {
 		c.writers[run.TurnID] = w.describe(ctx, c, run)
 	}
 	writer := c.writers[run.TurnID]
 	if writer.Commit, writer.Match = protocol.Known(run.Commit), protocol.MatchExact; run.Changed {
 		writer.Match = protocol.MatchChanged
+	}
+	if run.Pull != nil {
+		// Lines of a chat that is the user's own are not for a comment to give away.
+		writer.PullRequest = &run.Pull.Number
+		return writer, writer.Author != nil && *writer.Author == run.Pull.Author
 	}
 	if number := w.squashedPull(ctx, run.Commit); number != 0 || run.Commit == "" {
 		writer.PullRequest = protocol.Known(number)
@@ -57,19 +71,27 @@ func (w *writers) chat(ctx context.Context, id string) *writingChat {
 		return w.chats[id]
 	}
 	c := &writingChat{writers: map[string]protocol.Writer{}}
+	w.chats[id] = c
 	rows, err := w.store.Rows(ctx, []string{id})
 	if w.note(err); len(rows) > 0 {
 		c.title = rows[0].Title
+	} else if fetched, err := w.fetched(ctx, id); fetched != nil && fetched.ID == id {
+		c.fetched = fetched
+		return c
+	} else if !protocol.IsProblem(err, protocol.ProblemInvalid) { // the id may be the start of others
+		w.note(err)
 	}
 	c.turns, err = w.store.TurnRows(ctx, id)
 	w.note(err)
 	c.links, err = w.store.Links.TurnLinks(ctx, id)
 	w.note(err)
-	w.chats[id] = c
 	return c
 }
 
 func (w *writers) describe(ctx context.Context, c *writingChat, run linker.WrittenRun) protocol.Writer {
+	if c.fetched != nil {
+		return wire.Writer(c.fetched, run.TurnID)
+	}
 	position := slices.IndexFunc(c.turns, func(row index.TurnRow) bool { return row.ID == run.TurnID })
 	own, err := w.store.TurnHead(ctx, run.ChatID, run.TurnID)
 	if w.note(err); own == nil || position < 0 {

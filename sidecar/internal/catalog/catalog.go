@@ -144,7 +144,7 @@ func (c *Catalog) Problems(ctx context.Context) (problems []protocol.Problem) {
 	}
 	if problem := c.Readers.Check(); problem != nil {
 		problems = append(problems, *problem)
-	} else if c.Ingester.FoundNoStore() {
+	} else if c.Ingester.FoundNoStore() && !c.servesAReviewer(ctx) {
 		add(protocol.ProblemNoCursor, "No Cursor chats were found on this machine. Start a chat in Cursor, or name its User folder with --cursor-dir or Backstory's settings.")
 	}
 	for _, failure := range c.Ingester.Failures() {

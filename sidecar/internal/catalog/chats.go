@@ -19,7 +19,8 @@ func (c *Catalog) Resolve(ctx context.Context, prefix string) (string, error) {
 		return "", err
 	}
 	c.warnOfStores(ctx)
-	return c.Index.Resolve(ctx, prefix)
+	id, err := c.Index.Resolve(ctx, prefix)
+	return id, c.orFetched(ctx, prefix, err)
 }
 
 // Reread is Resolve that also reads the chat and its subagents in full, and links them.

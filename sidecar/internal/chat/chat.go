@@ -48,6 +48,8 @@ type Chat struct {
 	Context *ContextUsage `json:"context,omitempty"`
 
 	Turns []Turn `json:"-"`
+	// Author is the forge login of whoever attached a fetched chat, and "" for the user's own.
+	Author string `json:"-"`
 	// Removed means that Cursor no longer has the chat and the archive still does.
 	Removed bool `json:"-"`
 	// Links are worked out from git, not read from Cursor.

@@ -120,6 +120,9 @@ func mergeStep(old, read Step) Step {
 func (t *Turn) WithValidTimes() *Turn {
 	turn := *t
 	turn.StartedAt, turn.EndedAt = storable(turn.StartedAt), storable(turn.EndedAt)
+	if !slices.ContainsFunc(turn.Steps, func(step Step) bool { return !isStorable(step.StartedAt) || !isStorable(step.EndedAt) }) {
+		return &turn
+	}
 	turn.Steps = slices.Clone(turn.Steps)
 	for i, step := range turn.Steps {
 		turn.Steps[i].StartedAt, turn.Steps[i].EndedAt = storable(step.StartedAt), storable(step.EndedAt)
@@ -127,8 +130,13 @@ func (t *Turn) WithValidTimes() *Turn {
 	return &turn
 }
 
+func isStorable(t time.Time) bool {
+	year := t.Year()
+	return 0 <= year && year <= 9999
+}
+
 func storable(t time.Time) time.Time {
-	if t.Year() < 0 || t.Year() > 9999 {
+	if !isStorable(t) {
 		return time.Time{}
 	}
 	return t

@@ -38,11 +38,12 @@ func RequestOf(position int, turn func(position int) *Turn) (request, proposal s
 	own := turn(position)
 	for earlier := position - 1; earlier >= 0 && own.OnlyAgrees(); earlier-- {
 		before := turn(earlier)
-		if before == nil {
+		// What was accepted may be in a turn that is not at hand.
+		if before == nil || own.Number != 0 && own.Number-before.Number != position-earlier {
 			break
 		}
 		if proposal == "" {
-			proposal = endOf(before.ClosingReply())
+			proposal = EndOf(before.ClosingReply(), proposalLength)
 		}
 		if !before.OnlyAgrees() {
 			return before.Prompt, proposal
@@ -51,15 +52,20 @@ func RequestOf(position int, turn func(position int) *Turn) (request, proposal s
 	return own.Prompt, proposal
 }
 
-// endOf cuts at the start of a line if it can.
-func endOf(reply string) string {
+// EndOf keeps so many characters of a reply's end. It cuts at the start of a line if it can.
+func EndOf(reply string, limit int) string {
 	chars := []rune(strings.TrimSpace(reply))
-	if len(chars) <= proposalLength {
+	if len(chars) <= limit {
 		return string(chars)
 	}
-	end := string(chars[len(chars)-proposalLength:])
+	end := string(chars[len(chars)-limit:])
 	if _, rest, found := strings.Cut(end, "\n"); found && len(rest) > len(end)/4 {
 		end = rest
 	}
 	return "…" + strings.TrimSpace(end)
+}
+
+// Request is RequestOf for a chat that is at hand.
+func (c *Chat) Request(position int) (request, proposal string) {
+	return RequestOf(position, func(at int) *Turn { return &c.Turns[at] })
 }

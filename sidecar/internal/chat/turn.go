@@ -30,6 +30,9 @@ type Turn struct {
 	Tokens         *Tokens `json:"tokens,omitempty"`
 	Steps          []Step  `json:"steps,omitempty"`
 
+	// Number is its place in the whole chat, from 1. It is set where only some turns are at hand, as in a comment.
+	Number int `json:"number,omitempty"`
+
 	// Shape stands for the turn's list of messages, and lets a reader skip a settled turn.
 	// It is empty when the store has no such list, or when a listed message could not be read.
 	Shape string `json:"-"`
@@ -74,6 +77,9 @@ func PromptID(prompt string, occurrence int) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d\x00%s", occurrence, strings.TrimSpace(prompt)))
 	return hex.EncodeToString(sum[:12])
 }
+
+// NumberedID is the id of a fetched turn, of which only the number is known.
+func NumberedID(number int) string { return fmt.Sprint("prompt-", number) }
 
 // ClosingReply is the last thing that the AI said in the turn.
 func (t *Turn) ClosingReply() string {

@@ -84,8 +84,12 @@ func legend(ranges []protocol.BlameRange, label func(protocol.Writer) string) st
 	}
 	var rows [][]string
 	for _, writer := range turns {
+		title := chat.Excerpt(writer.Title, titleWidth)
+		if writer.Author != nil {
+			title += " (by " + *writer.Author + ")"
+		}
 		rows = append(rows,
-			[]string{label(writer), "Chat", chat.Excerpt(writer.Title, titleWidth)},
+			[]string{label(writer), "Chat", title},
 			[]string{"", "Request", chat.Excerpt(writer.Request, titleWidth)},
 			[]string{"", "Commit", strings.Join(lists.Union(landings[[2]string{writer.ChatID, writer.TurnID}]), ", ")})
 	}

@@ -85,6 +85,9 @@ func chatTable(chats []protocol.Summary, heading string, detail func(protocol.Su
 
 func titleWithState(summary protocol.Summary) string {
 	var states []string
+	if summary.Author != nil {
+		states = append(states, "by "+*summary.Author)
+	}
 	if summary.Running != nil && *summary.Running {
 		states = append(states, "running")
 	}

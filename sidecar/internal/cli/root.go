@@ -75,6 +75,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 
 		newAttachCommand(t),
 		newDetachCommand(t),
+		newFetchCommand(t),
 		newSyncCommand(t),
 		newOpikCommand(t),
 

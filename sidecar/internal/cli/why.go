@@ -18,25 +18,33 @@ import (
 var filePosition = regexp.MustCompile(`^(.+?):([1-9]\d{0,8})(?:-([1-9]\d{0,8})|:\d+)?:?$`)
 
 func newWhyCommand(t *terminal) *cobra.Command {
-	return &cobra.Command{
+	var fetch bool
+	command := &cobra.Command{
 		Use:   "why FILE:LINE[-LINE]",
 		Short: "Say which requests led to some lines, the latest first",
 		Example: `  backstory why src/tax.go:42
-  backstory why src/tax.go:42-60`,
+  backstory why src/tax.go:42-60
+  backstory why src/tax.go:42 --fetch`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			params, err := parsePosition(args[0])
 			if err != nil {
 				return err
 			}
+			params.Fetch = fetch
 			result, err := call(command.Context(), t, (*app.App).Why, params)
 			if err != nil {
 				return err
 			}
 			defer t.warn(result.Warnings)
+			if len(result.Writers) == 0 && !fetch {
+				defer t.sayf("If a teammate's agent wrote it, --fetch looks in the pull request that brought it.")
+			}
 			return t.report(result.Writers, whyText(result.Writers, params.EndLine > params.Line))
 		},
 	}
+	command.Flags().BoolVar(&fetch, "fetch", false, "first load the chats that are attached to the pull request which brought the lines")
+	return command
 }
 
 func parsePosition(argument string) (params protocol.WhyParams, err error) {

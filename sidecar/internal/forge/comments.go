@@ -17,6 +17,10 @@ type PullRequest struct {
 	HeadBranch, BaseBranch string
 	// BaseCommit is empty where the forge does not say, and BaseRemote where no remote is the target repository.
 	BaseCommit, BaseRemote string
+	// MergeCommit is the one that it was merged or squashed as. Like HeadCommit, it is empty where the forge does not say.
+	HeadCommit, MergeCommit string
+	// Author is a login.
+	Author string
 
 	pull    pull
 	session *session

@@ -26,6 +26,8 @@ type Query struct {
 	Preferred *protocol.PullRequest
 	// Closed lets a closed pull request be found.
 	Closed bool
+	// HeadCommit, if set, finds an open pull request by its last commit where no branch's name does.
+	HeadCommit string
 }
 
 // Find gives the one pull request that a query describes.
@@ -45,11 +47,13 @@ func (c *Client) Find(ctx context.Context, query Query) (*PullRequest, error) {
 			break
 		}
 	}
-	if failure = cmp.Or(unknown, failure); failure != nil {
-		return nil, failure
-	}
-	return nil, protocol.NewProblem(protocol.ProblemNoPullRequest,
-		"This repository has no remote on a forge, and so no pull request; add a remote, push the branch and open one.")
+	return nil, noRemote(cmp.Or(unknown, failure))
+}
+
+// noRemote is the failure of a search that had no better one.
+func noRemote(failure error) error {
+	return cmp.Or[error](failure, protocol.NewProblem(protocol.ProblemNoPullRequest,
+		"This repository has no remote on a forge, and so no pull request; add a remote, push the branch and open one."))
 }
 
 // locations lists the remotes that are on named forges, the push remote first.
@@ -96,13 +100,8 @@ func splitByHost(locations []hosted) (here, elsewhere []hosted) {
 	return here, elsewhere
 }
 
-func (c *Client) findOnHost(ctx context.Context, query Query, locations []hosted) (*PullRequest, error) {
-	h := locations[0].host
-	h.plain = slices.ContainsFunc(locations, func(l hosted) bool { return l.host.plain })
-	session := c.newSession(h)
-	var found *PullRequest
-	err := session.run(ctx, "read "+locations[0].repo, func(forge api) error {
-		s := &search{Query: query, session: session, forge: forge, locations: locations, repos: map[repoRef]repository{}}
+func (c *Client) findOnHost(ctx context.Context, query Query, locations []hosted) (found *PullRequest, err error) {
+	err = c.searchHost(ctx, query, locations, func(s *search) error {
 		matches, err := s.matches(ctx)
 		if err == nil {
 			found, err = s.choose(matches)
@@ -110,6 +109,15 @@ func (c *Client) findOnHost(ctx context.Context, query Query, locations []hosted
 		return err
 	})
 	return found, err
+}
+
+func (c *Client) searchHost(ctx context.Context, query Query, locations []hosted, work func(*search) error) error {
+	h := locations[0].host
+	h.plain = slices.ContainsFunc(locations, func(l hosted) bool { return l.host.plain })
+	session := c.newSession(h)
+	return session.run(ctx, "read "+locations[0].repo, func(forge api) error {
+		return work(&search{Query: query, session: session, forge: forge, locations: locations, repos: map[repoRef]repository{}})
+	})
 }
 
 func (s *search) choose(matches []*PullRequest) (*PullRequest, error) {
@@ -124,6 +132,8 @@ func (s *search) choose(matches []*PullRequest) (*PullRequest, error) {
 	case len(matches) == 0 && s.Number != 0:
 		return nil, h.problem(protocol.ProblemNoPullRequest, "There is no pull request #%d in %s on %s; check the number.",
 			s.Number, cmp.Or(s.Repo, s.targets[0].name), h.name)
+	case len(matches) == 0 && s.HeadCommit != "":
+		return nil, h.problem(protocol.ProblemNoPullRequest, "No pull request on %s is for what is checked out; give its number with --pr.", h.name)
 	case len(matches) == 0:
 		problem := h.problem(protocol.ProblemNoPullRequest, "The branch %s has no open pull request on %s; push it, open one at %s and try again.",
 			s.Branches[0], h.name, s.creationURL())

@@ -1,4 +1,5 @@
-// Package forge finds a branch's pull request on GitHub, GitLab or Gitea, and keeps Backstory's comments on it.
+// Package forge finds a branch's pull request on GitHub, GitLab or Gitea, keeps Backstory's comments on it, and
+// reads those of its author.
 //
 // It sends requests only to github.com, gitlab.com and the hosts that the user named, and posts only what render made.
 // Failures that a user can act on are *protocol.Problem.
@@ -49,6 +50,7 @@ type api interface {
 	// pulls may return more than was asked for, since forges ignore filters that they do not know.
 	pulls(ctx context.Context, target repoRef, filter pullFilter) ([]pull, error)
 	pull(ctx context.Context, target repoRef, number int) (pull, error)
+	pullsOfCommit(ctx context.Context, target repoRef, hash string) ([]pull, error)
 	// comments come oldest first.
 	comments(ctx context.Context, on pull) ([]comment, error)
 	createComment(ctx context.Context, on pull, body string) (comment, error)
@@ -95,6 +97,7 @@ type repository struct {
 	parent repoRef
 }
 
+// pullFilter with no branch takes all.
 type pullFilter struct {
 	head   repoRef
 	branch string
@@ -102,16 +105,18 @@ type pullFilter struct {
 }
 
 type pull struct {
-	target     repoRef
-	number     int
-	title, url string
-	open       bool
-	author     int64
+	target       repoRef
+	number       int
+	title, url   string
+	open, merged bool
+	author       int64
+	login        string
 	// head is zero when the fork was deleted.
 	head       repoRef
 	headBranch string
 	baseBranch string
-	baseCommit string
+	// mergeCommit may be a trial, unless the pull request is merged.
+	baseCommit, headCommit, mergeCommit string
 }
 
 type comment struct {

@@ -69,6 +69,13 @@ func (g giteaAPI) pull(ctx context.Context, target repoRef, number int) (pull, e
 	return giteaPull(found), err
 }
 
+// pullsOfCommit knows only the commit that a pull request was merged as.
+func (g giteaAPI) pullsOfCommit(ctx context.Context, target repoRef, hash string) ([]pull, error) {
+	owner, name := target.split()
+	found, _, err := g.client(ctx).GetCommitPullRequest(owner, name, hash)
+	return []pull{giteaPull(found)}, err
+}
+
 func (g giteaAPI) comments(ctx context.Context, on pull) ([]comment, error) {
 	owner, name := on.target.split()
 	return allPages(commentID, func(page int) ([]comment, bool, error) {
@@ -116,10 +123,19 @@ func giteaPull(found *gitea.PullRequest) pull {
 	}
 	p := pull{number: int(found.Index), title: found.Title, url: found.HTMLURL, open: found.State == gitea.StateOpen, author: giteaUser(found.Poster)}
 	if found.Head != nil {
-		p.head, p.headBranch = giteaRepo(found.Head.Repository), found.Head.Ref
+		p.head, p.headBranch, p.headCommit = giteaRepo(found.Head.Repository), found.Head.Ref, found.Head.Sha
+	}
+	if found.Poster != nil {
+		p.login = found.Poster.UserName
+	}
+	if p.merged = found.HasMerged; found.MergedCommitID != nil {
+		p.mergeCommit = *found.MergedCommitID
 	}
 	if found.Base != nil {
 		p.baseBranch, p.baseCommit = found.Base.Ref, found.Base.Sha
+	}
+	if !p.open { // the base's commit is its present tip, which may have taken the work in
+		p.baseCommit = found.MergeBase
 	}
 	return p
 }

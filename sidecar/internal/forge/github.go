@@ -5,6 +5,8 @@ import (
 	"net/http"
 
 	"github.com/google/go-github/v93/github"
+
+	"backstory/sidecar/internal/lists"
 )
 
 type githubAPI struct{ client *github.Client }
@@ -32,9 +34,11 @@ func (g githubAPI) repository(ctx context.Context, ref repoRef) (repository, err
 
 func (g githubAPI) pulls(ctx context.Context, target repoRef, filter pullFilter) ([]pull, error) {
 	owner, name := target.split()
-	headOwner, _ := filter.head.split()
+	options := github.PullRequestListOptions{State: "closed"}
 	// Without an owner, GitHub ignores head.
-	options := github.PullRequestListOptions{State: "closed", Head: headOwner + ":" + filter.branch}
+	if headOwner, _ := filter.head.split(); filter.branch != "" {
+		options.Head = headOwner + ":" + filter.branch
+	}
 	if filter.open {
 		options.State = "open"
 	}
@@ -49,6 +53,13 @@ func (g githubAPI) pull(ctx context.Context, target repoRef, number int) (pull, 
 	owner, name := target.split()
 	found, _, err := g.client.PullRequests.Get(ctx, owner, name, number)
 	return githubPull(found), err
+}
+
+func (g githubAPI) pullsOfCommit(ctx context.Context, target repoRef, hash string) ([]pull, error) {
+	owner, name := target.split()
+	found, _, err := g.client.PullRequests.ListPullRequestsWithCommit(ctx, owner, name, hash, nil)
+	// The list covers the repository's whole network of forks.
+	return lists.Filter(convert(found, githubPull), func(p pull) bool { return p.target.name == "" || p.target.is(target) }), err
 }
 
 func (g githubAPI) comments(ctx context.Context, on pull) ([]comment, error) {
@@ -82,7 +93,9 @@ func githubPull(p *github.PullRequest) pull {
 	return pull{
 		number: p.GetNumber(), title: p.GetTitle(), url: p.GetHTMLURL(), open: p.GetState() == "open", author: p.GetUser().GetID(),
 		head: repoRef{name: p.GetHead().GetRepo().GetFullName()}, headBranch: p.GetHead().GetRef(),
-		baseBranch: p.GetBase().GetRef(), baseCommit: p.GetBase().GetSHA(),
+		baseBranch: p.GetBase().GetRef(), baseCommit: p.GetBase().GetSHA(), headCommit: p.GetHead().GetSHA(),
+		login: p.GetUser().GetLogin(), merged: !p.GetMergedAt().IsZero(), mergeCommit: p.GetMergeCommitSHA(),
+		target: repoRef{name: p.GetBase().GetRepo().GetFullName()},
 	}
 }
 

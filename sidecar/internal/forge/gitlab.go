@@ -1,11 +1,14 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 
 	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
+
+	"backstory/protocol"
 )
 
 type gitlabAPI struct{ client *gitlab.Client }
@@ -61,7 +64,7 @@ func (g gitlabAPI) repository(ctx context.Context, ref repoRef) (repository, err
 }
 
 func (g gitlabAPI) pulls(ctx context.Context, target repoRef, filter pullFilter) ([]pull, error) {
-	options := gitlab.ListProjectMergeRequestsOptions{SourceBranch: &filter.branch}
+	options := gitlab.ListProjectMergeRequestsOptions{SourceBranch: protocol.Known(filter.branch)}
 	if filter.open {
 		options.State = new("opened")
 	}
@@ -78,6 +81,11 @@ func (g gitlabAPI) pull(ctx context.Context, target repoRef, number int) (pull, 
 		return pull{}, err
 	}
 	return gitlabPull(&found.BasicMergeRequest), err
+}
+
+func (g gitlabAPI) pullsOfCommit(ctx context.Context, target repoRef, hash string) ([]pull, error) {
+	found, _, err := g.client.Commits.ListMergeRequestsByCommit(project(target), hash, gitlab.WithContext(ctx))
+	return convert(found, gitlabPull), err
 }
 
 // comments keeps system notes, without their text, so that a page of nothing else does not end the list.
@@ -110,9 +118,10 @@ func gitlabPull(m *gitlab.BasicMergeRequest) pull {
 	p := pull{
 		number: int(m.IID), title: m.Title, url: m.WebURL, open: m.State == "opened",
 		head: repoRef{id: m.SourceProjectID}, headBranch: m.SourceBranch, baseBranch: m.TargetBranch,
+		merged: m.State == "merged", headCommit: m.SHA, mergeCommit: cmp.Or(m.SquashCommitSHA, m.MergeCommitSHA),
 	}
 	if m.Author != nil {
-		p.author = m.Author.ID
+		p.author, p.login = m.Author.ID, m.Author.Username
 	}
 	return p
 }

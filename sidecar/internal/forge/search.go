@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/lists"
@@ -30,12 +31,17 @@ func (s *search) matches(ctx context.Context) ([]*PullRequest, error) {
 	if s.Number != 0 {
 		return s.byNumber(ctx)
 	}
-	if len(s.Branches) == 0 {
+	if len(s.Branches) == 0 && s.HeadCommit == "" {
 		return nil, protocol.NewProblem(protocol.ProblemNoBranch, "No branch is checked out; switch to one, or give the pull request's number.")
 	}
 	for _, open := range []bool{true, false} {
 		for _, branch := range s.Branches {
 			if found, err := s.byBranch(ctx, branch, open); err != nil || len(found) > 0 {
+				return found, err
+			}
+		}
+		if open && s.HeadCommit != "" {
+			if found, err := s.byHeadCommit(ctx); err != nil || len(found) > 0 {
 				return found, err
 			}
 		}
@@ -166,9 +172,13 @@ func (s *search) pullRequest(target repository, p pull) *PullRequest {
 	p.target = target.repoRef
 	found := &PullRequest{
 		PullRequest: protocol.PullRequest{
-			Host: s.session.host.name, Repo: target.name, Number: p.number, Title: p.title, URL: p.url, Public: target.public,
+			Host: s.session.host.name, Repo: target.name, Number: p.number, Title: strings.Join(strings.FieldsFunc(p.title, isNoText), " "), URL: p.url, Public: target.public,
 		},
-		HeadBranch: p.headBranch, BaseBranch: p.baseBranch, BaseCommit: p.baseCommit, pull: p, session: s.session,
+		HeadBranch: p.headBranch, BaseBranch: p.baseBranch, BaseCommit: p.baseCommit, HeadCommit: p.headCommit, Author: p.login,
+		pull: p, session: s.session,
+	}
+	if p.merged {
+		found.MergeCommit = p.mergeCommit
 	}
 	for _, l := range s.locations {
 		if s.repos[repoRef{name: l.repo}].is(target.repoRef) {
@@ -180,4 +190,9 @@ func (s *search) pullRequest(target repository, p pull) *PullRequest {
 
 func (s *search) creationURL() string {
 	return s.session.host.creationURL(s.targets[0], s.heads[0], s.Branches[0])
+}
+
+// isNoText keeps a title, which anybody may have written, from driving a terminal.
+func isNoText(char rune) bool {
+	return unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char)
 }

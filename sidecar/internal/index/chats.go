@@ -125,8 +125,13 @@ func (x *Index) Resolve(ctx context.Context, prefix string) (string, error) {
 	case len(ids) == 1 || ids[0] == prefix:
 		return ids[0], nil
 	}
-	return "", protocol.NewProblem(protocol.ProblemInvalid,
-		"several chats have an id that starts with %q (%s); give more of it", prefix, strings.Join(ids, ", "))
+	return "", Ambiguous(prefix, ids)
+}
+
+// Ambiguous is the failure of a prefix that several ids have.
+func Ambiguous(prefix string, ids []string) error {
+	return protocol.NewProblem(protocol.ProblemInvalid,
+		"several chats have an id that starts with %q (%s); give more of it", prefix, strings.Join(ids[:min(len(ids), shownCandidates)], ", "))
 }
 
 func notFound(id string) error {

@@ -42,6 +42,7 @@ func (x *Index) erase(ctx context.Context) error {
 				SELECT number FROM turns WHERE chat_id IN (SELECT value FROM json_each(?1))
 				UNION ALL SELECT -number FROM chats WHERE id IN (SELECT value FROM json_each(?1)));
 			DELETE FROM chats WHERE id IN (SELECT value FROM json_each(?1));
+			DELETE FROM fetched_chats WHERE id IN (SELECT value FROM json_each(?1));
 			DELETE FROM notes WHERE chat_id IN (SELECT value FROM json_each(?1));
 			UPDATE entries SET place = NULL, findings = NULL, unreadable = 0, changes_read = changes
 				WHERE chat_id IN (SELECT value FROM json_each(?1));

@@ -41,7 +41,15 @@ func forSearch(text string) string {
 	if isASCII(text) {
 		return text
 	}
-	return spaceOut(fold(text))
+	var folded strings.Builder
+	folded.Grow(len(text))
+	for line := range strings.Lines(text) { // folding is slow, and most lines need none
+		if !isASCII(line) {
+			line = spaceOut(fold(line))
+		}
+		folded.WriteString(line)
+	}
+	return folded.String()
 }
 
 // fold makes text comparable whatever its case, accents and width. Stored rows depend on it: a change needs a migration.

@@ -56,3 +56,17 @@ func SnippetIn(c *chat.Chat, hit Hit, query string) (snippet string, ok bool) {
 	}
 	return snippet, true
 }
+
+// BestHitIn names the turn of a chat that is at hand which holds the most words of a query, if any holds one.
+func BestHitIn(c *chat.Chat, query string) Hit {
+	var matches []match
+	for i := range c.Turns {
+		text := fold(searchableText(&c.Turns[i]))
+		for _, word := range queryWords(query) {
+			if strings.Contains(text, word) {
+				matches = append(matches, match{chatID: c.ID, turnID: c.Turns[i].ID})
+			}
+		}
+	}
+	return bestHit(c.ID, matches)
+}

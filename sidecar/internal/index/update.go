@@ -27,7 +27,8 @@ type turnUpdate struct {
 	content *turnContent
 }
 
-const excerptLength = 200
+// ExcerptLength is how much of a prompt an outline has, in characters.
+const ExcerptLength = 200
 
 func newTurnUpdate(row turnRow, content *turnContent, richness int) turnUpdate {
 	row.richness, row.shape, row.hash, row.stepCount = richness, content.turn.Shape, content.hash, len(content.turn.Steps)

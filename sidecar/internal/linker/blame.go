@@ -8,6 +8,8 @@ import (
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
@@ -37,6 +39,8 @@ type WrittenRun struct {
 	Commit string
 	// At orders the writers.
 	At link.Moment
+	// Pull is the pull request from which the turn was fetched, or nil for the user's own.
+	Pull *index.FetchedPull
 }
 
 // PathOf returns the name that a file has in the workspace.
@@ -48,23 +52,32 @@ func (w *Workspace) PathOf(file location.Location) string {
 // Blame finds who wrote each line of a file. Git is the workspace's.
 func (l *Linker) Blame(ctx context.Context, w *Workspace, git *gitlink.Repo, file FileVersion) (found Authorship, err error) {
 	err = l.inRepo(ctx, w.RepoID, func(p *repoPass) error {
-		since, edits, err := l.links.FirstEdit(ctx, w.RepoID)
-		if err != nil {
-			return err
+		b, err := p.newBlamer(ctx, w, git)
+		if err == nil {
+			b.sameIn = file.Commit
+			found, err = b.run(ctx, file)
 		}
-		if !edits {
-			since = stillThere
-		}
-		b := &blamer{repoPass: p, workspace: w, sameIn: file.Commit, past: past{
-			ctx: ctx, links: l.links, repo: w.RepoID, git: git, since: since, texts: map[string]blame.Text{}, sources: map[string]bool{},
-		}}
-		found, err = b.run(ctx, file)
 		return err
 	})
 	return found, err
 }
 
-// blamer works on one file.
+func (p *repoPass) newBlamer(ctx context.Context, w *Workspace, git *gitlink.Repo) (*blamer, error) {
+	since, edits, err := p.links.FirstEdit(ctx, p.id)
+	if err != nil {
+		return nil, err
+	}
+	if !edits {
+		since = stillThere
+	}
+	pulls, err := p.index.FetchedPulls(ctx, p.id)
+	return &blamer{repoPass: p, workspace: w, past: past{
+		ctx: ctx, links: p.links, repo: p.id, git: git, since: since, fetched: newFetchedRecords(pulls),
+		texts: map[string]blame.Text{}, sources: map[string]bool{},
+	}}, err
+}
+
+// blamer works on one request.
 type blamer struct {
 	*repoPass
 	workspace *Workspace
@@ -79,24 +92,41 @@ func (b *blamer) run(ctx context.Context, file FileVersion) (found Authorship, e
 	} else if credits, err = b.working(ctx, file); err != nil {
 		return found, err
 	}
+	edits, err := b.editsMet(ctx)
+	found = Authorship{Runs: b.runsOf(credits, edits), Commit: b.sameIn, Incomplete: b.past.incomplete}
+	return found, cmp.Or(b.past.err, err, ctx.Err())
+}
+
+// editsMet returns, by id, those to the files whose landings have been read.
+func (b *blamer) editsMet(ctx context.Context) (map[int64]linkdb.Edit, error) {
 	edits, err := b.links.Edits(ctx, b.id, slices.Collect(maps.Keys(b.past.sources)))
 	byID := map[int64]linkdb.Edit{}
 	for _, edit := range edits {
 		byID[edit.ID] = edit
 	}
+	return byID, err
+}
+
+func (b *blamer) runsOf(credits []blame.Credit, edits map[int64]linkdb.Edit) (runs []WrittenRun) {
 	for _, credit := range credits {
-		edit, known := byID[credit.Edit]
-		run, last := WrittenRun{credit.Run, edit.ChatID, edit.Turn, credit.Commit, edit.Since}, len(found.Runs)-1
+		edit, known := edits[credit.Edit]
+		run, last := WrittenRun{Run: credit.Run, ChatID: edit.ChatID, TurnID: edit.Turn, Commit: credit.Commit, At: edit.Since}, len(runs)-1
+		if credit.Edit < 0 {
+			writer := b.past.fetched.writers[-credit.Edit-1]
+			run.Pull, run.ChatID, run.TurnID, known = writer.pull, writer.pull.ChatIDs[writer.chat-1], chat.NumberedID(writer.turn), true
+			// A comment does not say when a turn ran, only in which order.
+			commit, _ := b.past.git.Commit(b.past.ctx, credit.Commit)
+			run.At = link.MomentOf(commit.AuthorTime) + link.Moment(writer.turn)
+		}
 		switch {
 		case !known || edit.Orphaned:
-		case last >= 0 && found.Runs[last].leadsTo(run):
-			found.Runs[last].End = run.End
+		case last >= 0 && runs[last].leadsTo(run):
+			runs[last].End = run.End
 		default:
-			found.Runs = append(found.Runs, run)
+			runs = append(runs, run)
 		}
 	}
-	found.Commit, found.Incomplete = b.sameIn, b.past.incomplete
-	return found, cmp.Or(b.past.err, err, ctx.Err())
+	return runs
 }
 
 func (r WrittenRun) leadsTo(next WrittenRun) bool {
@@ -109,7 +139,7 @@ func (b *blamer) committed(ctx context.Context, commit, path string) (credits []
 	file, _ := h.git.FileAt(ctx, commit, path)
 	version, lines := h.version(commit, path), len(h.text(file))
 	for {
-		h.saved, h.unlisted, h.stepped = map[string]linkdb.Blame{}, nil, false
+		h.saved, h.laid, h.unlisted, h.stepped = map[string]linkdb.Blame{}, map[string]bool{}, nil, false
 		if credits = blame.Walk(h, version, lines); len(h.unlisted) == 0 || h.err != nil {
 			break
 		}
@@ -117,9 +147,9 @@ func (b *blamer) committed(ctx context.Context, commit, path string) (credits []
 			h.err = cmp.Or(b.diffCommits(ctx, h.since), b.traceCommits(ctx))
 		}
 	}
-	if h.stepped && !h.incomplete && cmp.Or(h.err, ctx.Err()) == nil && len(h.sources) > 0 {
+	if h.stepped && h.only == nil && !h.incomplete && cmp.Or(h.err, ctx.Err()) == nil && len(h.sources)+len(h.fetched.writers) > 0 {
 		h.err = b.links.SaveBlame(ctx, b.id, path, link.Moment(version.At), linkdb.Blame{
-			Commit: commit, Credits: credits, Sources: slices.Sorted(maps.Keys(h.sources)), Since: h.since,
+			Commit: commit, Credits: credits, Sources: slices.Sorted(maps.Keys(h.sources)), Since: h.since, Fetched: h.fetched.pullIDs,
 		})
 	}
 	return credits

@@ -21,8 +21,16 @@ type past struct {
 	repo  int64
 	git   *gitlink.Repo
 	// since is the first edit.
-	since link.Moment
-	saved map[string]linkdb.Blame
+	since   link.Moment
+	fetched fetchedRecords
+	// only, if set, has the commits to look at. brings, if set, says of which commits every added line counts, and no chat
+	// is then asked. Neither walk is saved.
+	only   map[string]bool
+	brings func(gitlink.Commit) bool
+	// laid has the recorded files that have been laid over a version.
+	laid     map[string]bool
+	ancestry *gitlink.Ancestry
+	saved    map[string]linkdb.Blame
 	// texts are the versions that a step has read and the next one will, by hash.
 	texts map[string]blame.Text
 
@@ -45,14 +53,17 @@ func (h *past) version(hash, path string) blame.Version {
 }
 
 func (h *past) Known(v blame.Version) ([]blame.Credit, bool) {
-	if v.At < int64(h.since) || v.At == 0 || cmp.Or(h.err, h.ctx.Err()) != nil {
+	if v.At < int64(h.since) && (len(h.fetched.writers) == 0 || v.At < int64(h.fetched.since)) || v.At == 0 || cmp.Or(h.err, h.ctx.Err()) != nil {
 		return nil, true
+	}
+	if h.only != nil || h.brings != nil {
+		return nil, h.only != nil && !h.only[v.Commit]
 	}
 	if _, asked := h.saved[v.Path]; !asked {
 		h.saved[v.Path], h.err = h.links.Blame(h.ctx, h.repo, v.Path)
 	}
 	saved := h.saved[v.Path]
-	if saved.Commit != v.Commit || saved.Since > h.since {
+	if saved.Commit != v.Commit || saved.Since > h.since || !slices.Equal(saved.Fetched, h.fetched.pullIDs) {
 		return nil, false
 	}
 	maps.Copy(h.sources, lists.Set(saved.Sources))
@@ -91,6 +102,9 @@ func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
 	for _, parent := range parents {
 		from := h.fileBefore(parent, commit, v.Path)
 		change := blame.Compare(from.Path(), h.text(from), after, landings...)
+		if h.brings != nil && len(parents) == 1 && h.brings(commit) {
+			change.CreditAll(1)
+		}
 		changes, lines = append(changes, change), slices.DeleteFunc(lines, func(line int) bool { return !change.IsStranger(line) })
 		steps = append(steps, blame.Step{Origins: change.Origins, Parent: h.version(parent, "")})
 	}
@@ -112,7 +126,7 @@ func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
 }
 
 func (h *past) landingsIn(commit gitlink.Commit, path string) []blame.Landing {
-	if len(commit.Parents) > 1 {
+	if len(commit.Parents) > 1 || h.brings != nil || link.MomentOf(commit.CommitTime) < h.since {
 		return nil
 	}
 	landings, known, err := h.links.LandingsIn(h.ctx, h.repo, commit.Hash, path)
@@ -148,14 +162,19 @@ func (h *past) text(file gitlink.File) blame.Text {
 	return h.texts[file.Hash()]
 }
 
-// losers are the changes to the commit's other files from which an edit's lines may have moved to some of a file's.
+// losers are the changes to the commit's other files from which a turn's lines may have moved to some of a file's.
 func (h *past) losers(commit gitlink.Commit, to string, change *blame.Change, lines []int) []*blame.Change {
+	if h.brings != nil {
+		return nil
+	}
 	losses, err := h.links.Losses(h.ctx, h.repo, commit.Hash)
 	h.err = cmp.Or(h.err, err)
-	maps.DeleteFunc(losses, func(path string, loss blame.Loss) bool { return path == to || !change.MayHaveGained(lines, loss) })
-	if len(losses) == 0 {
+	maps.DeleteFunc(losses, func(_ string, loss blame.Loss) bool { return !change.MayHaveGained(lines, loss) })
+	if len(losses) == 0 && (len(h.fetched.writers) == 0 || !change.HasStrangers()) {
 		return nil
 	}
 	pairs, _ := filesOf(h.ctx, h.git, commit)
-	return losersOf(h.ctx, changedFiles(h.git, lists.Filter(pairs, func(pair gitlink.FilePair) bool { return losses[pair.Path()] != nil })), nil)
+	return losersOf(h.ctx, changedFiles(h.git, lists.Filter(pairs, func(pair gitlink.FilePair) bool {
+		return pair.Path() != to && (losses[pair.Path()] != nil || h.fetched.byPath[pair.Before.Path()] != nil)
+	})), nil)
 }

@@ -45,6 +45,7 @@ func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (
 		paths, waiting[commit.Hash] = append(paths, commit.Paths...), &doubted[i]
 	}
 	t.loadFiles(ctx, lists.Distinct(paths))
+	t.loadPatchesFor(ctx, doubted)
 	var visit func(hash string)
 	visit = func(hash string) {
 		commit := waiting[hash]
@@ -63,6 +64,21 @@ func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (
 	}
 	slices.SortStableFunc(traced, func(a, b linkdb.TracedCommit) int { return int(a.At - b.At) })
 	return traced, t.failure(ctx)
+}
+
+// loadPatchesFor spares each of some commits a query of its own.
+func (t *tracer) loadPatchesFor(ctx context.Context, doubted []linkdb.DoubtedCommit) {
+	lastChanged := map[string]link.Moment{}
+	for _, commit := range doubted {
+		for _, path := range commit.Paths {
+			lastChanged[path] = max(lastChanged[path], commit.At)
+		}
+	}
+	var unlanded []int64
+	for path, at := range lastChanged {
+		unlanded = append(unlanded, t.unlanded(t.editsOf(ctx, t.sources[path]...), at)...)
+	}
+	t.loadPatches(ctx, lists.Distinct(unlanded))
 }
 
 func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit) linkdb.TracedCommit {

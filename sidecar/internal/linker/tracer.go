@@ -134,11 +134,7 @@ func (t *tracer) explain(ctx context.Context, s *subject) {
 	edits := lists.Map(s.files, func(file *changedFile) []linkdb.Edit { return t.editsOf(ctx, t.sources[file.Path()]...) })
 	var unlanded []int64
 	for _, own := range edits {
-		for _, edit := range own[max(len(own)-mostCandidates, 0):] {
-			if edit.Since <= s.At && len(t.landings[edit.ID]) == 0 {
-				unlanded = append(unlanded, edit.ID)
-			}
-		}
+		unlanded = append(unlanded, t.unlanded(own, s.At)...)
 	}
 	t.loadPatches(ctx, unlanded) // in one query
 	for i, file := range s.files {
@@ -191,6 +187,16 @@ func (t *tracer) explainFile(ctx context.Context, s *subject, file *changedFile,
 	for _, landing := range file.change.Explain(candidates) {
 		s.found = append(s.found, link.Landing{Landing: landing, Commit: s.Commit, Source: sources[landing.Edit], Path: file.Path()})
 	}
+}
+
+// unlanded returns those of a file's edits that are sure to be tried on it at a moment.
+func (t *tracer) unlanded(edits []linkdb.Edit, at link.Moment) (ids []int64) {
+	for _, edit := range edits[max(len(edits)-mostCandidates, 0):] {
+		if edit.Since <= at && len(t.landings[edit.ID]) == 0 {
+			ids = append(ids, edit.ID)
+		}
+	}
+	return ids
 }
 
 func (t *tracer) loadPatches(ctx context.Context, edits []int64) {

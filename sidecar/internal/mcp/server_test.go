@@ -95,7 +95,7 @@ func TestAnAgentRecallsABranch(t *testing.T) {
 			readOnly = append(readOnly, tool.Name)
 		}
 	}
-	apptest.Equal(t, readOnly, []string{"get_chat", "list_chats", "search_chats", "why"})
+	apptest.Equal(t, readOnly, []string{"get_chat", "list_chats", "resume_branch", "search_chats", "why"})
 	apptest.Equal(t, a.titles("list_chats", nil), []string{"tax"})
 	apptest.Equal(t, a.titles("list_chats", args{"branch": "main"}), []string{"on main"})
 	apptest.Equal(t, a.titles("list_chats", args{"all": true}), []string{"tax", "on main"})

@@ -31,6 +31,12 @@ type catalog struct{ shelf }
 
 func (catalog) Reread(_ context.Context, id string) (string, error) { return id, nil }
 
+func (catalog) FetchedIn(context.Context, int64) ([]*chat.Chat, error) { return nil, nil }
+
+func (catalog) FetchedOn(context.Context, *linker.Workspace, string) ([]*chat.Chat, error) {
+	return nil, nil
+}
+
 func (catalog) Workspace(context.Context, string) (*linker.Workspace, error) {
 	return &linker.Workspace{RepoID: 1, Root: "/code/app", Branch: "tax"}, nil
 }

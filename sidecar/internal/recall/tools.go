@@ -40,6 +40,7 @@ type SearchParams struct {
 type ChatParams struct {
 	ID      string `json:"id" jsonschema:"the chat's id, or a unique prefix of it"`
 	TurnID  string `json:"turnId,omitempty" jsonschema:"read only this turn, as search_chats or why named it"`
+	Turn    int    `json:"turn,omitempty" jsonschema:"read only the turn of this number, from 1, as resume_branch gave it"`
 	Details bool   `json:"details,omitempty" jsonschema:"include thinking, diffs and tool output, which are long"`
 	Page    int    `json:"page,omitempty" jsonschema:"the page to read, from 1"`
 }
@@ -60,6 +61,9 @@ type ListedChat struct {
 	Branches    []string   `json:"branches"`
 	TurnID      string     `json:"turnId,omitempty"`
 	Snippet     string     `json:"snippet,omitempty"`
+	// Author and Note are set for a fetched chat.
+	Author string `json:"author,omitempty"`
+	Note   string `json:"note,omitempty"`
 }
 
 func listed(released outbound.Chat) ListedChat {
@@ -67,6 +71,9 @@ func listed(released outbound.Chat) ListedChat {
 	recalled := ListedChat{
 		ID: c.ID, Title: chat.Excerpt(c.DisplayTitle(), excerptLength), UpdatedAt: protocol.Known(c.UpdatedAt.UTC()), TurnCount: len(c.Turns),
 		Branches: lists.Map(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
+	}
+	if recalled.Author = c.Author; c.Author != "" {
+		recalled.Note = thirdParty(c.Author)
 	}
 	if len(c.Turns) > 0 {
 		recalled.FirstPrompt = chat.Excerpt(c.Turns[0].Prompt, excerptLength)
@@ -78,7 +85,7 @@ func listed(released outbound.Chat) ListedChat {
 func (r *Recall) List(ctx context.Context, params ListParams) (result Page, err error) {
 	ids := r.chats
 	if !params.All {
-		if _, ids, err = r.Catalog.BranchChats(ctx, r.workspace, params.Branch); err != nil {
+		if _, ids, err = r.branchChats(ctx, params.Branch); err != nil {
 			return result, err
 		}
 	}
@@ -89,7 +96,7 @@ func (r *Recall) List(ctx context.Context, params ListParams) (result Page, err 
 		return result, err
 	}
 	chats, err := lists.Try(ctx, ids, func(ctx context.Context, id string) (outbound.Chat, error) {
-		return r.load(ctx, id, false, outbound.Asked{})
+		return r.load(ctx, id, outline, outbound.Asked{})
 	})
 	result.Chats = lists.Map(chats, listed)
 	return result, err
@@ -101,6 +108,12 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "the query is empty; give at least one word")
 	}
 	hits, err := r.Store.Search(ctx, params.Query, append([]string{}, r.chats...))
+	for _, c := range r.fetched {
+		hit := index.BestHitIn(c, params.Query)
+		if _, found := index.SnippetIn(c, hit, params.Query); found {
+			hits = append(hits, hit)
+		}
+	}
 	if err == nil {
 		hits, err = admitted(ctx, r, hits, func(hit index.Hit) string { return hit.ChatID }, params.Page, searchPageSize)
 	}
@@ -112,7 +125,7 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 	}
 	result.Chats = []ListedChat{}
 	for _, hit := range hits {
-		c, err := r.load(ctx, hit.ChatID, false, outbound.Asked{})
+		c, err := r.load(ctx, hit.ChatID, outline, outbound.Asked{})
 		if err != nil {
 			return result, err
 		}
@@ -132,19 +145,23 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 // A turn that was taken back is never given: an agent may have its id from before, and its word is not the user's.
 func (r *Recall) Chat(ctx context.Context, params ChatParams) (string, error) {
 	id, err := r.resolve(ctx, params.ID)
-	if err == nil {
+	if err == nil && r.fetchedChat(id) == nil {
 		id, err = r.Catalog.Reread(ctx, id)
 	}
 	if err != nil {
 		return "", err
 	}
-	redacted, err := r.load(ctx, id, params.Details, outbound.Asked{ByName: true})
+	wanted := outline
+	if params.Details {
+		wanted = parts{}
+	}
+	redacted, err := r.load(ctx, id, wanted, outbound.Asked{ByName: true})
 	if outbound.IsWithheld(err) {
 		return "", errNoSuchChat
 	} else if err != nil {
 		return "", err
 	}
-	markdown, err := chatOrTurnMarkdown(redacted.Get(), params.TurnID)
+	markdown, err := chatOrTurnMarkdown(redacted.Get(), params)
 	if err != nil {
 		return "", err
 	}
@@ -153,19 +170,26 @@ func (r *Recall) Chat(ctx context.Context, params ChatParams) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if author := redacted.Get().Author; author != "" {
+		page[0] = thirdParty(author) + "\n\n" + page[0]
+	}
 	if next == nil {
 		return page[0], nil
 	}
 	return fmt.Sprintf("%s\n[Page %d of %d. Call get_chat again with page %d for more.]", page[0], *next-1, len(pages), *next), nil
 }
 
-func chatOrTurnMarkdown(c *chat.Chat, turnID string) (string, error) {
-	if turnID == "" {
+func chatOrTurnMarkdown(c *chat.Chat, params ChatParams) (string, error) {
+	at := params.Turn - 1
+	switch {
+	case params.TurnID != "":
+		if at = slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == params.TurnID }); at < 0 {
+			return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn with that id; leave turnId out to read all of it")
+		}
+	case params.Turn == 0:
 		return render.Markdown(c), nil
-	}
-	at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == turnID })
-	if at < 0 {
-		return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn with that id; leave turnId out to read all of it")
+	case at < 0 || at >= len(c.Turns):
+		return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn %d; they go from 1 to %d", params.Turn, len(c.Turns))
 	}
 	return render.TurnMarkdown(&c.Turns[at], at+1), nil
 }

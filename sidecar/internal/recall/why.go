@@ -2,12 +2,12 @@ package recall
 
 import (
 	"context"
-	"slices"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
+	"backstory/sidecar/internal/wire"
 )
 
 const (
@@ -32,8 +32,16 @@ func (r *Recall) Why(ctx context.Context, params WhyParams) (result protocol.Why
 	if err != nil {
 		return result, err
 	}
-	if result.Writers, err = r.releasedWriters(ctx, found.Writers); err != nil || len(found.Warnings) == 0 {
+	if result.Writers, err = r.releasedWriters(ctx, found.Writers); err != nil {
 		return result, err
+	}
+	for _, writer := range result.Writers {
+		if writer.Author != nil {
+			found.Warnings = lists.Union(found.Warnings, []string{thirdParty(*writer.Author)})
+		}
+	}
+	if len(found.Warnings) == 0 {
+		return result, nil
 	}
 	_, warnings, err := r.Gate.Release(ctx, outbound.Request{Texts: found.Warnings, Roots: []string{string(r.workspace.Root)}})
 	result.Warnings = lists.Map(warnings, outbound.Text.String)
@@ -54,22 +62,13 @@ func (r *Recall) releasedWriters(ctx context.Context, found []protocol.Writer) (
 				released[writer.ChatID] = redacted.Get()
 			}
 		}
-		c := released[writer.ChatID]
-		if at := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == writer.TurnID }); at >= 0 {
-			writers = append(writers, writerIn(c, at, writer))
+		if safe := wire.Writer(released[writer.ChatID], writer.TurnID); safe.ChatID != "" {
+			safe.Title, safe.Prompt = chat.Excerpt(safe.Title, excerptLength), chat.Excerpt(safe.Prompt, promptLength)
+			safe.Request = chat.Excerpt(safe.Request, promptLength)
+			// The local writer is not redacted, so it gives only what holds no chat text.
+			safe.Turn, safe.Commit, safe.PullRequest, safe.Match = writer.Turn, writer.Commit, writer.PullRequest, writer.Match
+			writers = append(writers, safe)
 		}
 	}
 	return writers, nil
-}
-
-// writerIn describes a turn of a redacted chat. Local is not redacted, so it gives only what holds no chat text.
-func writerIn(c *chat.Chat, position int, local protocol.Writer) protocol.Writer {
-	turn := &c.Turns[position]
-	request, proposal := chat.RequestOf(position, func(at int) *chat.Turn { return &c.Turns[at] })
-	return protocol.Writer{
-		ChatID: c.ID, TurnID: turn.ID, Turn: local.Turn, Title: chat.Excerpt(c.DisplayTitle(), excerptLength),
-		Prompt: chat.Excerpt(turn.Prompt, promptLength), Request: chat.Excerpt(request, promptLength), Proposal: protocol.Known(proposal),
-		Model: protocol.Known(turn.Model), StartedAt: protocol.Known(turn.StartedAt.UTC()), Branch: protocol.Known(turn.Links.Branch),
-		Agent: local.Agent, Commit: local.Commit, PullRequest: local.PullRequest, Match: local.Match,
-	}
 }

@@ -1,5 +1,5 @@
 // Package render writes chats as Markdown and HTML: plainly for local views, and as comments for a pull request,
-// where chat text must stay text.
+// where chat text must stay text. It also reads such comments back, for a reviewer.
 package render
 
 import (
@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/check"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -24,42 +26,54 @@ type Attachment struct {
 	Mode protocol.AttachMode
 	// Chats are shown in the order given. Oldest first reads best.
 	Chats []AttachedChat
+	// Commit is the one described, and "" if the branch has none or git could not say. Authored is as in blame.Record.
+	Commit   string
+	Authored []int64
 	// Files are all that the pull request changes, whoever wrote them. Without any, the chats' own edits are listed.
 	Files []ChangedFile
-	// AIShare is nil where Cursor recorded none.
-	AIShare *AIShare
+	// Checks numbers files by their place in Files, and others from there on.
+	Checks check.Report
+	// Uncommitted means that the checks ran on edits which the commit lacks.
+	Uncommitted bool
 	// MaxBytes limits each comment. It is DefaultMaxBytes by default.
 	MaxBytes int
 }
 
 // AttachedChat is a chat with only the chosen turns, and those of its subagents that belong to them.
-// Every diff left in it is posted in full mode.
+// Every diff left in it is posted in full mode. Turns without a Number are numbered in order.
 type AttachedChat struct {
 	Chat outbound.Chat
-	// TurnNumbers gives each turn's place in the whole chat, counting from 1. Without it, turns are numbered in order.
-	TurnNumbers []int
 	// OpikURL is the chat's thread, or empty for no link.
 	OpikURL string
 }
 
 // ChangedFile is a file of the pull request's diff.
 type ChangedFile struct {
-	Path           outbound.Text
+	Path outbound.Text
+	// URL is its place in the diff, or empty.
+	URL            string
 	Added, Removed int
-	// Writers may name turns that are not attached. Those are never shown.
-	Writers []Writer
+	// Written counts the added lines by their writers. It and Removals may name turns that are not attached, which are never
+	// shown. Recorded may not.
+	Written  map[Writer]int
+	Removals []Removal
+	Recorded blame.RecordedFile
+}
+
+// Removal is some lines of code that a turn took out of a file.
+type Removal struct {
+	Writer Writer
+	Kind   blame.RemovalKind
+	Lines  int
+	// Guards is as in blame.Removal.
+	Guards bool
+	// Text is set for deleted code, and URL leads to it.
+	Text outbound.Text
+	URL  string
 }
 
 // Writer is a turn that wrote in a file, itself or through a subagent.
 type Writer struct{ ChatID, TurnID string }
-
-// AIShare is Cursor's own estimate of how much of the commits its AI wrote.
-type AIShare struct {
-	// Percent is from 0 to 100.
-	Percent float64
-	// Commits is how many commits the figure covers, out of the branch's TotalCommits.
-	Commits, TotalCommits int
-}
 
 // Comment is a body that is safe to post. Only Comments makes one.
 type Comment struct{ body string }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -19,12 +20,12 @@ type detail struct {
 	reply, plan, prompt int
 	// commands are those of one turn, and turns those of one chat.
 	commands, turns, chats int
-	// listed is the length of the overview's lists, and rows that of its table.
-	listed, rows int
+	// rows are those of the file table.
+	rows int
 }
 
 // sheddings are what a brief gives up until it fits, in order. What the AI said goes before what it was asked,
-// and the overview goes last.
+// and the file table goes last.
 var sheddings = []func(*detail){
 	func(d *detail) { d.reply, d.rows = 4000, 200 },
 	func(d *detail) { d.reply, d.plan, d.prompt, d.commands = 2000, 6000, 8000, 30 },
@@ -38,15 +39,15 @@ var sheddings = []func(*detail){
 	func(d *detail) { d.prompt, d.rows = 120, 30 },
 }
 
-// shrink is for a brief that is still too long: it shows fewer turns, then fewer chats, then less of the overview.
+// shrink is for a brief that is still too long: it shows fewer turns, then fewer chats, then fewer files.
 func (d *detail) shrink(s *story) (changed bool) {
 	switch {
 	case d.turns > 0:
 		d.turns = min(d.turns, len(s.turns)) * 2 / 3
 	case d.chats > 0:
 		d.chats = min(d.chats, len(s.chats)) * 2 / 3
-	case d.rows > 0 || d.listed > 0:
-		d.rows, d.listed = d.rows/2, d.listed/2
+	case d.rows > 0:
+		d.rows /= 2
 	default:
 		return false
 	}
@@ -57,16 +58,19 @@ func (d *detail) shrink(s *story) (changed bool) {
 type briefWriter struct {
 	*story
 	detail
-	withModel bool
-	omitted   []string
+	// overview, files and record are the same in every attempt.
+	overview, record string
+	files            []fileRow
+	recordsAll       bool
+	omitted          []string
 }
 
 func (s *story) brief() string {
-	o := s.overview()
-	w := briefWriter{story: s, withModel: len(s.models()) > 1}
-	w.detail = detail{reply: s.MaxBytes, plan: s.MaxBytes, prompt: s.MaxBytes, commands: all, turns: all, chats: all, listed: 8, rows: all}
+	w := briefWriter{story: s, overview: s.overview(), files: s.fileRows()}
+	w.record, w.recordsAll = s.record()
+	w.detail = detail{reply: s.MaxBytes, plan: s.MaxBytes, prompt: s.MaxBytes, commands: all, turns: all, chats: all, rows: all}
 	for attempt := 0; ; attempt++ {
-		body := w.write(o)
+		body := w.write()
 		if len(body) <= s.MaxBytes {
 			return body
 		}
@@ -79,29 +83,42 @@ func (s *story) brief() string {
 }
 
 // write gives up as soon as the comment is too long, so an attempt costs no more than one comment's worth of work.
-func (w *briefWriter) write(o overview) string {
+func (w *briefWriter) write() string {
 	w.omitted = nil
-	if len(o.files) > w.rows {
+	if len(w.files) > w.rows {
 		w.omit("some files")
 	}
-	body := paragraphs(w.marker(1)+"\n"+title, o.write(w.listed, w.rows), chatsHeading)
+	if !w.recordsAll {
+		w.omit(unrecordedFiles)
+	}
+	var chats string
 	for i, c := range w.story.chats {
 		if i == w.detail.chats {
 			w.omit(english.Plural(len(w.story.chats)-i, "chat", ""))
 			break
 		}
-		if body = paragraphs(body, w.chat(c, w.MaxBytes-len(body))); len(body) > w.MaxBytes {
-			return body
+		if chats = paragraphs(chats, w.chat(c, w.MaxBytes-len(chats))); len(chats) > w.MaxBytes {
+			return chats
 		}
 	}
-	note := ""
-	if len(w.omitted) > 0 {
-		note = "Shortened to fit one comment. Left out: " + english.WordSeries(w.omitted, "and") + ". `backstory attach --mode full` posts everything."
+	if len(w.story.chats) == 1 { // one click is enough
+		chats = strings.Replace(chats, "<details>", "<details open>", 1)
 	}
-	return paragraphs(body, note, footer) + "\n"
+	if len(w.omitted) > 0 {
+		chats = paragraphs(leftOut(w.omitted)+" `backstory attach --mode full` posts every prompt and reply.", chats)
+	}
+	return paragraphs(w.marker(1)+"\n"+title, w.overview, fileTable(w.files, w.rows), details("Prompts, replies and commands", chats), footer, w.record) + "\n"
 }
 
-const footer = "<sub>Put together by Backstory from the chats themselves. Thinking and tool output are left out.</sub>"
+const (
+	footer = "<sub>Put together by Backstory from the chats, less thinking and tool output. " +
+		"Run <code>backstory fetch</code> for the prompt behind each line.</sub>"
+	unrecordedFiles = "the writers of some files' lines"
+)
+
+func leftOut(omitted []string) string {
+	return "Shortened to fit. Left out: " + english.WordSeries(omitted, "and") + "."
+}
 
 func (w *briefWriter) omit(what string) {
 	if !slices.Contains(w.omitted, what) {
@@ -109,26 +126,30 @@ func (w *briefWriter) omit(what string) {
 	}
 }
 
-// chat keeps the first and the last turns when it cannot keep all.
-func (w *briefWriter) chat(c storyChat, room int) string {
-	blocks := []string{c.opikLink()}
-	skipped := max(0, len(c.turns)-w.detail.turns)
-	gap := (len(c.turns) - skipped + 1) / 2
-	for i := 0; i < len(c.turns) && room >= 0; i++ {
-		if skipped > 0 && i == gap {
+// chat keeps as many turns as the detail allows.
+func (w *briefWriter) chat(c *storyChat, room int) string {
+	blocks, kept := []string{c.opikLink()}, c.mostWanted(w.detail.turns)
+	for i, skipped := 0, 0; i < len(c.turns) && room >= 0; i++ {
+		if kept[i] {
+			turn := w.turn(c.turns[i])
+			blocks, room = append(blocks, turn), room-len(turn)
+		} else if skipped++; i+1 == len(c.turns) || kept[i+1] {
 			w.omit("some prompts")
-			blocks = append(blocks, "_"+english.Plural(skipped, "prompt", "")+" left out_")
-			i += skipped - 1
-			continue
+			blocks, skipped = append(blocks, "_"+english.Plural(skipped, "prompt", "")+" left out_"), 0
 		}
-		turn := w.turn(c.turns[i])
-		blocks, room = append(blocks, turn), room-len(turn)
 	}
 	return details(w.summary(c), paragraphs(blocks...))
 }
 
+// mostWanted picks the positions of so many turns: those that a reviewer's blame will ask for, then the first and the last ones.
+func (c *storyChat) mostWanted(count int) map[int]bool {
+	fromEnds := func(t *storyTurn) int { return min(2*t.position, 2*(len(c.turns)-t.position)-1) }
+	turns := slices.SortedFunc(slices.Values(c.turns), func(a, b *storyTurn) int { return cmp.Or(b.changed-a.changed, fromEnds(a)-fromEnds(b)) })
+	return lists.Set(lists.Map(turns[:min(count, len(turns))], func(t *storyTurn) int { return t.position }))
+}
+
 func (w *briefWriter) turn(t *storyTurn) string {
-	blocks := []string{t.heading(w.withModel), quote(w.text(t.Prompt, w.prompt, "prompts"))}
+	blocks := []string{t.heading(), cmp.Or(quote(w.text(t.Prompt, w.prompt, "prompts")), noPrompt)}
 	if plan := w.text(t.Plan, w.plan, "plans"); plan != "" {
 		blocks = append(blocks, details("Plan", plan))
 	}
@@ -164,7 +185,9 @@ func (w *briefWriter) commandList(t *storyTurn) string {
 		heading = fmt.Sprintf("The last %d of %d commands:", w.commands, len(commands))
 		commands = commands[len(commands)-w.commands:]
 	}
-	items := lists.Map(commands, func(tool *chat.Tool) string { return commandItem(tool) })
+	items := lists.Map(commands, func(tool *chat.Tool) string {
+		return "- " + codeSpan(commandLine(tool)) + " · " + postedOutcome(t.chat.Source, tool)
+	})
 	return paragraphs(heading, strings.Join(items, "\n"))
 }
 

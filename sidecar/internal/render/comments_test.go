@@ -13,7 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/check"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -43,15 +45,37 @@ func attached(family ...*chat.Chat) AttachedChat {
 	return AttachedChat{Chat: c}
 }
 
+// changed is a file whose added lines its writers share evenly.
 func changed(path string, added, removed int, writers ...Writer) ChangedFile {
 	_, safe := released(nil, path)
-	return ChangedFile{safe[0], added, removed, writers}
+	file := ChangedFile{Path: safe[0], URL: "https://forge.example.com/pull/7/files#diff-" + filepath.Base(path), Added: added, Removed: removed, Written: map[Writer]int{}}
+	for _, writer := range writers {
+		file.Written[writer] = added / len(writers)
+	}
+	return file
+}
+
+func removal(writer Writer, kind blame.RemovalKind, text string) Removal {
+	_, safe := released(nil, text)
+	return Removal{Writer: writer, Kind: kind, Lines: strings.Count(text, "\n"), Text: safe[0]}
+}
+
+// checked reviews the checks of an attachment's chats. Every edit counts as one to its first file.
+func checked(a Attachment) Attachment {
+	evidence := check.Evidence{Shown: func(check.Step) bool { return true }, Edited: func(_ *chat.Chat, step *chat.Step) []int {
+		return make([]int, len(blame.PathsChangedBy(*step)))
+	}, Folder: func(_ *chat.Chat, folder string) (string, bool) { return folder, true }}
+	for _, c := range a.Chats {
+		evidence.Work = append(evidence.Work, c.Chat.Work()...)
+	}
+	a.Checks = check.Review(evidence)
+	return a
 }
 
 func say(text string) chat.Step { return chat.Step{Kind: chat.StepText, Text: text} }
 
 func run(command string, exitCode int) chat.Step {
-	return chat.Step{Kind: chat.StepTool, Tool: &chat.Tool{Name: "run_terminal_cmd", Kind: chat.ToolShell,
+	return chat.Step{ID: command, Kind: chat.StepTool, Tool: &chat.Tool{Name: "run_terminal_cmd", Kind: chat.ToolShell,
 		Status: chat.StatusCompleted, Command: command, Output: "raw tool output", ExitCode: &exitCode}}
 }
 
@@ -86,7 +110,7 @@ func taxChat() *chat.Chat {
 				Steps: []chat.Step{{Kind: chat.StepThinking, Text: "private musing"},
 					say("There are two places to put it:\n\n| Place | For | Against |\n|---|---|---|\n| `Cart` | Shown early | No address yet |\n| `Order` | Has the address | Shown late |\n\nI would use **`Order`**, since the rate depends on the address.")}},
 			{ID: "build", Model: "claude-4.5-sonnet", Prompt: "Build that. The sandbox key is mauve-walrus.", Tokens: &chat.Tokens{Input: 9000, Output: 700},
-				Links: chat.TurnLinks{Branch: "tax", Commits: []string{strings.Repeat("4f2a", 10)}},
+				Links: chat.TurnLinks{Branch: "tax", Commits: []string{commit}},
 				Steps: []chat.Step{say("I will look up the rates first."),
 					{Kind: chat.StepTool, Tool: &chat.Tool{Name: "task", Kind: chat.ToolTask, SubagentID: "rates-chat"}}, declined,
 					edit("/home/ann/shop/tax/tax.go", "@@ -0,0 +1,3 @@\n+func Due(cents int, state string) int {\n+\treturn cents * rates[state] / 10000\n+}\n"),
@@ -99,27 +123,36 @@ func taxChat() *chat.Chat {
 }
 
 func shop(mode protocol.AttachMode) Attachment {
-	tax := attached(taxChat(), &chat.Chat{ID: "rates-chat", Title: "Collect the rates", Turns: []chat.Turn{{Prompt: "List each state's rate",
+	whole := taxChat()
+	whole.Turns[0].Number, whole.Turns[1].Number, whole.Turns[2].Number = 1, 2, 4
+	tax := attached(whole, &chat.Chat{ID: "rates-chat", Title: "Collect the rates", Turns: []chat.Turn{{Prompt: "List each state's rate",
 		Steps: []chat.Step{edit("tax/rates.go", "@@ -0,0 +1 @@\n+var rates = map[string]int{\"CA\": 725}\n"), run("gofmt -l tax", 0)}}}})
-	tax.TurnNumbers, tax.OpikURL = []int{1, 2, 4}, "https://opik.example.com/threads?thread=tax-chat"
+	tax.OpikURL = "https://opik.example.com/threads?thread=tax-chat"
 	receipt := attached(&chat.Chat{ID: "receipt-chat", Model: "gpt-5", Turns: []chat.Turn{{ID: "line", Prompt: "Show the tax as its own <tr> on the receipt",
-		Steps: []chat.Step{edit("web/receipt.html", "@@ -9,0 +10 @@\n+<tr><td>Tax</td><td>{{.Tax}}</td></tr>\n"), say("The receipt has a tax row now.")}}}})
-	return Attachment{Mode: mode, Chats: []AttachedChat{tax, receipt}, AIShare: &AIShare{Percent: 82.4, Commits: 2, TotalCommits: 3},
-		Files: []ChangedFile{
-			changed("CHANGELOG.md", 2, 0, Writer{"tax-chat", "unticked"}),
-			changed("tax/rates.go", 54, 0, Writer{"tax-chat", "build"}),
-			changed("tax/tax.go", 61, 4, Writer{"tax-chat", "build"}, Writer{"tax-chat", "round"}),
-			changed("web/receipt.html", 1, 0, Writer{"receipt-chat", "line"}),
-		}}
+		Steps: []chat.Step{edit("web/receipt.html", "@@ -9,0 +10 @@\n+<tr><td>Tax</td><td>{{.Tax}}</td></tr>\n"),
+			run("npm test | tail", 0), run("npm run lint", 2), say("The receipt has a tax row now.")}}}})
+	build, round := Writer{"tax-chat", "build"}, Writer{"tax-chat", "round"}
+	files := []ChangedFile{
+		changed("CHANGELOG.md", 2, 0, Writer{"tax-chat", "unticked"}),
+		changed("tax/rates.go", 54, 0, build),
+		changed("tax/tax.go", 61, 4, build, round),
+		changed("tax/tax_test.go", 1, 1, round),
+		changed("web/receipt.html", 1, 0, Writer{"receipt-chat", "line"}),
+	}
+	files[2].Removals = []Removal{removal(round, blame.Deleted, "\tif exempt(customer) {\n\t\treturn 0\n"), removal(Writer{"tax-chat", "unticked"}, blame.Deleted, "a\nb\nc\n")}
+	files[3].Removals = []Removal{removal(round, blame.Replaced, "\twant := 724\n")}
+	files[4].Recorded = blame.RecordFile("web/receipt.html", strings.Repeat("b10b", 10), blame.NewText("<table>\n<tr>\n</table>\n"),
+		[]blame.RecordedRun{{Run: blame.Run{Start: 1, End: 2}, Chat: 2, Turn: 1}})
+	return checked(Attachment{Mode: mode, Chats: []AttachedChat{tax, receipt}, Commit: commit, Authored: []int64{1773050400}, Files: files})
 }
 
-func TestACommandWithNoExitCodeIsNotSaidToHavePassed(t *testing.T) {
+func TestATranscriptsCheckWithNoExitCodeIsNotSaidToHavePassed(t *testing.T) {
 	step := run("go test ./...", 0)
 	step.Tool.ExitCode = nil
-	c := attached(&chat.Chat{ID: "chat", Turns: []chat.Turn{{Prompt: "Test it", Steps: []chat.Step{step}}}})
+	c := attached(&chat.Chat{ID: "chat", Source: chat.SourceTranscript, Turns: []chat.Turn{{Prompt: "Test it", Steps: []chat.Step{step}}}})
 	for _, mode := range []protocol.AttachMode{protocol.ModeBrief, protocol.ModeFull} {
-		body := bodies(t, Attachment{Mode: mode, Chats: []AttachedChat{c}})[0]
-		if !strings.Contains(body, "no failure recorded") || strings.Contains(body, "exit 0") {
+		body := bodies(t, checked(Attachment{Mode: mode, Chats: []AttachedChat{c}}))[0]
+		if !strings.Contains(body, "exit status is not known") || strings.Contains(body, "exit 0") || strings.Contains(body, signPassed) {
 			t.Errorf("%s:\n%s", mode, body)
 		}
 	}
@@ -145,7 +178,7 @@ func TestGoldenFiles(t *testing.T) {
 }
 
 func TestCommentsCountTheRedactionsTheyShow(t *testing.T) {
-	for mode, want := range map[protocol.AttachMode]int{protocol.ModeLink: 0, protocol.ModeFull: 3} {
+	for mode, want := range map[protocol.AttachMode]int{protocol.ModeLink: 0, protocol.ModeFull: 4} {
 		if got := must(Comments(shop(mode)))[0].Redactions(); got != want {
 			t.Errorf("%s: counted %d, want %d", mode, got, want)
 		}
@@ -243,18 +276,6 @@ func TestProseKeepsOrdinaryMarkdownAsItIs(t *testing.T) {
 func TestAnExcerptHasNoFences(t *testing.T) {
 	if got := excerpt("We get this:\n```text\nmoved `x`\n```\nWhy?", 70); got != "We get this: moved `x` Why?" {
 		t.Errorf("got %s", got)
-	}
-}
-
-func TestChecksAreToldFromErrands(t *testing.T) {
-	for command, want := range map[string]bool{
-		"go test ./...": true, "cd web && npm run lint:fix": true, "pytest -q | tail": true, "make": true, "./gradlew build": true,
-		"git checkout -b test": false, "cat build/test.log": false, "npm install jest": false, "curl localhost": false,
-		"docker pull node:latest": false,
-	} {
-		if isCheck(command) != want {
-			t.Errorf("%s: want %v", command, want)
-		}
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 // pager fills comments one after another. Each closes the chat that it is in, and the next opens it again.
 type pager struct {
 	*story
-	withModel bool
+	// record ends the first comment.
+	record string
 	// room is the size of a comment, less its heading and footer.
 	room  int
 	pages []string
@@ -26,16 +27,19 @@ const closeDetails = "\n\n</details>"
 
 func (s *story) full() []string {
 	const roomForHeading = 160
-	p := pager{story: s, withModel: len(s.models()) > 1, room: s.MaxBytes - roomForHeading - len(footer)}
-	o := s.overview()
-	opening := o.write(0, 0)
-	for listed, rows := 8, 200; rows > 0; listed, rows = min(listed, rows/2), rows/2 {
-		if whole := o.write(listed, rows); len(whole) <= (p.room-len(s.marker(1)))/2 {
-			opening = whole
+	p := pager{story: s, room: s.MaxBytes - roomForHeading - len(footer)}
+	record, whole := s.record()
+	p.record = record
+	overview, rows := s.overview(), s.fileRows()
+	var table string
+	for limit := 200; ; limit /= 2 {
+		if table = fileTable(rows, limit); table == "" || len(overview)+len(table) <= p.roomOnPage()*2/3 {
 			break
 		}
 	}
-	p.page.WriteString(paragraphs(opening, chatsHeading))
+	if p.page.WriteString(paragraphs(overview, table)); !whole {
+		p.page.WriteString("\n\n" + leftOut([]string{unrecordedFiles}))
+	}
 	for _, c := range s.chats {
 		p.chat(c)
 	}
@@ -45,31 +49,32 @@ func (s *story) full() []string {
 		if len(p.pages) > 1 {
 			heading += fmt.Sprintf(" (part %d of %d)", i+1, len(p.pages))
 		}
-		p.pages[i] = paragraphs(s.marker(i+1)+"\n"+heading, strings.TrimSpace(page), footer) + "\n"
+		p.pages[i] = paragraphs(s.marker(i+1)+"\n"+heading, strings.TrimSpace(page), footer, record) + "\n"
+		record = ""
 	}
 	return p.pages
 }
 
-func (p *pager) chat(c storyChat) {
+func (p *pager) chat(c *storyChat) {
 	p.summary, p.turn = p.story.summary(c), ""
 	p.add(c.opikLink())
 	for _, turn := range c.turns {
-		p.writeTurn(turn.heading(p.withModel), turn.Turn)
+		p.writeTurn(turn.heading(), c.Source, turn.Turn)
 	}
 	for _, subagent := range c.subagents {
 		for i := range subagent.Turns {
-			p.writeTurn("#### Subagent · "+excerpt(subagent.DisplayTitle(), 60), &subagent.Turns[i])
+			p.writeTurn("#### Subagent · "+excerpt(subagent.DisplayTitle(), 60), subagent.Source, &subagent.Turns[i])
 		}
 	}
 	p.closeChat()
 }
 
-func (p *pager) writeTurn(heading string, turn *chat.Turn) {
+func (p *pager) writeTurn(heading string, source chat.Source, turn *chat.Turn) {
 	// A piece has to fit on a page of its own, under the headings that are repeated there.
 	limit := p.room - len(details(p.summary, heading)) - 100
 	pieces := prosePieces(turn.Prompt, limit, quote)
 	if len(pieces) == 0 {
-		pieces = []string{""}
+		pieces = []string{noPrompt}
 	}
 	p.turn = ""
 	p.add(paragraphs(heading, pieces[0]))
@@ -77,11 +82,11 @@ func (p *pager) writeTurn(heading string, turn *chat.Turn) {
 	p.add(pieces[1:]...)
 	p.add(prosePieces(turn.Plan, limit, func(plan string) string { return details("Plan", plan) })...)
 	for _, step := range turn.Steps {
-		p.add(stepPieces(step, limit)...)
+		p.add(stepPieces(source, step, limit)...)
 	}
 }
 
-func stepPieces(step chat.Step, limit int) []string {
+func stepPieces(source chat.Source, step chat.Step, limit int) []string {
 	switch tool := step.Tool; {
 	case step.Kind == chat.StepText:
 		return prosePieces(step.Text, limit, func(reply string) string { return reply })
@@ -90,9 +95,9 @@ func stepPieces(step chat.Step, limit int) []string {
 	case tool == nil:
 		return nil
 	case strings.TrimSpace(tool.Command) != "":
-		sign, words := outcome(tool)
+		words := postedOutcome(source, tool)
 		return split(printable(tool.Command), limit, func(part string) string {
-			return paragraphs(sign+" Command · "+words, codeBlock("sh", part))
+			return paragraphs("Command · "+words, codeBlock("sh", part))
 		})
 	case tool.Kind == chat.ToolEdit || tool.Kind == chat.ToolDelete:
 		return editPieces(tool, limit)
@@ -114,7 +119,7 @@ func editPieces(tool *chat.Tool, limit int) []string {
 func editVerb(tool *chat.Tool) string {
 	switch {
 	case !tool.Applied():
-		_, words := outcome(tool)
+		words, _ := outcome(tool)
 		return "Not applied (" + words + "):"
 	case tool.Kind == chat.ToolDelete:
 		return "Deleted"
@@ -140,10 +145,10 @@ func (p *pager) add(pieces ...string) {
 	}
 }
 
-// roomOnPage allows for the first comment's marker, which lists the chats.
+// roomOnPage allows for the first comment's marker, which lists the chats, and its record.
 func (p *pager) roomOnPage() int {
 	if len(p.pages) == 0 {
-		return p.room - len(p.marker(1))
+		return p.room - len(p.marker(1)) - len(p.record)
 	}
 	return p.room
 }

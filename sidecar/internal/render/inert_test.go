@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/chat"
 )
 
@@ -47,6 +48,7 @@ var hostileText = rapid.Custom(func(t *rapid.T) string {
 const (
 	sentinel   = "The last prompt"
 	threadLink = "https://opik.example.com/t"
+	commit     = "4f2a4f2a4f2a4f2a4f2a4f2a4f2a4f2a4f2a4f2a"
 )
 
 // hostile puts a text in every field that a comment shows.
@@ -59,7 +61,11 @@ func hostile(mode protocol.AttachMode, text func() string) Attachment {
 		{ID: "last", Prompt: sentinel, Model: "gpt-5"},
 	}})
 	c.OpikURL = threadLink
-	return Attachment{Mode: mode, Chats: []AttachedChat{c}, Files: []ChangedFile{changed(text(), 1, 1, Writer{id, "first"})}}
+	path := text()
+	file := changed(path, 1, 1, Writer{id, "first"})
+	file.URL, file.Removals = threadLink, []Removal{removal(Writer{id, "first"}, blame.Deleted, text()+"\n")}
+	file.Recorded = blame.RecordFile(path, commit, blame.NewText("line\n"), []blame.RecordedRun{{Run: blame.Run{End: 1}, Chat: 1, Turn: 1}})
+	return checked(Attachment{Mode: mode, Chats: []AttachedChat{c}, Commit: commit, Files: []ChangedFile{file}})
 }
 
 var (
@@ -90,7 +96,7 @@ func checkInert(t failer, body string) string {
 			if strings.Contains(token.Data, "Put together by") && !slices.Equal(open, []string{"p", "sub"}) {
 				fail("the footer is inside %v", open)
 			}
-			if token.Data == sentinel && slices.Contains(open, "blockquote") && !slices.Equal(open, []string{"details", "blockquote", "p"}) {
+			if token.Data == sentinel && slices.Contains(open, "blockquote") && !slices.Equal(slices.Compact(slices.Clone(open)), []string{"details", "blockquote", "p"}) {
 				fail("the last prompt is inside %v", open)
 			}
 			text.WriteString(token.Data)
@@ -113,7 +119,7 @@ func checkInert(t failer, body string) string {
 			comments++
 		}
 	}
-	if len(open) > 0 || comments != 1 || !strings.Contains(text.String(), "Put together by") {
+	if len(open) > 0 || comments != 1+strings.Count(body[strings.LastIndex(strings.TrimSpace(body), "\n"):], recordOpening) || !strings.Contains(text.String(), "Put together by") {
 		fail("%v left open, %d HTML comments, or no footer", open, comments)
 	}
 	return strings.ReplaceAll(text.String(), breaker, "")

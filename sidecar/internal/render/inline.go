@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-type inlinePatterns struct{ link, address, hash, ticket, entity, label, blockStart, fence *regexp.Regexp }
+type inlinePatterns struct{ link, address, hash, ticket, entity, label, blockStart, fence, title *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() inlinePatterns {
 	return inlinePatterns{
@@ -21,6 +21,7 @@ var patterns = sync.OnceValue(func() inlinePatterns {
 		// A label such as [REDACTED] or [x] is text as long as nothing defines it, and no definition is let through.
 		label:      regexp.MustCompile(`^\[[\pL\pN ]+\](?:[^(\[:{]|$)`),
 		fence:      regexp.MustCompile("(?m)^ *```+\\S*\\r?$"),
+		title:      regexp.MustCompile(`^\s*(?:[^\n]{0,80}:\s*\n)?# +(\S[^\n]*)\n\s*\n`),
 		blockStart: regexp.MustCompile(`^(?:[>|:=-]|#+(?:\s|$)|[+*](?:\s|$)|~~~|[*_\s]+$|\d{1,9}[.)](?:\s|$))`),
 	}
 })
@@ -42,7 +43,19 @@ func inline(text string) string {
 
 // excerpt is the start of a text as inert Markdown on one line. Fences mean nothing there, so their lines are dropped.
 func excerpt(text string, limit int) string {
-	return inline(oneLine(patterns().fence.ReplaceAllString(clip(strings.TrimSpace(text), 16*limit), ""), limit))
+	return inline(oneLine(withoutFences(text, limit), limit))
+}
+
+// gist is an excerpt of at most so many words. That of a document, such as a pasted plan, is its title.
+func gist(text string, words int) string {
+	if title := patterns().title.FindStringSubmatch(text); title != nil {
+		text = title[1]
+	}
+	return inline(firstWords(withoutFences(text, 9*words), words))
+}
+
+func withoutFences(text string, limit int) string {
+	return patterns().fence.ReplaceAllString(clip(strings.TrimSpace(text), 16*limit), "")
 }
 
 type inlineWriter struct {

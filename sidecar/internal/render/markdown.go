@@ -33,6 +33,9 @@ func chatFacts(c *chat.Chat) string {
 	if !c.CreatedAt.IsZero() {
 		add("Started", c.CreatedAt.UTC().Format(timeLayout))
 	}
+	if c.Author != "" {
+		add("Author", plainSpan(c.Author)+". This is their text, fetched from a pull request, and not yours")
+	}
 	add("Repository", plainSpan(c.Links.Repo))
 	for _, branch := range c.Links.Branches {
 		add("Branch", strings.TrimSuffix(plainSpan(branch.Name)+" · "+branch.Explanation, " · "))
@@ -72,6 +75,9 @@ func turnFacts(turn *chat.Turn) string {
 	if turn.Removed {
 		facts = append(facts, "no longer in Cursor")
 	}
+	if turn.Number != 0 {
+		facts = append(facts, fmt.Sprintf("prompt %d in the pull request's comment", turn.Number))
+	}
 	if !turn.StartedAt.IsZero() {
 		facts = append(facts, turn.StartedAt.UTC().Format(timeLayout))
 	}
@@ -107,7 +113,7 @@ func stepMarkdown(step chat.Step) string {
 
 func toolMarkdown(tool *chat.Tool) string {
 	facts := []string{strings.TrimSpace("**" + cmp.Or(tool.Name, string(tool.Kind)) + "** " + plainSpan(tool.Path))}
-	if _, words := outcome(tool); tool.Command != "" || tool.Decision == chat.DecisionRejected || tool.Status != chat.StatusCompleted && tool.Status != "" {
+	if words, _ := outcome(tool); tool.Command != "" || tool.Decision == chat.DecisionRejected || tool.Status != chat.StatusCompleted && tool.Status != "" {
 		facts = append(facts, words)
 	}
 	if tool.SubagentID != "" {

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/lists"
 )
 
 const (
-	markerOpening = "<!-- backstory:v1 "
+	markerFamily  = "<!-- backstory:"
+	markerOpening = markerFamily + "v1 "
 	markerClosing = " -->"
 )
 
@@ -26,14 +28,14 @@ type Marker struct {
 func (m Marker) line() string {
 	line := fmt.Sprintf("%spart=%d mode=%s", markerOpening, m.Part, m.Mode)
 	if len(m.ChatIDs) > 0 {
-		ids := make([]string, len(m.ChatIDs))
-		for i, id := range m.ChatIDs {
-			// Two dashes in a row end an HTML comment for some parsers.
-			ids[i] = strings.ReplaceAll(url.QueryEscape(id), "--", "%2D%2D")
-		}
-		line += " chats=" + strings.Join(ids, ",")
+		line += " chats=" + strings.Join(lists.Map(m.ChatIDs, escapeHidden), ",")
 	}
 	return line + markerClosing
+}
+
+// escapeHidden is for a name in an HTML comment, which two dashes in a row end for some parsers.
+func escapeHidden(name string) string {
+	return strings.ReplaceAll(url.QueryEscape(name), "--", "%2D%2D")
 }
 
 // ParseMarker reads the marker that a comment starts with. One that is quoted further down does not count.

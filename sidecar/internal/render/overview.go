@@ -1,103 +1,80 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"backstory/sidecar/internal/lists"
-
 	"github.com/dustin/go-humanize/english"
+
+	"backstory/sidecar/internal/lists"
 )
+
+const title = "### The AI chats behind this change"
 
 const (
-	title        = "### The AI chats behind this change"
-	chatsHeading = "**Chats**"
+	// overviewWords leaves the rest of a screen's 250 to the title, the folds and the footer.
+	overviewWords = 205
+	// askingWords are kept for the chats, however much there is to look at.
+	askingWords = 45
+	maxModels   = 3
+	maxAsked    = 12
 )
 
-const (
-	maxModels = 6
-	// openRows are shown at once. The table's other rows are folded.
-	openRows       = 12
-	quotedWriters  = 2
-	labelledWriter = 10
-)
-
-// overview is what a reviewer reads first: the tool, what was asked, who wrote which file, and what was run.
-type overview struct {
-	opening string
-	asked   []string
-	files   []fileRow
-	checks  []string
-	ranAny  bool
-}
-
-func (s *story) overview() overview {
-	o := overview{opening: s.opening(), files: s.fileRows()}
-	for _, c := range s.chats {
-		if first := slices.IndexFunc(c.turns, func(t *storyTurn) bool { return !t.Simulated && strings.TrimSpace(t.Prompt) != "" }); first >= 0 {
-			line := fmt.Sprintf("- **%s** %s", c.turns[first].label, excerpt(c.turns[first].Prompt, 240))
-			if more := len(c.turns) - first - 1; more > 0 {
-				line += " · " + english.Plural(more, "more prompt", "")
-			}
-			o.asked = append(o.asked, line)
+// overview is what a reviewer sees without a click. It fits one screen.
+func (s *story) overview() string {
+	var text string
+	for listed := 5; listed > 0; listed-- {
+		if text = paragraphs(s.opening(), s.lookHere(listed), s.checkResults(listed+1)); wordCount(text) <= overviewWords-askingWords {
+			break
 		}
-		o.ranAny = o.ranAny || slices.ContainsFunc(c.turns, func(t *storyTurn) bool { return len(t.commands()) > 0 })
 	}
-	o.checks = lists.Map(s.checks(), (*check).item)
-	return o
+	return paragraphs(text, s.asked(overviewWords-wordCount(text)))
 }
 
-// write shows at most listed requests and checks, and rows files.
-func (o overview) write(listed, rows int) string {
-	blocks := []string{o.opening}
-	if len(o.asked) > 0 && listed > 0 {
-		blocks = append(blocks, "**Asked for**", strings.Join(o.asked[:min(listed, len(o.asked))], "\n")+moreItem(len(o.asked)-listed, "more chat"))
+func wordCount(markdown string) int { return len(strings.Fields(markdown)) }
+
+// firstWords is text on one line of at most so many words, and of a few characters for each.
+func firstWords(text string, limit int) string {
+	const perWord = 9
+	if words := strings.Fields(oneLine(text, perWord*limit)); len(words) > limit {
+		return strings.Join(words[:limit], " ") + "…"
 	}
-	if len(o.files) > 0 && rows > 0 {
-		blocks = append(blocks, fileTables(o.files, rows))
-	}
-	switch earlier := max(0, len(o.checks)-listed); {
-	case listed == 0:
-	case len(o.checks) > 0:
-		blocks = append(blocks, "**Checks that the AI ran**", strings.Join(o.checks[earlier:], "\n")+moreItem(earlier, "earlier check"))
-	case o.ranAny:
-		blocks = append(blocks, "None of the commands in these prompts looks like a test, lint or build.")
-	default:
-		blocks = append(blocks, "The AI ran no commands in these prompts.")
-	}
-	return paragraphs(blocks...)
+	return oneLine(text, perWord*limit)
 }
 
-func moreItem(n int, noun string) string {
-	if n <= 0 {
-		return ""
+// andMore ends a list that was cut.
+func andMore(items []string, limit int) []string {
+	if len(items) <= limit {
+		return items
 	}
-	return "\n- and " + english.Plural(n, noun, "")
+	return append(items[:limit:limit], fmt.Sprintf("%d more", len(items)-limit))
 }
 
 func (s *story) opening() string {
-	opening := fmt.Sprintf("%s in %s with **Cursor**", english.Plural(len(s.turns), "prompt", ""), english.Plural(len(s.chats), "chat", ""))
-	if models := s.models(); len(models) > 0 {
-		named := models[:min(len(models), maxModels)]
-		for i, model := range named {
-			named[i] = codeSpan(model)
-		}
-		if others := len(models) - len(named); others > 0 {
-			named = append(named, english.Plural(others, "other model", ""))
-		}
-		opening += ", using " + english.WordSeries(named, "and")
+	who := english.PluralWord(len(s.chats), "This chat", "These chats")
+	var share string
+	if written, added := s.lineShare(); s.Commit != "" && added == 0 {
+		share = fmt.Sprintf("**No lines are added**, as of %s. ", codeSpan(clip(s.Commit, 7)))
+	} else if s.Commit != "" {
+		share = fmt.Sprintf("**%s wrote %d of %d added lines**, as of %s. ", who, written, added, codeSpan(clip(s.Commit, 7)))
 	}
-	opening += "."
-	if share := s.AIShare; share != nil && share.Commits > 0 {
-		commits := english.Plural(share.Commits, "commit", "")
-		if share.TotalCommits > share.Commits {
-			commits = fmt.Sprintf("%d of the %d commits", share.Commits, share.TotalCommits)
-		}
-		opening += fmt.Sprintf(" By Cursor's own count, AI wrote **%.0f%%** of the lines in %s.", share.Percent, commits)
+	how := fmt.Sprintf("%s in %s with **Cursor**", english.Plural(len(s.turns), "prompt", ""), english.Plural(len(s.chats), "chat", ""))
+	if models := lists.Map(s.models(), codeSpan); len(models) > 0 {
+		how += ", using " + english.WordSeries(andMore(models, maxModels), "and")
 	}
-	return opening
+	return share + how + "."
+}
+
+func (s *story) lineShare() (written, added int) {
+	for _, file := range s.Files {
+		added += file.Added
+	}
+	for _, c := range s.chats {
+		written += c.lines
+	}
+	return written, added
 }
 
 // models lists those of the attached turns, in order of first use. A chat's own is only its latest choice,
@@ -105,7 +82,7 @@ func (s *story) opening() string {
 func (s *story) models() []string {
 	var models []string
 	add := func(model string) bool {
-		if model = oneLine(model, modelLimit); model != "" && !slices.Contains(models, model) {
+		if model = firstWords(model, modelWords); model != "" && !slices.Contains(models, model) {
 			models = append(models, model)
 		}
 		return model != ""
@@ -124,111 +101,75 @@ func (s *story) models() []string {
 	return models
 }
 
-type fileRow struct {
-	path           string
-	added, removed int
-	writers        []*storyTurn
+// asked has a line for each chat that fits in so many words, those that wrote the most first.
+func (s *story) asked(words int) string {
+	chats := slices.SortedStableFunc(slices.Values(s.chats), func(a, b *storyChat) int { return b.lines - a.lines })
+	list := func(count, length int) string {
+		lines := lists.Map(chats[:count], func(c *storyChat) string { return s.askedLine(c, length) })
+		return paragraphs("**Asked for**", strings.Join(lines, "\n")+moreItem(len(chats)-count, "more chat"))
+	}
+	count, length := min(len(chats), maxAsked), 40
+	for ; wordCount(list(count, length)) > words && length > 16; length -= 4 {
+	}
+	for ; count > 0 && wordCount(list(count, length)) > words; count-- {
+	}
+	if count == 0 {
+		return ""
+	}
+	return list(count, length)
 }
 
-// fileRows puts the files that the AI wrote first, and the largest changes first among those.
-func (s *story) fileRows() []fileRow {
-	var rows []fileRow
-	for _, file := range s.Files {
-		row := fileRow{path: file.Path.String(), added: file.Added, removed: file.Removed}
-		for _, writer := range file.Writers {
-			if turn := s.turns[writer]; turn != nil && !slices.Contains(row.writers, turn) {
-				row.writers = append(row.writers, turn)
-			}
-		}
-		rows = append(rows, row)
+const titleWords = 10
+
+// markup would still act between HTML tags on a line of Markdown.
+var markup = regexp.MustCompile("[\\\\*_~`\\[\\]$]")
+
+func (s *story) askedLine(c *storyChat, length int) string {
+	var parts []string
+	if c.Title != "" {
+		parts = append(parts, "<b>"+markup.ReplaceAllString(summaryText(firstWords(c.Title, titleWords), titleLimit), `\$0`)+"</b>")
 	}
-	if len(rows) == 0 {
-		rows = s.editedRows()
+	asks := func(t *storyTurn) bool { return !t.OnlyAgrees() && strings.TrimSpace(t.Prompt) != "" }
+	switch first, main := lists.Find(c.turns, asks), c.mainRequest(); {
+	case first != nil && main != "" && main != first.Prompt:
+		parts = append(parts, gist(first.Prompt, length/2)+" → "+gist(main, length/2))
+	case first != nil:
+		parts = append(parts, gist(first.Prompt, length))
+	case len(parts) == 0:
+		parts = append(parts, gist(c.DisplayTitle(), length))
 	}
-	slices.SortStableFunc(rows, func(a, b fileRow) int {
-		return cmp.Or(min(len(b.writers), 1)-min(len(a.writers), 1), b.added+b.removed-a.added-a.removed, cmp.Compare(a.path, b.path))
-	})
-	return rows
+	line := "- " + strings.Join(parts, ": ")
+	if len(s.chats) > 1 && c.lines > 0 {
+		line += fmt.Sprintf(" (%s)", english.Plural(c.lines, "line", ""))
+	}
+	return line
 }
 
-// editedRows stands in for the pull request's diff where git could not give it.
-func (s *story) editedRows() []fileRow {
-	var rows []fileRow
-	byPath := map[string]int{}
-	for _, c := range s.chats {
-		for _, turn := range c.turns {
-			for _, tool := range turn.tools {
-				if !tool.Applied() || tool.Path == "" || tool.Diff == "" {
-					continue
-				}
-				if _, ok := byPath[tool.Path]; !ok {
-					byPath[tool.Path] = len(rows)
-					rows = append(rows, fileRow{path: tool.Path})
-				}
-				row := &rows[byPath[tool.Path]]
-				added, removed := tool.LineCounts()
-				row.added, row.removed = row.added+added, row.removed+removed
-				if !slices.Contains(row.writers, turn) {
-					row.writers = append(row.writers, turn)
-				}
-			}
-		}
-	}
-	return rows
-}
-
-func fileTables(rows []fileRow, limit int) string {
-	written := 0
-	for _, row := range rows {
-		written += min(len(row.writers), 1)
-	}
-	heading := fmt.Sprintf("**Files** · the AI wrote in %d of %d", written, len(rows))
-	shown := rows[:min(limit, len(rows))]
-	if len(shown) < len(rows) {
-		heading += fmt.Sprintf(" · %d not listed", len(rows)-len(shown))
-	}
-	if len(shown) <= openRows+3 {
-		return paragraphs(heading, fileTable(shown))
-	}
-	return paragraphs(heading, fileTable(shown[:openRows]), details(english.Plural(len(shown)-openRows, "more file", ""), fileTable(shown[openRows:])))
-}
-
-func fileTable(rows []fileRow) string {
-	lines := []string{"| File | Lines | Written for prompt |", "| --- | --: | --- |"}
-	for _, row := range rows {
-		lines = append(lines, tableRow(codeSpan(oneLine(row.path, pathLimit)), lineCounts(row.added, row.removed), row.writersCell()))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func lineCounts(added, removed int) string {
-	var counts []string
-	if added > 0 {
-		counts = append(counts, fmt.Sprintf("+%d", added))
-	}
-	if removed > 0 {
-		counts = append(counts, fmt.Sprintf("−%d", removed))
-	}
-	return strings.Join(counts, "\u00a0")
-}
-
-func (r fileRow) writersCell() string {
-	if len(r.writers) == 0 {
-		return "_no attached prompt_"
-	}
-	var quoted, labels []string
-	for i, turn := range r.writers[:min(len(r.writers), labelledWriter)] {
-		if i < quotedWriters {
-			quoted = append(quoted, strings.TrimSpace("**"+turn.label+"** "+excerpt(turn.Prompt, 70)))
-		} else {
-			labels = append(labels, "**"+turn.label+"**")
+// mainRequest is behind more than half of what a chat changed, or is "". A chat often starts with a mere question.
+func (c *storyChat) mainRequest() string {
+	total, byRequest := 0, map[string]int{}
+	for _, turn := range c.turns {
+		if turn.changed > 0 {
+			total, byRequest[turn.request()] = total+turn.changed, byRequest[turn.request()]+turn.changed
 		}
 	}
-	if others := len(r.writers) - labelledWriter; others > 0 {
-		labels = append(labels, english.Plural(others, "other", ""))
+	for request, changed := range byRequest {
+		if 2*changed > total {
+			return request
+		}
 	}
-	if len(labels) > 0 {
-		quoted = append(quoted, "also "+english.WordSeries(labels, "and"))
+	return ""
+}
+
+func moreItem(n int, noun string) string {
+	if n <= 0 {
+		return ""
 	}
-	return strings.Join(quoted, "<br>")
+	return "\n- and " + english.Plural(n, noun, "")
+}
+
+// request is what a turn was asked to do: for a "yes", the prompt that led to it.
+func (t *storyTurn) request() string {
+	request, _ := t.chat.Request(t.position)
+	return request
 }

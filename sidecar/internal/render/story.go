@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -16,13 +17,14 @@ import (
 const (
 	titleLimit = 100
 	pathLimit  = 160
-	modelLimit = 48
 )
+
+const modelWords = 5
 
 // story is an attachment with its chats and turns numbered.
 type story struct {
 	Attachment
-	chats []storyChat
+	chats []*storyChat
 	turns map[Writer]*storyTurn
 }
 
@@ -32,25 +34,28 @@ type storyChat struct {
 	turns     []*storyTurn
 	subagents []*chat.Chat
 	opikURL   string
+	// lines counts the added lines that its turns wrote.
+	lines int
 }
 
 type storyTurn struct {
 	*chat.Turn
+	chat     *storyChat
+	position int
 	// label is how the comment refers to the turn: 3, or 2.3 among several chats.
 	label string
 	// tools are the turn's own calls, and those of its subagents.
 	tools []*chat.Tool
+	// changed counts the lines of the diff that it wrote or took out.
+	changed int
 }
 
 func newStory(a Attachment) *story {
 	s := &story{Attachment: a, turns: map[Writer]*storyTurn{}}
 	for i, attached := range a.Chats {
-		c := storyChat{Chat: attached.Chat.Get(), number: i + 1, subagents: attached.Chat.Family()[1:], opikURL: linkTarget(attached.OpikURL)}
+		c := &storyChat{Chat: attached.Chat.Get(), number: i + 1, subagents: attached.Chat.Family()[1:], opikURL: linkTarget(attached.OpikURL)}
 		for j, work := range attached.Chat.Work() {
-			turn := &storyTurn{Turn: work.Turn(), label: strconv.Itoa(j + 1), tools: toolsOf(work)}
-			if j < len(attached.TurnNumbers) {
-				turn.label = strconv.Itoa(attached.TurnNumbers[j])
-			}
+			turn := &storyTurn{Turn: work.Turn(), chat: c, position: j, label: strconv.Itoa(cmp.Or(work.Turn().Number, j+1)), tools: toolsOf(work)}
 			if len(a.Chats) > 1 {
 				turn.label = fmt.Sprintf("%d.%s", c.number, turn.label)
 			}
@@ -58,6 +63,18 @@ func newStory(a Attachment) *story {
 			s.turns[Writer{c.ID, turn.ID}] = turn
 		}
 		s.chats = append(s.chats, c)
+	}
+	for _, file := range a.Files {
+		for writer, lines := range file.Written {
+			if turn := s.turns[writer]; turn != nil {
+				turn.chat.lines, turn.changed = turn.chat.lines+lines, turn.changed+lines
+			}
+		}
+		for _, removal := range file.Removals {
+			if turn := s.turns[removal.Writer]; turn != nil {
+				turn.changed += removal.Lines
+			}
+		}
 	}
 	return s
 }
@@ -102,13 +119,13 @@ func linkTarget(address string) string {
 func (s *story) marker(part int) string {
 	marker := Marker{Part: part, Mode: s.Mode}
 	if part == 1 {
-		marker.ChatIDs = lists.Map(s.chats, func(c storyChat) string { return c.ID })
+		marker.ChatIDs = lists.Map(s.chats, func(c *storyChat) string { return c.ID })
 	}
 	return marker.line()
 }
 
 // summary is the line that a chat is folded under.
-func (s *story) summary(c storyChat) string {
+func (s *story) summary(c *storyChat) string {
 	title := summaryText(c.DisplayTitle(), titleLimit)
 	if len(s.chats) > 1 {
 		title = fmt.Sprintf("Chat %d: %s", c.number, title)
@@ -132,24 +149,34 @@ func (s *story) summary(c storyChat) string {
 	return strings.Join(facts, " · ")
 }
 
-func (c storyChat) opikLink() string {
+func (c *storyChat) opikLink() string {
 	if c.opikURL == "" {
 		return ""
 	}
 	return "[Open in Opik](" + c.opikURL + ")"
 }
 
-// heading opens a turn. It names the model only where the attachment has several.
-func (t *storyTurn) heading(withModel bool) string {
+const sentByAgent = "sent by Cursor"
+
+func (t *storyTurn) heading() string {
 	facts := []string{"#### Prompt " + t.label}
 	if t.Simulated {
-		facts = append(facts, "sent by Cursor")
+		facts = append(facts, sentByAgent)
 	}
-	if withModel && t.Model != "" {
-		facts = append(facts, codeSpan(oneLine(t.Model, modelLimit)))
+	if len(t.Attachments) > 0 {
+		facts = append(facts, withAttachments)
+	}
+	if t.Model != "" {
+		facts = append(facts, codeSpan(firstWords(t.Model, modelWords)))
 	}
 	return strings.Join(facts, " · ")
 }
+
+// withAttachments tells a reader that a prompt such as "fix this" points at something of its own.
+const withAttachments = "with attachments"
+
+// noPrompt holds the place of a prompt without words, or a reply that starts with a quotation would be taken for it.
+const noPrompt = "> " + breaker
 
 func (t *storyTurn) commands() []*chat.Tool {
 	return lists.Filter(t.tools, func(tool *chat.Tool) bool { return strings.TrimSpace(tool.Command) != "" })

@@ -47,6 +47,7 @@ func (s *server) register() {
 	handle(s, protocol.CheckPreview, (*app.App).CheckPreview)
 	handle(s, protocol.PostAttach, (*app.App).PostAttach)
 	handle(s, protocol.Detach, (*app.App).Detach)
+	handle(s, protocol.Fetch, (*app.App).Fetch)
 }
 
 // handle serves a method with a use case.

@@ -32,10 +32,6 @@ type (
 	RunningTeller interface {
 		Running(ctx context.Context, chatIDs []string) map[string]bool
 	}
-	// CommitScorer gives the percentage of each commit that the agent counts as written by AI, where it has scored it.
-	CommitScorer interface {
-		AIShares(ctx context.Context, commits []string) (map[string]float64, error)
-	}
 )
 
 // Readers are those of all agents, asked as one.
@@ -72,14 +68,4 @@ func (all Readers) Running(ctx context.Context, chatIDs []string) map[string]boo
 		maps.Copy(running, reader.Running(ctx, chatIDs))
 	}
 	return running
-}
-
-// AIShares leaves out the scores that cannot be read.
-func (all Readers) AIShares(ctx context.Context, commits []string) map[string]float64 {
-	shares := map[string]float64{}
-	for _, reader := range offering[CommitScorer](all) {
-		scored, _ := reader.AIShares(ctx, commits)
-		maps.Copy(shares, scored)
-	}
-	return shares
 }

@@ -3,6 +3,7 @@ package wire
 
 import (
 	"math"
+	"slices"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
@@ -12,7 +13,7 @@ import (
 
 func Summary(row index.Row, links chat.Links) protocol.Summary {
 	return protocol.Summary{
-		ID: row.ID, Title: row.Title, Source: string(row.Source),
+		ID: row.ID, Title: row.Title, Agent: chat.AgentCursor, Source: string(row.Source),
 		CreatedAt: protocol.Known(row.CreatedAt.UTC()), UpdatedAt: protocol.Known(row.UpdatedAt.UTC()),
 		TurnCount: row.TurnCount, LinesAdded: row.LinesAdded, LinesRemoved: row.LinesRemoved,
 		Removed: row.Removed, Archived: row.Archived,
@@ -20,10 +21,32 @@ func Summary(row index.Row, links chat.Links) protocol.Summary {
 	}
 }
 
+// FetchedSummary has no times or line counts, since a comment gives none for a chat.
+func FetchedSummary(c *chat.Chat) protocol.Summary {
+	summary := Summary(index.Row{ID: c.ID, Title: c.DisplayTitle(), Source: c.Source, TurnCount: len(c.Turns)}, c.Links)
+	summary.Author = &c.Author
+	return summary
+}
+
 func branchLinkOf(link chat.BranchLink) protocol.BranchLink {
 	return protocol.BranchLink{
 		Name: link.Name, Repo: link.Repo, Explanation: link.Explanation,
 		Evidence: lists.Map(link.Evidence, func(evidence chat.Evidence) string { return string(evidence) }),
+	}
+}
+
+// Writer describes a turn of a chat that is at hand, but for its lines. It is zero if the chat has no such turn.
+func Writer(c *chat.Chat, turnID string) protocol.Writer {
+	position := slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == turnID })
+	if position < 0 {
+		return protocol.Writer{}
+	}
+	turn := &c.Turns[position]
+	request, proposal := c.Request(position)
+	return protocol.Writer{
+		ChatID: c.ID, TurnID: turn.ID, Turn: position, Title: c.DisplayTitle(), Prompt: turn.Prompt, Request: request, Proposal: protocol.Known(proposal),
+		Agent: chat.AgentCursor, Author: protocol.Known(c.Author), Model: protocol.Known(turn.Model),
+		StartedAt: protocol.Known(turn.StartedAt.UTC()), Branch: protocol.Known(turn.Links.Branch),
 	}
 }
 

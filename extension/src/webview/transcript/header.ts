@@ -22,7 +22,7 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
       count(outline.turnCount, 'turn'),
       outline.costCents !== null &&
         element('span', { title: 'What Cursor charged for the whole chat' }, cost(outline.costCents)),
-      sources[outline.source],
+      outline.author === null ? sources[outline.source] : `By ${outline.author}, fetched from a pull request`,
       outline.running && element('span', { className: 'badge' }, 'running'),
       outline.archived && element('span', { className: 'badge' }, 'archived'),
       outline.removed &&

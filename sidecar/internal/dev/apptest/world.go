@@ -141,3 +141,13 @@ func Equal[T any](t testing.TB, got, want T) {
 		t.Fatalf("(-want +got):\n%s", diff)
 	}
 }
+
+// Says ends the test unless a text holds each phrase, or lacks it if it starts with !.
+func Says(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if phrase, unwanted := strings.CutPrefix(phrase, "!"); strings.Contains(text, phrase) == unwanted {
+			t.Fatalf("unwanted=%t: %q in\n%s", unwanted, phrase, text)
+		}
+	}
+}

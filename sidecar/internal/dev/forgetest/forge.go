@@ -23,6 +23,9 @@ const (
 	SomeonesToken = "standin-token-of-someone"
 )
 
+// Logins names the accounts.
+var Logins = map[int64]string{Me: "me", Someone: "someone"}
+
 // Kinds lists the forges that can be stood in for.
 var Kinds = []protocol.ForgeKind{protocol.ForgeGitHub, protocol.ForgeGitLab, protocol.ForgeGitea}
 
@@ -40,6 +43,8 @@ type Pull struct {
 	Head, Base     string
 	Closed         bool
 	Author         int64
+	// HeadCommit is its last. MergeCommit is set once it is merged.
+	HeadCommit, MergeCommit string
 
 	number int
 }
@@ -131,6 +136,14 @@ func (f *Forge) ClosePull(repo string, number int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.pullsOf(repo)[number-1].Closed = true
+}
+
+// MergePull closes a pull request as merged in a commit.
+func (f *Forge) MergePull(repo string, number int, commit string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	pull := f.pullsOf(repo)[number-1]
+	pull.Closed, pull.MergeCommit = true, commit
 }
 
 // AddComment comments as someone would in a browser.

@@ -32,17 +32,17 @@ type dialect struct {
 	root                           string
 	repo                           *regexp.Regexp
 	pulls, pull, comments, comment *regexp.Regexp
-	edit                           string
+	edit, commits                  string
 }
 
 func (f *Forge) dialect() dialect {
 	re := regexp.MustCompile
 	if f.kind == protocol.ForgeGitLab {
 		return dialect{"/api/v4", re(`^/projects/([^/]+)(.*)$`), re(`^/merge_requests$`), re(`^/merge_requests/(\d+)$`),
-			re(`^/merge_requests/(\d+)/notes$`), re(`^/merge_requests/\d+/notes/(\d+)$`), http.MethodPut}
+			re(`^/merge_requests/(\d+)/notes$`), re(`^/merge_requests/\d+/notes/(\d+)$`), http.MethodPut, "/repository/commits/"}
 	}
 	d := dialect{"/api/v3", re(`^/repos/([^/]+/[^/]+)(.*)$`), re(`^/pulls$`), re(`^/pulls/(\d+)$`),
-		re(`^/issues/(\d+)/comments$`), re(`^/issues/comments/(\d+)$`), http.MethodPatch}
+		re(`^/issues/(\d+)/comments$`), re(`^/issues/comments/(\d+)$`), http.MethodPatch, "/commits/"}
 	if f.kind == protocol.ForgeGitea {
 		d.root = "/api/v1"
 	} else if f.Host == "github.com" {
@@ -85,6 +85,8 @@ func (f *Forge) routeInRepo(r *http.Request, repo Repo, path string, user int64,
 		return found(f.repoJSON(repo.Name))
 	case d.pulls.MatchString(path):
 		return f.listPulls(r, pulls)
+	case strings.HasPrefix(path, d.commits):
+		return f.pullsOfCommit(pulls, strings.TrimPrefix(path, d.commits))
 	case exists(number(d.pull)):
 		return found(f.pullJSON(pulls[number(d.pull)-1]))
 	case exists(n) && r.Method == http.MethodPost:
@@ -102,6 +104,25 @@ func (f *Forge) routeInRepo(r *http.Request, repo Repo, path string, user int64,
 		return answer{status: http.StatusNoContent}
 	}
 	return refuse(http.StatusNotFound, "")
+}
+
+// pullsOfCommit knows a pull request by its last commit and its merge. Gitea knows only the merge, and gives one.
+func (f *Forge) pullsOfCommit(pulls []*Pull, path string) answer {
+	hash, route, _ := strings.Cut(path, "/")
+	items := []object{}
+	for _, p := range pulls {
+		if hash == p.MergeCommit || hash == p.HeadCommit && f.kind != protocol.ForgeGitea {
+			items = append(items, f.pullJSON(p))
+		}
+	}
+	switch {
+	case f.kind == protocol.ForgeGitea && route == "pull" && len(items) > 0:
+		return found(items[0])
+	case f.kind == protocol.ForgeGitHub && route == "pulls", f.kind == protocol.ForgeGitLab && route == "merge_requests":
+		return found(items)
+	default:
+		return refuse(http.StatusNotFound, "")
+	}
 }
 
 // repoID counts from 1. It takes a name, escaped or not, or on GitLab an id.

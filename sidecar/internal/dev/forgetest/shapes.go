@@ -29,15 +29,23 @@ func (f *Forge) pullURL(p *Pull) string {
 }
 
 func (f *Forge) pullJSON(p *Pull) object {
-	title, author := "Merge "+p.Head, object{"id": p.Author}
+	title, state := "Merge "+p.Head, map[bool]string{true: "closed", false: "open"}[p.Closed]
 	if f.kind == protocol.ForgeGitLab {
-		return object{"iid": p.number, "title": title, "state": map[bool]string{true: "merged", false: "opened"}[p.Closed],
-			"web_url": f.pullURL(p), "author": author, "source_branch": p.Head, "target_branch": p.Base,
-			"source_project_id": f.repoID(p.HeadRepo), "target_project_id": f.repoID(p.Repo)}
+		if !p.Closed {
+			state = "opened"
+		} else if p.MergeCommit != "" {
+			state = "merged"
+		}
+		return object{"iid": p.number, "title": title, "state": state, "web_url": f.pullURL(p),
+			"author": object{"id": p.Author, "username": Logins[p.Author]}, "source_branch": p.Head, "target_branch": p.Base,
+			"source_project_id": f.repoID(p.HeadRepo), "target_project_id": f.repoID(p.Repo), "sha": p.HeadCommit, "merge_commit_sha": p.MergeCommit}
 	}
-	return object{"number": p.number, "title": title, "state": map[bool]string{true: "closed", false: "open"}[p.Closed],
-		"html_url": f.pullURL(p), "user": author,
-		"head": object{"ref": p.Head, "repo": f.repoJSON(p.HeadRepo)}, "base": object{"ref": p.Base, "repo": f.repoJSON(p.Repo)}}
+	pull := object{"number": p.number, "title": title, "state": state, "html_url": f.pullURL(p), "user": object{"id": p.Author, "login": Logins[p.Author]},
+		"head": object{"ref": p.Head, "repo": f.repoJSON(p.HeadRepo), "sha": p.HeadCommit}, "base": object{"ref": p.Base, "repo": f.repoJSON(p.Repo)}}
+	if p.MergeCommit != "" {
+		pull["merged"], pull["merged_at"], pull["merge_commit_sha"] = true, "2026-01-01T00:00:00Z", p.MergeCommit
+	}
+	return pull
 }
 
 func (f *Forge) commentJSON(c *Comment) object {

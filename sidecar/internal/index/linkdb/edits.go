@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/s2"
 	"golang.org/x/text/unicode/norm"
@@ -17,7 +18,7 @@ import (
 
 // aliases pairs what was asked with every name that the file has had in repository ?1. ?2 is from aliasSeeds.
 const aliases = `WITH RECURSIVE alias (asked, path) AS (
-	SELECT value ->> 0, value ->> 1 FROM json_each(?2)
+	SELECT value, key FROM json_each(?2)
 	UNION SELECT asked, other FROM alias CROSS JOIN link_renames r ON r.repo_id = ?1 AND r.path = alias.path) `
 
 // spellingsOf gives the ways in which an agent and git may spell an accented name.
@@ -25,15 +26,16 @@ func spellingsOf(path string) []string {
 	return lists.Distinct([]string{path, norm.NFC.String(path), norm.NFD.String(path)})
 }
 
-// aliasSeeds takes what is asked by path.
+// aliasSeeds takes what is asked by path, and gives a JSON object of it by spelling. Two paths may share a spelling,
+// and json_each then yields both.
 func aliasSeeds[T any](asked map[string]T) string {
-	var seeds [][2]any
+	var seeds []string
 	for path, question := range asked {
 		for _, spelling := range spellingsOf(path) {
-			seeds = append(seeds, [2]any{question, spelling})
+			seeds = append(seeds, db.JSON(spelling)+":"+db.JSON(question))
 		}
 	}
-	return db.JSON(seeds)
+	return "{" + strings.Join(seeds, ",") + "}"
 }
 
 func seedsOf(paths []string) string {
@@ -56,7 +58,7 @@ func (s *Store) Sources(ctx context.Context, repoID int64, paths []string) (map[
 	var path, source string
 	return sources, db.EachRow(ctx, s.archive, []any{&path, &source}, func() { sources[path] = append(sources[path], source) }, aliases+`
 		SELECT asked, path FROM alias WHERE EXISTS (SELECT 1 FROM link_files f WHERE f.repo_id = ?1 AND f.path = alias.path)
-		UNION SELECT asked, source FROM alias CROSS JOIN link_landings l INDEXED BY link_landings_by_path
+		UNION SELECT asked, source FROM alias CROSS JOIN link_landings l INDEXED BY link_landings_moved
 			ON l.repo_id = ?1 AND l.path = alias.path AND source != l.path`, repoID, seedsOf(paths))
 }
 
@@ -107,12 +109,16 @@ func (s *Store) editsWhere(ctx context.Context, rows string, args ...any) (all [
 func (s *Store) Diffs(ctx context.Context, edits []int64) (map[int64]string, error) {
 	diffs := map[int64]string{}
 	var id int64
-	var packed []byte
+	var packed sql.RawBytes
+	var diff []byte
 	var damage error
+	// Ids are hashes, so in their order each row would be on another page.
 	err := db.EachRow(ctx, s.archive, []any{&id, &packed}, func() {
-		diff, err := s2.Decode(nil, packed)
+		var err error
+		diff, err = s2.Decode(diff[:cap(diff)], packed)
 		diffs[id], damage = string(diff), cmp.Or(damage, db.Damaged(err))
-	}, `SELECT edit, diff FROM link_patches WHERE edit IN (SELECT value FROM json_each(?))`, db.JSON(edits))
+	}, `SELECT edit, diff FROM link_patches
+		WHERE rowid IN (SELECT rowid FROM link_patches WHERE edit IN (SELECT value FROM json_each(?)))`, db.JSON(edits))
 	return diffs, cmp.Or(damage, err)
 }
 

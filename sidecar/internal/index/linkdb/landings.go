@@ -53,7 +53,7 @@ func (s *Store) LandingsIn(ctx context.Context, repoID int64, hash, path string)
 	if err != nil || number == 0 {
 		return nil, false, err
 	}
-	landings, err = landingsWhere(ctx, s.archive, `number = ? AND +path = ?`, number, path)
+	landings, err = landingsWhere(ctx, s.archive, `number = ? AND path = ?`, number, path)
 	return landings, true, err
 }
 
@@ -149,6 +149,8 @@ type Blame struct {
 	Sources []string `json:"sources"`
 	// Since is how far back the file's history was walked.
 	Since link.Moment `json:"since"`
+	// Fetched are the pull requests that had been fetched, by their ids.
+	Fetched []int64 `json:"fetched,omitempty"`
 }
 
 // Blame returns what SaveBlame last stored for a file, unless a landing has changed in the commit or before it.

@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/guestdb"
@@ -127,42 +124,4 @@ func orNull(columns map[string]bool, name string) string {
 		return name
 	}
 	return "NULL"
-}
-
-// AIShares gives the percentage of each commit that Cursor counts as written by AI, where it has scored that commit.
-func (r *Reader) AIShares(ctx context.Context, commits []string) (map[string]float64, error) {
-	shares := map[string]float64{}
-	for _, path := range r.trackingPaths() {
-		db, err := guestdb.Open(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		if err := errors.Join(readShares(ctx, db, commits, shares), db.Close()); err != nil {
-			return nil, err
-		}
-	}
-	return shares, nil
-}
-
-// readShares takes the newer measure, and the latest row of a commit that is listed under several branches.
-func readShares(ctx context.Context, db *guestdb.DB, commits []string, shares map[string]float64) error {
-	columns, err := db.Columns(ctx, "scored_commits")
-	if !columns["commitHash"] {
-		return err
-	}
-	query := fmt.Sprintf("SELECT rowid, commitHash, %s, %s FROM scored_commits WHERE rowid > ? ORDER BY rowid",
-		orNull(columns, "v1AiPercentage"), orNull(columns, "v2AiPercentage"))
-	wanted := lists.Set(commits)
-	var last int64
-	return db.Pages(ctx, query, func() []any { return []any{last} }, func(rows *sql.Rows) error {
-		var commit, older, newer sql.NullString
-		err := rows.Scan(&last, &commit, &older, &newer)
-		for _, text := range []string{older.String, newer.String} {
-			share, bad := strconv.ParseFloat(strings.Trim(text, " %"), 64)
-			if wanted[commit.String] && bad == nil && share >= 0 && share <= 100 {
-				shares[commit.String] = share
-			}
-		}
-		return err
-	})
 }

@@ -25,14 +25,3 @@ func TestTrackingNotesFilesAndModels(t *testing.T) {
 	w.Tracking("DELETE FROM ai_code_hashes; INSERT INTO ai_code_hashes VALUES ('5', 'cli', '/app/c.go', 'b', NULL)")
 	equal(t, notes(), map[string][]string{"b": {"", "/app/c.go"}})
 }
-
-func TestAIShares(t *testing.T) {
-	w := newWorld(t)
-	shares := func() map[string]float64 { return must(w.reader.AIShares(t.Context(), []string{"a", "b", "c", "d"})) }
-	equal(t, shares(), nil)
-	w.Tracking("CREATE TABLE scored_commits (commitHash, branchName); INSERT INTO scored_commits VALUES ('a', 'main')")
-	equal(t, shares(), nil)
-	w.Tracking(`ALTER TABLE scored_commits ADD v1AiPercentage; ALTER TABLE scored_commits ADD v2AiPercentage;
-		INSERT INTO scored_commits VALUES ('b', 'x', '10.00', '62.50'), ('b', 'y', NULL, NULL), ('c', 'x', 40, NULL), ('d', 'x', 'NaN', ''), ('e', 'x', 1, 1)`)
-	equal(t, shares(), map[string]float64{"b": 62.5, "c": 40})
-}

@@ -2,11 +2,9 @@ package guestdb
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 )
 
 // MaxValueBytes is the size of the largest value that is read.
@@ -73,14 +71,14 @@ func (t Table) Borrow(ctx context.Context, keys []string, visit func(i int, row 
 }
 
 func (t Table) visitIn(ctx context.Context, space []byte, keys []string, visit func(i int, row Row)) error {
-	texts := openBuffer(space)
-	defer texts.close()
-	for next := 0; next < len(keys); texts.reuse() {
-		rows, err := t.fetchSome(ctx, keys[next:min(next+batchKeys, len(keys))], texts)
-		if err != nil {
+	fetched := openBuffer(space)
+	defer fetched.close()
+	for next := 0; next < len(keys); {
+		if err := t.fetchSome(ctx, keys[next:min(next+batchKeys, len(keys))], fetched); err != nil {
 			return err
 		}
-		for _, row := range rows {
+		for _, row := range fetched.rows {
+			row.Key = keys[next]
 			visit(next, row)
 			next++
 		}
@@ -88,36 +86,21 @@ func (t Table) visitIn(ctx context.Context, space []byte, keys []string, visit f
 	return nil
 }
 
-// fetchSome fetches the first few keys: at least one.
-func (t Table) fetchSome(ctx context.Context, keys []string, texts *buffer) ([]Row, error) {
+// fetchSome fills a buffer with the rows of the first few keys: at least one.
+func (t Table) fetchSome(ctx context.Context, keys []string, fetched *buffer) error {
+	fetched.reuse(len(keys))
 	if t.isAbsent() {
-		return []Row{{Key: keys[0], Err: ErrMissing}}, nil
+		fetched.rows = append(fetched.rows, Row{Err: ErrMissing})
+		return nil
 	}
 	list, err := json.Marshal(keys)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// octet_length reads only the row's header, so an oversized value is never loaded.
-	query := fmt.Sprintf(`SELECT t.rowid, octet_length(t.%[3]s),
-		CASE WHEN octet_length(t.%[3]s) <= ?2 THEN %[4]s(?3, CAST(t.%[3]s AS TEXT)) END
-		FROM json_each(?1) AS wanted LEFT JOIN %[1]s AS t ON t.%[2]s = wanted.value`, t.name, t.key, t.value, keepFunction)
-	fetched, bytes := make([]Row, 0, len(keys)), 0
-	var id, size, kept sql.NullInt64
-	_, err = t.db.run(ctx, query, []any{string(list), t.maxBytes, texts.id}, func(rows *sql.Rows, deadline time.Time) (bool, error) {
-		err := rows.Scan(&id, &size, &kept)
-		row := Row{ID: id.Int64, Key: keys[len(fetched)], Size: int(size.Int64)}
-		switch {
-		case !id.Valid:
-			row.Err = ErrMissing
-		case row.Size == 0:
-			row.Err = ErrEmpty
-		case !kept.Valid:
-			row.Err = ErrTooLarge
-		default:
-			row.Text = texts.last
-		}
-		fetched, bytes = append(fetched, row), bytes+len(row.Text)
-		return len(fetched) < len(keys) && bytes < batchBytes && time.Now().Before(deadline), err
-	})
-	return fetched, err
+	query := fmt.Sprintf(`SELECT 1 FROM json_each(?1) AS wanted LEFT JOIN %[1]s AS t ON t.%[2]s = wanted.value
+		WHERE %[4]s(?3, t.rowid, octet_length(t.%[3]s), CASE WHEN octet_length(t.%[3]s) <= ?2 THEN CAST(t.%[3]s AS TEXT) END)
+		LIMIT 1`, t.name, t.key, t.value, keepFunction)
+	_, err = t.db.Texts(ctx, query, string(list), t.maxBytes, fetched.id)
+	return err
 }

@@ -41,7 +41,11 @@ type Member struct {
 
 // Members gives the fields of v, or none.
 func (v Value) Members() Members {
-	var all Members
+	if !v.IsObject() {
+		return nil
+	}
+	const usualFields = 4
+	all := make(Members, 0, usualFields)
 	for name, value := range v.Fields() {
 		all = append(all, Member{name, value})
 	}

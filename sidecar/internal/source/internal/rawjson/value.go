@@ -91,7 +91,11 @@ func (v Value) Time() time.Time {
 		}
 		return time.Time{}
 	}
-	at, err := time.Parse(time.RFC3339Nano, v.Text())
+	text := string(v[1 : len(v)-1])
+	if strings.Contains(text, `\`) {
+		text = v.Text()
+	}
+	at, err := time.Parse(time.RFC3339Nano, text)
 	if err != nil {
 		return time.Time{}
 	}

@@ -62,7 +62,7 @@ CREATE TABLE link_landings (
     landing BLOB NOT NULL,    -- blame.Landing as CBOR
     PRIMARY KEY (repo_id, source, edit, number, path)
 ) WITHOUT ROWID;
-CREATE INDEX link_landings_by_path ON link_landings (repo_id, path);
+CREATE INDEX link_landings_moved ON link_landings (repo_id, path) WHERE source != path;
 CREATE INDEX link_landings_by_commit ON link_landings (number);
 
 -- What a commit removed from the files in which edits had landed, in case that moved to another file.

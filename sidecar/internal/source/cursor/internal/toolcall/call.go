@@ -79,17 +79,19 @@ func (c Call) shellStatus(tool *chat.Tool) {
 
 // input is both spellings of a call's arguments.
 type input struct {
-	shown  rawjson.Members
-	fields [2]rawjson.Members
+	shown, model rawjson.Members
+	// parameters mostly repeat the model's arguments, so they are decoded into own only when those fall short.
+	parameters rawjson.Value
+	own        rawjson.Members
 	// freeform is an argument that is plain text, as a patch can be.
 	freeform string
 }
 
-func newInput(arguments, parameters rawjson.Value) input {
-	model, own := arguments.Inner(), parameters.Inner()
-	in := input{fields: [2]rawjson.Members{model.Members(), own.Members()}}
-	if in.shown = in.fields[0]; model.IsEmpty() {
-		in.shown = in.fields[1]
+func newInput(arguments, parameters rawjson.Value) *input {
+	model := arguments.Inner()
+	in := &input{model: model.Members(), parameters: parameters}
+	if in.shown = in.model; model.IsEmpty() {
+		in.shown = in.ownFields()
 	}
 	if model == "" {
 		in.freeform = arguments.Text()
@@ -97,8 +99,18 @@ func newInput(arguments, parameters rawjson.Value) input {
 	return in
 }
 
-func (in input) first(names ...string) rawjson.Value {
-	return cmp.Or(in.fields[0].First(names...), in.fields[1].First(names...))
+func (in *input) ownFields() rawjson.Members {
+	if in.parameters != "" {
+		in.own, in.parameters = in.parameters.Inner().Members(), ""
+	}
+	return in.own
+}
+
+func (in *input) first(names ...string) rawjson.Value {
+	if value := in.model.First(names...); value != "" {
+		return value
+	}
+	return in.ownFields().First(names...)
 }
 
 var pathFields = []string{
@@ -107,9 +119,12 @@ var pathFields = []string{
 }
 
 // path prefers an absolute spelling, which needs no folder to make sense of it.
-func (in input) path() string {
-	model, own := in.fields[0].First(pathFields...).Text(), in.fields[1].First(pathFields...).Text()
-	if model == "" || location.IsAbs(own) && !location.IsAbs(model) {
+func (in *input) path() string {
+	model := in.model.First(pathFields...).Text()
+	if location.IsAbs(model) {
+		return model
+	}
+	if own := in.ownFields().First(pathFields...).Text(); model == "" || location.IsAbs(own) {
 		return own
 	}
 	return model
@@ -125,11 +140,12 @@ var (
 )
 
 // describe gives the arguments as a JSON object.
-func (in input) describe(hasDiff bool) string {
+func (in *input) describe(hasDiff bool) string {
 	if len(in.shown) == 0 && in.freeform != "" && !hasDiff {
 		return `{"input":` + string(rawjson.Quote(in.freeform)) + "}"
 	}
-	var object []byte
+	const usualBytes = 256
+	object := make([]byte, 0, usualBytes)
 	for _, field := range in.shown {
 		leftOut := slices.Contains(privateFields, field.Name) || hasDiff && slices.Contains(contentFields, field.Name)
 		if !leftOut && gjson.Valid(string(field.Value)) { // a model's arguments can be anything
@@ -140,5 +156,6 @@ func (in input) describe(hasDiff bool) string {
 	if len(object) == 0 {
 		return ""
 	}
-	return strings.ToValidUTF8("{"+string(object[1:])+"}", "\ufffd")
+	object[0] = '{'
+	return strings.ToValidUTF8(string(append(object, '}')), "\ufffd")
 }

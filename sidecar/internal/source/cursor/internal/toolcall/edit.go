@@ -14,7 +14,7 @@ import (
 var errNoContent = errors.New("missing or too large")
 
 // edits gives the tool its diff. What Cursor says it did comes before what the model asked for.
-func (c Call) edits(tool *chat.Tool, in input, result rawjson.Members, found *source.Findings) []*chat.Tool {
+func (c Call) edits(tool *chat.Tool, in *input, result rawjson.Members, found *source.Findings) []*chat.Tool {
 	patch := parsePatch(cmp.Or(in.first("patch", "input").Text(), in.freeform))
 	if len(patch) > 1 {
 		return splitByFile(tool, patch)
@@ -77,7 +77,7 @@ func (c Call) contentHunks(result rawjson.Members, found *source.Findings) strin
 }
 
 // requestedHunks works from the arguments alone, so its line numbers count from the start of the text they quote.
-func (in input) requestedHunks(result rawjson.Members) string {
+func (in *input) requestedHunks(result rawjson.Members) string {
 	hunks := replacementHunks(in.first("old_string", "oldString"), in.first("new_string", "newString"))
 	for edit := range in.first("edits").Items() {
 		hunks += replacementHunks(edit.Get("old_string"), edit.Get("new_string"))

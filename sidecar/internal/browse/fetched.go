@@ -1,0 +1,50 @@
+package browse
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+
+	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/wire"
+)
+
+func fetchedOutline(c *chat.Chat) protocol.Outline {
+	return protocol.Outline{
+		ChatFacts: wire.Facts(c, wire.FetchedSummary(c)), Files: []protocol.ChangedFile{},
+		Turns: lists.Map(c.Turns, func(turn chat.Turn) protocol.TurnOutline {
+			return protocol.TurnOutline{
+				ID: turn.ID, Prompt: chat.Excerpt(turn.Prompt, index.ExcerptLength), StepCount: len(turn.Steps),
+				Revision: fmt.Sprintf("%x", xxhash.Sum64String(fmt.Sprint(turn))),
+			}
+		}),
+	}
+}
+
+// searchFetched reads the chats themselves: they are few and short, and are kept out of the search index.
+func (b *Browser) searchFetched(ctx context.Context, params protocol.SearchParams) (hits []protocol.SearchHit, err error) {
+	if held, err := b.Store.HasFetched(ctx, ""); err != nil || !held {
+		return nil, err
+	}
+	var repoID int64
+	if params.Folder != "" {
+		w, err := b.Catalog.Linker.Locate(ctx, location.Parse(params.Folder))
+		if err != nil {
+			return nil, err
+		}
+		repoID = w.RepoID
+	}
+	chats, err := b.Catalog.FetchedIn(ctx, repoID)
+	for _, c := range chats {
+		hit := index.BestHitIn(c, params.Query)
+		if snippet, found := index.SnippetIn(c, hit, params.Query); found {
+			hits = append(hits, protocol.SearchHit{Summary: wire.FetchedSummary(c), TurnID: protocol.Known(hit.TurnID), Snippet: snippet})
+		}
+	}
+	return hits, err
+}
