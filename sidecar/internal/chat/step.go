@@ -30,6 +30,11 @@ type Step struct {
 	Placeholder bool `json:"placeholder,omitempty"`
 }
 
+// Placeholder is the step that stands for a message that could not be read.
+func Placeholder(id string, why error) Step {
+	return Step{ID: id, Kind: StepError, Placeholder: true, Text: "This message could not be read: " + why.Error() + "."}
+}
+
 // ToolKind groups tools, whose names drift between versions of Cursor.
 type ToolKind string
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"backstory/sidecar/internal/source/cursor/internal/toolcall"
 	"backstory/sidecar/internal/source/internal/guestdb"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 type role int
@@ -158,7 +158,7 @@ func (b *bubble) reply(isTool bool) string {
 			for strings.Contains(code, fence) {
 				fence += "`"
 			}
-			text = toolcall.JoinLines(text, "\n"+fence+block.Get("languageId").Text()+"\n"+toolcall.JoinLines(code, fence))
+			text = tooltext.JoinLines(text, "\n"+fence+block.Get("languageId").Text()+"\n"+tooltext.JoinLines(code, fence))
 		}
 	}
 	return strings.TrimLeft(text, "\n")

@@ -8,6 +8,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source/cursor/internal/toolcall"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/unified"
 )
 
 // codeBlock is the record's note of an edit: which message made it, what it changed, and what the user made of it.
@@ -58,7 +59,7 @@ func (r *turnReader) completeEdit(tool *chat.Tool, id string, call toolcall.Call
 		}
 		tool.Path = cmp.Or(tool.Path, block.path())
 		if tool.Diff == "" {
-			tool.Diff = toolcall.Diff(tool.Path, r.blockHunks(block))
+			tool.Diff = unified.Diff(tool.Path, r.blockHunks(block))
 		}
 	}
 	if tool.Diff == "" {
@@ -70,7 +71,7 @@ func (r *turnReader) completeEdit(tool *chat.Tool, id string, call toolcall.Call
 func (r *turnReader) appliedBlocks(id string) []*chat.Tool {
 	var tools []*chat.Tool
 	for _, block := range r.blocks[id] {
-		if diff := toolcall.Diff(block.path(), r.blockHunks(block)); diff != "" {
+		if diff := unified.Diff(block.path(), r.blockHunks(block)); diff != "" {
 			tools = append(tools, &chat.Tool{
 				Name: "apply_code_block", Kind: chat.ToolEdit, Status: chat.StatusCompleted,
 				Decision: block.decision(), Path: block.path(), Diff: diff,
@@ -95,7 +96,7 @@ func (r *turnReader) blockHunks(block codeBlock) string {
 	} else {
 		original = r.rec.fields["originalModelLines"].Get(block.file).Lines()
 	}
-	return toolcall.CompareHunks(applyChanges(original, changes["originalModelDiffWrtV0"]), applyChanges(original, changes["newModelDiffWrtV0"]))
+	return unified.CompareHunks(applyChanges(original, changes["originalModelDiffWrtV0"]), applyChanges(original, changes["newModelDiffWrtV0"]))
 }
 
 // applyChanges replaces ranges of lines. Where the original is lost, only the new lines come out.
@@ -107,5 +108,5 @@ func applyChanges(original []string, changes rawjson.Value) string {
 		lines = append(append(lines, original[done:start]...), change.Get("modified").Lines()...)
 		done = min(max(change.Get("original", "endLineNumberExclusive").Int()-1, start), len(original))
 	}
-	return toolcall.WholeLines(strings.Join(append(lines, original[done:]...), "\n"))
+	return unified.WholeLines(strings.Join(append(lines, original[done:]...), "\n"))
 }

@@ -135,7 +135,7 @@ func (r *turnReader) addMessage(turn *chat.Turn, h header, row guestdb.Row) {
 		r.found.Skip("message", err)
 		turn.Shape = ""
 		if h.role != userRole || isOverLimit(err) {
-			turn.Steps = append(turn.Steps, agent.Placeholder(h.id, err))
+			turn.Steps = append(turn.Steps, chat.Placeholder(h.id, err))
 		}
 	case h.role == userRole:
 		addPrompt(turn, &message, rawjson.Value(strings.TrimSpace(row.Text)).Object())

@@ -12,6 +12,7 @@ import (
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor/internal/toolcall"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 // Conversation gathers messages into turns.
@@ -75,13 +76,8 @@ func (c *Conversation) AddRecord(text string) error {
 // AddPlaceholder stands in for a message that could not be read.
 func (c *Conversation) AddPlaceholder(why error) {
 	if len(c.turns) > 0 {
-		c.addStep(Placeholder("", why))
+		c.addStep(chat.Placeholder("", why))
 	}
-}
-
-// Placeholder is the step that stands for a message that could not be read.
-func Placeholder(id string, why error) chat.Step {
-	return chat.Step{ID: id, Kind: chat.StepError, Placeholder: true, Text: "This message could not be read: " + why.Error() + "."}
 }
 
 func (c *Conversation) addUser(content rawjson.Value) {
@@ -90,7 +86,7 @@ func (c *Conversation) addUser(content rawjson.Value) {
 	for part := range content.Items() {
 		switch fields := part.Object(); fields["type"].Text() {
 		case "text":
-			text = toolcall.JoinLines(text, fields["text"].Text())
+			text = tooltext.JoinLines(text, fields["text"].Text())
 		case "image", "image_url":
 			images = append(images, chat.Attachment{Kind: chat.AttachedImage})
 		default:

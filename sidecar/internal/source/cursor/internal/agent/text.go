@@ -8,6 +8,8 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source/cursor/internal/toolcall"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/textlines"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 // section is a run of lines in a .txt transcript.
@@ -45,14 +47,15 @@ type textTranscript struct {
 // ReadText reads a .txt transcript. It fails only if the file does.
 func (c *Conversation) ReadText(file io.Reader) error {
 	t := textTranscript{Conversation: c, waiting: map[string][][]*chat.Tool{}}
-	err := eachLine(file, func(line string, _ bool, err error) {
-		if err != nil {
-			c.found.Skip(transcriptLine, err)
+	err := textlines.Each(file, func(line textlines.Line) error {
+		if line.Err != nil {
+			c.found.Skip(textlines.What, line.Err)
 			t.start(t.section, t.title)
-			c.AddPlaceholder(err)
-			return
+			c.AddPlaceholder(line.Err)
+		} else {
+			t.addLine(strings.ToValidUTF8(strings.Clone(line.Text), "\ufffd"))
 		}
-		t.addLine(strings.ToValidUTF8(line, "\ufffd"))
+		return nil
 	})
 	t.start(noSection, "")
 	return err
@@ -100,7 +103,7 @@ func (t *textTranscript) start(next section, title string) {
 	case replySection:
 		t.addText(chat.StepText, text)
 	case thinkingSection:
-		t.addText(chat.StepThinking, toolcall.JoinLines(t.title, dedent(t.lines)))
+		t.addText(chat.StepThinking, tooltext.JoinLines(t.title, dedent(t.lines)))
 	case callSection:
 		tools := t.addCall(toolcall.Call{Name: t.title, Arguments: textArguments(t.lines)})
 		t.waiting[t.title] = append(t.waiting[t.title], tools)

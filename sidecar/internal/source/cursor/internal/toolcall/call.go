@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 // Call is a tool call as it was stored. Each JSON value may be an object, or a string that holds one.
@@ -144,18 +142,7 @@ func (in *input) describe(hasDiff bool) string {
 	if len(in.shown) == 0 && in.freeform != "" && !hasDiff {
 		return `{"input":` + string(rawjson.Quote(in.freeform)) + "}"
 	}
-	const usualBytes = 256
-	object := make([]byte, 0, usualBytes)
-	for _, field := range in.shown {
-		leftOut := slices.Contains(privateFields, field.Name) || hasDiff && slices.Contains(contentFields, field.Name)
-		if !leftOut && gjson.Valid(string(field.Value)) { // a model's arguments can be anything
-			object = gjson.AppendJSONString(append(object, ','), field.Name)
-			object = append(append(object, ':'), field.Value...)
-		}
-	}
-	if len(object) == 0 {
-		return ""
-	}
-	object[0] = '{'
-	return strings.ToValidUTF8(string(append(object, '}')), "\ufffd")
+	return tooltext.Arguments(in.shown, func(name string) bool {
+		return slices.Contains(privateFields, name) || hasDiff && slices.Contains(contentFields, name)
+	})
 }

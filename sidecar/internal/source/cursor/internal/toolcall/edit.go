@@ -9,46 +9,34 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/unified"
 )
 
 var errNoContent = errors.New("missing or too large")
 
 // edits gives the tool its diff. What Cursor says it did comes before what the model asked for.
 func (c Call) edits(tool *chat.Tool, in *input, result rawjson.Members, found *source.Findings) []*chat.Tool {
-	patch := parsePatch(cmp.Or(in.first("patch", "input").Text(), in.freeform))
+	patch := unified.ParsePatch(cmp.Or(in.first("patch", "input").Text(), in.freeform))
 	if len(patch) > 1 {
-		return splitByFile(tool, patch)
+		return unified.SplitByFile(tool, patch)
 	}
 	hunks := chunkHunks(result.Get("diff").Get("chunks"))
 	if hunks == "" {
 		hunks = c.contentHunks(result, found)
 	}
 	if hunks == "" {
-		hunks = cmp.Or(precomputedHunks(c.Extra.Inner().Get("precomputedDiff", "lines")), TextHunks(result.Get("diffString").Text()))
+		hunks = cmp.Or(precomputedHunks(c.Extra.Inner().Get("precomputedDiff", "lines")), unified.TextHunks(result.Get("diffString").Text()))
 	}
 	if len(patch) == 1 {
-		patch[0].hunks = cmp.Or(hunks, patch[0].hunks)
-		patch[0].path = cmp.Or(tool.Path, patch[0].path)
-		return splitByFile(tool, patch)
+		patch[0].Hunks = cmp.Or(hunks, patch[0].Hunks)
+		patch[0].Path = cmp.Or(tool.Path, patch[0].Path)
+		return unified.SplitByFile(tool, patch)
 	}
 	if hunks == "" && !sameContent(result) {
 		hunks = in.requestedHunks(result)
 	}
-	tool.Diff = Diff(tool.Path, hunks)
+	tool.Diff = unified.Diff(tool.Path, hunks)
 	return []*chat.Tool{tool}
-}
-
-func splitByFile(tool *chat.Tool, patch []filePatch) []*chat.Tool {
-	tools := make([]*chat.Tool, len(patch))
-	for i, file := range patch {
-		part := *tool
-		part.Path, part.Diff = file.path, Diff(file.path, file.hunks)
-		if file.deleted {
-			part.Kind = chat.ToolDelete
-		}
-		tools[i] = &part
-	}
-	return tools
 }
 
 func sameContent(result rawjson.Members) bool {
@@ -73,38 +61,26 @@ func (c Call) contentHunks(result rawjson.Members, found *source.Findings) strin
 		}
 		texts[i] = strings.ToValidUTF8(text, "\ufffd")
 	}
-	return CompareHunks(texts[0], texts[1])
+	return unified.CompareHunks(texts[0], texts[1])
 }
 
 // requestedHunks works from the arguments alone, so its line numbers count from the start of the text they quote.
 func (in *input) requestedHunks(result rawjson.Members) string {
-	hunks := replacementHunks(in.first("old_string", "oldString"), in.first("new_string", "newString"))
+	hunks := unified.ReplacementHunks(in.first("old_string", "oldString").Text(), in.first("new_string", "newString").Text())
 	for edit := range in.first("edits").Items() {
-		hunks += replacementHunks(edit.Get("old_string"), edit.Get("new_string"))
+		hunks += unified.ReplacementHunks(edit.Get("old_string").Text(), edit.Get("new_string").Text())
 	}
 	if hunks != "" {
 		return hunks
 	}
 	if whole := in.first("contents", "content"); whole != "" {
-		return CompareHunks("", whole.Text())
+		return unified.CompareHunks("", whole.Text())
 	}
 	// Where the file had content that is now lost, this text does not tell its new lines from its old ones.
 	if streamed := in.first("streamingContent"); streamed != "" && result.Get("beforeContentId").IsEmpty() {
-		return CompareHunks("", streamed.Text())
+		return unified.CompareHunks("", streamed.Text())
 	}
 	return ""
-}
-
-func replacementHunks(before, after rawjson.Value) string {
-	return CompareHunks(WholeLines(before.Text()), WholeLines(after.Text()))
-}
-
-// WholeLines ends the last line of a text.
-func WholeLines(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text
-	}
-	return text + "\n"
 }
 
 var elision = regexp.MustCompile(`(?mi)^.*\.\.\. ?(existing|rest of|previous|remaining|other)\b.*\n?`)
@@ -112,5 +88,5 @@ var elision = regexp.MustCompile(`(?mi)^.*\.\.\. ?(existing|rest of|previous|rem
 // SketchDiff is the last resort for an edit that the model only sketched: the sketch's lines, as if all were added.
 func SketchDiff(path string, arguments rawjson.Value) string {
 	sketch := elision.ReplaceAllString(arguments.Inner().Get("code_edit").Text(), "")
-	return Diff(path, CompareHunks("", WholeLines(sketch)))
+	return unified.Diff(path, unified.CompareHunks("", unified.WholeLines(sketch)))
 }

@@ -8,8 +8,11 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
+	"backstory/sidecar/internal/source/internal/unified"
 )
 
 var header = regexp.MustCompile(`^@@ -\d+,(\d+) \+\d+,(\d+) @@\n$`)
@@ -46,12 +49,12 @@ func FuzzDiffs(f *testing.F) {
 	f.Add("*** Begin Patch\n*** Update File: a\n@@ f\n-x\n+y\n*** Add File: b\r\n+z\n*** End Patch", "")
 	f.Add("--- a\n+++ b\n@@ -3,0 +4,9 @@\n+x\n\\ No newline at end of file", "@@\n")
 	f.Fuzz(func(t *testing.T, text, other string) {
-		checkHunks(t, CompareHunks(text, other))
-		checkHunks(t, TextHunks(text))
+		checkHunks(t, unified.CompareHunks(text, other))
+		checkHunks(t, unified.TextHunks(text))
 		checkHunks(t, chunkHunks(`[{"diffString":`+rawjson.Quote(text)+`}]`))
 		checkHunks(t, precomputedHunks(`[{"type":"added","content":`+rawjson.Quote(text)+`}]`))
-		for _, file := range parsePatch(text) {
-			checkHunks(t, file.hunks)
+		for _, file := range unified.ParsePatch(text) {
+			checkHunks(t, file.Hunks)
 		}
 	})
 }
@@ -63,7 +66,7 @@ func FuzzConvert(f *testing.F) {
 	f.Fuzz(func(t *testing.T, number int, arguments, result string) {
 		call := Call{Number: number, Arguments: rawjson.Quote(arguments), Result: rawjson.Quote(result), Error: rawjson.Quote(result)}
 		for _, tool := range call.Convert(&source.Findings{}).Tools {
-			if len(tool.Output) > otherOutputBytes+64 || !utf8.ValidString(tool.Output+tool.Diff+tool.Error) {
+			if len(tool.Output) > tooltext.Limit(chat.ToolOther)+64 || !utf8.ValidString(tool.Output+tool.Diff+tool.Error) {
 				t.Errorf("got %+v", tool)
 			}
 			if tool.Arguments != "" && !json.Valid([]byte(tool.Arguments)) {

@@ -8,6 +8,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 // bulkyField names the part of a result that is most of a store's size.
@@ -21,10 +22,10 @@ func answer(tool *chat.Tool, result rawjson.Value, bulk rawjson.Span) rawjson.Me
 	if result.IsEmpty() || result == `"null"` {
 		return nil
 	}
-	limit := outputLimit(tool.Kind)
+	limit := tooltext.Limit(tool.Kind)
 	if name := bulkyField[tool.Kind]; name != "" && len(result) > limit {
 		if output, rest, ok := result.Lift(name, bulk); ok {
-			tool.Output, tool.OutputLength = cutEscaped(output, limit)
+			tool.Output, tool.OutputLength = tooltext.CutEscaped(output, limit)
 			return readOutcome(tool, rest)
 		}
 	}
@@ -36,7 +37,7 @@ func answer(tool *chat.Tool, result rawjson.Value, bulk rawjson.Span) rawjson.Me
 		}
 	}
 	fields := readOutcome(tool, result)
-	tool.Output, tool.OutputLength = cut(outputOf(tool.Kind, fields, result), limit)
+	tool.Output, tool.OutputLength = tooltext.Cut(outputOf(tool.Kind, fields, result), limit)
 	return fields
 }
 
@@ -44,7 +45,7 @@ var exitCodeLine = regexp.MustCompile(`^Exit code: (-?\d{1,10})\b`)
 
 // AnswerText gives a tool the outcome that the model was told in words.
 func AnswerText(tool *chat.Tool, text string) {
-	tool.Output, tool.OutputLength = cut(text, outputLimit(tool.Kind))
+	tool.Output, tool.OutputLength = tooltext.Cut(text, tooltext.Limit(tool.Kind))
 	if match := exitCodeLine.FindStringSubmatch(tool.Output); tool.Kind == chat.ToolShell && match != nil {
 		if code, err := strconv.Atoi(match[1]); err == nil {
 			tool.ExitCode = &code
@@ -82,24 +83,16 @@ func readOutcome(tool *chat.Tool, result rawjson.Value) rawjson.Members {
 func outputOf(kind chat.ToolKind, fields rawjson.Members, result rawjson.Value) string {
 	switch {
 	case result.IsArray():
-		return flatten(result)
+		return tooltext.Flatten(result)
 	case kind == chat.ToolRead:
 		return fields.First("contents", "content").Text()
 	case kind == chat.ToolShell:
-		return cmp.Or(fields.Get("output").Text(), JoinLines(fields.Get("stdout").Text(), fields.Get("stderr").Text()))
+		return cmp.Or(fields.Get("output").Text(), tooltext.JoinLines(fields.Get("stdout").Text(), fields.Get("stderr").Text()))
 	case kind == chat.ToolEdit || kind == chat.ToolDelete:
 		return "" // the diff says it all
 	default:
-		return flatten(result)
+		return tooltext.Flatten(result)
 	}
-}
-
-// JoinLines puts the second text on the lines after the first.
-func JoinLines(first, second string) string {
-	if first == "" || second == "" || strings.HasSuffix(first, "\n") {
-		return first + second
-	}
-	return first + "\n" + second
 }
 
 // ErrorText finds the message in an error, which may be text, an object, or JSON in a string. Stacks are left out.
@@ -126,5 +119,5 @@ func withDetail(message, detail string) string {
 	if strings.Contains(message, detail) {
 		return message
 	}
-	return JoinLines(message, detail)
+	return tooltext.JoinLines(message, detail)
 }

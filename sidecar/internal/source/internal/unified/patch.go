@@ -1,37 +1,53 @@
-package toolcall
+package unified
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"backstory/sidecar/internal/chat"
 )
 
-// filePatch is one file's part of a patch.
-type filePatch struct {
-	path, hunks string
-	deleted     bool
+// FilePatch is one file's part of a patch.
+type FilePatch struct {
+	Path, Hunks string
+	Deleted     bool
 }
 
 var patchFileLine = regexp.MustCompile(`(?m)^\*\*\* (Add|Update|Delete) File: *(.*?)\r?$`)
 
-// parsePatch reads the format of the apply_patch tool.
-func parsePatch(patch string) []filePatch {
+// ParsePatch reads the format of the apply_patch tool.
+func ParsePatch(patch string) []FilePatch {
 	starts := patchFileLine.FindAllStringSubmatchIndex(patch, -1)
-	files := make([]filePatch, len(starts))
+	files := make([]FilePatch, len(starts))
 	for i, at := range starts {
 		end := len(patch)
 		if i+1 < len(starts) {
 			end = starts[i+1][0]
 		}
 		body := strings.TrimPrefix(patch[at[1]:end], "\n")
-		files[i] = filePatch{path: strings.Clone(patch[at[4]:at[5]]), deleted: patch[at[2]:at[3]] == "Delete"}
+		files[i] = FilePatch{Path: strings.Clone(patch[at[4]:at[5]]), Deleted: patch[at[2]:at[3]] == "Delete"}
 		if move, ok := strings.CutPrefix(body, "*** Move to:"); ok {
 			target, _, _ := strings.Cut(move, "\n")
-			files[i].path = strings.Clone(strings.TrimSpace(target))
+			files[i].Path = strings.Clone(strings.TrimSpace(target))
 		}
-		files[i].hunks = markedHunks(body)
+		files[i].Hunks = markedHunks(body)
 	}
 	return files
+}
+
+// SplitByFile gives a copy of the call for each file of its patch.
+func SplitByFile(tool *chat.Tool, patch []FilePatch) []*chat.Tool {
+	tools := make([]*chat.Tool, len(patch))
+	for i, file := range patch {
+		part := *tool
+		part.Path, part.Diff = file.Path, Diff(file.Path, file.Hunks)
+		if file.Deleted {
+			part.Kind = chat.ToolDelete
+		}
+		tools[i] = &part
+	}
+	return tools
 }
 
 // TextHunks tidies the diff of one file, which may lack its headers or have wrong counts in them.
@@ -46,18 +62,18 @@ var hunkLine = regexp.MustCompile(`^@@ -(\d+)(,\d+)? \+(\d+)(,\d+)?`)
 
 func markedHunks(text string) string {
 	var hunks strings.Builder
-	var h hunk
+	var h Hunk
 	for line := range strings.Lines(text) {
 		switch line = strings.TrimSuffix(line, "\n"); {
 		case strings.HasPrefix(line, "@@"):
 			hunks.WriteString(h.String())
-			h = hunk{}
+			h = Hunk{}
 			if match := hunkLine.FindStringSubmatch(line); match != nil {
-				h.oldStart, h.newStart = firstLine(match[1], match[2]), firstLine(match[3], match[4])
+				h.OldStart, h.NewStart = firstLine(match[1], match[2]), firstLine(match[3], match[4])
 			}
 		case strings.HasPrefix(line, "*** ") || strings.HasPrefix(line, `\ `):
 		default:
-			h.addMarked(line, "")
+			h.AddMarked(line, "")
 		}
 	}
 	return hunks.String() + h.String()

@@ -1,4 +1,5 @@
-package toolcall
+// Package tooltext keeps what is worth keeping of a tool call's arguments and output.
+package tooltext
 
 import (
 	"strings"
@@ -16,7 +17,8 @@ const (
 	omission = "[…]\n"
 )
 
-func outputLimit(kind chat.ToolKind) int {
+// Limit is how many bytes of output are kept for a kind of tool.
+func Limit(kind chat.ToolKind) int {
 	switch kind {
 	case chat.ToolRead:
 		return readOutputBytes
@@ -27,18 +29,18 @@ func outputLimit(kind chat.ToolKind) int {
 	}
 }
 
-// cut keeps the head and tail of a long text, and then gives its whole length too.
-func cut(text string, limit int) (kept string, length int) {
+// Cut keeps the head and tail of a long text, and then gives its whole length too.
+func Cut(text string, limit int) (kept string, length int) {
 	if len(text) <= limit {
 		return text, 0
 	}
 	return joinEnds(text[:limit/2], text[len(text)-limit/2:]), len(text)
 }
 
-// cutEscaped is cut for text that is still encoded. It decodes little more than it keeps.
-func cutEscaped(text rawjson.Escaped, limit int) (kept string, length int) {
+// CutEscaped is Cut for text that is still encoded. It decodes little more than it keeps.
+func CutEscaped(text rawjson.Escaped, limit int) (kept string, length int) {
 	if len(text) <= limit*3/2 {
-		return cut(text.Text(), limit)
+		return Cut(text.Text(), limit)
 	}
 	return joinEnds(text.Head(limit/2), text.Tail(limit/2)), text.Length()
 }
@@ -55,8 +57,8 @@ func joinEnds(head, tail string) string {
 	return head + omission + tail
 }
 
-// flatten writes a structured result as lines of text.
-func flatten(result rawjson.Value) string {
+// Flatten writes a structured result as lines of text.
+func Flatten(result rawjson.Value) string {
 	var text strings.Builder
 	writeLeaves(&text, "", result, 0)
 	return strings.TrimSuffix(text.String(), "\n")
@@ -106,4 +108,12 @@ func writeFields(text *strings.Builder, object rawjson.Value, depth int) {
 			writeLeaves(text, strings.ToValidUTF8(name, ""), value, depth+1)
 		}
 	}
+}
+
+// JoinLines puts the second text on the lines after the first.
+func JoinLines(first, second string) string {
+	if first == "" || second == "" || strings.HasSuffix(first, "\n") {
+		return first + second
+	}
+	return first + "\n" + second
 }
