@@ -45,8 +45,11 @@ type Turn struct {
 
 // Tokens is what a turn used.
 type Tokens struct {
-	Input  int `json:"input"`
-	Output int `json:"output"`
+	// Input includes the two figures of the cache.
+	Input      int  `json:"input"`
+	Output     int  `json:"output"`
+	CacheRead  *int `json:"cacheRead"`
+	CacheWrite *int `json:"cacheWrite"`
 }
 
 // Attachment is something that was sent along with a prompt.

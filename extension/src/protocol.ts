@@ -847,8 +847,11 @@ export interface Turn {
 
 /** Tokens is what a turn used. */
 export interface Tokens {
+  /** Input includes the two figures of the cache. */
   input: number;
   output: number;
+  cacheRead: number | null;
+  cacheWrite: number | null;
 }
 
 /** Attachment is something that was sent along with a prompt. */

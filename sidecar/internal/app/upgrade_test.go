@@ -91,7 +91,7 @@ func (u *upgrade) backToFormat1() {
 	for _, trigger := range strings.Fields("place_new_chat place_changed_chat place_bereft_parent drop_blames") {
 		drop += "DROP TRIGGER " + trigger + ";"
 	}
-	drop += "ALTER TABLE turns DROP COLUMN removed; DROP TABLE fetched_chats; DROP TABLE fetched_pulls;"
+	drop += "ALTER TABLE turns DROP COLUMN removed; ALTER TABLE chats DROP COLUMN agent; DROP TABLE fetched_chats; DROP TABLE fetched_pulls;"
 	u.change("archive.db", drop+string(released)+keep+"PRAGMA user_version = 1")
 	// The facts are an empty map: they knew no edit's id, and not the call that started the subagent.
 	u.change("archive.db", `UPDATE link_turns SET facts = x'a0';

@@ -46,6 +46,7 @@ const (
 )
 
 func newWatcher(a *App, events *ingest.Events) *watcher {
+	events.Tell(a.catalog.Readers)
 	return &watcher{app: a, events: events, backlog: a.catalog.Ingester.NewBacklog(a.catalog.Progress), folders: map[string]*watchedFolder{}}
 }
 

@@ -27,6 +27,7 @@ type writers struct {
 
 type writingChat struct {
 	title   string
+	agent   chat.Agent
 	turns   []index.TurnRow
 	links   map[string]chat.TurnLinks
 	writers map[string]protocol.Writer
@@ -74,7 +75,7 @@ func (w *writers) chat(ctx context.Context, id string) *writingChat {
 	w.chats[id] = c
 	rows, err := w.store.Rows(ctx, []string{id})
 	if w.note(err); len(rows) > 0 {
-		c.title = rows[0].Title
+		c.title, c.agent = rows[0].Title, rows[0].Agent
 	} else if fetched, err := w.fetched(ctx, id); fetched != nil && fetched.ID == id {
 		c.fetched = fetched
 		return c
@@ -107,7 +108,7 @@ func (w *writers) describe(ctx context.Context, c *writingChat, run linker.Writt
 	})
 	return protocol.Writer{
 		ChatID: run.ChatID, TurnID: own.ID, Turn: position, Title: c.title, Prompt: own.Prompt, Request: request, Proposal: protocol.Known(proposal),
-		Agent: chat.AgentCursor, Model: protocol.Known(own.Model), StartedAt: protocol.Known(own.StartedAt.UTC()),
+		Agent: c.agent.ID(), Model: protocol.Known(own.Model), StartedAt: protocol.Known(own.StartedAt.UTC()),
 		Branch: protocol.Known(c.links[own.ID].Branch), PullRequest: protocol.Known(w.branchPull(ctx, c.links[own.ID].WroteIn)),
 	}
 }

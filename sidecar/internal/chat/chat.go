@@ -24,6 +24,7 @@ const (
 type Chat struct {
 	ID        string    `json:"id"`
 	Title     string    `json:"title,omitempty"`
+	Agent     Agent     `json:"agent,omitempty"`
 	Source    Source    `json:"source"`
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	UpdatedAt time.Time `json:"updatedAt,omitzero"`
@@ -61,9 +62,6 @@ type Parent struct {
 	ChatID string `json:"chatId,omitempty"`
 	CallID string `json:"callId,omitempty"`
 }
-
-// AgentCursor is how Cursor is named where an answer says which agent ran a turn.
-const AgentCursor = "cursor"
 
 // Richness ranks reads of one chat. A poorer read never replaces a richer one.
 func (c *Chat) Richness() int {

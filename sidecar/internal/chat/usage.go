@@ -2,8 +2,11 @@ package chat
 
 // Tokens is what one turn used.
 type Tokens struct {
-	Input  int `json:"input"`
-	Output int `json:"output"`
+	// Input includes the two figures of the cache, which are nil where the agent recorded none.
+	Input      int  `json:"input"`
+	Output     int  `json:"output"`
+	CacheRead  *int `json:"cacheRead,omitempty"`
+	CacheWrite *int `json:"cacheWrite,omitempty"`
 }
 
 // Cost is what Cursor charged a chat for one model.

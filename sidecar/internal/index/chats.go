@@ -15,6 +15,7 @@ import (
 // Row is a chat as a list shows it.
 type Row struct {
 	ID, Title            string
+	Agent                chat.Agent
 	Source               chat.Source
 	Store                string
 	CreatedAt, UpdatedAt time.Time
@@ -36,9 +37,9 @@ const (
 // Rows returns those of the chats that exist, newest first.
 func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
 	return db.Collect(ctx, x.archive, func(r *Row) []any {
-		return []any{&r.ID, &r.Title, &r.Source, &r.Store, db.FromMillis(&r.CreatedAt), db.FromMillis(&r.UpdatedAt),
+		return []any{&r.ID, &r.Title, &r.Agent, &r.Source, &r.Store, db.FromMillis(&r.CreatedAt), db.FromMillis(&r.UpdatedAt),
 			&r.TurnCount, &r.LinesAdded, &r.LinesRemoved, &r.Archived, &r.Removed, &r.Subagent, &r.Revision}
-	}, `SELECT id, title, source, store, created_at, updated_at, turn_count, lines_added, lines_removed, archived, removed, `+
+	}, `SELECT id, title, agent, source, store, created_at, updated_at, turn_count, lines_added, lines_removed, archived, removed, `+
 		isSubagent+`, revision FROM chats WHERE id IN (SELECT value FROM json_each(?))`+newestFirst, db.JSON(ids))
 }
 

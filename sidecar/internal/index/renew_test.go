@@ -20,7 +20,7 @@ func unpackFormat1(t *testing.T) (dir string) {
 }
 
 // lastingRows gives every row of the state file, and those of the archive that are not derived, by table.
-// It leaves out the column that format 1 lacks.
+// It leaves out the columns that format 1 lacks.
 func lastingRows(t *testing.T, dir string) map[string][]string {
 	rows := map[string][]string{}
 	for kind, condition := range map[*fileKind]string{&stateFile: "true", &archiveFile: "name IN ('chats', 'turns', 'turn_bodies', 'subagents', 'notes')"} {
@@ -30,7 +30,7 @@ func lastingRows(t *testing.T, dir string) map[string][]string {
 		must(t, err)
 		for _, table := range tables {
 			columns, err := db.Value[string](t.Context(), d, `SELECT group_concat('quote("' || name || '")', ' || ') FROM pragma_table_info(?1)
-				WHERE (?1, name) != ('turns', 'removed')`, table)
+				WHERE (?1, name) NOT IN (VALUES ('turns', 'removed'), ('chats', 'agent'))`, table)
 			must(t, err)
 			rows[table], err = db.Column[string](t.Context(), d, fmt.Sprintf(`SELECT %s FROM %s ORDER BY 1`, columns, table))
 			must(t, err)

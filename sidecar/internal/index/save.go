@@ -101,7 +101,7 @@ func (x *Index) SettledTurns(ctx context.Context, chatID string) (map[string]str
 	rows, err := loadTurnRows(ctx, x.archive, chatID)
 	settled := map[string]string{}
 	for i, steps := len(rows)-1, 0; i >= 0 && rows[i].live(); i-- {
-		if steps >= recentSteps && rows[i].shape != "" {
+		if steps >= recentSteps && rows[i].shape != "" && !rows[i].removed {
 			settled[rows[i].sourceID] = rows[i].shape
 		}
 		steps += 1 + rows[i].stepCount

@@ -10,6 +10,7 @@ import (
 
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/source"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -17,9 +18,10 @@ import (
 // Events wakes a watcher when a folder changes, and regularly in any case: events are lost in sleep, on network
 // drives, and when the system runs out of watches. It is not safe for concurrent use, apart from Wake.
 type Events struct {
-	watcher *fsnotify.Watcher // nil if the system gave none
-	wake    chan struct{}
-	gitDirs atomic.Pointer[[]string]
+	watcher  *fsnotify.Watcher // nil if the system gave none
+	wake     chan struct{}
+	gitDirs  atomic.Pointer[[]string]
+	listener atomic.Pointer[source.Listener]
 	// gitStirred is set by an event that may concern git.
 	gitStirred atomic.Bool
 }
@@ -47,6 +49,9 @@ func (e *Events) forward() {
 		case event, open = <-e.watcher.Events:
 		case _, open = <-e.watcher.Errors:
 		}
+		if listener := e.listener.Load(); listener != nil {
+			(*listener).Notice(event.Name)
+		}
 		// Our own opening of a database touches its files' attributes.
 		switch {
 		case event.Op == fsnotify.Chmod:
@@ -65,6 +70,9 @@ func (e *Events) isInGit(path string) bool {
 
 // GitStirred reports whether Wake was called, or a folder of git's has changed, since it was last asked.
 func (e *Events) GitStirred() bool { return e.gitStirred.Swap(false) }
+
+// Tell has a listener told of each event before it ends a Wait.
+func (e *Events) Tell(listener source.Listener) { e.listener.Store(&listener) }
 
 // Watch replaces the watched folders.
 func (e *Events) Watch(storeDirs, gitDirs []string) {

@@ -64,6 +64,9 @@ func (g *Ingester) survey(ctx context.Context, asked bool) (changed []string, er
 
 // storesToSurvey returns the stores whose files differ from when this process last looked.
 func (g *Ingester) storesToSurvey(asked bool) (due []source.Store, someVanished bool) {
+	if listener, ok := g.reader.(source.Listener); ok && asked {
+		listener.Notice("") // an answer does not rest on events
+	}
 	everyStore := asked || g.discovery.Due()
 	if everyStore {
 		defer g.discovery.Ran(time.Now(), shortestDiscoveryRest, longestRest)

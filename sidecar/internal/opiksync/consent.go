@@ -98,7 +98,7 @@ func (s *Syncer) newConsent(ctx context.Context, repoID int64) (consent, error) 
 	}
 	rows, err := s.Store.Rows(ctx, ids)
 	given := consent{
-		Destination: config.Destination(), Since: s.Now(), Agents: []string{chat.AgentCursor}, ByCommand: !s.InWindow(), TurnCounts: map[string]int{},
+		Destination: config.Destination(), Since: s.Now(), Agents: []string{chat.AgentCursor.ID()}, ByCommand: !s.InWindow(), TurnCounts: map[string]int{},
 	}
 	for _, row := range rows {
 		if row.Source != chat.SourceIDE {
@@ -153,7 +153,7 @@ func (c consent) allows(o *outgoing, position int) bool {
 	turn := o.thread.Turns[position]
 	entry, asked := o.record.Turns[turn.ID]
 	switch {
-	case len(c.Agents) > 0 && !slices.Contains(c.Agents, chat.AgentCursor):
+	case len(c.Agents) > 0 && !slices.Contains(c.Agents, chat.AgentCursor.ID()):
 		return false
 	case o.readmitted.follows(turn, o.work[position].Turn()):
 		return entry.State == opik.Sent && entry.Body == turn.Body

@@ -28,6 +28,8 @@ type (
 	Checker interface{ Check() *protocol.Problem }
 	// FolderKeyer gives every key that chat.Place.FolderKeys could hold for a folder.
 	FolderKeyer interface{ FolderKeys(folder string) []string }
+	// Listener is told the path of each event in its WatchDirs, or "" when anything may have changed.
+	Listener interface{ Notice(path string) }
 	// RunningTeller tells which chats are running. It leaves out those of which it cannot know.
 	RunningTeller interface {
 		Running(ctx context.Context, chatIDs []string) map[string]bool
@@ -60,6 +62,12 @@ func (all Readers) Check() *protocol.Problem {
 
 func (all Readers) FolderKeys(folder string) []string {
 	return slices.Concat(lists.Map(offering[FolderKeyer](all), func(reader FolderKeyer) []string { return reader.FolderKeys(folder) })...)
+}
+
+func (all Readers) Notice(path string) {
+	for _, reader := range offering[Listener](all) {
+		reader.Notice(path)
+	}
 }
 
 func (all Readers) Running(ctx context.Context, chatIDs []string) map[string]bool {

@@ -13,7 +13,7 @@ import (
 
 func Summary(row index.Row, links chat.Links) protocol.Summary {
 	return protocol.Summary{
-		ID: row.ID, Title: row.Title, Agent: chat.AgentCursor, Source: string(row.Source),
+		ID: row.ID, Title: row.Title, Agent: row.Agent.ID(), Source: string(row.Source),
 		CreatedAt: protocol.Known(row.CreatedAt.UTC()), UpdatedAt: protocol.Known(row.UpdatedAt.UTC()),
 		TurnCount: row.TurnCount, LinesAdded: row.LinesAdded, LinesRemoved: row.LinesRemoved,
 		Removed: row.Removed, Archived: row.Archived,
@@ -23,7 +23,7 @@ func Summary(row index.Row, links chat.Links) protocol.Summary {
 
 // FetchedSummary has no times or line counts, since a comment gives none for a chat.
 func FetchedSummary(c *chat.Chat) protocol.Summary {
-	summary := Summary(index.Row{ID: c.ID, Title: c.DisplayTitle(), Source: c.Source, TurnCount: len(c.Turns)}, c.Links)
+	summary := Summary(index.Row{ID: c.ID, Title: c.DisplayTitle(), Agent: c.Agent, Source: c.Source, TurnCount: len(c.Turns)}, c.Links)
 	summary.Author = &c.Author
 	return summary
 }
@@ -45,7 +45,7 @@ func Writer(c *chat.Chat, turnID string) protocol.Writer {
 	request, proposal := c.Request(position)
 	return protocol.Writer{
 		ChatID: c.ID, TurnID: turn.ID, Turn: position, Title: c.DisplayTitle(), Prompt: turn.Prompt, Request: request, Proposal: protocol.Known(proposal),
-		Agent: chat.AgentCursor, Author: protocol.Known(c.Author), Model: protocol.Known(turn.Model),
+		Agent: c.Agent.ID(), Author: protocol.Known(c.Author), Model: protocol.Known(turn.Model),
 		StartedAt: protocol.Known(turn.StartedAt.UTC()), Branch: protocol.Known(turn.Links.Branch),
 	}
 }
