@@ -17,6 +17,7 @@ import (
 	"backstory/sidecar/internal/recall"
 	"backstory/sidecar/internal/review"
 	"backstory/sidecar/internal/source"
+	"backstory/sidecar/internal/source/claudecode"
 	"backstory/sidecar/internal/source/cursor"
 	"backstory/sidecar/internal/usage"
 )
@@ -25,6 +26,7 @@ import (
 func readers(config Config) source.Readers {
 	return source.Readers{
 		cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir}),
+		claudecode.NewReader(config.Home, config.Getenv),
 	}
 }
 

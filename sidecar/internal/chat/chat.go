@@ -32,7 +32,7 @@ type Chat struct {
 	Model    string `json:"model,omitempty"`
 	Mode     string `json:"mode,omitempty"`
 	Archived bool   `json:"archived,omitempty"`
-	// Degraded means that the message list was lost, and the order was rebuilt from message times.
+	// Degraded means that the chat's own record was lost, and it was rebuilt from what was left elsewhere.
 	Degraded bool `json:"degraded,omitempty"`
 
 	// Parent is set on a subagent's chat.
@@ -66,7 +66,7 @@ type Parent struct {
 // Richness ranks reads of one chat. A poorer read never replaces a richer one.
 func (c *Chat) Richness() int {
 	switch {
-	case c.Source == SourceTranscript:
+	case c.Source == SourceTranscript || c.Source == SourceCLI && c.Degraded:
 		return 1
 	case c.Source == SourceCLI:
 		return 2

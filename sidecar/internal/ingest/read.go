@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/bug"
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
@@ -85,10 +86,22 @@ func (g *Ingester) readStore(ctx context.Context, store source.Store, entries []
 			if err != nil {
 				return err
 			}
-			read.Prepare(entry.Pending)
-			return saver.add(read)
+			for _, each := range withInline(read) {
+				each.Prepare(entry.Pending)
+				if err := saver.add(each); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 	})
+}
+
+// withInline puts a chat last, so that its entry stays pending until its subagents are stored.
+func withInline(read index.Read) []index.Read {
+	return append(lists.Map(read.Inline, func(subagent *chat.Chat) index.Read {
+		return index.Read{Store: read.Store, ChatID: subagent.ID, At: read.At, Result: source.Result{Chat: subagent}}
+	}), read)
 }
 
 func (g *Ingester) readEntry(ctx context.Context, pass source.Pass, entry index.Entry, depth Depth) (index.Read, error) {

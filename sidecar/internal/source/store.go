@@ -67,6 +67,8 @@ type Entry struct {
 type Result struct {
 	// Chat is nil for a draft, a tombstone or an unreadable record.
 	Chat *chat.Chat
+	// Inline are subagents whose messages lie among the chat's own, and so have no entry.
+	Inline []*chat.Chat
 	// Bare is the head of a record with no messages. It is no chat, but may say which best-of-N attempt was chosen.
 	Bare *chat.Chat
 	// Unreadable means that the entry seems to be a chat, in a shape that cannot be read.

@@ -2,6 +2,7 @@
 package apptest
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"backstory/gitlink/gittest"
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/dev/claudetest"
 	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/lists"
 )
@@ -88,6 +90,11 @@ func (w *World) Warnings() []protocol.Problem {
 
 // Chat starts a chat in Repo's window.
 func (w *World) Chat(title string) *cursortest.Chat { return w.Cursor.Chat(title, w.Repo.Root) }
+
+// Claude starts a chat of Claude Code's in Repo.
+func (w *World) Claude() *claudetest.Chat {
+	return claudetest.New(filepath.Join(w.Git.Home, ".claude"), w.Repo.Root, w.Git.Tick)
+}
 
 // Edit appends lines to a file as the agent would, and returns the step that records it.
 func Edit(repo *gittest.Repo, name string, lines ...string) cursortest.Step {

@@ -82,3 +82,12 @@ func codeUnit(raw string) (rune, bool) {
 	unit, err := strconv.ParseUint(raw[2:unitSize], 16, 16)
 	return rune(unit), err == nil
 }
+
+// Excerpt decodes the part of a string between two offsets of its encoded form, moved so as to split no escape.
+func (v Value) Excerpt(start, end int) string {
+	if !v.IsString() {
+		return ""
+	}
+	inside := Escaped(v[1 : len(v)-1])
+	return decode(string(inside[inside.boundary(start):inside.boundary(max(start, end))]))
+}

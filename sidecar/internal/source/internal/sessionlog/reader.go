@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,17 @@ type Root struct {
 	Path string
 	// Description is that of source.Store.
 	Description string
+}
+
+// NamedRoot is the root that a variable names. An editor's settings pass a ~ on as it is.
+func NamedRoot(home, path, variable string) Root {
+	if below, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
+		path = filepath.Join(home, below)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return Root{path, variable}
 }
 
 // Reader is a source.Reader with one store for each root.
@@ -87,7 +99,7 @@ func (s *store) Version() string     { return strconv.FormatUint(s.tree.current(
 func (s *store) Open(context.Context) (source.Pass, error) {
 	files := s.tree.current()
 	if err := files.unlisted["."]; err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", s.root.Path, causeOf(err))
+		return nil, fmt.Errorf("cannot read %s: %w", s.root.Path, CauseOf(err))
 	}
 	return &pass{s.tree.format, files}, nil
 }
@@ -147,7 +159,7 @@ func (p *pass) Peek(ctx context.Context, id string) (*chat.Chat, error) {
 
 func (p *pass) Read(ctx context.Context, id string, held map[string]string) (result source.Result, err error) {
 	if name, ok := strings.CutPrefix(id, unlistedPrefix); ok && p.files.unlisted[name] != nil {
-		result.Skip("folder of chats", causeOf(p.files.unlisted[name]))
+		result.Skip("folder of chats", CauseOf(p.files.unlisted[name]))
 		return result, nil
 	}
 	if len(p.files.Of(id)) == 0 {
@@ -156,13 +168,13 @@ func (p *pass) Read(ctx context.Context, id string, held map[string]string) (res
 	// A file that has just been moved or deleted is left to the next listing.
 	if result, err = p.format.Read(ctx, p.files, id, held); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		result.Unreadable = result.Chat == nil
-		result.Skip("chat's file", causeOf(err))
+		result.Skip("chat's file", CauseOf(err))
 	}
 	return result, ctx.Err()
 }
 
-// causeOf leaves out the path, which findings must not hold.
-func causeOf(err error) error {
+// CauseOf leaves out the path, which findings must not hold.
+func CauseOf(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err
 	}

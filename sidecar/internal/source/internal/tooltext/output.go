@@ -45,6 +45,14 @@ func CutEscaped(text rawjson.Escaped, limit int) (kept string, length int) {
 	return joinEnds(text.Head(limit/2), text.Tail(limit/2)), text.Length()
 }
 
+// CutString is Cut for a JSON string. It decodes little more than it keeps.
+func CutString(text rawjson.Value, limit int) (kept string, length int) {
+	if len(text) <= limit*3/2 {
+		return Cut(text.Text(), limit)
+	}
+	return joinEnds(text.Excerpt(0, limit/2), text.Excerpt(len(text)-limit/2, len(text))), len(text) - strings.Count(string(text), `\`)
+}
+
 // joinEnds drops the broken lines at both sides of the cut, since a redactor cannot recognise half a secret.
 // A first line that fills the head is kept up to a space. A last one is not: it could be a value without its name.
 func joinEnds(head, tail string) string {
