@@ -50,6 +50,14 @@ func newFiles(files map[string]*File, unlisted map[string]error) *Files {
 // Of gives a chat's files in the order of their names, or for "" those that are about all chats.
 func (f *Files) Of(chatID string) []File { return f.byChat[chatID] }
 
+// Find gives a file of any chat. It may look at them all.
+func (f *Files) Find(matches func(File) bool) (file File, ok bool) {
+	if at := slices.IndexFunc(f.recent, func(file *File) bool { return matches(*file) }); at >= 0 {
+		return *f.recent[at], true
+	}
+	return File{}, false
+}
+
 // Stamp changes with the name, size or time of any of a chat's files.
 func (f *Files) Stamp(chatID string) string {
 	var sum uint64

@@ -12,6 +12,8 @@ import (
 type FilePatch struct {
 	Path, Hunks string
 	Deleted     bool
+	// MovedFrom is set when the patch also renames the file.
+	MovedFrom string
 }
 
 var patchFileLine = regexp.MustCompile(`(?m)^\*\*\* (Add|Update|Delete) File: *(.*?)\r?$`)
@@ -29,7 +31,7 @@ func ParsePatch(patch string) []FilePatch {
 		files[i] = FilePatch{Path: strings.Clone(patch[at[4]:at[5]]), Deleted: patch[at[2]:at[3]] == "Delete"}
 		if move, ok := strings.CutPrefix(body, "*** Move to:"); ok {
 			target, _, _ := strings.Cut(move, "\n")
-			files[i].Path = strings.Clone(strings.TrimSpace(target))
+			files[i].MovedFrom, files[i].Path = files[i].Path, strings.Clone(strings.TrimSpace(target))
 		}
 		files[i].Hunks = markedHunks(body)
 	}
