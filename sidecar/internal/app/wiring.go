@@ -18,6 +18,7 @@ import (
 	"backstory/sidecar/internal/review"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/claudecode"
+	"backstory/sidecar/internal/source/codex"
 	"backstory/sidecar/internal/source/cursor"
 	"backstory/sidecar/internal/usage"
 )
@@ -27,6 +28,7 @@ func readers(config Config) source.Readers {
 	return source.Readers{
 		cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir}),
 		claudecode.NewReader(config.Home, config.Getenv),
+		codex.NewReader(config.Home, config.Getenv),
 	}
 }
 
