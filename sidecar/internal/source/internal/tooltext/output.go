@@ -84,7 +84,7 @@ func writeLeaves(text *strings.Builder, name string, value rawjson.Value, depth 
 		value = value.Inner()
 	}
 	switch {
-	case value.IsEmpty() || value == "false" || depth > deepest || value == `"text"` && name == "type":
+	case value.IsEmpty() || value == "false" || depth > deepest || name == "type" && (value == `"text"` || value == `"input_text"`):
 	case value.IsArray():
 		for item := range value.Items() {
 			writeLeaves(text, name, item, depth+1)
@@ -107,7 +107,7 @@ func writeLeaves(text *strings.Builder, name string, value rawjson.Value, depth 
 func writeFields(text *strings.Builder, object rawjson.Value, depth int) {
 	fields := object.Members()
 	switch {
-	case fields.Get("type") == `"image"`:
+	case fields.Get("type") == `"image"` || fields.Get("type") == `"input_image"`:
 		text.WriteString("[image]\n")
 	case fields.Get("lineNumber").Int() > 0 && len(fields) <= 3: // a line that grep found
 		text.WriteString(string(fields.Get("lineNumber")) + ": " + fields.Get("content").Text() + "\n")
