@@ -26,6 +26,8 @@ type call struct {
 	continues *call
 	silent    bool
 	script    *script
+	// passedOver marks a call that its script did not get to.
+	passedOver bool
 }
 
 func (s *session) newCall(id string, tool chat.Tool) *call {

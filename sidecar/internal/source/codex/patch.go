@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,26 +62,32 @@ func changedFiles(changes rawjson.Value, folder string) (files []unified.FilePat
 	return byPath(files)
 }
 
-// completed fills the gaps in an event's account of a patch from the patch itself.
-func completed(reported, asked []unified.FilePatch) []unified.FilePatch {
-	positions := map[location.Location]int{}
-	for i, file := range reported {
-		positions[pathKey(file)] = i
+// reconcile fills the gaps in an event's account of a patch from the patch itself.
+// Of a file that a patch names several times, the event has only the last change.
+func reconcile(reported, asked []unified.FilePatch) (files []unified.FilePatch) {
+	parts := map[location.Location][]unified.FilePatch{}
+	for _, file := range asked {
+		parts[pathKey(file)] = append(parts[pathKey(file)], file)
 	}
 	// With as many files, a path that differs is the same one in another spelling.
-	lacksSome := len(reported) < len(asked)
-	for _, file := range asked {
-		if at, ok := positions[pathKey(file)]; ok && reported[at].Hunks == "" {
-			reported[at] = file
-		} else if !ok && lacksSome {
-			reported = append(reported, file)
+	lacksSome := len(reported) < len(parts)
+	for _, file := range reported {
+		if own := parts[pathKey(file)]; len(own) > 1 || len(own) == 1 && file.Hunks == "" {
+			files = append(files, own...)
+		} else {
+			files = append(files, file)
 		}
+		delete(parts, pathKey(file))
 	}
-	return byPath(reported)
+	if lacksSome {
+		files = append(files, lists.Filter(asked, func(file unified.FilePatch) bool { return parts[pathKey(file)] != nil })...)
+	}
+	return byPath(files)
 }
 
+// patchKey is the same for a patch and the event that reports it.
 func patchKey(files []unified.FilePatch) string {
-	return "patch " + strings.Join(lists.Map(files, func(file unified.FilePatch) string { return string(pathKey(file)) }), "\n")
+	return fmt.Sprint("patch ", slices.Compact(lists.Map(files, pathKey)))
 }
 
 const patchSuccess = "Success. Updated the following files:"

@@ -99,11 +99,11 @@ func (s *session) addUserItem(fields rawjson.Members) {
 	if prompt == "" {
 		return
 	}
-	if t := s.last(); !s.ShowsPrompts && (t == nil || t.hasEnded() || t.codexID == "" && t.hasAnswers()) {
+	if t := s.last(); !s.ShowsPrompts && (t == nil || t.hasEnded() || t.codexID == "" && (t.prompted || t.hasAnswers())) {
 		s.open("")
 	}
 	if t := s.suggestPrompt(prompt, false); t != nil {
-		t.Attachments = append(attachments, attachmentsOf(fields)...)
+		t.Attachments, t.prompted = append(attachments, attachmentsOf(fields)...), s.record.bare
 	}
 }
 

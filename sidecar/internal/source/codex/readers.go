@@ -3,7 +3,7 @@ package codex
 import "backstory/sidecar/internal/source/internal/rawjson"
 
 var recordReaders = map[string]reader{
-	"turn_context":              (*session).addContext,
+	recordContext:               (*session).addContext,
 	"token_usage_record":        (*session).addUsage,
 	"compacted":                 (*session).compact,
 	"inter_agent_communication": (*session).addAgentMail,
@@ -26,7 +26,7 @@ var itemReaders = map[string]reader{
 	"custom_tool_call_output": (*session).addOutput,
 	"tool_search_output":      (*session).addOutput,
 
-	"ghost_snapshot": ignore, "compaction": ignore, "compaction_summary": ignore, "context_compaction": ignore,
+	"additional_tools": ignore, "ghost_snapshot": ignore, "compaction": ignore, "compaction_summary": ignore, "context_compaction": ignore,
 }
 
 // eventReaders take what Codex showed.

@@ -8,9 +8,10 @@ import (
 
 // The types of record that more than one place asks for.
 const (
-	recordMeta  = "session_meta"
-	recordItem  = "response_item"
-	recordEvent = "event_msg"
+	recordMeta    = "session_meta"
+	recordItem    = "response_item"
+	recordEvent   = "event_msg"
+	recordContext = "turn_context"
 )
 
 // record is one line. It shares the line's memory.
@@ -22,6 +23,8 @@ type record struct {
 	hasOrdinal bool
 	payload    rawjson.Members
 	outer      rawjson.Members
+	// bare marks an item of the oldest files, which have no events.
+	bare bool
 }
 
 // parse fills the record anew. Before September 2025 a line was its payload alone.
@@ -46,16 +49,19 @@ func (r *record) parse(line string) error {
 	case r.kind == "":
 		r.kind = r.outer.Get("record_type").Text()
 	case itemReaders[r.kind] != nil:
-		r.kind, r.payload = recordItem, append(r.payload, r.outer...)
+		r.kind, r.payload, r.bare = recordItem, append(r.payload, r.outer...), true
 	}
 	return nil
 }
 
 func (r *record) payloadType() string { return r.payload.Get("type").Text() }
 
-// startsTurn takes both of the event's names.
-func (r *record) startsTurn() bool {
-	return r.kind == recordEvent && (r.payloadType() == "task_started" || r.payloadType() == "turn_started")
+// turnEntered is the id of a turn, for either of the two lines at its start.
+func (r *record) turnEntered() string {
+	if kind := r.payloadType(); r.kind == recordContext || kind == "task_started" || kind == "turn_started" {
+		return turnIDOf(r.payload)
+	}
+	return ""
 }
 
 // textsOf gives the text of each block of a message, or the message itself if it is a string.

@@ -20,10 +20,15 @@ func (s *session) addMessage(fields rawjson.Members) {
 }
 
 func (s *session) addReply(fields rawjson.Members) {
-	t := s.current()
-	t.dropEchoes()
-	s.addText(t, chat.StepText, strings.Join(textsOf(fields.First("message", "content")), ""), false)
+	if text := strings.Join(textsOf(fields.First("message", "content")), ""); text != compactionNotice {
+		t := s.current()
+		t.dropEchoes()
+		s.addText(t, chat.StepText, text, false)
+	}
 }
+
+// compactionNotice is what older versions say in the model's name after a compaction.
+const compactionNotice = "Compact task completed"
 
 // dropEchoes leaves a turn's replies to its events, which lack the markup that is not meant for the user.
 func (t *turn) dropEchoes() {

@@ -81,6 +81,10 @@ func (s *session) reportCommand(report rawjson.Members) {
 	if isNew || c.Kind == chat.ToolShell && c.Command == "" {
 		s.describeCommand(c, rawjson.Members{{Name: "command", Value: report.Get("command")}, {Name: "cwd", Value: report.Get("cwd")}})
 	}
+	// The model may not know yet that it has ended.
+	if process := report.Get("process_id"); !process.IsEmpty() {
+		s.running[processKey(process)] = c
+	}
 	status := statusOf(report)
 	// Codex writes -1 for a command that never ended by itself.
 	if code := exitCodeOf(report.Get("exit_code")); code != nil && *code != -1 {
@@ -94,7 +98,7 @@ func (s *session) reportCommand(report rawjson.Members) {
 func (s *session) reportPatch(report rawjson.Members) {
 	files := changedFiles(report.Get("changes"), s.Folder)
 	c, _ := s.reportedCall(report, toolPatch, patchKey(files))
-	if c.files = completed(files, c.files); len(c.files) > 0 {
+	if c.files = reconcile(files, c.files); len(c.files) > 0 {
 		c.Name, c.Kind, c.Command, c.Arguments = toolPatch, chat.ToolEdit, "", ""
 	}
 	c.conclude(report, statusOf(report), printedBy(report))

@@ -16,8 +16,10 @@ type script struct {
 	plain bool
 	// reports counts the other calls that events have shown it to make.
 	reports int
-	// printed is all that it has, and unexplained means that it failed, and not plainly in one of its calls.
-	printed     []string
+	// printed gathers its output until it has ended, and its calls are settled.
+	printed []string
+	settled bool
+	// unexplained means that it failed, and not plainly in one of its calls.
 	unexplained bool
 }
 
@@ -36,12 +38,13 @@ func (s *session) startScript(c *call, code string) {
 	}
 }
 
-// takeForeseen gives the first call with a key that may still be reported. A patch does not outlast its script.
+// takeForeseen gives the first call with a key that may still be reported.
 func (s *session) takeForeseen(key string) *call {
 	for len(s.foreseen[key]) > 0 {
 		c := s.foreseen[key][0]
 		s.foreseen[key] = s.foreseen[key][1:]
-		if !c.returned || c.Kind == chat.ToolShell && c.ExitCode == nil && c.Status != chat.StatusError && (c.Status != chat.StatusCancelled || len(s.foreseen[key]) == 0) {
+		// Only a command outlasts its script, even an interrupted one.
+		if !c.returned || c.Kind == chat.ToolShell && c.ExitCode == nil && c.Status != chat.StatusError && !c.passedOver {
 			return c
 		}
 	}
@@ -50,43 +53,51 @@ func (s *session) takeForeseen(key string) *call {
 
 // isShown reports whether the script needs a step of its own, which is not known before it has ended.
 func (p *script) isShown(c *call, turnIsOver bool) bool {
-	ended := c.Status != chat.StatusLoading || turnIsOver
-	return ended && (p.unexplained || p.reports == 0 && (len(p.calls) == 0 || !p.plain && !slices.ContainsFunc(p.calls, isReported)))
+	if c.Status == chat.StatusLoading && !turnIsOver {
+		return false
+	}
+	toldByCalls := p.reports > 0 || p.plain && len(p.calls) > 0 || slices.ContainsFunc(p.calls, func(inner *call) bool { return inner.reported })
+	return p.unexplained || !toldByCalls
 }
-
-func isReported(c *call) bool { return c.reported }
 
 // settleScript tells from a script's output what became of the calls that no event has reported.
 func (s *session) settleScript(c *call, out output) {
 	p := c.script
+	if p.settled {
+		return
+	}
 	if p.printed = append(p.printed, out.blocks...); out.running != "" {
 		return
 	}
 	commands := lists.Filter(p.calls, func(inner *call) bool { return inner.Kind == chat.ToolShell })
 	results := lists.Filter(lists.Map(p.printed, parseResult), func(result output) bool { return result.framed })
-	if p.printed = nil; len(results) == len(commands) && (p.plain || len(commands) == 1 && p.reports == 0) {
+	p.printed, p.settled = nil, true
+	// With other calls about, a result could be any one's.
+	if p.plain && len(results) == len(commands) {
 		for i, command := range commands {
-			s.take(command, results[i])
+			if !command.reported {
+				s.take(command, results[i])
+			}
 		}
 	}
+	p.settleOpenCalls(c, out.text)
+}
+
+// settleOpenCalls takes a script's failure for that of the first patch that left no event, or of its only call.
+func (p *script) settleOpenCalls(c *call, printed string) {
 	open := lists.Filter(p.calls, func(inner *call) bool { return !inner.reported && !inner.returned })
-	culprit := -1
-	if c.Status != chat.StatusCompleted {
-		if culprit = slices.IndexFunc(open, func(inner *call) bool { return inner.Kind == chat.ToolEdit }); culprit < 0 && len(open) == 1 && p.plain {
-			culprit = 0
-		}
-		p.unexplained = culprit < 0 && c.Status == chat.StatusError && !slices.ContainsFunc(p.calls, func(inner *call) bool { return inner.reported && inner.Status != chat.StatusCompleted })
-	}
-	for i, inner := range open {
+	alone := p.plain && len(p.calls) == 1
+	stopped := slices.ContainsFunc(p.calls, func(inner *call) bool { return inner.reported && inner.Status == chat.StatusCancelled })
+	for _, inner := range open {
 		inner.returned, inner.endedAt = true, c.endedAt
 		switch {
-		case i == culprit:
-			inner.Status, inner.Decision, inner.Error = c.Status, c.Decision, c.Error
-		case culprit >= 0 && i > culprit:
-			inner.Status = chat.StatusCancelled
+		case stopped:
+			inner.Status, inner.passedOver = chat.StatusCancelled, true
+		case c.Status != chat.StatusCompleted && (inner.Kind == chat.ToolEdit || alone):
+			inner.Status, inner.Decision, inner.Error, stopped = c.Status, c.Decision, c.Error, true
 		case inner.Kind == chat.ToolShell:
-			if inner.Status = ""; len(p.calls) == 1 && p.reports == 0 {
-				inner.print(out.text)
+			if inner.Status = ""; alone {
+				inner.print(printed)
 			}
 		case p.plain:
 			inner.Status = chat.StatusCompleted
@@ -94,4 +105,5 @@ func (s *session) settleScript(c *call, out output) {
 			inner.Status = chat.StatusError
 		}
 	}
+	p.unexplained = c.Status == chat.StatusError && !stopped
 }

@@ -97,8 +97,8 @@ func (end historyBase) endsWith(r *record, line textlines.Line) bool {
 }
 
 func (s *session) isInherited(r *record) bool {
-	if s.inheriting && r.startsTurn() {
-		id := turnIDOf(r.payload)
+	if s.inheriting && r.turnEntered() != "" {
+		id := r.turnEntered()
 		age := compareAges(id, s.thread.current.ChatID)
 		s.inheriting = age < 0 || age == 0 && s.parentHas(id)
 	}

@@ -104,23 +104,24 @@ func wordsOf(statement *syntax.Stmt) []string {
 		return nil
 	}
 	return lists.Map(simple.Args, func(word *syntax.Word) string {
-		if !isLiteral(word.Parts) {
+		if !isLiteral(word.Parts, "~{") {
 			return ""
 		}
-		text, _ := expand.Literal(&expand.Config{}, word) // only an expansion can fail
-		return text
+		fields, _ := expand.Fields(&expand.Config{}, word) // only an expansion can fail
+		return strings.Join(fields, " ")
 	})
 }
 
-func isLiteral(parts []syntax.WordPart) bool {
+// isLiteral is told the characters that a shell expands outside quotes.
+func isLiteral(parts []syntax.WordPart, expanded string) bool {
 	return !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			return strings.HasPrefix(part.Value, "~")
+			return strings.ContainsAny(part.Value, expanded)
 		case *syntax.SglQuoted:
 			return false
 		case *syntax.DblQuoted:
-			return !isLiteral(part.Parts)
+			return !isLiteral(part.Parts, "")
 		default:
 			return true
 		}

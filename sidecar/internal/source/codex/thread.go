@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source"
@@ -62,9 +61,7 @@ func (t *thread) read(ctx context.Context, held map[string]string) (source.Resul
 	s := newSession(t, func(turnID string) bool { return t.parentHas(ctx, turnID) })
 	offset := s.resume(log, held)
 	if offset == 0 {
-		if err := t.readHistory(ctx, s); err != nil {
-			return source.Result{}, err
-		}
+		t.readHistory(ctx, s)
 	}
 	s.file, s.end = t.current, noEnd
 	if t.current.isCompressed() {
@@ -83,12 +80,13 @@ func (t *thread) read(ctx context.Context, held map[string]string) (source.Resul
 var (
 	noEnd = historyBase{endOrdinal: -1, endOffset: -1}
 
-	errHistoryGone   = errors.New("its file is gone")
-	errHistoryCircle = errors.New("it leads back to itself")
+	errHistoryGone    = errors.New("its file is gone")
+	errHistoryDamaged = errors.New("its file cannot be read")
+	errHistoryCircle  = errors.New("it leads back to itself")
 )
 
 // readHistory reads what the current file goes on from: the start of another, which may go on from a third.
-func (t *thread) readHistory(ctx context.Context, s *session) error {
+func (t *thread) readHistory(ctx context.Context, s *session) {
 	const what = "history before a fork or rewind"
 	type part struct {
 		file rollout
@@ -107,15 +105,18 @@ func (t *thread) readHistory(ctx context.Context, s *session) error {
 			break
 		}
 		parts, seen[file.id], chatID = append(parts, part{file, m.base}), true, file.ChatID
+		end := m.base.endOrdinal
 		m, _ = readMeta(ctx, file) // fails again below
+		if 0 <= end && end < m.base.endOrdinal {
+			m.base.endOrdinal, m.base.endOffset = end, -1
+		}
 	}
 	for _, part := range slices.Backward(parts) {
 		s.file, s.end = part.file, part.end
-		if err := s.readFile(ctx); err != nil {
-			return err
+		if s.readFile(ctx) != nil {
+			s.found.Skip(what, errHistoryDamaged)
 		}
 	}
-	return nil
 }
 
 func (s *session) readFile(ctx context.Context) error {
@@ -130,8 +131,8 @@ func (t *thread) parentHas(ctx context.Context, turnID string) bool {
 		for _, file := range rolloutsOf(t.files, cmp.Or(t.forkedFrom, t.parent.ChatID)) {
 			// A turn that cannot be found there is taken for the subagent's own.
 			_ = file.visit(ctx, func(line string) bool {
-				if strings.Contains(line, `_started"`) && r.parse(line) == nil && r.startsTurn() {
-					t.parentTurns[turnIDOf(r.payload)] = true
+				if r.parse(line) == nil {
+					t.parentTurns[r.turnEntered()] = true
 				}
 				return true
 			})

@@ -22,9 +22,10 @@ type turn struct {
 	prompted bool
 	// placed means that it has had its chance of a recorded branch.
 	placed bool
-	// answered means that an event has shown a reply, and proposed that Plan is more than a to-do list.
-	answered, proposed bool
-	called             bool
+	// answered means that an event has shown a reply, and called that the model has used a tool.
+	answered, called bool
+	// proposed means that Plan is more than a to-do list.
+	proposed bool
 	// completed and aborted say how it ended, if Codex did.
 	completed, aborted bool
 
