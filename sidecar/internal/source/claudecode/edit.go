@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/rawjson"
@@ -59,7 +60,7 @@ func textsAround(replacements []replacement, whole, original rawjson.Value) (bef
 	from, to := 0, len(original)
 	if len(replacements) == 1 && !replacements[0].everywhere && replacements[0].old.IsString() {
 		old := replacements[0].old
-		if at := strings.Index(string(original), string(old[1:len(old)-1])); at >= 0 {
+		if at := indexOf(string(original), string(old[1:len(old)-1])); at >= 0 {
 			from, to = at-neighbourBytes, at+len(old)+neighbourBytes
 		}
 	}
@@ -73,6 +74,22 @@ func textsAround(replacements []replacement, whole, original rawjson.Value) (bef
 		}
 	}
 	return before, after
+}
+
+// indexOf is strings.Index, which is slow for a long text that starts with a common character, as encoded code does.
+func indexOf(text, part string) int {
+	const anchorBytes = 32
+	offset := max(strings.IndexFunc(part, unicode.IsUpper), 0)
+	anchor := part[offset:min(offset+anchorBytes, len(part))]
+	at := strings.Index(text, anchor) - offset
+	if at >= 0 && strings.HasPrefix(text[at:], part) {
+		return at
+	}
+	at = max(at, 0)
+	if rest := strings.Index(text[at:], part); rest >= 0 {
+		return at + rest
+	}
+	return -1
 }
 
 // indentation undoes what a patch does to its lines: each leading tab is shown as two spaces.

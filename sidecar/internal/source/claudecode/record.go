@@ -195,6 +195,9 @@ func (r *record) queuedBlocks() (blocks []block) {
 	return blocks
 }
 
+// isMadeUp holds for a reply that Claude Code wrote itself.
+func (m *message) isMadeUp() bool { return m.model.Text() == "<synthetic>" }
+
 func (m *message) has(kind rawjson.Value) bool {
 	for i := range m.blocks {
 		if m.blocks[i].kind == kind {

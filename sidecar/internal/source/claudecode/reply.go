@@ -11,7 +11,7 @@ import (
 
 func (c *conversation) addReply(r *record) {
 	m := &r.message
-	madeUp := m.model == `"<synthetic>"`
+	madeUp := m.isMadeUp()
 	if madeUp && !r.failed {
 		return
 	}
@@ -58,7 +58,7 @@ type usage struct{ fresh, cacheRead, cacheWrite, output int }
 // count takes a reply's usage once. The last of its lines has the whole output, and the others only a start.
 func (c *conversation) count(m *message) {
 	fields := m.usage.Members()
-	if len(fields) == 0 || len(c.turns) == 0 || m.model == `"<synthetic>"` {
+	if len(fields) == 0 || len(c.turns) == 0 || m.isMadeUp() {
 		return
 	}
 	figure := func(name string) int { return max(fields.Get(name).Int(), 0) }

@@ -38,7 +38,7 @@ func (c *conversation) settle(made *call, r *record, result *block) {
 	tool, details := made.tool, r.details
 	text, length := outputOf(result.content, tool.Kind)
 	tool.Status = chat.StatusCompleted
-	if result.failed || r.denied || strings.HasPrefix(text, refusal) {
+	if result.failed || r.denied || len(details) == 0 && strings.HasPrefix(text, refusal+"proceed") {
 		fail(tool, text, length, r.denied)
 		details = nil
 	} else if tool.Kind != chat.ToolEdit { // whose diff says it all

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -103,4 +104,27 @@ func TestLiftLeavesADeeperFieldAlone(t *testing.T) {
 	if field, _, ok := Quote(`{"file": {"contents": "x"}}`).Lift("contents", Span{}); ok {
 		t.Errorf("lifted %q", field)
 	}
+}
+
+func FuzzScanAgreesWithWalk(f *testing.F) {
+	for _, seed := range []string{`{"a":{"b":[1,{"c":"\""}],"d":{}},"e":null}`, `{"a":{"b":}`, `{"a":[}`, `[1]`, `{} x`, ``} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var walked, scanned []string
+		walkErr := Walk(text, func(name string, _ Value) { walked = append(walked, name) })
+		scanErr := Scan(text, func(s *Scanner) {
+			for name := range s.Fields() {
+				scanned = append(scanned, name)
+				for range s.Fields() {
+					for range s.Items() {
+						s.Value()
+					}
+				}
+			}
+		})
+		if json.Valid([]byte(text)) && ((walkErr == nil) != (scanErr == nil) || walkErr == nil && !slices.Equal(walked, scanned)) {
+			t.Errorf("walked %q, %v; scanned %q, %v", walked, walkErr, scanned, scanErr)
+		}
+	})
 }
