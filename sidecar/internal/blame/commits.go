@@ -36,7 +36,7 @@ func CommittingsOf(turn *chat.Turn) (made []Committing) {
 		if step.Tool == nil || !step.Tool.Ran() || !strings.Contains(step.Tool.Command, "git") {
 			continue
 		}
-		script := readScript(step.Tool.Command)
+		script := readCommand(step.Tool)
 		if !script.commits {
 			continue
 		}

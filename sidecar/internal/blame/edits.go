@@ -49,7 +49,7 @@ func EditsOf(turn *chat.Turn) (edits []Edit) {
 			}
 			add(tool.Path, diff, tool.Applied() && strings.Contains(diff, "@@"))
 		case tool.Ran():
-			for _, edit := range readScript(tool.Command).edits {
+			for _, edit := range readCommand(tool).edits {
 				if !edit.deletes() || !refusedDeletion(tool, edit.Path) {
 					add(edit.Path, edit.Diff, true)
 				}

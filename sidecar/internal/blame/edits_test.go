@@ -86,3 +86,15 @@ func TestCommitsThatATurnMade(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandWritesInTheFolderThatItStartedIn(t *testing.T) {
+	for arguments, want := range map[string]string{
+		`{"cwd":"/code/app/web"}`: "/code/app/web/a.go", `{"working_directory":"web"}`: "web/a.go", `{"workdir":"C:\\app"}`: "C:/app/a.go", `{"cwd":7}`: "a.go",
+	} {
+		turn := ran("echo one > a.go", "")
+		turn.Steps[0].Tool.Arguments = arguments
+		if got := blame.EditsOf(turn)[0].Path; got != want {
+			t.Errorf("with %s got %s; want %s", arguments, got, want)
+		}
+	}
+}

@@ -86,6 +86,7 @@ func (c *Change) isMadeOf(file []replayed) bool {
 
 func (c *Change) adopt(file []replayed, landed []big.Int, candidates []Candidate) (landings []Landing) {
 	runs := make([][]Run, len(candidates))
+	c.after.byHash = nil // other lines count as changed from here on
 	for at, l := range file {
 		if c.after.changed[at] = l.edit != none; l.edit == none {
 			c.Origins[at] = Origin{Path: c.from, Line: int(l.number)}

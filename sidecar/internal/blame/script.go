@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/location"
 )
 
@@ -25,15 +25,21 @@ type script struct {
 	lost   bool
 }
 
-// worthParsing spares the parser the commands that only build, test and look.
-var worthParsing = regexp.MustCompile(`\b(cat|tee|echo|printf|sed|rm|git)\s`)
-
-func readScript(command string) (s script) {
-	if !worthParsing.MatchString(command) {
-		return s
+// readCommand starts in the folder that the call names.
+func readCommand(tool *chat.Tool) (s script) {
+	if worthParsing(tool.Command) {
+		s.folder = location.Slashed(tool.WorkingFolder())
+		s.readInOwnShell(parseShell(tool.Command))
 	}
-	s.readInOwnShell(parseShell(command))
 	return s
+}
+
+// worthParsing spares the parser the commands that only build, test and look.
+func worthParsing(command string) bool {
+	holds := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(command, word) })
+	}
+	return holds("tee", "sed", "rm", "commit", "cherry-pick", "revert") || holds(">") && holds("cat", "echo", "printf")
 }
 
 // parseShell gives nothing for a command that no shell would run.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // StepKind says what a step holds.
@@ -98,6 +100,16 @@ func (t *Tool) Applied() bool {
 // Ran reports whether the call is a shell command that was let run.
 func (t *Tool) Ran() bool {
 	return t.Kind == ToolShell && t.Decision != DecisionRejected && t.Status != StatusCancelled
+}
+
+// WorkingFolder is where a command started, if the call says. It may be relative to the chat's folder.
+func (t *Tool) WorkingFolder() string {
+	for _, given := range gjson.GetMany(t.Arguments, "cwd", "working_directory", "workdir") {
+		if given.Type == gjson.String && given.Str != "" {
+			return given.Str
+		}
+	}
+	return ""
 }
 
 // LineCounts counts the lines that Diff adds and removes.

@@ -17,6 +17,8 @@ type changedFile struct {
 	// path and text, if set, stand for the file after the change.
 	path string
 	text blame.Text
+	// like is the version that was read last, with which the next one shares most of its lines.
+	like blame.Text
 	// change is nil for a file that is not text, or is unread because git could not give it.
 	change           *blame.Change
 	compared, unread bool
@@ -33,10 +35,10 @@ func (f *changedFile) compare(ctx context.Context, landings ...blame.Landing) *b
 	if f.compared {
 		return f.change
 	}
-	before, beforeErr := textOf(ctx, f.git, f.Before)
+	before, beforeErr := f.read(ctx, f.Before)
 	after, afterErr := f.text, error(nil)
 	if after == nil {
-		after, afterErr = textOf(ctx, f.git, f.After)
+		after, afterErr = f.read(ctx, f.After)
 	}
 	if errors.Is(beforeErr, gitlink.ErrNotText) {
 		beforeErr = nil
@@ -48,13 +50,18 @@ func (f *changedFile) compare(ctx context.Context, landings ...blame.Landing) *b
 	return f.change
 }
 
-// textOf is nil where there is no file.
-func textOf(ctx context.Context, git *gitlink.Repo, file gitlink.File) (blame.Text, error) {
+// read gives nil where there is no file.
+func (f *changedFile) read(ctx context.Context, file gitlink.File) (blame.Text, error) {
 	if file.Path() == "" {
 		return nil, nil
 	}
-	content, err := git.Text(ctx, file)
-	return blame.NewText(content), err
+	content, err := f.git.Text(ctx, file)
+	f.like = f.like.Revised(content)
+	return f.like, err
+}
+
+func textOf(ctx context.Context, git *gitlink.Repo, file gitlink.File) (blame.Text, error) {
+	return (&changedFile{git: git}).read(ctx, file)
 }
 
 // losersOf compares the other files of a change from which lines may have moved to one.

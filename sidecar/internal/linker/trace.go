@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"backstory/gitlink"
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
@@ -45,7 +44,7 @@ func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (
 		paths, waiting[commit.Hash] = append(paths, commit.Paths...), &doubted[i]
 	}
 	t.loadFiles(ctx, lists.Distinct(paths))
-	t.loadPatchesFor(ctx, doubted)
+	var ordered []*linkdb.DoubtedCommit
 	var visit func(hash string)
 	visit = func(hash string) {
 		commit := waiting[hash]
@@ -57,13 +56,34 @@ func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (
 		for _, parent := range head.Parents {
 			visit(parent)
 		}
-		traced = append(traced, t.traceCommit(ctx, commit))
+		ordered = append(ordered, commit)
 	}
 	for _, commit := range doubted {
 		visit(commit.Hash)
 	}
+	reads, stop := readAhead(ctx, t.git, ordered, t.firstEdits())
+	defer stop()
+	t.loadPatchesFor(ctx, doubted)
+	for _, commit := range ordered {
+		traced = append(traced, t.traceCommit(ctx, commit, <-reads))
+	}
 	slices.SortStableFunc(traced, func(a, b linkdb.TracedCommit) int { return int(a.At - b.At) })
 	return traced, t.failure(ctx)
+}
+
+// firstEdits has, for each loaded file, the moment from which an edit may have landed in it.
+func (t *tracer) firstEdits() map[string]link.Moment {
+	first := map[string]link.Moment{}
+	for path, sources := range t.sources {
+		for _, source := range sources {
+			for _, edit := range t.edits[source] {
+				if at, has := first[path]; !has || edit.Since < at {
+					first[path] = edit.Since
+				}
+			}
+		}
+	}
+	return first
 }
 
 // loadPatchesFor spares each of some commits a query of its own.
@@ -81,23 +101,23 @@ func (t *tracer) loadPatchesFor(ctx context.Context, doubted []linkdb.DoubtedCom
 	t.loadPatches(ctx, lists.Distinct(unlanded))
 }
 
-func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit) linkdb.TracedCommit {
+// traceCommit reads the commit itself, if read is nil.
+func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit, read *commitFiles) linkdb.TracedCommit {
 	traced := linkdb.TracedCommit{DoubtedCommit: *doubted}
 	edited := slices.ContainsFunc(doubted.Paths, func(path string) bool { return len(t.sources[path]) > 0 })
 	s := &subject{Commit: &doubted.Commit}
 	if !edited && len(doubted.Claims) == 0 && len(t.strays(ctx, s)) == 0 {
 		return traced
 	}
-	commit, err := t.git.Commit(ctx, doubted.Hash)
-	var pairs []gitlink.FilePair
-	if err == nil {
-		pairs, err = filesOf(ctx, t.git, commit)
+	if read == nil {
+		read = readCommit(ctx, t.git, doubted.Hash)
 	}
-	if err != nil {
+	commit := read.commit
+	if read.err != nil {
 		traced.Unread = append(doubted.Paths, link.CommitsPath)
 		return traced
 	}
-	s.authored, s.files = link.MomentOf(commit.AuthorTime), changedFiles(t.git, pairs)
+	s.authored, s.files = link.MomentOf(commit.AuthorTime), read.files
 	if len(commit.Parents) > 0 {
 		s.parent = commit.Parents[0]
 	}
