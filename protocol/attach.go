@@ -122,6 +122,7 @@ type AttachPreview struct {
 type OfferedChat struct {
 	ID       string `json:"id"`
 	Title    string `json:"title"`
+	Agent    string `json:"agent"`
 	Selected bool   `json:"selected"`
 	// Reason says why it is offered.
 	Reason string        `json:"reason"`

@@ -14,6 +14,8 @@ const (
 	SearchChats Request[SearchParams, SearchResult] = "chats/search"
 	// ForgetChats erases the local copy of chats, and keeps them out.
 	ForgetChats Request[ChatsParams, None] = "chats/forget"
+	// ForgetAgent does so for every chat of one agent that has been read.
+	ForgetAgent Request[AgentParams, ForgetResult] = "chats/forgetAgent"
 	// ChatsChanged is sent to the editor when an answer to chats/list may have changed.
 	ChatsChanged Notification[None] = "chats/changed"
 )
@@ -22,6 +24,7 @@ const (
 type Summary struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
+	// Agent is cursor, claude-code or codex. A fetched chat may have one that only a newer Backstory knows.
 	Agent string `json:"agent"`
 	// Author is null for the user's own chats, and a forge login for fetched ones, which can only be read or forgotten.
 	Author *string `json:"author"`
@@ -31,7 +34,7 @@ type Summary struct {
 	UpdatedAt *time.Time `json:"updatedAt"`
 	TurnCount int        `json:"turnCount"`
 	Repo      *string    `json:"repo"`
-	// Removed means that Cursor no longer has the chat and Backstory still does.
+	// Removed means that its agent no longer has the chat and Backstory still does.
 	Removed bool `json:"removed"`
 	// Running is known only for a chat of the Cursor CLI.
 	Running      *bool        `json:"running"`
@@ -53,7 +56,7 @@ type Summary struct {
 type BranchLink struct {
 	Name string `json:"name"`
 	Repo string `json:"repo"`
-	// Evidence holds checkout, cursor, edits or manual.
+	// Evidence holds checkout, cursor, agent, edits or manual. Agent is what cursor is, for the other agents.
 	Evidence []string `json:"evidence"`
 	// Explanation is the evidence in words.
 	Explanation string `json:"explanation"`
@@ -76,6 +79,16 @@ type ChatsParams struct {
 	IDs []string `json:"ids"`
 }
 
+// AgentParams names an agent: cursor, claude-code or codex.
+type AgentParams struct {
+	Agent string `json:"agent"`
+}
+
+// ForgetResult counts the chats that were erased, less their subagents.
+type ForgetResult struct {
+	Chats int `json:"chats"`
+}
+
 // ListParams names a branch: by default, the one checked out in Folder.
 type ListParams struct {
 	Folder string `json:"folder"`
@@ -95,6 +108,8 @@ type ListResult struct {
 	HasComment bool `json:"hasComment"`
 	LocalOnly  bool `json:"localOnly"`
 	AutoSync   bool `json:"autoSync"`
+	// AutoSyncAgents says whose turns that is. It is null while automatic sync is off.
+	AutoSyncAgents *AutoSyncAgents `json:"autoSyncAgents"`
 	// Problems say why the list may be empty or short.
 	Problems []Problem `json:"problems"`
 }

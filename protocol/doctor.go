@@ -12,6 +12,8 @@ type DoctorResult struct {
 	System        string        `json:"system"`
 	ReaderVersion int           `json:"readerVersion"`
 	Stores        []StoreReport `json:"stores"`
+	// AgentsOff are not looked at, and their chats are not counted.
+	AgentsOff []string `json:"agentsOff"`
 	// Chats counts those in the index, less subagents. InRepository and OnBranch count the placed ones among them.
 	Chats        int `json:"chats"`
 	InRepository int `json:"inRepository"`
@@ -22,9 +24,10 @@ type DoctorResult struct {
 	GitProblems  []string `json:"gitProblems"`
 }
 
-// StoreReport is one of Cursor's stores.
+// StoreReport is one of an agent's stores.
 type StoreReport struct {
-	// Kind is global, workspace, cli, transcripts or tracking.
+	Agent string `json:"agent"`
+	// Kind is global, workspace, cli, transcripts or tracking for Cursor. Each other agent has one kind.
 	Kind string `json:"kind"`
 	// Location has * in place of a name that tells of the user's folders.
 	Location string `json:"location"`

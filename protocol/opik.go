@@ -124,6 +124,23 @@ type SyncStatus struct {
 type AutoSyncParams struct {
 	Folder  string `json:"folder"`
 	Enabled bool   `json:"enabled"`
+	// Agent confines the change to one agent. Without it, it is for every agent that is on.
+	Agent string `json:"agent,omitempty"`
+}
+
+// AutoSyncAgents says whose turns a repository's automatic sync sends.
+type AutoSyncAgents struct {
+	Covered []string `json:"covered"`
+	// LeftOut are read, and the user has not agreed to send them.
+	LeftOut []string `json:"leftOut"`
+}
+
+// AutoSyncState is where a repository's automatic sync stands, for the destination in use.
+type AutoSyncState struct {
+	Folder  string `json:"folder"`
+	Enabled bool   `json:"enabled"`
+	// Agents is null while it is off.
+	Agents *AutoSyncAgents `json:"agents"`
 }
 
 // ExcludeParams excludes chats, or takes that back.

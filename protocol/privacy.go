@@ -18,6 +18,9 @@ type SetPrivacyParams struct {
 	Folder              string `json:"folder,omitempty"`
 	MachineLocalOnly    *bool  `json:"machineLocalOnly,omitempty"`
 	RepositoryLocalOnly *bool  `json:"repositoryLocalOnly,omitempty"`
+	// AgentsOn and AgentsOff hold cursor, claude-code or codex.
+	AgentsOn  []string `json:"agentsOn,omitempty"`
+	AgentsOff []string `json:"agentsOff,omitempty"`
 	// AddPatterns and RemovePatterns hold regular expressions in Go's syntax.
 	AddPatterns    []string `json:"addPatterns,omitempty"`
 	RemovePatterns []string `json:"removePatterns,omitempty"`
@@ -32,6 +35,8 @@ type Privacy struct {
 	MachineLocalOnly    bool     `json:"machineLocalOnly"`
 	RepositoryLocalOnly bool     `json:"repositoryLocalOnly"`
 	Patterns            []string `json:"patterns"`
+	// AgentsOff are not read, and what was read of them before is hidden.
+	AgentsOff []string `json:"agentsOff"`
 	// ChoicesLost means that damage may have dropped some. It ends when MachineLocalOnly is turned off.
 	ChoicesLost bool `json:"choicesLost,omitempty"`
 	// Added has an entry for each pattern or text that this request added, unless the chats could not be searched.

@@ -110,7 +110,7 @@ type ContextCategory struct {
 // OutlineParams names a chat.
 type OutlineParams struct {
 	ID string `json:"id"`
-	// Reread asks for a full read of Cursor's copy first.
+	// Reread asks for a full read of the agent's copy first.
 	Reread bool `json:"reread,omitempty"`
 }
 

@@ -12,11 +12,12 @@ const (
 	ByDay    UsageGrouping = "day"
 	ByChat   UsageGrouping = "chat"
 	ByLanded UsageGrouping = "landed"
+	ByAgent  UsageGrouping = "agent"
 )
 
 // UsageGroupings lists them all, the default first.
 func UsageGroupings() []UsageGrouping {
-	return []UsageGrouping{ByBranch, ByModel, ByDay, ByChat, ByLanded}
+	return []UsageGrouping{ByBranch, ByModel, ByDay, ByChat, ByLanded, ByAgent}
 }
 
 // Fate is what became of a turn's edits. It names a row of usage by landed.
@@ -50,7 +51,7 @@ func ParseSince(text string, zone *time.Location) (time.Time, error) {
 	return time.Time{}, NewProblem(ProblemInvalid, "since is %q, and must be a date such as 2026-12-01, or a time such as 2026-12-01T09:00:00Z", text)
 }
 
-// UsageResult is what Cursor recorded, which is often less than what was used.
+// UsageResult is what the agents recorded, which is often less than what was used.
 type UsageResult struct {
 	By UsageGrouping `json:"by"`
 	// Repo is null when every chat on the machine was counted.
@@ -67,9 +68,9 @@ type UsageResult struct {
 	StraddlingCents *float64 `json:"straddlingCents"`
 }
 
-// UsageRow is the usage of one branch, model, day, chat or fate.
+// UsageRow is the usage of one branch, model, day, chat, fate or agent.
 type UsageRow struct {
-	// Name is a branch, a model, a local date, a chat's id or a Fate. It is null for the turns of which none is known.
+	// Name is a branch, a model, a local date, a chat's id, a Fate or an agent's id. It is null for the turns of which none is known.
 	Name *string `json:"name"`
 	// Repo is set for a branch.
 	Repo *string `json:"repo"`

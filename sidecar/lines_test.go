@@ -100,9 +100,11 @@ func TestBlamePrintsEachLineBesideItsTurn(t *testing.T) {
 5f0c2a91 3  9  )
 
 5f0c2a91 2  Chat     Fix rounding
+            Agent    Cursor
             Request  Invoices are a cent short
             Commit   99a892e1e7 in pull request #42
 5f0c2a91 3  Chat     Fix rounding
+            Agent    Cursor
             Request  Add tips
             Commit   uncommitted
 
@@ -172,7 +174,7 @@ func TestWhyAnswersWithTheRequest(t *testing.T) {
 	stdout := regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d \S+, 2 weeks ago`).ReplaceAllString(s.output("why", "tax.go:1-6"), "TIME")
 	apptest.Equal(t, strings.NewReplacer(c.ID[:8], "5f0c2a91", commit[:10], "99a892e1e7").Replace(stdout), `Fix rounding, turn 3
   Request  Add tips
-  Agent    cursor
+  Agent    Cursor
   Model    gpt-5
   When     TIME
   Branch   tax
@@ -184,7 +186,7 @@ Fix rounding, turn 2
   Request   Invoices are a cent short
   Proposal  It truncates. Shall I round half up?
   Answer    yes
-  Agent     cursor
+  Agent     Cursor
   Model     gpt-5
   When      TIME
   Branch    tax
@@ -284,7 +286,7 @@ func TestBadInputIsNamedBeforeAnyChatIsRead(t *testing.T) {
 
 	stdout, stderr := s.run(0, "blame", "src/empty.go")
 	apptest.Equal(t, stdout, "")
-	holds(t, stderr, "No Cursor chats were found")
+	holds(t, stderr, "No chats of Cursor, Claude Code or Codex were found")
 	holds(t, stderr, "src/empty.go is empty")
 	apptest.Equal(t, s.output("blame", "src/empty.go", "--json"), "[]\n")
 }

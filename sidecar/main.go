@@ -1,4 +1,4 @@
-// Backstory shows the Cursor chats behind a git branch, attaches them to its pull request, and syncs them to Opik.
+// Backstory shows the AI chats behind a git branch, attaches them to its pull request, and syncs them to Opik.
 package main
 
 import (

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"backstory/sidecar/internal/dev/claudetest"
 	"backstory/sidecar/internal/dev/cursortest"
 )
 
@@ -30,7 +31,9 @@ func TestScripts(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"chat": writeChat, "edit": writeEdit, "status": checkStatus, "opik": startOpik},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"chat": writeChat, "edit": writeEdit, "claude": writeClaudeEdit, "status": checkStatus, "opik": startOpik,
+		},
 	})
 }
 
@@ -51,6 +54,12 @@ func writeEdit(script *testscript.TestScript, _ bool, args []string) {
 	cursor := cursortest.New(script.Getenv("HOME"))
 	cursor.Chat("Edit", script.MkAbs(".")).Turn(args[0], cursortest.Edit(script.MkAbs(args[1]), args[2]))
 	script.Check(cursor.Close())
+}
+
+// writeClaudeEdit is `claude PROMPT FILE`. It writes a chat of Claude Code's that made a file as it is now.
+func writeClaudeEdit(script *testscript.TestScript, _ bool, args []string) {
+	lines := strings.Split(strings.TrimSuffix(script.ReadFile(args[1]), "\n"), "\n")
+	claudetest.New(filepath.Join(script.Getenv("HOME"), ".claude"), script.MkAbs("."), time.Now).Turn(args[0], claudetest.Write(script.MkAbs(args[1]), lines...))
 }
 
 // checkStatus is `status N ARGS...`. It runs backstory, which must exit with that status.

@@ -110,7 +110,7 @@ step('consent ends when the project changes, and does not return with it', async
   await connectTo({});
 
   await editor.run('Backstory: Turn On Automatic Sync');
-  await editor.dialog.getByText('Cursor turn goes to the project “alpha”').waitFor();
+  await editor.dialog.getByText('Cursor, Claude Code and Codex turn goes to the project “alpha”').waitFor();
   await press(editor.dialog, 'Cancel');
   assert.equal(await editor.sidebar.getByText('auto-sync').count(), 0);
   const inBetween = await world.now();

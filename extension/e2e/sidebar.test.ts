@@ -26,7 +26,7 @@ const menuOf = (row: string) => editor.untilUndisturbed(() => openMenu(editor, e
 const currentBranch = (chats: string) => editor.row(`Current branch ${branch}, ${chats}`);
 
 step('the first run says where the local copy is', async () => {
-  await editor.toast(/keeps a local copy of your Cursor chats in ~/).waitFor();
+  await editor.toast(/keeps a local copy of your Cursor, Claude Code and Codex chats in ~/).waitFor();
   await editor.clearMessages();
 });
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { attachBranch, attachChats, detachAll, detachChats, openComment } from './attach/commands';
+import { chooseAgents } from './chats/agents';
 import { copyMarkdown, exportMarkdown } from './chats/export';
 import { forget, link, unlink } from './chats/links';
 import { editRedactionPatterns, redactSelection, setLocalOnly } from './chats/privacy';
@@ -20,6 +21,7 @@ const { executeCommand } = vscode.commands;
 const handlers: Record<CommandName, (services: Services, targets: Targets) => unknown> = {
   attach: attachBranch,
   attachChats,
+  chooseAgents,
   connectOpik: opik.connect,
   copyMarkdown,
   detach: detachAll,
@@ -29,6 +31,7 @@ const handlers: Record<CommandName, (services: Services, targets: Targets) => un
   enableAutoSync: opik.enableAutoSync,
   excludeFromOpik: opik.exclude,
   export: exportMarkdown,
+  extendAutoSync: opik.extendAutoSync,
   forget,
   forgetSecrets,
   includeInOpik: opik.allowAgain,

@@ -24,6 +24,8 @@ export interface Requests {
   'chats/search': { params: SearchParams; result: SearchResult };
   /** ForgetChats erases the local copy of chats, and keeps them out. */
   'chats/forget': { params: ChatsParams; result: None };
+  /** ForgetAgent does so for every chat of one agent that has been read. */
+  'chats/forgetAgent': { params: AgentParams; result: ForgetResult };
   /** Doctor reports what was found and what could not be read, with no chat text, secret or home path. */
   'doctor': { params: None; result: DoctorResult };
   /** Link puts chats on a branch, for good. */
@@ -192,6 +194,7 @@ export interface AttachPreview {
 export interface OfferedChat {
   id: string;
   title: string;
+  agent: string;
   selected: boolean;
   /** Reason says why it is offered. */
   reason: string;
@@ -263,6 +266,7 @@ export interface ExportResult {
 export interface Summary {
   id: string;
   title: string;
+  /** Agent is cursor, claude-code or codex. A fetched chat may have one that only a newer Backstory knows. */
   agent: string;
   /** Author is null for the user's own chats, and a forge login for fetched ones, which can only be read or forgotten. */
   author: string | null;
@@ -272,7 +276,7 @@ export interface Summary {
   updatedAt: string | null;
   turnCount: number;
   repo: string | null;
-  /** Removed means that Cursor no longer has the chat and Backstory still does. */
+  /** Removed means that its agent no longer has the chat and Backstory still does. */
   removed: boolean;
   /** Running is known only for a chat of the Cursor CLI. */
   running: boolean | null;
@@ -296,7 +300,7 @@ export interface Summary {
 export interface BranchLink {
   name: string;
   repo: string;
-  /** Evidence holds checkout, cursor, edits or manual. */
+  /** Evidence holds checkout, cursor, agent, edits or manual. Agent is what cursor is, for the other agents. */
   evidence: string[];
   /** Explanation is the evidence in words. */
   explanation: string;
@@ -319,6 +323,16 @@ export interface ChatsParams {
   ids: string[];
 }
 
+/** AgentParams names an agent: cursor, claude-code or codex. */
+export interface AgentParams {
+  agent: string;
+}
+
+/** ForgetResult counts the chats that were erased, less their subagents. */
+export interface ForgetResult {
+  chats: number;
+}
+
 /** ListParams names a branch: by default, the one checked out in Folder. */
 export interface ListParams {
   folder: string;
@@ -338,6 +352,8 @@ export interface ListResult {
   hasComment: boolean;
   localOnly: boolean;
   autoSync: boolean;
+  /** AutoSyncAgents says whose turns that is. It is null while automatic sync is off. */
+  autoSyncAgents: AutoSyncAgents | null;
   /** Problems say why the list may be empty or short. */
   problems: Problem[];
 }
@@ -396,6 +412,8 @@ export interface DoctorResult {
   system: string;
   readerVersion: number;
   stores: StoreReport[];
+  /** AgentsOff are not looked at, and their chats are not counted. */
+  agentsOff: string[];
   /** Chats counts those in the index, less subagents. InRepository and OnBranch count the placed ones among them. */
   chats: number;
   inRepository: number;
@@ -406,9 +424,10 @@ export interface DoctorResult {
   gitProblems: string[];
 }
 
-/** StoreReport is one of Cursor's stores. */
+/** StoreReport is one of an agent's stores. */
 export interface StoreReport {
-  /** Kind is global, workspace, cli, transcripts or tracking. */
+  agent: string;
+  /** Kind is global, workspace, cli, transcripts or tracking for Cursor. Each other agent has one kind. */
   kind: string;
   /** Location has * in place of a name that tells of the user's folders. */
   location: string;
@@ -609,6 +628,23 @@ export interface SyncStatus {
 export interface AutoSyncParams {
   folder: string;
   enabled: boolean;
+  /** Agent confines the change to one agent. Without it, it is for every agent that is on. */
+  agent?: string;
+}
+
+/** AutoSyncAgents says whose turns a repository's automatic sync sends. */
+export interface AutoSyncAgents {
+  covered: string[];
+  /** LeftOut are read, and the user has not agreed to send them. */
+  leftOut: string[];
+}
+
+/** AutoSyncState is where a repository's automatic sync stands, for the destination in use. */
+export interface AutoSyncState {
+  folder: string;
+  enabled: boolean;
+  /** Agents is null while it is off. */
+  agents: AutoSyncAgents | null;
 }
 
 /** ExcludeParams excludes chats, or takes that back. */
@@ -642,6 +678,9 @@ export interface SetPrivacyParams {
   folder?: string;
   machineLocalOnly?: boolean;
   repositoryLocalOnly?: boolean;
+  /** AgentsOn and AgentsOff hold cursor, claude-code or codex. */
+  agentsOn?: string[];
+  agentsOff?: string[];
   /** AddPatterns and RemovePatterns hold regular expressions in Go's syntax. */
   addPatterns?: string[];
   removePatterns?: string[];
@@ -656,6 +695,8 @@ export interface Privacy {
   machineLocalOnly: boolean;
   repositoryLocalOnly: boolean;
   patterns: string[];
+  /** AgentsOff are not read, and what was read of them before is hidden. */
+  agentsOff: string[];
   /** ChoicesLost means that damage may have dropped some. It ends when MachineLocalOnly is turned off. */
   choicesLost?: boolean;
   /** Added has an entry for each pattern or text that this request added, unless the chats could not be searched. */
@@ -912,7 +953,7 @@ export interface ContextCategory {
 /** OutlineParams names a chat. */
 export interface OutlineParams {
   id: string;
-  /** Reread asks for a full read of Cursor's copy first. */
+  /** Reread asks for a full read of the agent's copy first. */
   reread?: boolean;
 }
 
@@ -960,7 +1001,8 @@ export type UsageGrouping =
   | 'model'
   | 'day'
   | 'chat'
-  | 'landed';
+  | 'landed'
+  | 'agent';
 
 /** Fate is what became of a turn's edits. It names a row of usage by landed. */
 export type Fate =
@@ -979,7 +1021,7 @@ export interface UsageParams {
   since?: string;
 }
 
-/** UsageResult is what Cursor recorded, which is often less than what was used. */
+/** UsageResult is what the agents recorded, which is often less than what was used. */
 export interface UsageResult {
   by: UsageGrouping;
   /** Repo is null when every chat on the machine was counted. */
@@ -998,9 +1040,9 @@ export interface UsageResult {
   straddlingCents: number | null;
 }
 
-/** UsageRow is the usage of one branch, model, day, chat or fate. */
+/** UsageRow is the usage of one branch, model, day, chat, fate or agent. */
 export interface UsageRow extends Usage {
-  /** Name is a branch, a model, a local date, a chat's id or a Fate. It is null for the turns of which none is known. */
+  /** Name is a branch, a model, a local date, a chat's id, a Fate or an agent's id. It is null for the turns of which none is known. */
   name: string | null;
   /** Repo is set for a branch. */
   repo: string | null;

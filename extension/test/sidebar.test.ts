@@ -50,8 +50,20 @@ test('a row shows what is known, and no zeros', () => {
   assert.equal(rowDescription(chat, now), '3h · 4 turns · +12 −3 · #7 outdated · failed');
   assert.deepEqual(
     standing(chat).map(({ text }) => text),
-    ['Attached to #7, and has newer turns than the comment', 'Sync to Opik failed: over quota'],
+    ['From Cursor', 'Attached to #7, and has newer turns than the comment', 'Sync to Opik failed: over quota'],
   );
+});
+
+test('a row names its own agent, and offers nothing of Cursor’s for another’s chat', () => {
+  const chat = summary({ agent: 'claude-code', source: 'cli', removed: true });
+  assert.equal(rowDescription(chat, now), 'Claude Code · 1 turn');
+  assert.deepEqual(
+    standing(chat).map(({ text }) => text),
+    ['From Claude Code', 'Claude Code no longer has this chat; this is Backstory’s copy'],
+  );
+  assert.doesNotMatch(menuFlags({ ...chat, removed: false }, { onBranch: true, localOnly: false }), /inCursor/);
+  assert.equal(standing(summary({ source: 'cli' }))[0]?.text, 'From Cursor CLI');
+  assert.equal(rowDescription(summary({ agent: 'next-year', author: 'ana' }), now), 'next-year · by ana · 1 turn');
 });
 
 test('a chat that Opik still has says where, and can be removed', () => {

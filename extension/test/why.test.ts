@@ -2,13 +2,20 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { describeMiss, describeWriter, requestOf } from '../src/chats/whyWording';
 
-const writer = { title: 'Tax', turn: 1, prompt: 'Round it', request: 'Round it', match: 'exact' } as const;
+const writer = {
+  agent: 'codex',
+  title: 'Tax',
+  turn: 1,
+  prompt: 'Round it',
+  request: 'Round it',
+  match: 'exact',
+} as const;
 
 test('why gives the request behind a bare yes, and says when the line was changed', () => {
-  assert.equal(describeWriter(5, writer), 'Line 5 was written in turn 2 of “Tax”.');
+  assert.equal(describeWriter(5, writer), 'Line 5 was written by Codex in turn 2 of “Tax”.');
   assert.equal(
     describeWriter(5, { ...writer, prompt: 'yes', match: 'changed' }),
-    'Line 5 was written in turn 2 of “Tax”, and changed a little since. The request: “Round it”',
+    'Line 5 was written by Codex in turn 2 of “Tax”, and changed a little since. The request: “Round it”',
   );
 });
 

@@ -32,7 +32,7 @@ export interface Trace {
 }
 
 /**
- * All that surrounds the editor: a home folder, git, Cursor's store, and stand-ins for GitHub and Opik on loopback.
+ * All that surrounds the editor: a home folder, git, the agents' stores, and stand-ins for GitHub and Opik on loopback.
  * Its clock starts some hours ago, and moves a few minutes with each turn and git command until `reachPresent`.
  */
 export class World {
@@ -85,6 +85,12 @@ export class World {
   /** Starts a chat in a folder. `record` holds further fields, as Cursor names them. */
   async chat(title: string, folder: string, record: object = {}): Promise<Chat> {
     return new Chat(this, await this.call('chat', { title, folder, record }));
+  }
+
+  /** Adds a turn to the Claude Code chat of that title, or starts it. In the turn, the agent writes a new file. */
+  claudeTurn(title: string, repo: Repo, prompt: string, file: { name: string; text: string }): Promise<void> {
+    repo.write(file.name, file.text);
+    return this.call('claudeTurn', { title, folder: repo.root, prompt, name: file.name, text: file.text });
   }
 
   /** The text of every comment that the GitHub stand-in holds, oldest first. */

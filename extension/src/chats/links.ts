@@ -31,7 +31,7 @@ export async function forget({ sidecar }: Services, targets: Targets): Promise<v
   const { ids, chats } = distinct(await targets.chats('Forget'));
   await confirmLoss(
     `Forget ${nameChats(chats)}?`,
-    'Backstory erases its copy and never reads it again. Cursor’s own copy stays, and so does anything already on a pull request or in Opik.',
+    'Backstory erases its copy and never reads it again. The agent’s own copy stays, and so does anything already on a pull request or in Opik.',
     'Forget',
   );
   await whileBusy('Erasing', sidecar.request('chats/forget', { ids }));
@@ -52,7 +52,7 @@ async function chatsElsewhere(
   const chats = new Map([unplaced, ...lists].flatMap((list) => list.chats).map((chat) => [chat.id, chat]));
   const offered = [...chats.values()].filter(({ id }) => !here.has(id));
   if (offered.length === 0) {
-    throw failure('This repository has no other chats to link. Start one in Cursor, and it appears here.', 'noChats');
+    throw failure('This repository has no other chats to link. Start one, and it appears here.', 'noChats');
   }
   return offered.map((chat) => ({ chat, place: { branch: null } }));
 }

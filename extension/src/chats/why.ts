@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { AttachPanel } from '../attach/panel';
+import { agentOf } from '../common/agents';
 import { answered, inform } from '../common/dialogs';
 import { whileBusy } from '../common/progress';
 import { count, dotted, titleOf, withoutIcons } from '../common/text';
@@ -48,7 +49,7 @@ export async function why(services: Services): Promise<void> {
 async function pickWriter(writers: Writer[], line: number): Promise<Writer> {
   const items = writers.map((writer, index) => ({
     label: withoutIcons(titleOf(writer)),
-    description: dotted(`turn ${writer.turn + 1}`, index === 0 && 'latest'),
+    description: dotted(agentOf(writer.agent).name, `turn ${writer.turn + 1}`, index === 0 && 'latest'),
     detail: withoutIcons(requestOf(writer, 300)),
     writer,
   }));

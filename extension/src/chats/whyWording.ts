@@ -1,3 +1,4 @@
+import { agentOf } from '../common/agents';
 import { titleOf } from '../common/text';
 import type { Writer } from '../protocol';
 
@@ -11,11 +12,12 @@ export function requestOf(writer: Pick<Writer, 'request'>, limit: number): strin
 /** The turn opens beside this message, so the request is repeated only where the prompt is a bare "yes". */
 export function describeWriter(
   line: number,
-  writer: Pick<Writer, 'title' | 'turn' | 'prompt' | 'request' | 'match'>,
+  writer: Pick<Writer, 'agent' | 'title' | 'turn' | 'prompt' | 'request' | 'match'>,
 ): string {
   const since = writer.match === 'changed' ? ', and changed a little since' : '';
   const request = writer.request === writer.prompt ? '' : ` The request: “${requestOf(writer, 200)}”`;
-  return `Line ${line} was written in turn ${writer.turn + 1} of “${titleOf(writer)}”${since}.${request}`;
+  const { name } = agentOf(writer.agent);
+  return `Line ${line} was written by ${name} in turn ${writer.turn + 1} of “${titleOf(writer)}”${since}.${request}`;
 }
 
 /** A miss proves nothing about who wrote the line. The warnings say why a chat may be missing. */

@@ -2,6 +2,7 @@
 export const commandNames = [
   'attach',
   'attachChats',
+  'chooseAgents',
   'connectOpik',
   'copyMarkdown',
   'detach',
@@ -11,6 +12,7 @@ export const commandNames = [
   'enableAutoSync',
   'excludeFromOpik',
   'export',
+  'extendAutoSync',
   'forget',
   'forgetSecrets',
   'includeInOpik',

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { distinct, type Targets } from '../chats/targets';
+import { agentOf, agents, nameAgents } from '../common/agents';
 import { commandId } from '../common/commandNames';
 import { answered, commandAction, confirm, confirmLoss, inform, openPage, warn } from '../common/dialogs';
 import { cancellably, whileBusy } from '../common/progress';
@@ -7,6 +8,9 @@ import { count, nameChats, withoutIcons } from '../common/text';
 import type { OpikConnection, Summary, SyncParams, SyncPlan, SyncResult } from '../protocol';
 import { withRemedies } from '../remedies';
 import type { Services } from '../services';
+import type { Listing } from '../sidebar/listings';
+import { leavesAgentsOut } from '../sidebar/state';
+import { failure } from '../sidecar/errors';
 import type { Sidecar } from '../sidecar/sidecar';
 import { connectToOpik, warnOfOpikExtension } from './connect';
 import { describeRemoval, describeSpans, describeSync, destination, destinations } from './outcome';
@@ -49,15 +53,45 @@ export async function syncHistory(services: Services): Promise<void> {
 }
 
 export async function enableAutoSync(services: Services, targets: Targets): Promise<void> {
-  const { folder, name } = await targets.repository(({ autoSync, localOnly }) => !autoSync && !localOnly);
+  const listing = await targets.repository(({ autoSync, localOnly }) => !autoSync && !localOnly);
+  const { agentsOff } = await services.sidecar.request('privacy/get', {});
+  const read = agents.map(({ id }) => id).filter((id) => !agentsOff.includes(id));
+  if (read.length === 0) {
+    throw failure('Every agent is turned off. Run “Backstory: Choose Agents” first.', 'invalid');
+  }
+  await agreeToAutoSync(services, listing, read);
+}
+
+export async function extendAutoSync(services: Services, targets: Targets): Promise<void> {
+  const listing = await targets.repository(leavesAgentsOut);
+  const { covered = [], leftOut = [] } = listing.autoSyncAgents ?? {};
+  const items = leftOut.map((id) => ({ id, label: agentOf(id).name }));
+  const options = {
+    title: 'Add Agents to Automatic Sync',
+    placeHolder: `It covers ${nameAgents(covered)}. Tick the agents to add`,
+    canPickMany: true,
+  } as const;
+  const ticked = (await answered(vscode.window.showQuickPick(items, options))).map(({ id }) => id);
+  if (ticked.length > 0) {
+    await agreeToAutoSync(services, listing, ticked);
+  }
+}
+
+/** The sidecar is told each agent by name, so that the consent is for no more than the question was. */
+async function agreeToAutoSync(services: Services, { folder, name }: Listing, ids: string[]): Promise<void> {
   const connection = await connected(services);
   await confirm(
     `Sync chats in ${name} automatically?`,
-    `From now on, each Cursor turn goes to ${destination(connection)} when it has finished. Changing the server, workspace or project turns this off. ${whatIsSent}`,
+    `From now on, each ${nameAgents(ids)} turn goes to ${destination(connection)} when it has finished. Changing the server, workspace or project turns this off. ${whatIsSent}`,
     'Turn On',
   );
-  await services.sidecar.request('opik/setAutoSync', { folder, enabled: true });
-  inform(`Automatic sync is on for ${name}.`, commandAction('Sync Older Chats…', commandId('syncHistory')));
+  for (const agent of ids) {
+    await services.sidecar.request('opik/setAutoSync', { folder, enabled: true, agent });
+  }
+  inform(
+    `Automatic sync is on for ${name}, for new ${nameAgents(ids)} turns.`,
+    commandAction('Sync Older Chats…', commandId('syncHistory')),
+  );
 }
 
 export async function disableAutoSync({ sidecar }: Services, targets: Targets): Promise<void> {

@@ -25,8 +25,9 @@ export async function afterStart({ context }: Services, { dataDir }: InitializeR
   if (!context.globalState.get(greetedKey)) {
     await context.globalState.update(greetedKey, true);
     inform(
-      `Backstory keeps a local copy of your Cursor chats in ${withoutHome(dataDir)}. Nothing leaves this machine until you ask.`,
+      `Backstory keeps a local copy of your Cursor, Claude Code and Codex chats in ${withoutHome(dataDir)}. Nothing leaves this machine until you ask.`,
       commandAction('Show Chats', `${viewId}.focus`),
+      commandAction('Choose Agents', commandId('chooseAgents')),
       commandAction('Get Started', commandId('openWalkthrough')),
     );
   }
@@ -83,7 +84,7 @@ export async function forgetSecrets({ session }: Services): Promise<void> {
 export async function removeAllData({ context, session, sidecar }: Services): Promise<void> {
   await confirmLoss(
     'Remove all of Backstory’s data from this machine?',
-    'This deletes its copy of your chats, including those that Cursor no longer has, with your links and privacy choices, saved tokens and keys, the Opik connection, the MCP entry and the backstory command. Cursor’s own chats, pull request comments and Opik are not touched.',
+    'This deletes its copy of your chats, including those that their agents no longer have, with your links and privacy choices, saved tokens and keys, the Opik connection, the MCP entry and the backstory command. The agents’ own chats, pull request comments and Opik are not touched.',
     'Remove All Data',
   );
   if (sidecar.state.kind === 'stopped') {

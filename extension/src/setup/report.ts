@@ -7,7 +7,7 @@ import { extensionVersion } from './installation';
 
 /** Opens a report for the user to read and pass on. It works with a sidecar that does not. */
 export async function reportProblem({ context, sidecar, log }: Services): Promise<void> {
-  const doctor = await whileBusy('Checking Cursor’s stores', sidecar.request('doctor', {})).then(
+  const doctor = await whileBusy('Checking the agents’ stores', sidecar.request('doctor', {})).then(
     ({ text }) => text,
     (error: unknown) => `No report: ${problemOf(error).message}`,
   );

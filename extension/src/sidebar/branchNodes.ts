@@ -1,3 +1,4 @@
+import { nameAgents } from '../common/agents';
 import { commandId } from '../common/commandNames';
 import { count, dotted } from '../common/text';
 import type { BranchSummary, ListResult, PullRequest } from '../protocol';
@@ -56,7 +57,8 @@ class CurrentBranchNode extends BranchNode {
     const chats = count(list.chats.length, 'chat');
     this.collapsibleState = Expanded;
     this.description = dotted(chats, list.autoSync && !list.localOnly && 'auto-sync');
-    this.tooltip = `${branch} is checked out, and has ${chats}`;
+    const synced = list.autoSyncAgents ? `. New ${nameAgents(list.autoSyncAgents.covered)} turns go to Opik` : '';
+    this.tooltip = `${branch} is checked out, and has ${chats}${synced}`;
     this.accessibilityInformation = { label: `Current branch ${branch}, ${chats}` };
     this.contextValue = ['branch current', list.localOnly ? '' : 'sendable', list.hasComment ? 'attached' : ''].join(
       ' ',
@@ -66,7 +68,7 @@ class CurrentBranchNode extends BranchNode {
   override children(): Node[] {
     const rows = this.rows(this.list);
     if (this.list.chats.length > 0) {
-      return rows;
+      return [...rows, ...this.offerToSyncMore()];
     }
     if (this.list.indexing) {
       return [...rows, new NoteNode(this, 'Looking for its chats…', 'search')];
@@ -75,6 +77,15 @@ class CurrentBranchNode extends BranchNode {
     empty.tooltip =
       'A chat appears here when you send a prompt with this branch checked out, or when lines that it wrote reach the branch.';
     return [...rows, empty, new NoteNode(this, 'Link an Earlier Chat…', 'link', commandId('link'), empty)];
+  }
+
+  /** Speaks only of the agents that the user has chats with here. */
+  private offerToSyncMore(): Node[] {
+    const { autoSyncAgents, chats } = this.list;
+    const ownChatWith = (id: string) => chats.some(({ agent, author }) => agent === id && author === null);
+    const leftOut = autoSyncAgents?.leftOut.filter(ownChatWith) ?? [];
+    const label = `Add ${nameAgents(leftOut)} to Auto-Sync…`;
+    return leftOut.length > 0 ? [new NoteNode(this, label, 'cloud-upload', commandId('extendAutoSync'), this)] : [];
   }
 }
 

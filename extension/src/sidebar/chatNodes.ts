@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { originOf } from '../common/agents';
 import { commandId } from '../common/commandNames';
 import { withoutHome } from '../common/home';
 import { asMarkdown, count, dotted, titleOf } from '../common/text';
@@ -101,7 +102,7 @@ function iconOf(chat: Summary): string {
   if (chat.removed) {
     return 'history';
   }
-  return chat.source === 'cli' ? 'terminal' : 'comment-discussion';
+  return originOf(chat).icon;
 }
 
 function tooltipOf(chat: Summary, now: Date): vscode.MarkdownString {

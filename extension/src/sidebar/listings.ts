@@ -24,7 +24,7 @@ export class Listings extends Owner {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   readonly refresh = coalesce(() => this.load());
-  /** How far the reading of Cursor's chats has come, while it goes on. */
+  /** How far the reading of chats has come, while it goes on. */
   progress?: Progress;
   private byFolder?: Listing[];
 

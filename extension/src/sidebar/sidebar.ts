@@ -10,6 +10,7 @@ import { folderNode, sections } from './branchNodes';
 import type { Listings } from './listings';
 import { lookOf, NoteNode, type Node } from './node';
 import { ShownRows } from './shownRows';
+import { leavesAgentsOut } from './state';
 
 const root = { id: 'root' };
 const ageTickMs = 60_000;
@@ -19,7 +20,7 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
   private readonly changed = new vscode.EventEmitter<Node | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view: vscode.TreeView<Node>;
-  private readonly progressRow = new NoteNode(root, 'Reading Cursor’s chats', 'loading~spin');
+  private readonly progressRow = new NoteNode(root, 'Reading chats', 'loading~spin');
   private readonly rows = new ShownRows<Node>({
     load: (parent) => this.load(parent),
     look: lookOf,
@@ -113,6 +114,7 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
       localOnly: repositories.length > 0 && sendable.length === 0,
       autoSyncOn: repositories.some((listing) => listing.autoSync),
       autoSyncOff: sendable.some((listing) => !listing.autoSync),
+      autoSyncPartial: sendable.some(leavesAgentsOut),
     };
     for (const [key, value] of Object.entries(context)) {
       void vscode.commands.executeCommand('setContext', `backstory.${key}`, value);

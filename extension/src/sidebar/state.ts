@@ -37,6 +37,11 @@ export function has(list: ListResult, kind: ProblemKind): boolean {
   return list.problems.some((problem) => problem.kind === kind);
 }
 
+/** Automatic sync is on, but not for every agent that is read. */
+export function leavesAgentsOut({ autoSyncAgents }: ListResult): boolean {
+  return (autoSyncAgents?.leftOut.length ?? 0) > 0;
+}
+
 const shownAsRows: ProblemKind[] = ['noRepository', 'noBranch', 'noChats'];
 
 /** The problems to spell out above the tree, each once. */
@@ -56,6 +61,7 @@ export function failedList(problem: Problem): ListResult {
     hasComment: false,
     localOnly: false,
     autoSync: false,
+    autoSyncAgents: null,
     problems: [problem],
   };
 }

@@ -31,7 +31,7 @@ export class StatusBar extends Owner {
       this.show('$(warning) Backstory', 'Backstory has stopped. Click to see why.');
     } else if (state === 'ready' && active?.branch) {
       const chats = count(active.chats.length, 'chat');
-      const reading = progress && `reading Cursor’s chats, ${progress.done} of ${progress.total}`;
+      const reading = progress && `reading chats, ${progress.done} of ${progress.total}`;
       const icon = active.indexing ? 'loading~spin' : 'comment-discussion';
       this.show(`$(${icon}) ${chats}`, dotted(`Backstory: ${chats} on ${active.branch}`, reading));
     } else {

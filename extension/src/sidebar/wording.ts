@@ -1,3 +1,4 @@
+import { agentOf, originOf } from '../common/agents';
 import { count, dotted } from '../common/text';
 import { destinations } from '../opik/outcome';
 import type { Attached, Summary, SyncStatus } from '../protocol';
@@ -25,10 +26,11 @@ export function attachmentsOf({ attached, alsoAttached }: Summary): Attached[] {
   return [attached, alsoAttached].filter((attachment) => !!attachment);
 }
 
-/** What follows a chat's title in its row. */
+/** What follows a chat's title in its row. There is little room, so Cursor goes without saying. */
 export function rowDescription(chat: Summary, now: Date): string {
   const { sync } = chat;
   return dotted(
+    chat.agent !== 'cursor' && agentOf(chat.agent).name,
     chat.author && `by ${chat.author}`,
     chat.updatedAt && age(chat.updatedAt, now).short,
     count(chat.turnCount, 'turn'),
@@ -61,12 +63,13 @@ export interface Fact {
 /** Where a chat stands, one fact a line. */
 export function standing(chat: Summary): Fact[] {
   const { sync } = chat;
+  const [origin, agent] = [originOf(chat), agentOf(chat.agent).name];
   const facts = [
     chat.author !== null && { icon: 'account', text: `By ${chat.author}, fetched from a pull request` },
+    { icon: origin.icon, text: `From ${origin.name}` },
     chat.running && { icon: 'pulse', text: 'Running now' },
-    chat.source === 'cli' && { icon: 'terminal', text: 'From the Cursor CLI' },
-    chat.archived && { icon: 'archive', text: 'Archived in Cursor' },
-    chat.removed && { icon: 'history', text: 'Cursor no longer has this chat; this is Backstory’s copy' },
+    chat.archived && { icon: 'archive', text: `Archived in ${agent}` },
+    chat.removed && { icon: 'history', text: `${agent} no longer has this chat; this is Backstory’s copy` },
     ...attachmentsOf(chat).map(attachedFact),
     sync && syncFact(sync),
     placesFact(chat),

@@ -15,7 +15,7 @@ import (
 // troubleDelay spaces out rounds of background work that fail.
 const troubleDelay = 3 * time.Second
 
-// Watch keeps the index up to date with Cursor and git, and tells the editor of changes, until ctx ends.
+// Watch keeps the index up to date with the agents and git, and tells the editor of changes, until ctx ends.
 func (s *Service) Watch(ctx context.Context) {
 	events := ingest.NewEvents()
 	defer events.Close()

@@ -23,6 +23,7 @@ type watcher struct {
 	folders map[string]*watchedFolder
 
 	dirLooks, gitPolls, runningChecks clock.Pacer
+	agentsOff                         []chat.Agent
 	// told stands for all that the editor was last told of.
 	told string
 }
@@ -59,6 +60,9 @@ func (w *watcher) stop() {
 // round returns how long to rest before the next.
 func (w *watcher) round(ctx context.Context) (rest time.Duration, err error) {
 	if err := w.locateFolders(ctx); err != nil {
+		return 0, err
+	}
+	if err := w.followChoiceOfAgents(ctx); err != nil {
 		return 0, err
 	}
 	w.watchDirs()
@@ -122,6 +126,17 @@ func (w *watcher) locate(ctx context.Context, name string, folder *watchedFolder
 		w.dirLooks.Rest(0)
 	}
 	return nil
+}
+
+// followChoiceOfAgents does not wait for the next look to watch other folders, and to read what an agent left pending.
+func (w *watcher) followChoiceOfAgents(ctx context.Context) error {
+	off, err := w.app.index.AgentsOff(ctx)
+	if err == nil && !slices.Equal(off, w.agentsOff) {
+		w.agentsOff = off
+		w.backlog.Rescope()
+		w.dirLooks.Rest(0)
+	}
+	return err
 }
 
 func (w *watcher) watchDirs() {

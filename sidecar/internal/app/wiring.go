@@ -3,11 +3,13 @@ package app
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/attach"
 	"backstory/sidecar/internal/browse"
 	"backstory/sidecar/internal/catalog"
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/doctor"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
@@ -24,11 +26,11 @@ import (
 )
 
 // readers has one line for each agent.
-func readers(config Config) source.Readers {
-	return source.Readers{
-		cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir}),
-		claudecode.NewReader(config.Home, config.Getenv),
-		codex.NewReader(config.Home, config.Getenv),
+func readers(config Config) source.ByAgent {
+	return source.ByAgent{
+		chat.AgentCursor:     cursor.NewReader(cursor.Env{OS: runtime.GOOS, Home: config.Home, Getenv: config.Getenv, UserDir: config.CursorDir}),
+		chat.AgentClaudeCode: claudecode.NewReader(config.Home, config.Getenv),
+		chat.AgentCodex:      codex.NewReader(config.Home, config.Getenv),
 	}
 }
 
@@ -41,7 +43,11 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 	progress := func(task protocol.Task) func(done, total int) {
 		return func(done, total int) { config.Progress(protocol.Progress{Task: task, Done: done, Total: total}) }
 	}
-	agents, editor := readers(config), config.Editor
+	editor := config.Editor
+	agents := readers(config).While(func(agent chat.Agent) bool {
+		off, err := x.AgentsOff(context.WithoutCancel(ctx))
+		return err == nil && !slices.Contains(off, agent)
+	})
 	links := linker.New(x, linker.Options{Readers: agents, Git: func() string { return a.settings().GitPath }, ReadRemote: editor.ReadFile})
 	chats := &catalog.Catalog{
 		Index: x, Readers: agents, Ingester: ingest.NewIngester(x, agents), Linker: links, Warn: a.warn, Progress: progress(protocol.TaskIndex),

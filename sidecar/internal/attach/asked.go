@@ -28,9 +28,9 @@ func (d *draft) warnOfWithheld(c *candidate) {
 	asked, choice := d.chooser.asked(c), d.chooser.Chats[c.ID]
 	switch held := len(lists.Without(c.removedTurns(), slices.Concat(asked.Turns, asked.Left))); {
 	case held > 0 && d.chooser.takes(c):
-		d.warn("%q goes without %s that Cursor no longer has; only a tick in the editor adds one.", c.DisplayTitle(), english.Plural(held, "turn", ""))
+		d.warn("%q goes without %s that %s no longer has; only a tick in the editor adds one.", c.DisplayTitle(), english.Plural(held, "turn", ""), c.Agent.Name())
 	case c.idle && !d.chooser.takes(c) && choice.Selected == nil && d.chooser.WholeBranch:
-		d.warn("%q is left out, since it touched nothing in this repository; `backstory attach %.8s`, or a tick, adds it.", c.DisplayTitle(), c.ID)
+		d.warn("%q is left out, since it touched nothing in this repository; `backstory attach %s`, or a tick, adds it.", c.DisplayTitle(), chat.ShortID(c.ID))
 	case c.unplaced && c.link != nil && !c.there && choice.Selected == nil && d.chooser.WholeBranch:
 		d.warn("%q is left out, since it may have run in a local-only repository; name or tick it to add it.", c.DisplayTitle())
 	}

@@ -146,7 +146,7 @@ const offeredPromptLength = 120
 func (c *chooser) offer(of *candidate) protocol.OfferedChat {
 	taken := c.turns(of)
 	offered := protocol.OfferedChat{
-		ID: of.ID, Title: of.DisplayTitle(), Reason: of.reason(c.branchID), Turns: make([]protocol.OfferedTurn, len(of.Turns)),
+		ID: of.ID, Title: of.DisplayTitle(), Agent: of.Agent.ID(), Reason: of.reason(c.branchID), Turns: make([]protocol.OfferedTurn, len(of.Turns)),
 		Selected: c.takes(of),
 	}
 	for i, turn := range of.Turns {
@@ -161,7 +161,7 @@ func (c *chooser) offer(of *candidate) protocol.OfferedChat {
 func (c *candidate) reason(branchID int64) string {
 	switch {
 	case c.Removed:
-		return "Cursor no longer has this chat"
+		return c.Agent.Name() + " no longer has this chat"
 	case c.unplaced:
 		return "It may have run in a local-only repository"
 	case c.isMerged(branchID):

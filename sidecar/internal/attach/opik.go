@@ -77,7 +77,7 @@ func (a *Attacher) syncForLinks(ctx context.Context, d *draft) (err error) {
 	return err
 }
 
-// syncable leaves out a chat that Cursor no longer has, unless the user has named it.
+// syncable leaves out a chat that its agent no longer has, unless the user has named it.
 func (d *draft) syncable() (ids []string) {
 	for i, id := range d.next.ChatIDs {
 		if !d.attachment.Chats[i].Chat.Get().Removed || d.chooser.Chats[id].Ticked() {

@@ -190,7 +190,7 @@ func (d *draft) noChats() *protocol.Problem {
 	if len(d.linked) == 0 && len(d.there) == 0 {
 		return protocol.NewProblem(protocol.ProblemNoChats, "This branch has no chats to attach; name one (`backstory list --all` shows the ids), or link one to the branch.")
 	}
-	return protocol.NewProblem(protocol.ProblemNoChats, "No chats are chosen; tick or name one, which also brings back a chat that was detached or that Cursor no longer has.")
+	return protocol.NewProblem(protocol.ProblemNoChats, "No chats are chosen; tick or name one, which also brings back a chat that was detached or that its agent no longer has.")
 }
 
 func (d *draft) addWarnings() {

@@ -27,7 +27,7 @@ type Browser struct {
 		Problems() []protocol.Problem
 	}
 	Opik interface {
-		AutoSyncOn(ctx context.Context, repoID int64) bool
+		AutoSyncAgents(ctx context.Context, repoID int64) *protocol.AutoSyncAgents
 		MarkSynced(ctx context.Context, rows []protocol.Summary) error
 	}
 	MarkAttached func(ctx context.Context, branchID int64, rows []protocol.Summary) (pull *protocol.PullRequest, hasComment bool, err error)

@@ -6,6 +6,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/wire"
 )
 
 // ForgetChats erases the local copy of chats and their subagents, and keeps them out. The agent's own copy stays.
@@ -24,6 +25,20 @@ func (b *Browser) ForgetChats(ctx context.Context, params protocol.ChatsParams) 
 	}
 	defer b.Notify()
 	return none, b.Store.Forget(ctx, ids)
+}
+
+// ForgetAgent is ForgetChats for all that the archive has of one agent, whether it is on or off.
+func (b *Browser) ForgetAgent(ctx context.Context, params protocol.AgentParams) (result protocol.ForgetResult, err error) {
+	agent, err := wire.Agent(params.Agent)
+	if err != nil {
+		return result, err
+	}
+	ids, listed, err := b.Store.ChatsOf(ctx, agent)
+	if err != nil || len(ids) == 0 {
+		return result, err
+	}
+	defer b.Notify()
+	return protocol.ForgetResult{Chats: listed}, b.Store.Forget(ctx, ids)
 }
 
 // Link puts chats on a branch, whatever the evidence says now or later.

@@ -35,7 +35,7 @@ func (b *Browser) Export(ctx context.Context, params protocol.ChatsParams) (resu
 		}
 		if held := len(family[0].Turns) - len(released.Get().Turns); held > 0 {
 			b.Catalog.Warn(*protocol.NewProblem(protocol.ProblemOther,
-				"The export leaves out %s that Cursor no longer has; `backstory show %s` prints all.", english.Plural(held, "turn", ""), family[0].ID))
+				"The export leaves out %s that %s no longer has; `backstory show %s` prints all.", english.Plural(held, "turn", ""), family[0].Agent.Name(), family[0].ID))
 		}
 		for _, c := range released.Family() {
 			if !exported[c.ID] {

@@ -32,7 +32,8 @@ func (b *Browser) ListChats(ctx context.Context, params protocol.ListParams) (pr
 	if err != nil {
 		return result, err
 	}
-	result.LocalOnly, result.AutoSync = choices.Refusal(w.RepoID) != nil, b.Opik.AutoSyncOn(ctx, w.RepoID)
+	result.LocalOnly, result.AutoSyncAgents = choices.Refusal(w.RepoID) != nil, b.Opik.AutoSyncAgents(ctx, w.RepoID)
+	result.AutoSync = result.AutoSyncAgents != nil
 	if params.Branch != "" {
 		result.Branch = &params.Branch
 	}

@@ -16,7 +16,7 @@ import (
 	"backstory/sidecar/internal/wire"
 )
 
-// ShowChat gives a chat as Cursor has it now, with all its turns or the one that is named.
+// ShowChat gives a chat as its agent has it now, with all its turns or the one that is named.
 func (b *Browser) ShowChat(ctx context.Context, params protocol.ShowParams) (protocol.Chat, error) {
 	c, turns, err := b.shown(ctx, params)
 	if err != nil {
@@ -28,12 +28,12 @@ func (b *Browser) ShowChat(ctx context.Context, params protocol.ShowParams) (pro
 
 // ShowMarkdown is ShowChat for people. It is a local view, and is not redacted.
 func (b *Browser) ShowMarkdown(ctx context.Context, params protocol.ShowParams) (string, error) {
-	c, turns, err := b.shown(ctx, params)
+	c, _, err := b.shown(ctx, params)
 	if err != nil {
 		return "", err
 	}
 	if params.Turn != 0 {
-		return render.TurnMarkdown(&turns[0], params.Turn) + "\n", nil
+		return render.TurnMarkdown(c, params.Turn-1) + "\n", nil
 	}
 	return render.Markdown(c), nil
 }
@@ -101,7 +101,7 @@ func (b *Browser) GetOutline(ctx context.Context, params protocol.OutlineParams)
 	return outline, err
 }
 
-// head comes from the archive when it can, so that it never waits for Cursor's files.
+// head comes from the archive when it can, so that it never waits for the agent's files.
 func (b *Browser) head(ctx context.Context, params protocol.OutlineParams) (*chat.Chat, error) {
 	if !params.Reread {
 		if head, err := b.Store.Head(ctx, params.ID); err == nil {

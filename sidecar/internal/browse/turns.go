@@ -29,6 +29,8 @@ func (b *Browser) GetTurns(ctx context.Context, params protocol.TurnsParams) (pr
 		load = func(_ context.Context, _, id string) (*chat.Turn, error) {
 			return lists.Find(lists.Map(fetched.Turns, func(turn chat.Turn) *chat.Turn { return &turn }), func(turn *chat.Turn) bool { return turn.ID == id }), nil
 		}
+	} else if rows, err := b.Store.Rows(ctx, []string{params.ID}); len(rows) == 0 {
+		return result, err
 	}
 	room := turnsBytes
 	for _, id := range params.TurnIDs {

@@ -41,7 +41,7 @@ func (b *Browser) newWriters(git *gitlink.Repo) *writers {
 
 func (w *writers) note(err error) { w.err = cmp.Or(w.err, err) }
 
-// of reports false for a turn that has gone since.
+// of reports false for a turn that has gone since, or whose agent is off.
 func (w *writers) of(ctx context.Context, run linker.WrittenRun) (protocol.Writer, bool) {
 	c := w.chat(ctx, run.ChatID)
 	if run.Pull != nil && c.fetched != nil {
@@ -74,14 +74,15 @@ func (w *writers) chat(ctx context.Context, id string) *writingChat {
 	c := &writingChat{writers: map[string]protocol.Writer{}}
 	w.chats[id] = c
 	rows, err := w.store.Rows(ctx, []string{id})
-	if w.note(err); len(rows) > 0 {
-		c.title, c.agent = rows[0].Title, rows[0].Agent
-	} else if fetched, err := w.fetched(ctx, id); fetched != nil && fetched.ID == id {
-		c.fetched = fetched
+	if w.note(err); len(rows) == 0 {
+		if fetched, err := w.fetched(ctx, id); fetched != nil && fetched.ID == id {
+			c.fetched = fetched
+		} else if !protocol.IsProblem(err, protocol.ProblemInvalid) { // the id may be the start of others
+			w.note(err)
+		}
 		return c
-	} else if !protocol.IsProblem(err, protocol.ProblemInvalid) { // the id may be the start of others
-		w.note(err)
 	}
+	c.title, c.agent = rows[0].Title, rows[0].Agent
 	c.turns, err = w.store.TurnRows(ctx, id)
 	w.note(err)
 	c.links, err = w.store.Links.TurnLinks(ctx, id)

@@ -4,6 +4,9 @@ package catalog
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -14,6 +17,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/linker"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source"
 )
@@ -111,7 +115,7 @@ func (c *Catalog) RereadAll(ctx context.Context) (result protocol.IndexResult, e
 	if err := c.Linker.Audit(ctx); err != nil {
 		return result, err
 	}
-	if result.Unreadable, err = c.Index.UnreadableChats(ctx); err != nil {
+	if result.Unreadable, err = c.unreadableChats(ctx); err != nil {
 		return result, err
 	}
 	ids, err := c.Index.AllChats(ctx)
@@ -145,14 +149,36 @@ func (c *Catalog) Problems(ctx context.Context) (problems []protocol.Problem) {
 	if problem := c.Readers.Check(); problem != nil {
 		problems = append(problems, *problem)
 	} else if c.Ingester.FoundNoStore() && !c.servesAReviewer(ctx) {
-		add(protocol.ProblemNoCursor, "No Cursor chats were found on this machine. Start a chat in Cursor, or name its User folder with --cursor-dir or Backstory's settings.")
+		add(protocol.ProblemNoCursor, "%s", c.noStoreAdvice(ctx))
 	}
 	for _, failure := range c.Ingester.Failures() {
 		add(protocol.ProblemUnreadableStore, "%v. Showing the chats that were read before.", failure)
 	}
-	if count, err := c.Index.UnreadableChats(ctx); err == nil && count > 0 {
-		add(protocol.ProblemUnreadableChats, "%s could not be read, perhaps because Cursor changed its format. Update Backstory, or report what `backstory doctor` prints.",
+	if count, err := c.unreadableChats(ctx); err == nil && count > 0 {
+		add(protocol.ProblemUnreadableChats, "%s could not be read, perhaps because an agent changed its format. Update Backstory, or report what `backstory doctor` prints.",
 			english.Plural(count, "chat", ""))
 	}
 	return problems
+}
+
+func (c *Catalog) unreadableChats(ctx context.Context) (int, error) {
+	return c.Index.UnreadableChats(ctx, lists.Map(c.Ingester.Stores(), source.Store.ID))
+}
+
+// noStoreAdvice is for a machine on which no agent that is on has a store.
+func (c *Catalog) noStoreAdvice(ctx context.Context) string {
+	off, _ := c.Index.AgentsOff(ctx) // the request meets the same failure
+	on := lists.Without(chat.Agents, off)
+	var sentences []string
+	if len(on) > 0 {
+		sentences = append(sentences, fmt.Sprintf("No chats of %s were found on this machine.", english.WordSeries(lists.Map(on, chat.Agent.Name), "or")))
+	}
+	if len(off) > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s %s turned off, which `backstory privacy agent NAME on` changes.",
+			english.WordSeries(lists.Map(off, chat.Agent.Name), "and"), english.PluralWord(len(off), "is", "are")))
+	}
+	if slices.Contains(on, chat.AgentCursor) {
+		sentences = append(sentences, "Start a chat, or name Cursor's User folder with --cursor-dir or Backstory's settings.")
+	}
+	return strings.Join(sentences, " ")
 }

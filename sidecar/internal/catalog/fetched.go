@@ -88,7 +88,9 @@ func (c *Catalog) fetchedFrom(ctx context.Context, pulls []index.FetchedPull, pr
 		pull := lists.Find(pulls, func(pull index.FetchedPull) bool { return pull.ID == part.PullID })
 		whole := byID[part.ID]
 		if whole == nil {
-			whole = &chat.Chat{ID: part.ID, Title: part.Title, Source: chat.SourceTranscript, Author: pull.Author, Links: chat.Links{Repo: pull.Root}}
+			whole = &chat.Chat{
+				ID: part.ID, Title: part.Title, Agent: pull.Agents[part.ID], Source: chat.SourceTranscript, Author: pull.Author, Links: chat.Links{Repo: pull.Root},
+			}
 			byID[part.ID], chats = whole, append(chats, whole)
 		}
 		for _, turn := range part.Turns {

@@ -1,6 +1,6 @@
 // Package chat is the model that every layer shares: a Chat is made of Turns, and a Turn of Steps.
 //
-// A zero time, an empty string and a nil pointer all mean that Cursor recorded nothing. The JSON names are the
+// A zero time, an empty string and a nil pointer all mean that the agent recorded nothing. The JSON names are the
 // archive's storage format: add fields freely, but never rename one.
 package chat
 
@@ -20,7 +20,7 @@ const (
 	SourceTranscript Source = "transcript"
 )
 
-// Chat is one conversation with Cursor's AI.
+// Chat is one conversation with an agent.
 type Chat struct {
 	ID        string    `json:"id"`
 	Title     string    `json:"title,omitempty"`
@@ -51,9 +51,9 @@ type Chat struct {
 	Turns []Turn `json:"-"`
 	// Author is the forge login of whoever attached a fetched chat, and "" for the user's own.
 	Author string `json:"-"`
-	// Removed means that Cursor no longer has the chat and the archive still does.
+	// Removed means that its agent no longer has the chat and the archive still does.
 	Removed bool `json:"-"`
-	// Links are worked out from git, not read from Cursor.
+	// Links are worked out from git, not read from the agent.
 	Links Links `json:"-"`
 }
 
@@ -77,9 +77,23 @@ func (c *Chat) Richness() int {
 	}
 }
 
+// ShortID is a prefix that commands accept. Only a UUID is sure to differ early, and one of version 7 starts with the
+// time, whose first eight digits stay the same for a minute.
+func ShortID(id string) string {
+	const uuidLength, firstDash, secondDash = 36, 8, 13
+	switch {
+	case len(id) != uuidLength || id[firstDash] != '-':
+		return id
+	case id[secondDash+1] == '7':
+		return id[:secondDash]
+	default:
+		return id[:firstDash]
+	}
+}
+
 const titleLength = 80
 
-// DisplayTitle is Cursor's title, or else the start of the first prompt.
+// DisplayTitle is the agent's title, or else the start of the first prompt.
 // Call it after redaction for text that leaves the machine, since a cut secret is no longer recognised.
 func (c *Chat) DisplayTitle() string {
 	if c.Title != "" {

@@ -7,6 +7,7 @@ type Evidence string
 const (
 	EvidenceCheckout Evidence = "checkout"
 	EvidenceCursor   Evidence = "cursor"
+	EvidenceAgent    Evidence = "agent"
 	EvidenceEdits    Evidence = "edits"
 	EvidenceManual   Evidence = "manual"
 )

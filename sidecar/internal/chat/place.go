@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Place is what Cursor recorded about where a chat happened.
+// Place is what the agent recorded about where a chat happened.
 // Every location is an absolute path, or a URI when it is on another machine.
 type Place struct {
 	Worktree string        `json:"worktree,omitempty"`
@@ -27,7 +27,7 @@ type TrackedRepo struct {
 	Branches []RecordedBranch `json:"branches,omitempty"`
 }
 
-// RecordedBranch is a branch name that Cursor noted, and when, if it says.
+// RecordedBranch is a branch name that the agent noted, and when, if it says.
 type RecordedBranch struct {
 	Name string    `json:"name"`
 	At   time.Time `json:"at,omitzero"`

@@ -76,7 +76,7 @@ type Tool struct {
 	ModelCallID string   `json:"modelCallId,omitempty"`
 	Status      string   `json:"status,omitempty"`
 	Decision    string   `json:"decision,omitempty"`
-	// Path is as Cursor recorded it: absolute, or relative to the chat's folder.
+	// Path is as the agent recorded it: absolute, or relative to the chat's folder.
 	Path    string `json:"path,omitempty"`
 	Command string `json:"command,omitempty"`
 	// Arguments is a JSON object, less the file content that Diff holds.
@@ -91,7 +91,7 @@ type Tool struct {
 	SubagentID string `json:"subagentId,omitempty"`
 }
 
-// Applied reports whether the call changed a file, as far as Cursor's record shows.
+// Applied reports whether the call changed a file, as far as the agent's record shows.
 func (t *Tool) Applied() bool {
 	return (t.Kind == ToolEdit || t.Kind == ToolDelete) &&
 		t.Decision != DecisionRejected && t.Status != StatusError && t.Status != StatusCancelled

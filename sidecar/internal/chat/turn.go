@@ -18,13 +18,13 @@ type Turn struct {
 	Simulated bool      `json:"simulated,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	EndedAt   time.Time `json:"endedAt,omitzero"`
-	// Finished means that Cursor marked the turn's end. Many finished turns carry no such mark.
+	// Finished means that the agent marked the turn's end. Many finished turns carry no such mark.
 	Finished bool   `json:"finished,omitempty"`
 	Mode     string `json:"mode,omitempty"`
 	Model    string `json:"model,omitempty"`
 	// RequestID survives a fork, so it tells a copied turn from a new one.
 	RequestID string `json:"requestId,omitempty"`
-	// RecordedBranch is the branch that Cursor noted for this prompt.
+	// RecordedBranch is the branch that the agent noted for this prompt.
 	RecordedBranch string  `json:"recordedBranch,omitempty"`
 	Plan           string  `json:"plan,omitempty"`
 	Tokens         *Tokens `json:"tokens,omitempty"`
@@ -42,7 +42,7 @@ type Turn struct {
 	Copied bool `json:"-"`
 	// Removed means that the agent no longer has the turn, as after a rewind, and that no other has taken its place.
 	Removed bool `json:"-"`
-	// Links are worked out from git, not read from Cursor.
+	// Links are worked out from git, not read from the agent.
 	Links TurnLinks `json:"-"`
 }
 

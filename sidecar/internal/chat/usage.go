@@ -1,5 +1,7 @@
 package chat
 
+import "cmp"
+
 // Tokens is what one turn used.
 type Tokens struct {
 	// Input includes the two figures of the cache, which are nil where the agent recorded none.
@@ -7,6 +9,19 @@ type Tokens struct {
 	Output     int  `json:"output"`
 	CacheRead  *int `json:"cacheRead,omitempty"`
 	CacheWrite *int `json:"cacheWrite,omitempty"`
+}
+
+// Add leaves a figure of the cache nil unless one of the two has it.
+func (t *Tokens) Add(more Tokens) {
+	t.Input, t.Output = t.Input+more.Input, t.Output+more.Output
+	t.CacheRead, t.CacheWrite = sumOfKnown(t.CacheRead, more.CacheRead), sumOfKnown(t.CacheWrite, more.CacheWrite)
+}
+
+func sumOfKnown(a, b *int) *int {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return new(*a + *b)
 }
 
 // Cost is what Cursor charged a chat for one model.

@@ -82,9 +82,10 @@ func callsOf(tool *chat.Tool) (calls []call, background bool) {
 		RunInBackground  bool   `json:"run_in_background"`
 		Cwd              string `json:"cwd"`
 		WorkingDirectory string `json:"working_directory"`
+		Workdir          string `json:"workdir"`
 	}
 	_ = json.Unmarshal([]byte(tool.Arguments), &given) // A field of another type costs only itself.
-	return callsIn(tool.Command, cmp.Or(given.Cwd, given.WorkingDirectory)), given.IsBackground || given.IsBackgroundToo || given.RunInBackground
+	return callsIn(tool.Command, cmp.Or(given.Cwd, given.WorkingDirectory, given.Workdir)), given.IsBackground || given.IsBackgroundToo || given.RunInBackground
 }
 
 // outcomeOf says how the call as a whole ended.
@@ -95,7 +96,7 @@ func outcomeOf(source chat.Source, tool *chat.Tool, background bool) Outcome {
 	case tool.ExitCode != nil && tool.Status != chat.StatusError:
 		return Passed
 	case source == chat.SourceIDE && tool.Status == chat.StatusCompleted && !background:
-		return Passed // Cursor's editor leaves out a zero.
+		return Passed // Only Cursor's editor leaves out a zero.
 	default:
 		return Unknown
 	}

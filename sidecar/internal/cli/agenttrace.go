@@ -89,6 +89,9 @@ func contributorOf(writer protocol.Writer) traceContributor {
 	}
 	if writer.Model != nil && *writer.Model != chat.ModelUnnamed {
 		contributor.ModelID = *writer.Model
+		if agent, known := chat.AgentWithID(writer.Agent); known && agent.MakerOf(*writer.Model) != "" {
+			contributor.ModelID = agent.MakerOf(*writer.Model) + "/" + *writer.Model
+		}
 	}
 	return contributor
 }

@@ -44,10 +44,10 @@ func annotated(text string, ranges []protocol.BlameRange) string {
 func turnLabels(ranges []protocol.BlameRange) func(protocol.Writer) string {
 	var idWidth, turnWidth int
 	for _, written := range ranges {
-		idWidth, turnWidth = max(idWidth, len(shortID(written.ChatID))), max(turnWidth, len(strconv.Itoa(written.Turn+1)))
+		idWidth, turnWidth = max(idWidth, len(chat.ShortID(written.ChatID))), max(turnWidth, len(strconv.Itoa(written.Turn+1)))
 	}
 	return func(writer protocol.Writer) string {
-		return fmt.Sprintf("%-*s %*d", idWidth, shortID(writer.ChatID), turnWidth, writer.Turn+1)
+		return fmt.Sprintf("%-*s %*d", idWidth, chat.ShortID(writer.ChatID), turnWidth, writer.Turn+1)
 	}
 }
 
@@ -90,6 +90,7 @@ func legend(ranges []protocol.BlameRange, label func(protocol.Writer) string) st
 		}
 		rows = append(rows,
 			[]string{label(writer), "Chat", title},
+			[]string{"", "Agent", chat.AgentName(writer.Agent)},
 			[]string{"", "Request", chat.Excerpt(writer.Request, titleWidth)},
 			[]string{"", "Commit", strings.Join(lists.Union(landings[[2]string{writer.ChatID, writer.TurnID}]), ", ")})
 	}

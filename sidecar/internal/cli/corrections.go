@@ -45,16 +45,29 @@ func correction(t *terminal, useCase func(*app.App, context.Context, protocol.Li
 }
 
 func newForgetCommand(t *terminal) *cobra.Command {
-	return &cobra.Command{
+	var agent agentFlag
+	command := &cobra.Command{
 		Use:     "forget ID...",
 		Short:   "Erase Backstory's copy of a chat, and keep it out",
-		Long:    "Erase Backstory's copy of a chat and its subagents, and keep them out. Cursor's own copy stays, and so does anything already attached or synced.",
-		Example: "  backstory forget 5f0c2a91",
-		Args:    cobra.MinimumNArgs(1),
+		Long:    "Erase Backstory's copy of a chat and its subagents, and keep them out. The agent's own copy stays, and so does anything already attached or synced.",
+		Example: "  backstory forget 5f0c2a91\n  backstory forget --agent codex",
+		Args: func(command *cobra.Command, ids []string) error {
+			if agent != "" {
+				return cobra.ExactArgs(0)(command, ids)
+			}
+			return cobra.MinimumNArgs(1)(command, ids)
+		},
 		RunE: func(command *cobra.Command, ids []string) error {
+			if agent != "" {
+				return answer(command.Context(), t, (*app.App).ForgetAgent, protocol.AgentParams{Agent: string(agent)}, func(result protocol.ForgetResult) string {
+					return fmt.Sprintf("Erased %s.", english.Plural(result.Chats, "chat", ""))
+				})
+			}
 			return answer(command.Context(), t, (*app.App).ForgetChats, protocol.ChatsParams{IDs: ids}, func(protocol.None) string {
 				return fmt.Sprintf("Erased %s.", english.Plural(len(ids), "chat", ""))
 			})
 		},
 	}
+	agent.addTo(command, "instead of ids, take every chat that has been read of this `agent`")
+	return command
 }

@@ -42,7 +42,7 @@ func newExportCommand(t *terminal) *cobra.Command {
 	return command
 }
 
-// exportedChats are a branch's, oldest first. One that Cursor no longer has must be named.
+// exportedChats are a branch's, oldest first. One that its agent no longer has must be named.
 func exportedChats(ctx context.Context, t *terminal, branch string) (ids []string, err error) {
 	list, err := call(ctx, t, (*app.App).ListChats, protocol.ListParams{Folder: here, Branch: branch})
 	for _, summary := range slices.Backward(list.Chats) {

@@ -8,6 +8,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/chat"
 )
 
 func newFetchCommand(t *terminal) *cobra.Command {
@@ -46,7 +47,7 @@ func fetchText(result protocol.FetchResult) string {
 	}
 	rows := [][]string{{"ID", "TURNS", "TITLE"}}
 	for _, summary := range result.Chats {
-		rows = append(rows, []string{shortID(summary.ID), fmt.Sprint(summary.TurnCount), summary.Title})
+		rows = append(rows, []string{chat.ShortID(summary.ID), fmt.Sprint(summary.TurnCount), summary.Title})
 	}
 	text := fmt.Sprintf("Fetched %s by %s from %s.\n\n%s", english.Plural(len(result.Chats), "chat", ""), result.Author, pullName(result.PullRequest), table(rows))
 	if result.Commit != nil {

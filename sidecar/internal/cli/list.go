@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,8 +78,15 @@ func chatTable(chats []protocol.Summary, heading string, detail func(protocol.Su
 			lines = fmt.Sprintf("+%d -%d", summary.LinesAdded, summary.LinesRemoved)
 		}
 		rows = append(rows, []string{
-			shortID(summary.ID), age(summary.UpdatedAt), strconv.Itoa(summary.TurnCount), lines, detail(summary), titleWithState(summary),
+			chat.ShortID(summary.ID), age(summary.UpdatedAt), strconv.Itoa(summary.TurnCount), lines, detail(summary), titleWithState(summary),
 		})
+	}
+	// A list of Cursor's chats alone has no such column, as in the first release.
+	if slices.ContainsFunc(chats, func(summary protocol.Summary) bool { return summary.Agent != chat.AgentCursor.ID() }) {
+		rows[0] = slices.Insert(rows[0], 1, "AGENT")
+		for i, summary := range chats {
+			rows[i+1] = slices.Insert(rows[i+1], 1, chat.AgentName(summary.Agent))
+		}
 	}
 	return table(rows)
 }
@@ -92,7 +100,7 @@ func titleWithState(summary protocol.Summary) string {
 		states = append(states, "running")
 	}
 	if summary.Removed {
-		states = append(states, "no longer in Cursor")
+		states = append(states, "no longer in "+chat.AgentName(summary.Agent))
 	}
 	if summary.Attached != nil {
 		states = append(states, fmt.Sprintf("on #%d", summary.Attached.Number))

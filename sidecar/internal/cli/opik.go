@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -44,36 +43,6 @@ func newOpikCheckCommand(t *terminal) *cobra.Command {
 			return answer(command.Context(), t, (*app.App).VerifyOpik, protocol.VerifyOpikParams{}, func(connection protocol.OpikConnection) string {
 				return fmt.Sprintf("Connected. Chats go to %s.", describeOpik(connection))
 			})
-		},
-	}
-}
-
-func newOpikAutoCommand(t *terminal) *cobra.Command {
-	return &cobra.Command{
-		Use:   "auto on|off",
-		Short: "Send this repository's turns as they finish, or stop",
-		Long: "Send this repository's Cursor turns as they finish, from now on. The editor does the sending, while it is open " +
-			"and connected to the same server, workspace and project; changing any of them turns it off. `backstory sync --repo` sends the earlier turns.",
-		Example:   "  backstory opik auto on",
-		ValidArgs: []string{"on", "off"},
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(command *cobra.Command, args []string) error {
-			folder, err := os.Getwd()
-			if err != nil {
-				return fmt.Errorf("cannot tell the current folder: %w; change to one that exists", err)
-			}
-			params := protocol.AutoSyncParams{Folder: folder, Enabled: args[0] == "on"}
-			if _, err := call(command.Context(), t, (*app.App).SetAutoSync, params); err != nil {
-				return err
-			}
-			if !params.Enabled {
-				return t.report(params, "Automatic sync is off for this repository.")
-			}
-			connection, err := call(command.Context(), t, (*app.App).DetectOpik, protocol.None{})
-			if err != nil {
-				return err
-			}
-			return t.report(params, fmt.Sprintf("While the editor is open, this repository's new Cursor turns go to %s.", describeOpik(connection)))
 		},
 	}
 }

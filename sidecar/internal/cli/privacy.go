@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -10,23 +11,25 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
 
 func newPrivacyCommand(t *terminal) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "privacy",
-		Short: "Show or change what may leave this machine",
-		Long:  "Show whether this machine and this repository are local-only, and the patterns that are redacted besides the built-in ones. The editor, the command line and MCP obey the same choices.",
+		Short: "Show or change what is read, and what may leave this machine",
+		Long:  "Show whether this machine and this repository are local-only, which agents are read, and the patterns that are redacted besides the built-in ones. The editor, the command line and MCP obey the same choices.",
 		Example: `  backstory privacy
   backstory privacy local-only on
+  backstory privacy agent codex off
   backstory privacy add-pattern 'CUST-\d{6}'`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return answer(command.Context(), t, (*app.App).GetPrivacy, protocol.PrivacyParams{Folder: here}, privacyText)
 		},
 	}
-	command.AddCommand(newLocalOnlyCommand(t), &cobra.Command{
+	command.AddCommand(newLocalOnlyCommand(t), newAgentCommand(t), &cobra.Command{
 		Use:     "add-pattern PATTERN...",
 		Short:   "Redact whatever a regular expression matches",
 		Long:    "Redact whatever a regular expression in Go's syntax matches, in all text that leaves this machine from now on.",
@@ -68,6 +71,40 @@ func newLocalOnlyCommand(t *terminal) *cobra.Command {
 	return command
 }
 
+func newAgentCommand(t *terminal) *cobra.Command {
+	states := []string{"on", "off"}
+	return &cobra.Command{
+		Use:   "agent NAME on|off",
+		Short: "Stop reading an agent's chats, or read them again",
+		Long: "While an agent is off, its folders are not opened, and the chats that were read before are hidden everywhere. " +
+			"NAME is " + english.WordSeries(agentIDs, "or") + ".",
+		Example: "  backstory privacy agent codex off",
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			return [][]string{agentIDs, states, nil}[min(len(args), 2)], cobra.ShellCompDirectiveNoFileComp
+		},
+		Args: cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			agent, err := chat.ParseAgent(args[0])
+			if err != nil {
+				return usageErrorf("%v", err)
+			}
+			params, outcome := protocol.SetPrivacyParams{Folder: here}, ""
+			switch args[1] {
+			case "on":
+				params.AgentsOn, outcome = args[:1], "%[1]s is read. Where automatic sync lacks it, `backstory opik auto on --agent %[2]s` adds it."
+			case "off":
+				params.AgentsOff, outcome = args[:1], "%[1]s is no longer read, and automatic sync has dropped it. Chats that were read before stay in Backstory's archive, "+
+					"but are not listed, searched, credited, synced, attached or given to MCP. `backstory forget --agent %[2]s` erases them."
+			default:
+				return usageErrorf("%q is neither on nor off", args[1])
+			}
+			return answer(command.Context(), t, (*app.App).SetPrivacy, params, func(privacy protocol.Privacy) string {
+				return privacyText(privacy) + "\n\n" + fmt.Sprintf(outcome, agent.Name(), agent.ID())
+			})
+		},
+	}
+}
+
 func setPrivacy(ctx context.Context, t *terminal, params protocol.SetPrivacyParams) error {
 	params.Folder = here
 	return answer(ctx, t, (*app.App).SetPrivacy, params, privacyText)
@@ -89,7 +126,13 @@ func privacyText(privacy protocol.Privacy) string {
 	if len(privacy.Patterns) > 0 {
 		patterns = strings.Join(privacy.Patterns, "\n            ")
 	}
-	lines := []string{"Local-only  " + state, "Patterns    " + patterns}
+	agents := lists.Map(agentIDs, func(id string) string {
+		if slices.Contains(privacy.AgentsOff, id) {
+			return id + " off"
+		}
+		return id + " on"
+	})
+	lines := []string{"Local-only  " + state, "Agents      " + strings.Join(agents, ", "), "Patterns    " + patterns}
 	return strings.Join(append(lines, lists.Map(privacy.Added, matchesText)...), "\n")
 }
 

@@ -52,8 +52,8 @@ func usageErrorf(format string, args ...any) error { return usageError{fmt.Error
 func newRootCommand(t *terminal) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "backstory",
-		Short: "The Cursor chats behind your branch",
-		Long:  "Backstory shows the Cursor chats behind the branch you are on, attaches them to its pull request, and syncs them to Opik.",
+		Short: "The AI chats behind your branch",
+		Long:  "Backstory shows the chats of Cursor, Claude Code and Codex behind the branch you are on, attaches them to its pull request, and syncs them to Opik.",
 		Example: `  backstory list
   backstory why src/tax.go:42
   backstory attach --dry-run`,

@@ -10,6 +10,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
+	"backstory/sidecar/internal/chat"
 )
 
 func newSearchCommand(t *terminal) *cobra.Command {
@@ -67,7 +68,7 @@ func shieldSearchWords(args []string) []string {
 func hitList(hits []protocol.SearchHit) string {
 	var text strings.Builder
 	for _, hit := range hits {
-		fmt.Fprintf(&text, "%s  %s  [%s, %s]\n", shortID(hit.ID), titleWithState(hit.Summary), whereabouts(hit.Summary), age(hit.UpdatedAt))
+		fmt.Fprintf(&text, "%s  %s  [%s, %s, %s]\n", chat.ShortID(hit.ID), titleWithState(hit.Summary), whereabouts(hit.Summary), age(hit.UpdatedAt), chat.AgentName(hit.Agent))
 		if hit.Snippet != "" {
 			fmt.Fprintf(&text, "          %s\n", hit.Snippet)
 		}

@@ -131,7 +131,7 @@ func describeSync(result protocol.SyncResult) string {
 			english.Plural(result.Chats, "chat", ""), result.Project, english.Plural(result.Sent, "turn", ""), result.Updated, result.Unchanged)
 	}
 	if result.Skipped > 0 {
-		fmt.Fprintf(&text, "\nLeft out %s: excluded, local-only, or gone from Cursor.", english.Plural(result.Skipped, "chat", ""))
+		fmt.Fprintf(&text, "\nLeft out %s: excluded, local-only, or no longer kept by the agent.", english.Plural(result.Skipped, "chat", ""))
 	}
 	return text.String()
 }

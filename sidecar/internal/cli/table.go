@@ -19,15 +19,6 @@ func table(rows [][]string) string {
 	return text.String()
 }
 
-// shortID is a prefix that commands accept. Only a UUID is sure to differ early.
-func shortID(id string) string {
-	const uuidLength, shown = 36, 8
-	if len(id) == uuidLength && id[shown] == '-' {
-		return id[:shown]
-	}
-	return id
-}
-
 func age(t *time.Time) string {
 	if t == nil {
 		return "-"

@@ -29,7 +29,7 @@ func newDoctorCommand(t *terminal) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what was found, and what could not be read",
-		Long: "Read everything, and say which of Cursor's stores were found, how many chats were read and placed, and what was skipped. " +
+		Long: "Read everything, and say which of the agents' stores were found, how many chats were read and placed, and what was skipped. " +
 			"The report holds no chat text, secret or home path, so it can be pasted into a bug report.",
 		Example: "  backstory doctor",
 		Args:    cobra.NoArgs,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,11 +25,12 @@ func newUsageCommand(t *terminal) *cobra.Command {
 	groupings := lists.Map(protocol.UsageGroupings(), func(by protocol.UsageGrouping) string { return string(by) })
 	command := &cobra.Command{
 		Use:   "usage",
-		Short: "Total the tokens and cost that Cursor recorded",
-		Long: "Total the tokens and cost that Cursor recorded for this repository's chats, or for all of them outside a checkout. " +
+		Short: "Total the tokens and cost that the agents recorded",
+		Long: "Total the tokens and cost that the agents recorded for this repository's chats, or for all of them outside a checkout. " +
 			"Recent versions of Cursor record little, so each total says how many turns it covers.",
 		Example: `  backstory usage
   backstory usage --branch fix/tax --by chat
+  backstory usage --by agent
   backstory usage --by landed --since 2026-12-01
   backstory usage --all --by day --json`,
 		Args: cobra.NoArgs,
@@ -62,17 +64,24 @@ func usageText(result protocol.UsageResult) string {
 		return "No turns to count since that date.\n" + usageNotes(result)
 	}
 	rows := [][]string{{strings.ToUpper(string(result.By)), "CHATS", "TURNS", "TOKENS", "COST"}}
+	cellsOf := usageCells
+	if cacheCell(result.Total.Tokens) != "-" {
+		rows[0] = append(rows[0], "CACHED INPUT")
+		cellsOf = func(name string, usage protocol.Usage) []string {
+			return append(usageCells(name, usage), cacheCell(usage.Tokens))
+		}
+	}
 	if result.By == protocol.ByChat {
 		rows[0] = append(rows[0], "CONTEXT", "TITLE")
 	}
 	for _, row := range result.Rows {
-		cells := usageCells(usageName(result, row), row.Usage)
+		cells := cellsOf(usageName(result, row), row.Usage)
 		if row.Title != nil {
 			cells = append(cells, contextCell(row.Context), chat.Excerpt(*row.Title, titleWidth))
 		}
 		rows = append(rows, cells)
 	}
-	return table(append(rows, usageCells("Total", result.Total))) + usageNotes(result)
+	return table(append(rows, cellsOf("Total", result.Total))) + usageNotes(result)
 }
 
 // usageNotes says what the rows leave out.
@@ -110,8 +119,10 @@ func usageName(result protocol.UsageResult, row protocol.UsageRow) string {
 		return "(unknown)"
 	case result.By == protocol.ByLanded:
 		return fateLabels[protocol.Fate(*row.Name)]
+	case result.By == protocol.ByAgent:
+		return chat.AgentName(*row.Name)
 	case result.By == protocol.ByChat:
-		return shortID(*row.Name)
+		return chat.ShortID(*row.Name)
 	case row.Repo != nil && (result.Repo == nil || *row.Repo != *result.Repo):
 		return location.Name(*row.Repo) + ":" + *row.Name
 	default:
@@ -130,6 +141,17 @@ func usageCells(name string, usage protocol.Usage) []string {
 		cost = covering(dollars(*usage.CostCents), usage.TurnsWithCost, usage.Turns)
 	}
 	return []string{name, strconv.Itoa(usage.Chats), strconv.Itoa(usage.Turns), tokens, cost}
+}
+
+func cacheCell(tokens *protocol.Tokens) string {
+	var parts []string
+	if tokens != nil && tokens.CacheRead != nil {
+		parts = append(parts, humanize.Comma(int64(*tokens.CacheRead))+" read")
+	}
+	if tokens != nil && tokens.CacheWrite != nil {
+		parts = append(parts, humanize.Comma(int64(*tokens.CacheWrite))+" written")
+	}
+	return cmp.Or(strings.Join(parts, ", "), "-")
 }
 
 func covering(total string, covered, turns int) string {

@@ -77,7 +77,7 @@ func whyText(writers []protocol.Writer, several bool) string {
 		}
 		rows := append(writerFacts(writer),
 			[]string{"  Since", since},
-			[]string{"  More", fmt.Sprintf("backstory show %s --turn %d", shortID(writer.ChatID), writer.Turn+1)})
+			[]string{"  More", fmt.Sprintf("backstory show %s --turn %d", chat.ShortID(writer.ChatID), writer.Turn+1)})
 		blocks = append(blocks, fmt.Sprintf("%s, turn %d\n%s", chat.Excerpt(writer.Title, titleWidth), writer.Turn+1, table(rows)))
 	}
 	return strings.Join(blocks, "\n")
@@ -99,7 +99,7 @@ func writerFacts(writer protocol.Writer) (rows [][]string) {
 		add("Answer", new(chat.Excerpt(writer.Prompt, titleWidth)))
 	}
 	add("Author", writer.Author)
-	add("Agent", &writer.Agent)
+	add("Agent", new(chat.AgentName(writer.Agent)))
 	add("Model", writer.Model)
 	if at := writer.StartedAt; at != nil {
 		add("When", new(at.Local().Format("2006-01-02 15:04 MST")+", "+age(at)))

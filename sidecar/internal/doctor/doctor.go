@@ -14,6 +14,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/catalog"
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
@@ -52,17 +53,23 @@ func (e *Examiner) Doctor(ctx context.Context, _ protocol.None) (protocol.Doctor
 	}
 	result.Chats, result.Unreadable = counts.Chats, counts.Unreadable
 	result.InRepository, result.OnBranch, result.Repositories = links.InRepo, links.OnBranch, links.Repos
+	off, err := e.Store.AgentsOff(ctx)
+	if err != nil {
+		return result, err
+	}
+	result.AgentsOff = lists.Map(off, chat.Agent.ID)
+	agents := e.Catalog.Readers.AgentsOfStores()
 	result.Stores = lists.Map(e.Catalog.Ingester.Stores(), func(store source.Store) protocol.StoreReport {
-		return e.storeReport(store, cmp.Or(reports[store.ID()], &index.StoreReport{}))
+		return e.storeReport(agents[store.ID()], store, cmp.Or(reports[store.ID()], &index.StoreReport{}))
 	})
 	result.GitProblems = e.gitProblems(ctx, links.Problems)
 	result.Text = text(result)
 	return result, nil
 }
 
-func (e *Examiner) storeReport(store source.Store, counts *index.StoreReport) protocol.StoreReport {
+func (e *Examiner) storeReport(agent chat.Agent, store source.Store, counts *index.StoreReport) protocol.StoreReport {
 	report := protocol.StoreReport{
-		Kind: store.Kind().Name, Location: store.Description(), Chats: counts.Chats, Unreadable: counts.Unreadable,
+		Agent: agent.ID(), Kind: store.Kind().Name, Location: store.Description(), Chats: counts.Chats, Unreadable: counts.Unreadable,
 		Unknown: append([]string{}, counts.Unknown...),
 		Skipped: lists.Map(slices.Sorted(maps.Keys(counts.Skips)), func(reason string) protocol.SkippedRows {
 			return protocol.SkippedRows{Reason: reason, Count: counts.Skips[reason]}

@@ -9,21 +9,18 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 )
 
 // text is the report in words. The editor shows it too, so it is not the terminal's to lay out.
 func text(report protocol.DoctorResult) string {
-	lines := []string{fmt.Sprintf("Backstory %s on %s, reader %d", report.Version, report.System, report.ReaderVersion), "", "Stores"}
-	if len(report.Stores) == 0 {
-		lines = append(lines, "  None was found. Start a chat in Cursor, or name its User folder with --cursor-dir.")
+	lines := []string{fmt.Sprintf("Backstory %s on %s, reader %d", report.Version, report.System, report.ReaderVersion)}
+	for _, agent := range chat.Agents {
+		lines = append(append(lines, "", "Stores of "+agent.Name()), agentLines(agent, report)...)
 	}
-	// A machine has a store for each window and CLI chat, so those of one location are summed up.
-	for stores := report.Stores; len(stores) > 0; {
-		alike := 1
-		for alike < len(stores) && stores[alike].Location == stores[0].Location {
-			alike++
-		}
-		lines, stores = append(lines, storeLines(stores[:alike])...), stores[alike:]
+	if len(report.Stores) == 0 {
+		lines = append(lines, "", "Start a chat, or name Cursor's User folder with --cursor-dir.")
 	}
 	lines = append(lines, "", "Chats",
 		fmt.Sprintf("  %d in the index, not counting subagents", report.Chats),
@@ -33,6 +30,25 @@ func text(report protocol.DoctorResult) string {
 		lines = append(lines, "", "Git", "  "+strings.Join(report.GitProblems, "\n  "))
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+func agentLines(agent chat.Agent, report protocol.DoctorResult) (lines []string) {
+	stores := lists.Filter(report.Stores, func(store protocol.StoreReport) bool { return store.Agent == agent.ID() })
+	switch {
+	case slices.Contains(report.AgentsOff, agent.ID()):
+		return []string{fmt.Sprintf("  Turned off; `backstory privacy agent %s on` reads them.", agent.ID())}
+	case len(stores) == 0:
+		return []string{"  None was found."}
+	}
+	// A machine has a store for each window and CLI chat, so those of one location are summed up.
+	for len(stores) > 0 {
+		alike := 1
+		for alike < len(stores) && stores[alike].Location == stores[0].Location {
+			alike++
+		}
+		lines, stores = append(lines, storeLines(stores[:alike])...), stores[alike:]
+	}
+	return lines
 }
 
 func storeLines(stores []protocol.StoreReport) []string {

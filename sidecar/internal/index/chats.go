@@ -36,27 +36,43 @@ const (
 
 // Rows returns those of the chats that exist, newest first.
 func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
+	off, err := x.AgentsOff(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return db.Collect(ctx, x.archive, func(r *Row) []any {
 		return []any{&r.ID, &r.Title, &r.Agent, &r.Source, &r.Store, db.FromMillis(&r.CreatedAt), db.FromMillis(&r.UpdatedAt),
 			&r.TurnCount, &r.LinesAdded, &r.LinesRemoved, &r.Archived, &r.Removed, &r.Subagent, &r.Revision}
 	}, `SELECT id, title, agent, source, store, created_at, updated_at, turn_count, lines_added, lines_removed, archived, removed, `+
-		isSubagent+`, revision FROM chats WHERE id IN (SELECT value FROM json_each(?))`+newestFirst, db.JSON(ids))
+		isSubagent+`, revision FROM chats WHERE id IN (SELECT value FROM json_each(?)) AND `+agentIsOn+newestFirst, db.JSON(ids), db.JSON(off))
 }
 
 // Listed returns those of the chats that exist and are not subagents, newest first.
 func (x *Index) Listed(ctx context.Context, ids []string) ([]string, error) {
-	return db.Column[string](ctx, x.archive,
-		`SELECT id FROM chats WHERE id IN (SELECT value FROM json_each(?)) AND NOT `+isSubagent+newestFirst, db.JSON(ids))
+	return x.listedWhere(ctx, `id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
 // AllChats returns every chat that is not a subagent, newest first.
 func (x *Index) AllChats(ctx context.Context) ([]string, error) {
-	return db.Column[string](ctx, x.archive, `SELECT id FROM chats WHERE NOT `+isSubagent+newestFirst)
+	return x.listedWhere(ctx, `true`)
+}
+
+func (x *Index) listedWhere(ctx context.Context, condition string, args ...any) ([]string, error) {
+	off, err := x.AgentsOff(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return db.Column[string](ctx, x.archive,
+		`SELECT id FROM chats WHERE `+condition+` AND `+agentIsOn+` AND NOT `+isSubagent+newestFirst, append(args, db.JSON(off))...)
 }
 
 // Head returns a chat without its turns and links. Notes from other stores are merged into its Place.
 func (x *Index) Head(ctx context.Context, id string) (*chat.Chat, error) {
-	return loadHead(ctx, x.archive, id)
+	head, err := loadHead(ctx, x.archive, id)
+	if err != nil {
+		return nil, err
+	}
+	return x.unlessOff(ctx, head)
 }
 
 // Chat returns a whole chat, without its links.
@@ -67,7 +83,10 @@ func (x *Index) Chat(ctx context.Context, id string) (c *chat.Chat, err error) {
 		}
 		return err
 	})
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	return x.unlessOff(ctx, c)
 }
 
 func loadHead(ctx context.Context, q db.Querier, id string) (*chat.Chat, error) {

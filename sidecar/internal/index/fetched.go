@@ -31,6 +31,8 @@ type FetchedPull struct {
 	// ChatIDs are in the comment's order, by which the record names them. One is "" if the chat is the user's own.
 	ChatIDs []string     `json:"chatIds"`
 	Record  blame.Record `json:"record"`
+	// Agents are those of its chats, by id.
+	Agents map[string]chat.Agent `json:"agents,omitempty"`
 }
 
 // EndsAt reports whether a commit is the pull request's last, or the one that its comment describes.
@@ -58,9 +60,10 @@ func (x *Index) SaveFetched(ctx context.Context, pull FetchedPull, chats []*chat
 	if err != nil {
 		return nil, false, err
 	}
+	pull.Agents = map[string]chat.Agent{}
 	for _, c := range chats {
 		if !forgotten[c.ID] {
-			kept = append(kept, c)
+			kept, pull.Agents[c.ID] = append(kept, c), c.Agent
 		}
 	}
 	err = x.archive.Write(ctx, func(tx *sql.Tx) error {

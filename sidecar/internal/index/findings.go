@@ -39,7 +39,8 @@ func (r *StoreReport) add(one StoreReport) {
 	r.Unknown = lists.Distinct(slices.Concat(r.Unknown, one.Unknown))
 }
 
-// UnreadableChats counts the chats that are stored in a shape that cannot be read.
-func (x *Index) UnreadableChats(ctx context.Context) (int, error) {
-	return db.Value[int](ctx, x.archive, `SELECT count(DISTINCT chat_id) FROM entries WHERE unreadable`)
+// UnreadableChats counts the chats that some stores hold in a shape that cannot be read.
+func (x *Index) UnreadableChats(ctx context.Context, stores []string) (int, error) {
+	return db.Value[int](ctx, x.archive, `SELECT count(DISTINCT chat_id) FROM entries
+		WHERE unreadable AND +store IN (SELECT value FROM json_each(?))`, db.JSON(stores))
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
@@ -27,6 +28,7 @@ type Ingester struct {
 	turn      chan struct{}
 	followed  map[string]*followedStore
 	discovery clock.Pacer
+	agentsOff []chat.Agent
 
 	mu         sync.Mutex
 	stores     []source.Store
@@ -70,10 +72,26 @@ const patience = time.Second
 func (g *Ingester) takeTurn(ctx context.Context) (release func(), err error) {
 	select {
 	case g.turn <- struct{}{}:
-		return func() { <-g.turn }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	release = func() { <-g.turn }
+	if err := g.followChoiceOfAgents(ctx); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+// followChoiceOfAgents lets go of an agent's stores as soon as any process has turned it off, and finds them when it is on.
+func (g *Ingester) followChoiceOfAgents(ctx context.Context) error {
+	off, err := g.index.AgentsOff(ctx)
+	if err == nil && !slices.Equal(off, g.agentsOff) {
+		g.agentsOff = off
+		g.discover()
+		g.discovery = clock.Pacer{}
+	}
+	return err
 }
 
 // readingLock covers every agent. It has the name that windows of the first release still take.

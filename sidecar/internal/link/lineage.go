@@ -24,7 +24,7 @@ type BranchFacts struct {
 	Journal Journal
 	// HeadSpans are the timelines of the checkouts, by id.
 	HeadSpans map[int64][]HeadSpan
-	// Present are the names of the branches that exist now, and Mentioned those that Cursor recorded.
+	// Present are the names of the branches that exist now, and Mentioned those that an agent recorded.
 	Present, Mentioned []string
 	Known              []Branch
 	// FreeID is the first id that no branch of any repository has.

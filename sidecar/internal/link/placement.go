@@ -11,7 +11,7 @@ import (
 // Placement is a chat as one repository sees it.
 type Placement struct {
 	Repo int64 `json:"repo,omitempty"`
-	// Checkout is set in the chat's own repository. Any other is reached only by edits or by Cursor's record.
+	// Checkout is set in the chat's own repository. Any other is reached only by edits or by the agent's record.
 	Checkout int64 `json:"checkout,omitempty"`
 	// InLostWorktree means that the chat ran in a worktree that is gone, so the timeline of Checkout is not its own.
 	InLostWorktree bool `json:"away,omitempty"`
@@ -25,7 +25,7 @@ type Placement struct {
 	Rough bool `json:"rough,omitempty"`
 	// Namesake is a hash of the chat's folder, if this machine lacks it and only its name leads to the repository.
 	Namesake string `json:"namesake,omitempty"`
-	// Recorded are the branches of this repository that Cursor's chat-level fields name.
+	// Recorded are the branches of this repository that the agent's chat-level fields name.
 	Recorded []NameAt `json:"recorded,omitempty"`
 	// Turns hold only edits that were applied here, under paths relative to the root.
 	Turns []Turn `json:"turns"`

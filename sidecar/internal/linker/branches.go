@@ -35,7 +35,7 @@ func (p *repoPass) loadHistory(ctx context.Context) (_ *link.History, err error)
 	return p.history, err
 }
 
-// followBranches makes the history anew if git has changed, or if it lacks one of the names that Cursor mentioned.
+// followBranches makes the history anew if git has changed, or if it lacks one of the names that an agent mentioned.
 func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error {
 	if current, err := p.knowsBranches(ctx, mentioned); current || err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-// A file can change without a word from git or Cursor, as by an undo. Between git's changes, the files of this many
+// A file can change without a word from git or an agent, as by an undo. Between git's changes, the files of this many
 // of the latest chats are looked at: on each update, and on each poll.
 const (
 	watchedChats = 8

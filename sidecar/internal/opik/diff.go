@@ -8,29 +8,30 @@ import (
 
 // prepare adds to b the rows of one turn that the server lacks, or holds in another form.
 func (d *delivery) prepare(ctx context.Context, job job, b *batch) error {
-	turn := d.thread.Turns[job.position]
+	turn, names := d.thread.Turns[job.position], d.thread.names()
 	content, err := d.thread.Load(ctx, job.position)
 	if err != nil {
 		return err
 	}
-	turn.sentAsCopy = job.there.isCopy() || job.replaces.isCopy()
+	turn.sentAsCopy = job.there.isCopy(names) || job.replaces.isCopy(names)
 	trace, spans := shape(turn, content)
 	trace.ID, trace.ThreadID = d.record.Turns[turn.ID].TraceID, d.thread.ID
 	extraTags := []string{ageTag(trace, d.client.clock.Now())}
 	var spansThere []*stored
 	switch {
 	case job.there != nil:
-		extraTags = job.there.lastingTags()
+		extraTags = job.there.lastingTags(names)
 		if spansThere, err = d.client.spans(ctx, trace.ID); err != nil {
 			return err
 		}
 	case job.replaces != nil:
-		extraTags = job.replaces.lastingTags()
+		extraTags = job.replaces.lastingTags(names)
 		b.deletes = append(b.deletes, job.replaces.ID)
 	default:
 		d.created[turn.ID] = true
 	}
-	trace.Tags = validTags(slices.Concat(trace.Tags, extraTags)...)
+	// The agent's tag is outside the digest, so a trace that was sent without one is not sent again for it.
+	trace.Tags = validTags(slices.Concat(trace.Tags, []string{names.agentTag()}, extraTags)...)
 	spans[0].Tags = trace.Tags
 
 	b.turns = append(b.turns, turn)
@@ -57,7 +58,7 @@ func (d *delivery) prepareSpans(b *batch, turn Turn, spans []*row, spansThere []
 			span.ID, span.ParentSpanID = mint(entry.SpanTime, entry.TraceID, span.key), ids[span.parentKey]
 		} else {
 			span.ID, span.ParentSpanID = there.ID, there.ParentSpanID
-			span.Tags = validTags(slices.Concat(span.Tags, there.lastingTags())...)
+			span.Tags = validTags(slices.Concat(span.Tags, there.lastingTags(d.thread.names()))...)
 		}
 		ids[span.key] = span.ID
 		d.write(b, turn, span, there)

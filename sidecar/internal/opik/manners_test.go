@@ -43,7 +43,7 @@ func (r *rig) sendAll(sender *Sender, threads []Thread) (sent int) {
 func (r *rig) addTeammatesTraces(count int) {
 	for number := range count {
 		id := mint(r.clock.Now().UnixMilli(), fmt.Sprint(number))
-		r.server.Put(opiktest.Row{ID: id, ProjectName: defaultProject, ThreadID: id, Name: traceName})
+		r.server.Put(opiktest.Row{ID: id, ProjectName: defaultProject, ThreadID: id, Name: names{}.trace()})
 	}
 }
 
@@ -92,7 +92,7 @@ func TestChatsThatOpiksExtensionSentCostNoListReadEach(t *testing.T) {
 	r := newRig(t, opiktest.Cloud())
 	threads := r.threads(40)
 	for _, thread := range threads {
-		r.server.Put(opiktest.Row{ID: mint(1, thread.ID), ProjectName: defaultProject, ThreadID: thread.ID, Name: traceName, StartTime: thread.Turns[0].Start})
+		r.server.Put(opiktest.Row{ID: mint(1, thread.ID), ProjectName: defaultProject, ThreadID: thread.ID, Name: names{}.trace(), StartTime: thread.Turns[0].Start})
 	}
 	equal(t, []int{0, 3}, []int{r.sendAll(NewSender(r.client(), r.ledger), threads), r.listReads()})
 }

@@ -18,7 +18,7 @@ func (s *Sender) Remove(ctx context.Context, chatID string) (wasThere bool, err 
 		ids := record.traceIDs()
 		if len(ids) == 0 {
 			// Another machine or Opik's own extension may have sent it, or the ledger may have been lost.
-			traces, err := s.traces(ctx, chatID, record)
+			traces, err := s.client.thread(ctx, chatID)
 			if err != nil {
 				return err
 			}

@@ -25,7 +25,6 @@ const (
 
 const (
 	tagSuperseded = "superseded"
-	tagForkCopy   = "cursor:fork-copy"
 	maxTags       = 50
 	maxTagLength  = 100
 )
@@ -145,7 +144,9 @@ func (s *stored) field(path string) string { return gjson.GetBytes(s.Metadata, p
 
 func (s *stored) superseded() bool { return slices.Contains(s.Tags, tagSuperseded) }
 
-func (s *stored) isCopy() bool { return s != nil && slices.Contains(s.Tags, tagForkCopy) }
+func (s *stored) isCopy(names names) bool {
+	return s != nil && slices.Contains(s.Tags, names.forkCopyTag())
+}
 
 // holds reports whether the server's row needs no update.
 func (s *stored) holds(r *row) bool {
@@ -159,13 +160,13 @@ func (s *stored) annotated() bool {
 }
 
 // lastingTags are those that an update keeps: what people added in Opik, and `recent` or `historical`.
-func (s *stored) lastingTags() []string {
+func (s *stored) lastingTags(names names) []string {
 	ours := validTags(tagSuperseded, s.field("gitInfo.branch"), s.field("status"))
 	for _, branch := range gjson.GetBytes(s.Metadata, fieldOtherBranches).Array() {
 		ours = append(ours, validTags(branch.String())...)
 	}
 	return slices.DeleteFunc(slices.Clone(s.Tags), func(tag string) bool {
 		kind, _, qualified := strings.Cut(tag, ":")
-		return slices.Contains(ours, tag) || qualified && slices.Contains([]string{"repo", "commit", "cursor"}, kind)
+		return slices.Contains(ours, tag) || qualified && slices.Contains([]string{"repo", "commit", names.agent.ID()}, kind)
 	})
 }

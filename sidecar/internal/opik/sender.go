@@ -28,12 +28,12 @@ type Sender struct {
 	failures int
 	// newThreads counts the threads looked for that the ledger knew nothing of.
 	newThreads int
-	census     *census
+	censuses   map[names]*census
 }
 
 // NewSender sends through client.
 func NewSender(client *Client, ledger Ledger) *Sender {
-	return &Sender{client: client, ledger: ledger, window: window{clock: client.clock}, batchBytes: maxBatchBytes}
+	return &Sender{censuses: map[names]*census{}, client: client, ledger: ledger, window: window{clock: client.clock}, batchBytes: maxBatchBytes}
 }
 
 // Result counts the turns of a thread. Those that were held back are not counted.

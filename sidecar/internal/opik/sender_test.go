@@ -103,7 +103,7 @@ func TestAnAgedTraceIsPatchedAndGetsNewSpans(t *testing.T) {
 	equal(t, Result{Updated: 1}, r.sync())
 	after, spans := r.traces()[0], r.server.Spans(before.ID)
 	equal(t, []any{before.ID, before.StartTime, "Half.\n\n[shell]"}, []any{after.ID, after.StartTime, after.Output["output"]})
-	equal(t, []string{"new-name", "cursor:fork-copy", "cursor:cost-excluded", "recent", "added-by-a-person"}, after.Tags)
+	equal(t, []string{"new-name", "cursor:fork-copy", "cursor:cost-excluded", "agent:cursor", "recent", "added-by-a-person"}, after.Tags)
 	equal(t, []any{3, spans[0].ID, r.clock.Now()}, []any{len(spans), spans[2].ParentSpanID, spans[2].IDTime()})
 	equal(t, int32(0), spans[0].Usage["total_tokens"])
 }
@@ -243,7 +243,7 @@ func TestTracesOfOpiksOwnExtensionAreLeftAsTheyAre(t *testing.T) {
 	for i, metadata := range []object{{"request_id": "request-1"}, nil} {
 		turn := r.turn("Ours", time.Duration(3-i)*time.Hour)
 		r.server.Put(opiktest.Row{
-			ID: mint(turn.StartedAt.UnixMilli(), "theirs"), ProjectName: "cursor", ThreadID: r.chat.ID, Name: traceName,
+			ID: mint(turn.StartedAt.UnixMilli(), "theirs"), ProjectName: "cursor", ThreadID: r.chat.ID, Name: names{}.trace(),
 			StartTime: turn.StartedAt, Metadata: metadata, Input: object{"input": "Theirs"},
 		})
 	}

@@ -10,14 +10,12 @@ import (
 	"backstory/sidecar/internal/clock"
 )
 
-const (
-	requestError = "cursor-request-error"
-	// maxCallChars bounds the arguments that a model call repeats from a tool's own span.
-	maxCallChars = 1000
-)
+// maxCallChars bounds the arguments that a model call repeats from a tool's own span.
+const maxCallChars = 1000
 
 // spanBuilder makes the spans below a turn's root.
 type spanBuilder struct {
+	names names
 	spans []*row
 	// at is when the last span started, and end when the work so far ended.
 	at, end time.Time
@@ -29,8 +27,7 @@ type spanBuilder struct {
 func (b *spanBuilder) addTurn(parentKey string, work chat.Work) {
 	turn := work.Turn()
 	if turn.Tokens != nil {
-		b.tokens.Input += turn.Tokens.Input
-		b.tokens.Output += turn.Tokens.Output
+		b.tokens.Add(*turn.Tokens)
 	}
 	callEnd := 0
 	for i, step := range turn.Steps {
@@ -108,7 +105,7 @@ func (b *spanBuilder) addModelCall(parentKey, model string, steps []chat.Step) {
 		end = clock.Latest(end, step.EndedAt)
 	}
 	span := b.add(parentKey, "assistant", "llm", steps[0].ID, steps[0].StartedAt, end)
-	span.Tags, span.Model, span.Provider = []string{"assistant"}, model, provider
+	span.Tags, span.Model, span.Provider = []string{"assistant"}, model, b.names.provider(model)
 	output := known(object{"thinking": strings.Join(thinking, "\n\n"), "text": strings.Join(text, "\n\n")})
 	if calls != nil {
 		output["tool_calls"] = calls
@@ -134,16 +131,16 @@ func (b *spanBuilder) addTool(parentKey string, step chat.Step) *row {
 	})
 	switch tool.Status {
 	case chat.StatusError:
-		span.ErrorInfo = failure("cursor-tool-error", tool.Error)
+		span.ErrorInfo = failure(b.names.of("tool-error"), tool.Error)
 	case chat.StatusCancelled:
-		span.ErrorInfo = failure("cursor-tool-cancelled", tool.Error)
+		span.ErrorInfo = failure(b.names.of("tool-cancelled"), tool.Error)
 	}
 	return span
 }
 
 func (b *spanBuilder) addError(parentKey string, step chat.Step) {
-	span := b.add(parentKey, "cursor-error", "general", step.ID, step.StartedAt, step.EndedAt)
-	span.Tags, span.ErrorInfo = []string{"error"}, failure(requestError, step.Text)
+	span := b.add(parentKey, b.names.of("error"), "general", step.ID, step.StartedAt, step.EndedAt)
+	span.Tags, span.ErrorInfo = []string{"error"}, failure(b.names.requestError(), step.Text)
 	span.Output = span.fit("output", known(object{"error": step.Text}), maxStepChars)
 }
 
@@ -162,7 +159,7 @@ func toolName(tool *chat.Tool) string {
 	return cmp.Or(prefix(strings.TrimSpace(tool.Name), maxTagLength), "tool")
 }
 
-// arguments falls back on the command and the path, where Cursor kept nothing else.
+// arguments falls back on the command and the path, where the agent kept nothing else.
 func arguments(tool *chat.Tool) object {
 	if parsed := parseArguments(tool.Arguments); len(parsed) > 0 {
 		return parsed
@@ -170,7 +167,7 @@ func arguments(tool *chat.Tool) object {
 	return known(object{"command": tool.Command, "path": tool.Path})
 }
 
-// failure fills in the traceback too, which the server wants and Cursor does not have.
+// failure fills in the traceback too, which the server wants and no agent has.
 func failure(kind, message string) *errorInfo {
 	message = cmp.Or(strings.TrimSpace(headAndTail(dropBase64(message), maxStepChars)), kind)
 	return &errorInfo{ExceptionType: kind, Message: message, Traceback: message}

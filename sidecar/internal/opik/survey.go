@@ -3,6 +3,8 @@ package opik
 import (
 	"context"
 	"slices"
+
+	"backstory/sidecar/internal/chat"
 )
 
 // survey is a thread as the server holds it.
@@ -16,7 +18,7 @@ type survey struct {
 }
 
 func (d *delivery) survey(ctx context.Context) (survey, error) {
-	all, err := d.traces(ctx, d.thread.ID, d.record)
+	all, err := d.traces(ctx, d.thread.ID, d.thread.names(), d.record)
 	if err != nil {
 		return survey{}, err
 	}
@@ -56,7 +58,7 @@ func claim(traces []*stored, turn Turn) (*stored, []*stored) {
 		if requestID := trace.field("request_id"); requestID != "" && turn.RequestID != "" {
 			return requestID == turn.RequestID
 		}
-		return trace.Name == traceName && trace.StartTime.UnixMilli() == turn.Start.UnixMilli()
+		return trace.Name == names{chat.AgentCursor}.trace() && trace.StartTime.UnixMilli() == turn.Start.UnixMilli()
 	})
 	if at < 0 {
 		return nil, traces
@@ -76,7 +78,7 @@ func (d *delivery) supersede(ctx context.Context, there survey) error {
 	for _, trace := range there.orphans {
 		turnID := trace.field(fieldTurnID)
 		if _, recorded := d.record.Turns[turnID]; !recorded && there.endsBefore(trace) {
-			continue // Cursor lost the turn and we lost our copy; nothing has taken its place
+			continue // the agent lost the turn and we lost our copy; nothing has taken its place
 		}
 		if !trace.superseded() && d.refused[turnID] == nil {
 			if err := d.tagSuperseded(ctx, trace); err != nil {

@@ -4,18 +4,22 @@ import (
 	"context"
 	"time"
 
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/outbound"
 )
 
 // Thread is the outline of a chat. It holds no text, so that turns that need no sending need no redacting.
 type Thread struct {
 	ID    string
+	Agent chat.Agent
 	Turns []Turn
 	// NoToolSpans leaves tool spans out of the turns that are due, now and when they are updated.
 	NoToolSpans bool
 	// Load gives the content of the turn at a position.
 	Load func(ctx context.Context, position int) (Content, error)
 }
+
+func (t Thread) names() names { return names{t.Agent} }
 
 // Turn is the outline of one turn.
 type Turn struct {

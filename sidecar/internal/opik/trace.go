@@ -11,11 +11,8 @@ import (
 	"backstory/sidecar/internal/clock"
 )
 
-// The names below are those of Opik's own Cursor extension, on which dashboards are built.
 const (
-	traceName = "cursor-chat"
-	provider  = "cursor"
-	rootKey   = "root"
+	rootKey = "root"
 	// recentFor is how long after its end a turn is still tagged `recent`.
 	recentFor = 10 * time.Minute
 )
@@ -26,24 +23,25 @@ func shape(outline Turn, content Content) (trace *row, spans []*row) {
 	turn := new(*work.Turn())
 	// A copy stays one when its original is forgotten here, since Opik has counted the usage there.
 	turn.Copied = turn.Copied || outline.sentAsCopy
-	b := spanBuilder{at: outline.Start, end: clock.Latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
+	b := spanBuilder{names: names{c.Agent}, at: outline.Start, end: clock.Latest(outline.Start, turn.EndedAt), keys: map[string]int{}}
 	b.addTurn(rootKey, work)
 
-	trace = &row{Name: traceName, StartTime: timestamp(outline.Start), EndTime: timestamp(b.end), Metadata: object{}}
+	trace = &row{Name: b.names.trace(), StartTime: timestamp(outline.Start), EndTime: timestamp(b.end), Metadata: object{}}
 	trace.exchange(turn)
-	trace.Tags = turnTags(turn, content)
+	trace.Tags = turnTags(b.names, turn, content)
+	trace.note(b.names.origin(c.ID))
 	trace.note(turnMetadata(outline, c, turn, content))
 	trace.Metadata["cost_owner"] = !turn.Copied
 
 	root := *trace
 	root.Metadata = maps.Clone(trace.Metadata)
-	root.key, root.Name, root.Type, root.Provider, root.Model = rootKey, "llm_turn", "llm", provider, turn.Model
+	root.key, root.Name, root.Type, root.Provider, root.Model = rootKey, "llm_turn", "llm", b.names.provider(turn.Model), turn.Model
 	root.Metadata[fieldSpanKey] = rootKey
 	if !turn.Copied {
-		root.Usage = usage(b.tokens)
+		root.Usage = usage(b.tokens, root.Provider)
 	}
 	if last := len(turn.Steps) - 1; last >= 0 && turn.Steps[last].Kind == chat.StepError && !turn.Steps[last].Placeholder {
-		trace.ErrorInfo = failure(requestError, turn.Steps[last].Text)
+		trace.ErrorInfo = failure(b.names.requestError(), turn.Steps[last].Text)
 	}
 
 	for _, r := range []*row{trace, &root} {
@@ -70,16 +68,16 @@ func (r *row) exchange(turn *chat.Turn) {
 	r.Output = r.fit("output", object{"output": strings.Join(parts, "\n\n")}, maxTurnChars)
 }
 
-func turnTags(turn *chat.Turn, content Content) []string {
+func turnTags(names names, turn *chat.Turn, content Content) []string {
 	const maxCommitTags = 20
 	tags := append([]string{turn.Links.Branch}, otherBranches(turn)...)
 	if repo := content.Repo.String(); repo != "" {
 		tags = append(tags, "repo:"+repo)
 	}
 	if turn.Copied {
-		tags = append(tags, tagForkCopy, "cursor:cost-excluded")
+		tags = append(tags, names.forkCopyTag(), names.tag("cost-excluded"))
 	} else {
-		tags = append(tags, "cursor:canonical")
+		tags = append(tags, names.tag("canonical"))
 	}
 	for _, commit := range turn.Links.Commits[:min(len(turn.Links.Commits), maxCommitTags)] {
 		tags = append(tags, "commit:"+prefix(commit, 7))
@@ -116,7 +114,7 @@ func turnMetadata(outline Turn, c *chat.Chat, turn *chat.Turn, content Content) 
 		}
 	}
 	return object{
-		fieldTurnID: outline.ID, "created_from": "cursor-extension", "uploaded_by": "backstory", "composerId": c.ID,
+		fieldTurnID: outline.ID, "uploaded_by": "backstory",
 		"chat_source": string(c.Source), "mode": turn.Mode, "model": turn.Model, "request_id": turn.RequestID,
 		"upload_kind": uploadKind, "revision": 1, "time_estimated": turn.StartedAt.IsZero(),
 		"original_turn_start_ms": millis(turn.StartedAt), "revision_turn_start_ms": millis(turn.StartedAt),
@@ -132,7 +130,7 @@ func turnMetadata(outline Turn, c *chat.Chat, turn *chat.Turn, content Content) 
 func chatMetadata(c *chat.Chat, content Content) object {
 	totals := content.Totals
 	fields := object{
-		"conversationTitle": headAndTail(c.Title, maxStepChars), "conversationCreatedAt": millis(c.CreatedAt),
+		"conversationTitle": headAndTail(c.Title, maxStepChars), "conversationCreatedAt": millis(c.CreatedAt), "agent": c.Agent.ID(),
 		"totalBubbles": totals.Messages, "filesChangedCount": totals.FilesChanged,
 		"totalLinesAdded": totals.LinesAdded, "totalLinesRemoved": totals.LinesRemoved,
 		"isAgentic": cmp.Or(c.Turns[content.Turn].Mode, c.Mode) == "agent",
@@ -161,13 +159,24 @@ func attachments(turn *chat.Turn) []object {
 	return listed
 }
 
-// usage is nil where Cursor recorded none. The server takes 32-bit numbers.
-func usage(tokens chat.Tokens) map[string]int {
+// usage is nil where the agent recorded none. The server takes 32-bit numbers.
+func usage(tokens chat.Tokens, provider string) map[string]int {
 	if tokens.Input <= 0 && tokens.Output <= 0 {
 		return nil
 	}
 	fit := func(n int) int { return min(max(n, 0), math.MaxInt32) }
-	return map[string]int{"prompt_tokens": fit(tokens.Input), "completion_tokens": fit(tokens.Output), "total_tokens": fit(tokens.Input + tokens.Output)}
+	counts := map[string]int{"prompt_tokens": fit(tokens.Input), "completion_tokens": fit(tokens.Output), "total_tokens": fit(tokens.Input + tokens.Output)}
+	fresh := tokens.Input
+	for name, cached := range map[string]*int{"cache_read_input_tokens": tokens.CacheRead, "cache_creation_input_tokens": tokens.CacheWrite} {
+		if cached != nil {
+			counts[name], fresh = fit(*cached), fresh-*cached
+		}
+	}
+	if provider == chat.MakerAnthropic {
+		// Without this, Opik prices the cached tokens of such a model twice.
+		counts["original_usage.input_tokens"] = fit(fresh)
+	}
+	return counts
 }
 
 func millis(t time.Time) int64 {

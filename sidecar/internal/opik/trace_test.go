@@ -48,7 +48,7 @@ func TestATurnHasTheShapeOfOpiksOwnExtension(t *testing.T) {
 	trace := r.traces()[0]
 	equal(t, []any{"cursor-chat", "sdk", "Testing.\n\n[shell]\n\nIt failed.", turn.StartedAt.Add(6 * time.Second)},
 		[]any{trace.Name, trace.Source, trace.Output["output"], trace.EndTime})
-	equal(t, []string{"tax", "cursor:canonical", "commit:0123456", "historical"}, trace.Tags)
+	equal(t, []string{"tax", "cursor:canonical", "commit:0123456", "agent:cursor", "historical"}, trace.Tags)
 	for name, want := range (object{
 		"created_from": "cursor-extension", "composerId": "chat-1", "conversationTitle": "Tax", "isAgentic": true, "request_id": "request-1",
 		"turn_id": "turn-1", "cost_owner": true, "time_estimated": nil, "unreadable_messages": 1.0,
@@ -93,7 +93,7 @@ func TestUsageIsOnlyWhatCursorRecordedAndNotInACopy(t *testing.T) {
 		equal(t, nil, spans[0].Usage)
 		equal(t, []any{true, !turn.Copied}, []any{trace.Metadata["time_estimated"], trace.Metadata["cost_owner"]})
 	}
-	equal(t, math.MaxInt32, usage(chat.Tokens{Input: math.MaxInt32, Output: 5})["total_tokens"])
+	equal(t, math.MaxInt32, usage(chat.Tokens{Input: math.MaxInt32, Output: 5}, "cursor")["total_tokens"])
 }
 
 func TestTagsObeyTheServersCaps(t *testing.T) {

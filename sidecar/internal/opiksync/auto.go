@@ -84,7 +84,7 @@ func (a *Auto) pass(ctx context.Context, s *Syncer, consents map[int64]consent) 
 				}
 			}
 			// The user may have changed the destination, or turned it off, while we were sending.
-			if now, err := s.consents(ctx); err != nil || !now[repoID].Since.Equal(given.Since) || run.ledger.config.Destination() != given.Destination {
+			if now, err := s.consents(ctx); err != nil || fingerprint(now[repoID]) != fingerprint(given) || run.ledger.config.Destination() != given.Destination {
 				return err
 			}
 			unsettled = true
@@ -178,12 +178,13 @@ func (s *Syncer) changedChats(ctx context.Context, repoID int64, given consent) 
 }
 
 func worthALook(row index.Row, status index.ThreadStatus, given consent, now time.Time) bool {
+	since, agreed := given.startFor(row.Agent)
 	switch {
-	case row.Removed:
+	case row.Removed || !agreed:
 		return false
 	case status.Seen != "":
 		return now.Sub(row.UpdatedAt) < followLinksFor || row.UpdatedAt.IsZero()
 	default:
-		return status.State != "" || !row.UpdatedAt.Before(given.Since) || row.UpdatedAt.IsZero()
+		return status.State != "" || !row.UpdatedAt.Before(since) || row.UpdatedAt.IsZero()
 	}
 }

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/opik"
-	"backstory/sidecar/internal/outbound"
 )
 
 const consentsSetting = "opik.auto"
@@ -23,47 +22,19 @@ type consent struct {
 	Since       time.Time `json:"since"`
 	// Agents are those whose chats the user was asked about. None means Cursor.
 	Agents []string `json:"agents,omitempty"`
+	// Added has the start of each agent, by id, that was agreed to after Since.
+	Added map[string]time.Time `json:"added,omitempty"`
 	// ByCommand means that a terminal's settings named the destination, and not an editor's.
 	ByCommand bool `json:"byCommand,omitempty"`
-	// TurnCounts says how long the chats were then, for those whose turns may carry no time.
+	// TurnCounts says how long the chats were at their agent's start, for those whose turns may carry no time.
 	TurnCounts map[string]int `json:"turnCounts,omitempty"`
 }
 
-// A turn that Cursor does not mark as finished is taken to be after a quiet time, which is longer while a tool runs.
+// A turn that its agent does not mark as finished is taken to be after a quiet time, which is longer while a tool runs.
 const (
 	quietTime         = 2 * time.Minute
 	quietTimeWithTool = 30 * time.Minute
 )
-
-// SetAutoSync turns the sending of each finished turn on or off, for a repository and the destination in use.
-func (s *Syncer) SetAutoSync(ctx context.Context, params protocol.AutoSyncParams) (protocol.None, error) {
-	w, err := s.Catalog.Workspace(ctx, params.Folder)
-	if err != nil {
-		return protocol.None{}, err
-	}
-	defer s.Notify()
-	if !params.Enabled {
-		return protocol.None{}, s.changeConsents(ctx, func(consents map[int64]consent) { delete(consents, w.RepoID) })
-	}
-	if err := s.FollowDestination(ctx); err != nil {
-		return protocol.None{}, err
-	}
-	given, err := s.newConsent(ctx, w.RepoID)
-	if err != nil {
-		return protocol.None{}, err
-	}
-	return protocol.None{}, s.changeConsents(ctx, func(consents map[int64]consent) {
-		if consents[w.RepoID].Destination != given.Destination {
-			consents[w.RepoID] = given
-		}
-	})
-}
-
-// WithdrawConsents turns automatic sync off, so that turns from a local-only time do not leave after it.
-func (s *Syncer) WithdrawConsents(ctx context.Context, choices outbound.Choices) error {
-	_, err := s.endConsents(ctx, func(repoID int64, _ consent) bool { return choices.Refusal(repoID) != nil })
-	return err
-}
 
 // endConsents writes only if there is one to end.
 func (s *Syncer) endConsents(ctx context.Context, over func(repoID int64, given consent) bool) (ended bool, err error) {
@@ -84,30 +55,6 @@ func (s *Syncer) changeConsents(ctx context.Context, change func(map[int64]conse
 	})
 }
 
-func (s *Syncer) newConsent(ctx context.Context, repoID int64) (consent, error) {
-	if err := s.Gate.Allow(ctx, repoID); err != nil {
-		return consent{}, err
-	}
-	config, err := connectedOpik(s.Sources(ctx))
-	if err != nil {
-		return consent{}, err
-	}
-	ids, err := s.Links.ChatsInRepo(ctx, repoID)
-	if err != nil {
-		return consent{}, err
-	}
-	rows, err := s.Store.Rows(ctx, ids)
-	given := consent{
-		Destination: config.Destination(), Since: s.Now(), Agents: []string{chat.AgentCursor.ID()}, ByCommand: !s.InWindow(), TurnCounts: map[string]int{},
-	}
-	for _, row := range rows {
-		if row.Source != chat.SourceIDE {
-			given.TurnCounts[row.ID] = row.TurnCount
-		}
-	}
-	return given, err
-}
-
 // consents returns those that were given for the destination in use, by repository.
 func (s *Syncer) consents(ctx context.Context) (map[int64]consent, error) {
 	if err := s.FollowDestination(ctx); err != nil {
@@ -122,12 +69,37 @@ func (s *Syncer) consents(ctx context.Context) (map[int64]consent, error) {
 	return consents, nil
 }
 
-// AutoSyncOn is asked by whoever works in the repository, and so first ends a consent that is for elsewhere.
-func (s *Syncer) AutoSyncOn(ctx context.Context, repoID int64) bool {
-	_ = s.endIfElsewhere(ctx, repoID) // such a consent is off here anyway, and the next look tries again
-	consents, _ := s.consents(ctx)    // what cannot be read sends nothing, so it is off
-	_, on := consents[repoID]
-	return on
+func (c consent) agents() []chat.Agent {
+	return lists.Filter(chat.Agents, func(agent chat.Agent) bool {
+		return slices.Contains(c.Agents, agent.ID()) || len(c.Agents) == 0 && agent == chat.AgentCursor
+	})
+}
+
+// startFor is when the user agreed to an agent's turns, if they have.
+func (c consent) startFor(agent chat.Agent) (since time.Time, agreed bool) {
+	return cmp.Or(c.Added[agent.ID()], c.Since), slices.Contains(c.agents(), agent)
+}
+
+// widened adds the agents of a later consent that c lacks, each from that later time on.
+func (c consent) widened(later consent) consent {
+	c.Agents, c.Added, c.TurnCounts = lists.Map(c.agents(), chat.Agent.ID), clone(c.Added), clone(c.TurnCounts)
+	for _, id := range lists.Without(later.Agents, c.Agents) {
+		c.Agents, c.Added[id] = append(c.Agents, id), later.Since
+	}
+	maps.Copy(c.TurnCounts, later.TurnCounts)
+	return c
+}
+
+func clone[V any](m map[string]V) map[string]V { return maps.Collect(maps.All(m)) }
+
+// takeOut ends a repository's consent for some agents, and all of it if no other is left.
+func takeOut(consents map[int64]consent, repoID int64, agents []chat.Agent) {
+	given, on := consents[repoID]
+	if given.Agents = lists.Map(lists.Without(given.agents(), agents), chat.Agent.ID); on && len(given.Agents) > 0 {
+		consents[repoID] = given
+	} else {
+		delete(consents, repoID)
+	}
 }
 
 // holdBack lets through the turns that consent allows, once they have finished.
@@ -152,25 +124,26 @@ func (c consent) holdBack(now time.Time) holdBack {
 func (c consent) allows(o *outgoing, position int) bool {
 	turn := o.thread.Turns[position]
 	entry, asked := o.record.Turns[turn.ID]
+	since, agreed := c.startFor(o.row.Agent)
 	switch {
-	case len(c.Agents) > 0 && !slices.Contains(c.Agents, chat.AgentCursor.ID()):
+	case !agreed:
 		return false
 	case o.readmitted.follows(turn, o.work[position].Turn()):
 		return entry.State == opik.Sent && entry.Body == turn.Body
 	default:
 		// A ledger from before bodies were noted has none.
-		return c.covers(o.family[0], position) || asked && cmp.Or(entry.Body, turn.Body) == turn.Body
+		return c.covers(o.family[0], position, since) || asked && cmp.Or(entry.Body, turn.Body) == turn.Body
 	}
 }
 
-func (c consent) covers(whole *chat.Chat, position int) bool {
+func (c consent) covers(whole *chat.Chat, position int, since time.Time) bool {
 	if at := lastActivity(&whole.Turns[position]); !at.IsZero() {
-		return !at.Before(c.Since)
+		return !at.Before(since)
 	}
 	if count, existed := c.TurnCounts[whole.ID]; existed {
 		return position >= count
 	}
-	return !whole.Turns[position].Copied && !cmp.Or(whole.CreatedAt, whole.UpdatedAt).Before(c.Since)
+	return !whole.Turns[position].Copied && !cmp.Or(whole.CreatedAt, whole.UpdatedAt).Before(since)
 }
 
 func (o *outgoing) lastTurnFinished(now time.Time) bool {

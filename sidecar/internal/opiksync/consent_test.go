@@ -184,7 +184,7 @@ func TestConsentCoversOnlyTheAgentsThatItNames(t *testing.T) {
 			var stored map[int64]map[string]any
 			apptest.Must(t, w.app.Syncer.Store.ChangeSetting(t.Context(), "opik.auto", &stored, func() error {
 				for _, given := range stored {
-					apptest.Equal[any](t, given["agents"], []any{"cursor"})
+					apptest.Equal[any](t, given["agents"], []any{"cursor", "claude-code", "codex"})
 					given["agents"] = c.agents
 				}
 				return nil

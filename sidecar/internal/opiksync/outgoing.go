@@ -123,7 +123,7 @@ func (r *syncRun) load(ctx context.Context, row index.Row) (o *outgoing, err err
 // outline puts the user's patterns in each fingerprint, so that a new one also hides what was sent before.
 func (o *outgoing) outline(patterns []string) {
 	c := o.family[0]
-	o.thread = opik.Thread{ID: c.ID, Load: o.content, NoToolSpans: o.run.noToolSpans}
+	o.thread = opik.Thread{ID: c.ID, Agent: c.Agent, Load: o.content, NoToolSpans: o.run.noToolSpans}
 	occurrences := map[string]int{}
 	var lastKnown time.Time
 	for _, work := range o.work {

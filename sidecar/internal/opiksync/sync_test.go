@@ -108,8 +108,8 @@ func TestSyncAddsWhatGitAndTheForgeKnowOfEachTurn(t *testing.T) {
 	apptest.Equal(t, []int{result.Sent, result.Updated, result.Unchanged}, []int{0, 1, 1})
 
 	traces := w.server.Thread(c.ID)
-	apptest.Equal(t, traces[0].Tags, []string{"main", "repo:app", "cursor:canonical", "historical"})
-	apptest.Equal(t, traces[1].Tags, []string{"tax", "repo:app", "cursor:canonical", "commit:" + commit[:7], "historical"})
+	apptest.Equal(t, traces[0].Tags, []string{"main", "repo:app", "cursor:canonical", "agent:cursor", "historical"})
+	apptest.Equal(t, traces[1].Tags, []string{"tax", "repo:app", "cursor:canonical", "commit:" + commit[:7], "agent:cursor", "historical"})
 	apptest.Equal[any](t, traces[1].Metadata["gitInfo"],
 		map[string]any{"branch": "tax", "commit": commit, "repoName": "app", "remote": "https://forge.example/acme/app.git"})
 	apptest.Equal[any](t, traces[1].Metadata["pull_request"], map[string]any{"number": 7.0, "url": "https://forge.example/acme/app/pull/7"})

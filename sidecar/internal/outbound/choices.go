@@ -24,6 +24,8 @@ type Choices struct {
 	LocalOnly      bool     `json:"localOnly,omitempty"`
 	LocalOnlyRepos []int64  `json:"localOnlyRepos,omitempty"`
 	Patterns       []string `json:"patterns,omitempty"`
+	// AgentsOff is also read by the index, which hides their chats.
+	AgentsOff []chat.Agent `json:"agentsOff,omitempty"`
 	// lost means that damage may have dropped some. The machine is then local-only.
 	lost bool
 }
@@ -39,7 +41,7 @@ func (g *Gate) Choices(ctx context.Context) (choices Choices, err error) {
 func (c Choices) ForRepo(repoID int64) protocol.Privacy {
 	return protocol.Privacy{
 		MachineLocalOnly: c.LocalOnly, RepositoryLocalOnly: slices.Contains(c.LocalOnlyRepos, repoID), Patterns: append([]string{}, c.Patterns...),
-		ChoicesLost: c.lost,
+		AgentsOff: lists.Map(c.AgentsOff, chat.Agent.ID), ChoicesLost: c.lost,
 	}
 }
 
@@ -82,6 +84,9 @@ func (c *Choices) change(params protocol.SetPrivacyParams, repoID int64) error {
 			c.LocalOnlyRepos = append(c.LocalOnlyRepos, repoID)
 		}
 	}
+	if err := c.switchAgents(params.AgentsOn, params.AgentsOff); err != nil {
+		return err
+	}
 	for _, pattern := range params.RemovePatterns {
 		before := len(c.Patterns)
 		c.Patterns = slices.DeleteFunc(c.Patterns, func(saved string) bool { return redact.Visible(saved) == redact.Visible(pattern) })
@@ -93,3 +98,18 @@ func (c *Choices) change(params protocol.SetPrivacyParams, repoID int64) error {
 	c.Patterns = lists.Union(c.Patterns, added)
 	return err
 }
+
+func (c *Choices) switchAgents(on, off []string) error {
+	for _, id := range slices.Concat(on, off) {
+		if _, err := chat.ParseAgent(id); err != nil {
+			return protocol.NewProblem(protocol.ProblemInvalid, "%v", err)
+		}
+	}
+	c.AgentsOff = lists.Filter(chat.Agents, func(agent chat.Agent) bool {
+		return slices.Contains(off, agent.ID()) || slices.Contains(c.AgentsOff, agent) && !slices.Contains(on, agent.ID())
+	})
+	return nil
+}
+
+// AgentsOn lists those that are read.
+func (c Choices) AgentsOn() []chat.Agent { return lists.Without(chat.Agents, c.AgentsOff) }

@@ -121,7 +121,7 @@ func sentSize(text string) int {
 func (c resumed) story(d detail) string {
 	var text strings.Builder
 	whole := c.Get()
-	fmt.Fprintf(&text, "\n### %s\nid %s", chat.Excerpt(whole.DisplayTitle(), 80), whole.ID)
+	fmt.Fprintf(&text, "\n### %s\nid %s, %s", chat.Excerpt(whole.DisplayTitle(), 80), whole.ID, whole.Agent.Name())
 	if !whole.UpdatedAt.IsZero() {
 		text.WriteString(", " + whole.UpdatedAt.UTC().Format(time.DateOnly))
 	}

@@ -78,7 +78,7 @@ func (s *stand) fileName(number int) string {
 }
 
 func place(work chat.Work) string {
-	return fmt.Sprintf("(chat %.8s, turn %d)", work.Chat.ID, work.Position+1)
+	return fmt.Sprintf("(chat %s, turn %d)", chat.ShortID(work.Chat.ID), work.Position+1)
 }
 
 // runOf gives a check and its place.
@@ -120,7 +120,17 @@ func (s *stand) open() (items []string) {
 	return items
 }
 
-func isToDoList(tool *chat.Tool) bool { return strings.Contains(strings.ToLower(tool.Name), "todo") }
+func isToDoList(tool *chat.Tool) bool {
+	return strings.Contains(strings.ToLower(tool.Name), "todo") || tool.Name == "update_plan"
+}
+
+// eitherField is for what the agents' lists name differently.
+func eitherField(object gjson.Result, name, otherName string) gjson.Result {
+	if field := object.Get(name); field.Exists() {
+		return field
+	}
+	return object.Get(otherName)
+}
 
 // openToDos are what the agent's own list had left. A call replaces the list, unless it says that it merges.
 func openToDos(works []chat.Work) (items []string) {
@@ -128,14 +138,18 @@ func openToDos(works []chat.Work) (items []string) {
 	var list []toDo
 	for _, work := range works {
 		for _, step := range work.Turn().Steps {
-			if step.Tool == nil || !isToDoList(step.Tool) || !gjson.Get(step.Tool.Arguments, "todos").IsArray() {
+			if step.Tool == nil || !isToDoList(step.Tool) {
+				continue
+			}
+			entries := eitherField(gjson.Parse(step.Tool.Arguments), "todos", "plan")
+			if !entries.IsArray() {
 				continue
 			}
 			if !gjson.Get(step.Tool.Arguments, "merge").Bool() {
 				list = nil
 			}
-			for _, entry := range gjson.Get(step.Tool.Arguments, "todos").Array() {
-				now := toDo{entry.Get("id").String(), entry.Get("content").String(), entry.Get("status").String(), place(work)}
+			for _, entry := range entries.Array() {
+				now := toDo{entry.Get("id").String(), eitherField(entry, "content", "step").String(), entry.Get("status").String(), place(work)}
 				if at := slices.IndexFunc(list, func(t toDo) bool { return t.id == now.id && t.id != "" }); at >= 0 {
 					list[at].content, list[at].status = cmp.Or(now.content, list[at].content), cmp.Or(now.status, list[at].status)
 				} else {

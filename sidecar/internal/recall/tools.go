@@ -55,6 +55,7 @@ type Page struct {
 type ListedChat struct {
 	ID          string     `json:"id"`
 	Title       string     `json:"title"`
+	Agent       string     `json:"agent"`
 	FirstPrompt string     `json:"firstPrompt"`
 	UpdatedAt   *time.Time `json:"updatedAt"`
 	TurnCount   int        `json:"turnCount"`
@@ -69,8 +70,8 @@ type ListedChat struct {
 func listed(released outbound.Chat) ListedChat {
 	c := released.Get()
 	recalled := ListedChat{
-		ID: c.ID, Title: chat.Excerpt(c.DisplayTitle(), excerptLength), UpdatedAt: protocol.Known(c.UpdatedAt.UTC()), TurnCount: len(c.Turns),
-		Branches: lists.Map(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
+		ID: c.ID, Title: chat.Excerpt(c.DisplayTitle(), excerptLength), Agent: c.Agent.ID(), UpdatedAt: protocol.Known(c.UpdatedAt.UTC()),
+		TurnCount: len(c.Turns), Branches: lists.Map(c.Links.Branches, func(branch chat.BranchLink) string { return branch.Name }),
 	}
 	if recalled.Author = c.Author; c.Author != "" {
 		recalled.Note = thirdParty(c.Author)
@@ -141,7 +142,7 @@ func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, 
 	return result, nil
 }
 
-// Chat gives one page of a chat as Markdown. Being named, it may be one that Cursor no longer has.
+// Chat gives one page of a chat as Markdown. Being named, it may be one that its agent no longer has.
 // A turn that was taken back is never given: an agent may have its id from before, and its word is not the user's.
 func (r *Recall) Chat(ctx context.Context, params ChatParams) (string, error) {
 	id, err := r.resolve(ctx, params.ID)
@@ -191,5 +192,5 @@ func chatOrTurnMarkdown(c *chat.Chat, params ChatParams) (string, error) {
 	case at < 0 || at >= len(c.Turns):
 		return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn %d; they go from 1 to %d", params.Turn, len(c.Turns))
 	}
-	return render.TurnMarkdown(&c.Turns[at], at+1), nil
+	return render.TurnMarkdown(c, at), nil
 }

@@ -25,7 +25,7 @@ const (
 func roleOf(fieldName string) role {
 	switch fieldName {
 	case "ID", "ChatID", "CallID", "ModelCallID", "RequestID", "SubagentID", "Subagents", "Attempts", "ChosenAttempt",
-		"Shape", "Commits", "Landings", "Source", "Kind", "Status", "Decision", "Evidence":
+		"Shape", "Commits", "Landings", "Agent", "Source", "Kind", "Status", "Decision", "Evidence":
 		return roleLabel
 	case "Repo":
 		return roleRoot

@@ -195,7 +195,7 @@ func (w *briefWriter) commandList(t *storyTurn) string {
 func (s *story) links() string {
 	const ending = "<sub>Put together by Backstory. Opening a link needs access to the Opik project.</sub>\n"
 	const roomForCount = 40
-	body := paragraphs(s.marker(1)+"\n"+title, english.Plural(len(s.chats), "chat", "")+" with **Cursor**.") + "\n"
+	body := paragraphs(s.marker(1)+"\n"+title, english.Plural(len(s.chats), "chat", "")+" with "+english.WordSeries(lists.Map(s.agents(), boldName), "and")+".") + "\n"
 	for i, c := range s.chats {
 		item := "\n- " + excerpt(c.DisplayTitle(), titleLimit)
 		if link := c.opikLink(); link != "" {

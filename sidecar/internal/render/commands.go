@@ -12,8 +12,8 @@ import (
 // The signs are plain characters, since not every system has a font for emoji.
 const signPassed, signFailed, signOther = "✓", "✗", "○"
 
-// outcome says how a call ended, in no stronger words than Cursor recorded.
-func outcome(tool *chat.Tool) (words string, failed bool) {
+// outcome says how a call ended, in no stronger words than the agent recorded.
+func outcome(source chat.Source, tool *chat.Tool) (words string, failed bool) {
 	switch {
 	case tool.Decision == chat.DecisionRejected:
 		return "declined", false
@@ -25,7 +25,7 @@ func outcome(tool *chat.Tool) (words string, failed bool) {
 		return "failed", true
 	case tool.Status == chat.StatusLoading:
 		return "not finished", false
-	case tool.Status == chat.StatusCompleted:
+	case tool.Status == chat.StatusCompleted && source == chat.SourceIDE:
 		return "no failure recorded", false // Cursor's editor writes an exit code only when it is not 0
 	default:
 		return "outcome not recorded", false
@@ -34,7 +34,7 @@ func outcome(tool *chat.Tool) (words string, failed bool) {
 
 // postedOutcome never ticks a command: whether a check still holds is for the overview to say.
 func postedOutcome(source chat.Source, tool *chat.Tool) string {
-	words, failed := outcome(tool)
+	words, failed := outcome(source, tool)
 	masked := slices.ContainsFunc(check.RunsOf(source, tool), func(run check.Run) bool { return run.Outcome == check.Unknown })
 	switch {
 	case failed:

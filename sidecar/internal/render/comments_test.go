@@ -247,7 +247,7 @@ func TestBadAttachments(t *testing.T) {
 
 func TestOnlyALeadingMarkerCounts(t *testing.T) {
 	body := bodies(t, shop(protocol.ModeBrief))[0]
-	want := Marker{Part: 1, Mode: protocol.ModeBrief, ChatIDs: []string{"tax-chat", "receipt-chat"}}
+	want := Marker{Part: 1, Mode: protocol.ModeBrief, ChatIDs: []string{"tax-chat", "receipt-chat"}, Agents: []chat.Agent{chat.AgentCursor, chat.AgentCursor}}
 	if got, _ := ParseMarker("\r\n" + strings.ReplaceAll(body, "\n", "\r\n")); !cmp.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}

@@ -100,14 +100,14 @@ func stepPieces(source chat.Source, step chat.Step, limit int) []string {
 			return paragraphs("Command · "+words, codeBlock("sh", part))
 		})
 	case tool.Kind == chat.ToolEdit || tool.Kind == chat.ToolDelete:
-		return editPieces(tool, limit)
+		return editPieces(source, tool, limit)
 	default:
 		return nil
 	}
 }
 
-func editPieces(tool *chat.Tool, limit int) []string {
-	verb := editVerb(tool)
+func editPieces(source chat.Source, tool *chat.Tool, limit int) []string {
+	verb := editVerb(source, tool)
 	if tool.Diff == "" {
 		return []string{verb + " " + codeSpan(oneLine(tool.Path, pathLimit))}
 	}
@@ -116,10 +116,10 @@ func editPieces(tool *chat.Tool, limit int) []string {
 	return split(printable(tool.Diff), limit, func(part string) string { return details(summary, codeBlock("diff", part)) })
 }
 
-func editVerb(tool *chat.Tool) string {
+func editVerb(source chat.Source, tool *chat.Tool) string {
 	switch {
 	case !tool.Applied():
-		words, _ := outcome(tool)
+		words, _ := outcome(source, tool)
 		return "Not applied (" + words + "):"
 	case tool.Kind == chat.ToolDelete:
 		return "Deleted"

@@ -15,7 +15,7 @@ import (
 func Markdown(c *chat.Chat) string {
 	blocks := []string{"# " + oneLine(c.DisplayTitle(), 2*titleLimit), chatFacts(c)}
 	for i := range c.Turns {
-		blocks = append(blocks, TurnMarkdown(&c.Turns[i], i+1))
+		blocks = append(blocks, TurnMarkdown(c, i))
 	}
 	return printable(paragraphs(blocks...)) + "\n"
 }
@@ -30,6 +30,7 @@ func chatFacts(c *chat.Chat) string {
 		}
 	}
 	add("Chat", plainSpan(c.ID))
+	add("Agent", c.Agent.Name())
 	if !c.CreatedAt.IsZero() {
 		add("Started", c.CreatedAt.UTC().Format(timeLayout))
 	}
@@ -50,14 +51,15 @@ func chatFacts(c *chat.Chat) string {
 		add("Subagent", plainSpan(id))
 	}
 	if c.Removed {
-		add("Removed", "Cursor no longer has this chat")
+		add("Removed", c.Agent.Name()+" no longer has this chat")
 	}
 	return strings.Join(facts, "\n")
 }
 
-// TurnMarkdown is one turn as Markdown shows it. Its number counts from 1.
-func TurnMarkdown(turn *chat.Turn, number int) string {
-	blocks := []string{fmt.Sprintf("## Prompt %d", number), turnFacts(turn), quote(closeFence(turn.Prompt))}
+// TurnMarkdown is one of a chat's turns as Markdown shows it.
+func TurnMarkdown(c *chat.Chat, position int) string {
+	turn := &c.Turns[position]
+	blocks := []string{fmt.Sprintf("## Prompt %d", position+1), turnFacts(c.Agent, turn), quote(closeFence(turn.Prompt))}
 	attached := lists.Map(turn.Attachments, func(attachment chat.Attachment) string {
 		return plainSpan(cmp.Or(attachment.Path, attachment.Name, string(attachment.Kind)))
 	})
@@ -67,13 +69,14 @@ func TurnMarkdown(turn *chat.Turn, number int) string {
 	if turn.Plan != "" {
 		blocks = append(blocks, "**Plan**", closeFence(turn.Plan))
 	}
-	return printable(paragraphs(append(blocks, lists.Map(turn.Steps, stepMarkdown)...)...))
+	steps := lists.Map(turn.Steps, func(step chat.Step) string { return stepMarkdown(c.Source, step) })
+	return printable(paragraphs(append(blocks, steps...)...))
 }
 
-func turnFacts(turn *chat.Turn) string {
+func turnFacts(agent chat.Agent, turn *chat.Turn) string {
 	var facts []string
 	if turn.Removed {
-		facts = append(facts, "no longer in Cursor")
+		facts = append(facts, "no longer in "+agent.Name())
 	}
 	if turn.Number != 0 {
 		facts = append(facts, fmt.Sprintf("prompt %d in the pull request's comment", turn.Number))
@@ -88,7 +91,7 @@ func turnFacts(turn *chat.Turn) string {
 		facts = append(facts, how)
 	}
 	if turn.Tokens != nil {
-		facts = append(facts, fmt.Sprintf("%d tokens in, %d out", turn.Tokens.Input, turn.Tokens.Output))
+		facts = append(facts, tokenFacts(*turn.Tokens))
 	}
 	for _, commit := range turn.Links.Commits {
 		facts = append(facts, "commit "+plainSpan(clip(commit, 10)))
@@ -96,10 +99,18 @@ func turnFacts(turn *chat.Turn) string {
 	return strings.Join(facts, " · ")
 }
 
-func stepMarkdown(step chat.Step) string {
+func tokenFacts(tokens chat.Tokens) string {
+	var cached string
+	if read := tokens.CacheRead; read != nil && *read > 0 {
+		cached = fmt.Sprintf(" (%d from the cache)", *read)
+	}
+	return fmt.Sprintf("%d tokens in%s, %d out", tokens.Input, cached, tokens.Output)
+}
+
+func stepMarkdown(source chat.Source, step chat.Step) string {
 	switch {
 	case step.Tool != nil:
-		return toolMarkdown(step.Tool)
+		return toolMarkdown(source, step.Tool)
 	case strings.TrimSpace(step.Text) == "":
 		return ""
 	case step.Kind == chat.StepThinking:
@@ -111,9 +122,9 @@ func stepMarkdown(step chat.Step) string {
 	}
 }
 
-func toolMarkdown(tool *chat.Tool) string {
+func toolMarkdown(source chat.Source, tool *chat.Tool) string {
 	facts := []string{strings.TrimSpace("**" + cmp.Or(tool.Name, string(tool.Kind)) + "** " + plainSpan(tool.Path))}
-	if words, _ := outcome(tool); tool.Command != "" || tool.Decision == chat.DecisionRejected || tool.Status != chat.StatusCompleted && tool.Status != "" {
+	if words, _ := outcome(source, tool); tool.Command != "" || tool.Decision == chat.DecisionRejected || tool.Status != chat.StatusCompleted && tool.Status != "" {
 		facts = append(facts, words)
 	}
 	if tool.SubagentID != "" {

@@ -3,10 +3,12 @@ package render
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
 
@@ -22,13 +24,18 @@ type Marker struct {
 	Part int
 	// ChatIDs are those of all the parts. Only the first part lists them.
 	ChatIDs []string
-	Mode    protocol.AttachMode
+	// Agents has one for each of ChatIDs. A comment that names none is Cursor's alone.
+	Agents []chat.Agent
+	Mode   protocol.AttachMode
 }
 
 func (m Marker) line() string {
 	line := fmt.Sprintf("%spart=%d mode=%s", markerOpening, m.Part, m.Mode)
 	if len(m.ChatIDs) > 0 {
 		line += " chats=" + strings.Join(lists.Map(m.ChatIDs, escapeHidden), ",")
+	}
+	if slices.ContainsFunc(m.Agents, func(agent chat.Agent) bool { return agent != chat.AgentCursor }) {
+		line += " agents=" + strings.Join(lists.Map(m.Agents, chat.Agent.ID), ",")
 	}
 	return line + markerClosing
 }
@@ -56,7 +63,17 @@ func ParseMarker(body string) (Marker, bool) {
 					marker.ChatIDs = append(marker.ChatIDs, id)
 				}
 			}
+		case "agents":
+			marker.Agents = lists.Map(strings.Split(value, ","), func(id string) chat.Agent {
+				if agent, known := chat.AgentWithID(id); known {
+					return agent
+				}
+				return chat.Agent(id)
+			})
 		}
+	}
+	if marker.Agents == nil && len(marker.ChatIDs) > 0 {
+		marker.Agents = slices.Repeat([]chat.Agent{chat.AgentCursor}, len(marker.ChatIDs))
 	}
 	if !opened || !closed || marker.Part < 1 {
 		return Marker{}, false

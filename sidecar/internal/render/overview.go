@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
 
@@ -26,7 +27,7 @@ const (
 func (s *story) overview() string {
 	var text string
 	for listed := 5; listed > 0; listed-- {
-		if text = paragraphs(s.opening(), s.lookHere(listed), s.checkResults(listed+1)); wordCount(text) <= overviewWords-askingWords {
+		if text = paragraphs(s.opening(listed), s.lookHere(listed), s.checkResults(listed+1)); wordCount(text) <= overviewWords-askingWords {
 			break
 		}
 	}
@@ -52,7 +53,7 @@ func andMore(items []string, limit int) []string {
 	return append(items[:limit:limit], fmt.Sprintf("%d more", len(items)-limit))
 }
 
-func (s *story) opening() string {
+func (s *story) opening(listed int) string {
 	who := english.PluralWord(len(s.chats), "This chat", "These chats")
 	var share string
 	if written, added := s.lineShare(); s.Commit != "" && added == 0 {
@@ -60,12 +61,26 @@ func (s *story) opening() string {
 	} else if s.Commit != "" {
 		share = fmt.Sprintf("**%s wrote %d of %d added lines**, as of %s. ", who, written, added, codeSpan(clip(s.Commit, 7)))
 	}
-	how := fmt.Sprintf("%s in %s with **Cursor**", english.Plural(len(s.turns), "prompt", ""), english.Plural(len(s.chats), "chat", ""))
-	if models := lists.Map(s.models(), codeSpan); len(models) > 0 {
-		how += ", using " + english.WordSeries(andMore(models, maxModels), "and")
-	}
-	return share + how + "."
+	return fmt.Sprintf("%s%s in %s with %s.", share, english.Plural(len(s.turns), "prompt", ""), english.Plural(len(s.chats), "chat", ""), s.agentsAndModels(listed))
 }
+
+// agentsAndModels names every agent. Where words are short, they share the room for one agent's models.
+func (s *story) agentsAndModels(listed int) string {
+	agents := s.agents()
+	return english.WordSeries(lists.Map(agents, func(agent chat.Agent) string {
+		models := andMore(lists.Map(s.models(agent), codeSpan), min(maxModels, max(maxModels/len(agents), listed)))
+		switch {
+		case len(models) == 0:
+			return boldName(agent)
+		case len(agents) == 1:
+			return boldName(agent) + ", using " + english.WordSeries(models, "and")
+		default:
+			return boldName(agent) + " (" + english.WordSeries(models, "and") + ")"
+		}
+	}), "and")
+}
+
+func boldName(agent chat.Agent) string { return "**" + agent.Name() + "**" }
 
 func (s *story) lineShare() (written, added int) {
 	for _, file := range s.Files {
@@ -77,9 +92,9 @@ func (s *story) lineShare() (written, added int) {
 	return written, added
 }
 
-// models lists those of the attached turns, in order of first use. A chat's own is only its latest choice,
+// models lists those of an agent's attached turns, in order of first use. A chat's own is only its latest choice,
 // so it stands in only where no turn names one.
-func (s *story) models() []string {
+func (s *story) models(agent chat.Agent) []string {
 	var models []string
 	add := func(model string) bool {
 		if model = firstWords(model, modelWords); model != "" && !slices.Contains(models, model) {
@@ -87,7 +102,7 @@ func (s *story) models() []string {
 		}
 		return model != ""
 	}
-	for _, c := range s.chats {
+	for _, c := range lists.Filter(s.chats, func(c *storyChat) bool { return c.Agent == agent }) {
 		for _, each := range slices.Insert(slices.Clone(c.subagents), 0, c.Chat) {
 			named := false
 			for i := range each.Turns {

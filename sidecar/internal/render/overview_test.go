@@ -49,7 +49,8 @@ func TestABriefOfAnySizeFitsOneScreenAndNeverHidesAFailure(t *testing.T) {
 			writer := Writer{fmt.Sprint("chat", i), turn.ID}
 			file := changed(fmt.Sprint(words(), i, rapid.SampledFrom([]string{".go", "_test.go"}).Draw(t, "name")), 9, 9, writer)
 			file.Removals = []Removal{removal(writer, blame.RemovalKind(rapid.IntRange(1, 4).Draw(t, "loss")), words()+"\n\n")}
-			a.Chats = append(a.Chats, attached(&chat.Chat{ID: writer.ChatID, Title: words(), Turns: []chat.Turn{turn}}))
+			agent := rapid.SampledFrom(chat.Agents).Draw(t, "agent")
+			a.Chats = append(a.Chats, attached(&chat.Chat{ID: writer.ChatID, Agent: agent, Title: words(), Turns: []chat.Turn{turn}}))
 			a.Files = append(a.Files, file)
 		}
 		a = checked(a)

@@ -50,6 +50,9 @@ var chatID = regexp.MustCompile(`^[\pL\pN_.:=+-]+$`)
 
 const mostChatIDBytes = 200
 
+// agentID also takes an agent that only a newer Backstory knows.
+var agentID = regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`)
+
 // Read takes Backstory's comments from among those of one author, oldest first. Its Mode is "" if there are none.
 func Read(bodies []string) (Reading, error) {
 	parts, first, err := partsOf(bodies)
@@ -60,7 +63,13 @@ func Read(bodies []string) (Reading, error) {
 		slices.ContainsFunc(first.ChatIDs, func(id string) bool { return len(id) > mostChatIDBytes || !chatID.MatchString(id) }) {
 		return Reading{}, damaged("its first line does not list its chats")
 	}
-	r := reader{chats: lists.Map(first.ChatIDs, func(id string) *readChat { return &readChat{id: id, turns: map[int]*readTurn{}} })}
+	if len(first.Agents) != len(first.ChatIDs) || slices.ContainsFunc(first.Agents, func(agent chat.Agent) bool { return !agentID.MatchString(agent.ID()) }) {
+		return Reading{}, damaged("its first line does not name each chat's agent")
+	}
+	var r reader
+	for i, id := range first.ChatIDs {
+		r.chats = append(r.chats, &readChat{id: id, agent: first.Agents[i], turns: map[int]*readTurn{}})
+	}
 	for _, part := range parts {
 		r.readComment(part)
 	}
@@ -141,6 +150,7 @@ type reader struct {
 
 type readChat struct {
 	id, title string
+	agent     chat.Agent
 	turns     map[int]*readTurn
 }
 
@@ -247,11 +257,11 @@ func (r *reader) addText(line string) {
 
 func (c *readChat) finished() *chat.Chat {
 	title := oneLine(visible(html.UnescapeString(c.title)), titleLimit)
-	return &chat.Chat{ID: c.id, Title: title, Turns: lists.Map(slices.Sorted(maps.Keys(c.turns)), func(number int) chat.Turn {
+	return &chat.Chat{ID: c.id, Title: title, Agent: c.agent, Turns: lists.Map(slices.Sorted(maps.Keys(c.turns)), func(number int) chat.Turn {
 		read := c.turns[number]
 		turn := chat.Turn{
 			ID: chat.NumberedID(number), Number: number, Prompt: restored(read.prompt.String()), Plan: restored(read.plan.String()),
-			Simulated: strings.Contains(read.facts, sentByAgent),
+			Simulated: strings.Contains(read.facts, " · "+sentBy),
 		}
 		if strings.Contains(read.facts, withAttachments) {
 			turn.Attachments = []chat.Attachment{{Name: "not in the comment"}}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -120,8 +121,16 @@ func (s *story) marker(part int) string {
 	marker := Marker{Part: part, Mode: s.Mode}
 	if part == 1 {
 		marker.ChatIDs = lists.Map(s.chats, func(c *storyChat) string { return c.ID })
+		marker.Agents = lists.Map(s.chats, func(c *storyChat) chat.Agent { return c.Agent })
 	}
 	return marker.line()
+}
+
+// agents lists those of the chats.
+func (s *story) agents() []chat.Agent {
+	return lists.Filter(chat.Agents, func(agent chat.Agent) bool {
+		return slices.ContainsFunc(s.chats, func(c *storyChat) bool { return c.Agent == agent })
+	})
 }
 
 // summary is the line that a chat is folded under.
@@ -131,6 +140,9 @@ func (s *story) summary(c *storyChat) string {
 		title = fmt.Sprintf("Chat %d: %s", c.number, title)
 	}
 	facts := []string{"<b>" + title + "</b>", english.Plural(len(c.turns), "prompt", "")}
+	if len(s.agents()) > 1 {
+		facts = slices.Insert(facts, 1, c.Agent.Name())
+	}
 	files, commands := map[string]bool{}, 0
 	for _, turn := range c.turns {
 		for _, tool := range turn.tools {
@@ -156,12 +168,12 @@ func (c *storyChat) opikLink() string {
 	return "[Open in Opik](" + c.opikURL + ")"
 }
 
-const sentByAgent = "sent by Cursor"
+const sentBy = "sent by "
 
 func (t *storyTurn) heading() string {
 	facts := []string{"#### Prompt " + t.label}
 	if t.Simulated {
-		facts = append(facts, sentByAgent)
+		facts = append(facts, sentBy+t.chat.Agent.Name())
 	}
 	if len(t.Attachments) > 0 {
 		facts = append(facts, withAttachments)

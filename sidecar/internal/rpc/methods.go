@@ -17,6 +17,7 @@ func (s *server) register() {
 	handle(s, protocol.ListChats, (*app.App).ListChats)
 	handle(s, protocol.SearchChats, (*app.App).SearchChats)
 	handle(s, protocol.ForgetChats, (*app.App).ForgetChats)
+	handle(s, protocol.ForgetAgent, (*app.App).ForgetAgent)
 	handle(s, protocol.Doctor, (*app.App).Doctor)
 
 	handle(s, protocol.Export, (*app.App).Export)

@@ -68,6 +68,8 @@ func (s *sums) keyOf(used chatUsage, turn turnUsage) rowKey {
 		return rowKey{name: turn.day}
 	case s.by == protocol.ByChat:
 		return rowKey{name: used.root.ID}
+	case s.by == protocol.ByAgent:
+		return rowKey{name: used.root.Agent.ID()}
 	case s.by == protocol.ByLanded:
 		return rowKey{name: string(s.fates[linker.TurnID{Chat: used.head.ID, Turn: turn.id}])}
 	case turn.branch == "":
@@ -153,7 +155,7 @@ func turnsCovered(used chatUsage, cost chat.Cost) []int {
 
 // rowOfCost finds the one row that a cost belongs to. It is never shared out by a guess.
 func (s *sums) rowOfCost(used chatUsage, cost chat.Cost, covered []int) (key rowKey, ok bool) {
-	if s.by == protocol.ByModel || s.by == protocol.ByChat {
+	if s.by == protocol.ByModel || s.by == protocol.ByChat || s.by == protocol.ByAgent {
 		return s.keyOf(used, turnUsage{model: cost.Model}), true
 	}
 	keys := map[rowKey]bool{}
@@ -180,8 +182,7 @@ func (s *sum) addTurn(used chatUsage, turn turnUsage, priced bool) {
 	}
 	if turn.tokens != nil {
 		s.Tokens = cmp.Or(s.Tokens, &protocol.Tokens{})
-		s.Tokens.Input += turn.tokens.Input
-		s.Tokens.Output += turn.tokens.Output
+		(*chat.Tokens)(s.Tokens).Add(*turn.tokens)
 		s.TurnsWithTokens++
 	}
 }

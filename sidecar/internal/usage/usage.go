@@ -40,7 +40,7 @@ type Reporter struct {
 // Usage totals the tokens and cost that the agents recorded. A subagent's count with its parent's.
 func (r *Reporter) Usage(ctx context.Context, params protocol.UsageParams) (protocol.UsageResult, error) {
 	if !slices.Contains(protocol.UsageGroupings(), params.By) {
-		return protocol.UsageResult{}, protocol.NewProblem(protocol.ProblemInvalid, "usage cannot be grouped by %q; choose branch, model, day, chat or landed", params.By)
+		return protocol.UsageResult{}, protocol.NewProblem(protocol.ProblemInvalid, "usage cannot be grouped by %q; choose branch, model, day, chat, landed or agent", params.By)
 	}
 	totals := newSums(params.By)
 	if params.Since != "" {

@@ -1,4 +1,5 @@
-import { count } from '../../common/text';
+import { agentOf } from '../../common/agents';
+import { count, dotted } from '../../common/text';
 import type { AttachMode, AttachPreview, Choice, OfferedChat, OfferedTurn } from '../../protocol';
 import { element, present } from '../dom';
 import { icon } from '../transcript/icons';
@@ -63,7 +64,8 @@ function chatRow(chat: OfferedChat, chatCount: number): HTMLElement {
   details.ontoggle = () => unfolded.set(chat.id, details.open);
   const read = button('Read', 'text-button', () => send({ kind: 'openChat', chatId: chat.id }), `read ${chat.id}`);
   read.ariaLabel = `Read ${chat.title}`;
-  return element('li', { className: 'chat' }, labelled(box, chat.title, chat.reason), read, details);
+  const reason = dotted(chat.agent !== 'cursor' && agentOf(chat.agent).name, chat.reason);
+  return element('li', { className: 'chat' }, labelled(box, chat.title, reason), read, details);
 }
 
 function turnRow(chat: OfferedChat, turn: OfferedTurn): HTMLElement {
@@ -73,7 +75,7 @@ function turnRow(chat: OfferedChat, turn: OfferedTurn): HTMLElement {
   return element(
     'li',
     { title: turn.prompt },
-    labelled(box, turn.prompt || 'No prompt was kept', turn.removed ? 'no longer in Cursor' : branch && `on ${branch}`),
+    labelled(box, turn.prompt || 'No prompt was kept', turn.removed ? `no longer in ${agentOf(chat.agent).name}` : branch && `on ${branch}`),
   );
 }
 

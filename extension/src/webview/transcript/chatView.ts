@@ -1,3 +1,4 @@
+import { agentOf } from '../../common/agents';
 import type { Outline, Problem } from '../../protocol';
 import { element } from '../dom';
 import { host } from './host';
@@ -9,7 +10,8 @@ import { TurnView } from './turn';
 
 const maxShortChatMessages = 400;
 const turnsPerRequest = 25;
-const noCopy = 'Backstory has no copy of this chat. It was forgotten, or has not been read from Cursor yet.';
+const noCopy =
+  'Backstory has no copy of this chat to show. It was forgotten, has not been read yet, or its agent is turned off.';
 
 export interface ChatListener {
   /** Called just before the turns are brought into line with an outline, which is null for a chat that is gone. */
@@ -20,6 +22,7 @@ export interface ChatListener {
 /** The turns of a chat or a subagent, kept in step with the sidecar. A turn is fetched when it comes near. */
 export class ChatView implements ChatContext {
   repo: string | null;
+  agentName = 'The agent';
   short = false;
   private readonly notice = element('div', { className: 'notice', role: 'alert' });
   private readonly list = element('div', { className: 'turns', ariaBusy: 'true' });
@@ -90,6 +93,7 @@ export class ChatView implements ChatContext {
     this.outlineWanted = false;
     const { result, problem } = await host.request('chats/outline', { id: this.chatId });
     if (result || problem.kind === 'notFound') {
+      this.agentName = result ? agentOf(result.agent).name : this.agentName;
       this.listener?.willUpdate(result ?? null);
       this.apply(result ?? { repo: null, turns: [] });
       this.listener?.didUpdate();

@@ -1,3 +1,4 @@
+import { originOf } from '../../common/agents';
 import { count } from '../../common/text';
 import type { ChangedFile, ContextUsage, Outline } from '../../protocol';
 import { element, type Child } from '../dom';
@@ -5,10 +6,6 @@ import { cost, rounded } from './format';
 import { button, facts, fileLink, fold, iconFact, lineCounts, timeOf } from './parts';
 import { verb, type ChatContext } from './step';
 
-const sources: Partial<Record<string, string>> = {
-  cli: 'Cursor CLI',
-  transcript: 'From a transcript, with fewer details',
-};
 const hues = 6;
 
 export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnId: string) => void): HTMLElement {
@@ -17,16 +14,19 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
     {},
     element('h1', {}, outline.title),
     facts(
+      originOf(outline).name,
       ...outline.branches.map((branch) => iconFact('branch', 'Branch', branch.name, branch.explanation)),
       timeOf(outline.createdAt),
       count(outline.turnCount, 'turn'),
       outline.costCents !== null &&
-        element('span', { title: 'What Cursor charged for the whole chat' }, cost(outline.costCents)),
-      outline.author === null ? sources[outline.source] : `By ${outline.author}, fetched from a pull request`,
+        element('span', { title: `What ${chat.agentName} charged for the whole chat` }, cost(outline.costCents)),
+      outline.author === null
+        ? outline.source === 'transcript' && 'From a transcript, with fewer details'
+        : `By ${outline.author}, fetched from a pull request`,
       outline.running && element('span', { className: 'badge' }, 'running'),
       outline.archived && element('span', { className: 'badge' }, 'archived'),
       outline.removed &&
-        element('span', { className: 'badge', title: 'This is Backstory’s own copy.' }, 'no longer in Cursor'),
+        element('span', { className: 'badge', title: 'This is Backstory’s own copy.' }, `no longer in ${chat.agentName}`),
     ),
     outline.context && drawContext(outline.context),
     drawFiles(outline, showTurn),

@@ -24,7 +24,7 @@ host.connect({
       page.showTurn(turnId);
     }
     page.chat.refresh();
-    // The saved copy is shown at once. Cursor may have changed old messages since, which only a full read finds.
+    // The saved copy is shown at once. The agent may have changed old messages since, which only a full read finds.
     void host.request('chats/outline', { id: chatId, reread: true }).then(() => page?.chat.refresh());
   },
   changed: () => page?.chat.refresh(),

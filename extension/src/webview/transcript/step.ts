@@ -9,6 +9,7 @@ import { prose } from './prose';
 /** What the parts of a chat need to know of the whole. */
 export interface ChatContext {
   readonly repo: string | null;
+  readonly agentName: string;
   /** Short chats are built whole, so that the editor's Find sees all of them. */
   readonly short: boolean;
   /** The transcript of a subagent, to go inside the fold with that key. */
@@ -35,7 +36,7 @@ export function drawStep(step: Step, key: string, chat: ChatContext): HTMLElemen
         element('div', { className: 'aside' }, prose(step.html, step.text, chat.repo)),
       ]);
     case 'error':
-      return errorNote(step.text ?? 'Cursor reported an error.');
+      return errorNote(step.text ?? `${chat.agentName} reported an error.`);
     default:
       return prose(step.html, step.text, chat.repo);
   }
@@ -63,7 +64,7 @@ function drawTool(tool: Tool, key: string, chat: ChatContext): HTMLElement {
     ]);
     return content.length > 0
       ? content
-      : [element('p', { className: 'quiet' }, 'Cursor kept no details of this call.')];
+      : [element('p', { className: 'quiet' }, `${chat.agentName} kept no details of this call.`)];
   });
 }
 

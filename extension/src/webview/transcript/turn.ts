@@ -58,7 +58,13 @@ export class TurnView {
 
   private drawHead(turn: Omit<Turn, 'steps'>): HTMLDivElement {
     const known = facts(
-      turn.removed && iconFact('warning', 'Kept here', 'No longer in Cursor', 'It may have been taken back, so it is shared only if you tick it'),
+      turn.removed &&
+        iconFact(
+          'warning',
+          'Kept here',
+          `No longer in ${this.chat.agentName}`,
+          'It may have been taken back, so it is shared only if you tick it',
+        ),
       timeOf(turn.startedAt),
       turn.branch && iconFact('branch', 'Branch', turn.branch),
       ...turn.commits.map((hash) =>
@@ -84,7 +90,7 @@ export class TurnView {
     const text = element(
       'div',
       { className: prompt ? 'prompt-text' : 'quiet' },
-      prompt.trim() || 'Cursor kept no text of this prompt.',
+      prompt.trim() || `${this.chat.agentName} kept no text of this prompt.`,
     );
     const long = prompt.length > longPrompt.letters || prompt.split('\n').length > longPrompt.lines;
     const attached = attachments.map((attachment) => element('li', {}, this.drawAttachment(attachment)));
@@ -120,7 +126,14 @@ export class TurnView {
   }
 }
 
-function drawTokens({ input, output }: Tokens): HTMLElement {
-  const title = `${count(input, 'input token')}, ${count(output, 'output token')}`;
-  return element('span', { title }, `${rounded(input)} in, ${rounded(output)} out`);
+function drawTokens({ input, output, cacheRead, cacheWrite }: Tokens): HTMLElement {
+  const title = [
+    count(input, 'input token'),
+    cacheRead && `${cacheRead.toLocaleString('en-US')} of them read from the cache`,
+    cacheWrite && `${cacheWrite.toLocaleString('en-US')} of them written to the cache`,
+    count(output, 'output token'),
+  ];
+  const cached = cacheRead ? ` (${rounded(cacheRead)} cached)` : '';
+  const text = `${rounded(input)} in${cached}, ${rounded(output)} out`;
+  return element('span', { title: title.filter(Boolean).join(', ') }, text);
 }

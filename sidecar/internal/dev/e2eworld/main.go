@@ -1,4 +1,4 @@
-// E2eworld gives the extension's end-to-end tests the same Cursor store, repositories and stand-in servers that the Go
+// E2eworld gives the extension's end-to-end tests the same agents' stores, repositories and stand-in servers that the Go
 // tests use. It takes a home folder, and answers extension/e2e/rig/world.ts over JSON-RPC until its input ends.
 package main
 
@@ -26,7 +26,7 @@ func main() {
 	methods := map[string]func(params) any{
 		"env": w.env, "reachPresent": w.reachPresent, "repo": w.repo, "git": w.git,
 		"silenceGitHub": w.silenceGitHub, "appendToComments": w.appendToComments,
-		"chat": w.chat, "add": w.add, "stream": w.stream, "rewind": w.rewind,
+		"chat": w.chat, "add": w.add, "stream": w.stream, "rewind": w.rewind, "claudeTurn": w.claudeTurn,
 		"openPullRequest": w.openPullRequest, "comments": w.comments, "traces": w.traces, "throttleOpik": w.throttleOpik,
 		"now": w.now, "setOpikDown": w.setOpikDown, "anotherOpik": w.anotherOpik,
 	}

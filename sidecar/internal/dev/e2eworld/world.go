@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"backstory/gitlink/gittest"
+	"backstory/sidecar/internal/dev/claudetest"
 	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/dev/forgetest"
 	"backstory/sidecar/internal/dev/opiktest"
@@ -21,27 +22,28 @@ type params struct {
 	IsPublic, IsDown     bool
 	Silent               bool
 
-	Chat, Parent, Title, Text string
-	Record                    cursortest.Object
-	Turns                     []turn
-	Keep                      int
+	Chat, Parent, Title, Text, Prompt string
+	Record                            cursortest.Object
+	Turns                             []turn
+	Keep                              int
 }
 
 // world stands in for a test, too, towards the helpers that want one.
 type world struct {
-	sandbox  *gittest.Sandbox
-	cursor   *cursortest.Cursor
-	chats    map[string]*cursortest.Chat
-	github   *forgetest.Forge
-	opik     *opiktest.Server
-	present  bool
-	cleanups []func()
+	sandbox     *gittest.Sandbox
+	cursor      *cursortest.Cursor
+	chats       map[string]*cursortest.Chat
+	claudeChats map[string]*claudetest.Chat // by title
+	github      *forgetest.Forge
+	opik        *opiktest.Server
+	present     bool
+	cleanups    []func()
 
 	githubSilent atomic.Bool
 }
 
 func newWorld(home string) *world {
-	w := &world{chats: map[string]*cursortest.Chat{}}
+	w := &world{chats: map[string]*cursortest.Chat{}, claudeChats: map[string]*claudetest.Chat{}}
 	w.sandbox = gittest.NewIn(home, func(err error) { panic(err) })
 	w.sandbox.Now = time.Now().Add(-startedAgo).Truncate(time.Second)
 	w.cursor = cursortest.ForTest(w, w.sandbox.Home)

@@ -148,6 +148,10 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 	if err != nil {
 		return nil, err
 	}
+	agents, err := s.agents(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	links := map[string]chat.Links{}
 	for id, home := range homes {
 		if shown := shownCheckout(checkouts, home.Repo, home); !shown.Displaced {
@@ -156,9 +160,9 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 	}
 	for pair, evidence := range byPair {
 		if branch, ok := branches[pair.branch]; ok {
-			l := links[pair.chat]
+			l, agent := links[pair.chat], agents[pair.chat]
 			l.Branches = append(l.Branches, chat.BranchLink{BranchID: pair.branch, Name: branch.name,
-				Repo: string(shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root), Evidence: evidence.Evidence(), Explanation: evidence.Explanation()})
+				Repo: string(shownCheckout(checkouts, branch.repo, homes[pair.chat]).Root), Evidence: evidence.Evidence(agent), Explanation: evidence.Explanation(agent)})
 			links[pair.chat] = l
 		}
 	}
@@ -168,6 +172,14 @@ func (s *Store) ChatLinks(ctx context.Context, ids []string) (map[string]chat.Li
 		})
 	}
 	return links, nil
+}
+
+func (s *Store) agents(ctx context.Context, ids []string) (map[string]chat.Agent, error) {
+	agents := map[string]chat.Agent{}
+	var id string
+	var agent chat.Agent
+	return agents, db.EachRow(ctx, s.archive, []any{&id, &agent}, func() { agents[id] = agent },
+		`SELECT id, agent FROM chats WHERE id IN (SELECT value FROM json_each(?))`, db.JSON(ids))
 }
 
 func (s *Store) homes(ctx context.Context, ids []string, checkouts Checkouts) (map[string]*Checkout, error) {
