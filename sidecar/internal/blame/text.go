@@ -27,7 +27,9 @@ type wording struct {
 	weight int
 	// distinctive means that finding the line again is unlikely to be chance.
 	distinctive bool
-	sorted      []token
+	// bits has one set for each token, which rules most lines out at a glance.
+	bits   uint64
+	sorted []token
 }
 
 // NewText splits a file into lines, whatever their endings.
@@ -112,7 +114,7 @@ func (l *line) wording() *wording {
 	w := &wording{tokens: tokenize(l.text)}
 	names, nameWeight := 0, 0
 	for _, t := range w.tokens {
-		w.hash, w.weight = (w.hash+uint64(t))*0x9e3779b97f4a7c15, w.weight+t.weight()
+		w.hash, w.weight, w.bits = (w.hash+uint64(t))*0x9e3779b97f4a7c15, w.weight+t.weight(), w.bits|t.bit()
 		if t.isName() {
 			names, nameWeight = names+1, nameWeight+t.weight()
 		}
@@ -138,7 +140,16 @@ func (w *wording) isLike(other *wording) bool {
 			return true
 		}
 	}
-	return w.hasWords() && w.likeness(other) >= leastLikeness
+	return w.hasWords() && w.mostLikeness(other) >= leastLikeness && w.likeness(other) >= leastLikeness
+}
+
+// mostLikeness is a quick bound on likeness.
+func (w *wording) mostLikeness(other *wording) float64 {
+	common := 0
+	for _, t := range w.tokens {
+		common += t.weight() * oneIf(other.bits&t.bit() != 0)
+	}
+	return 2 * float64(min(common, other.weight)) / float64(max(w.weight+other.weight, 1))
 }
 
 // likeness is the share of two lines' weight that they have in common.

@@ -21,6 +21,7 @@ const (
 func (t token) weight() int  { return int(t & (1<<weightBits - 1)) }
 func (t token) isMark() bool { return t.weight() == markWeight }
 func (t token) isName() bool { return t.weight() > stockWeight }
+func (t token) bit() uint64  { return 1 << (t * 0x9e3779b1 >> 26) }
 
 func tokenOf(text string, weight int) token {
 	hash := uint32(2166136261)

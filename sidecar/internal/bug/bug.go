@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -26,4 +27,20 @@ func Together(first, second func() error) error {
 	group.Go(func() error { return Catch(first) })
 	group.Go(func() error { return Catch(second) })
 	return group.Wait()
+}
+
+// MapTogether converts items on two cores.
+func MapTogether[T, R any](items []T, convert func(T) R) ([]R, error) {
+	results := make([]R, len(items))
+	var next atomic.Int64
+	work := func() error {
+		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+			results[i] = convert(items[i])
+		}
+		return nil
+	}
+	if len(items) < 2 {
+		return results, Catch(work)
+	}
+	return results, Together(work, work)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"backstory/gitlink"
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
@@ -34,7 +35,10 @@ func (p *repoPass) followCommits(ctx context.Context) error {
 func (p *repoPass) diffCommits(ctx context.Context, since link.Moment) error {
 	hashes, err := p.links.Undiffed(ctx, p.id, since)
 	for batch := range slices.Chunk(hashes, linkBatch) {
-		diffs := lists.Map(batch, func(hash string) linkdb.CommitDiff { return diffCommit(ctx, p.git, hash) })
+		diffs, err := bug.MapTogether(batch, func(hash string) linkdb.CommitDiff { return diffCommit(ctx, p.git, hash) })
+		if err != nil {
+			return err
+		}
 		if err := p.links.SaveDiffs(ctx, p.id, diffs); err != nil {
 			return err
 		}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
-	"sync"
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/blame"
@@ -107,86 +105,6 @@ func (t *tracer) editsOf(ctx context.Context, sources ...string) (edits []linkdb
 	}
 	slices.SortStableFunc(edits, func(a, b linkdb.Edit) int { return cmp.Compare(a.At, b.At) })
 	return edits
-}
-
-// subject is a commit, or the working tree, whose changes are to be explained.
-type subject struct {
-	*link.Commit
-	parent   string
-	authored link.Moment
-	files    []*changedFile
-	// found is what has landed in it.
-	found    []link.Landing
-	kinships map[int64]blame.Kinship
-	standing map[blame.Version]blame.Text
-}
-
-// workingTree is the subject whose parent is HEAD.
-func workingTree(head string, branch int64, files []*changedFile) *subject {
-	commit := &link.Commit{Number: math.MaxInt64, At: stillThere, Claims: []link.Claim{{Branch: branch, Made: true}}}
-	return &subject{Commit: commit, parent: head, authored: stillThere, files: files}
-}
-
-// explain tries each file's own edits. Then it tries those to other files on what is left: in a branch's work on every
-// file, and elsewhere on the new ones.
-func (t *tracer) explain(ctx context.Context, s *subject) {
-	s.kinships, s.standing = map[int64]blame.Kinship{}, map[blame.Version]blame.Text{}
-	edits := lists.Map(s.files, func(file *changedFile) []linkdb.Edit { return t.editsOf(ctx, t.sources[file.Path()]...) })
-	var unlanded []int64
-	for _, own := range edits {
-		unlanded = append(unlanded, t.unlanded(own, s.At)...)
-	}
-	t.loadPatches(ctx, unlanded) // in one query
-	for i, file := range s.files {
-		t.explainFile(ctx, s, file, edits[i])
-	}
-	if len(s.files) > mostFilesSearched {
-		return
-	}
-	strays := sync.OnceValue(func() []linkdb.Edit { return t.strays(ctx, s) })
-	for _, file := range s.files {
-		if len(s.Claims) == 0 && file.Before.Path() != "" || file.change != nil && !file.change.HasStrangers() {
-			continue
-		}
-		foreign := lists.Filter(strays(), func(edit linkdb.Edit) bool { return !slices.Contains(t.sources[file.Path()], edit.Source) })
-		if len(foreign) == 0 || file.compare(ctx) == nil || !file.change.HasStrangers() {
-			continue
-		}
-		resembles := file.change.Resembles()
-		if foreign = lists.Filter(foreign, func(edit linkdb.Edit) bool { return resembles(t.patches[edit.ID]) }); len(foreign) > 0 {
-			file.change.Follow(file.change)
-			file.change.Follow(losersOf(ctx, s.files, file)...)
-			t.explainFile(ctx, s, file, foreign)
-		}
-	}
-}
-
-func (t *tracer) explainFile(ctx context.Context, s *subject, file *changedFile, edits []linkdb.Edit) {
-	var candidates []blame.Candidate
-	sources := map[int64]string{}
-	for _, edit := range slices.Backward(edits) {
-		if _, listed := sources[edit.ID]; listed || edit.Since > s.At || len(candidates) == mostCandidates {
-			continue
-		}
-		if earlier, spent := t.earlierLandings(ctx, s, edit.ID); !spent {
-			sources[edit.ID] = edit.Source
-			candidates = append(candidates, blame.Candidate{
-				ID: edit.ID, Chat: edit.ChatID, Turn: edit.Turn, Late: edit.At.WholeSecond() > s.authored, Earlier: earlier,
-				Foreign: !slices.Contains(t.sources[file.Path()], edit.Source) || t.isUnproven(edit),
-			})
-		}
-	}
-	if len(candidates) == 0 || file.compare(ctx) == nil {
-		return
-	}
-	t.loadPatches(ctx, slices.Collect(maps.Keys(sources)))
-	slices.Reverse(candidates)
-	for i := range candidates {
-		candidates[i].Patch = t.patches[candidates[i].ID]
-	}
-	for _, landing := range file.change.Explain(candidates) {
-		s.found = append(s.found, link.Landing{Landing: landing, Commit: s.Commit, Source: sources[landing.Edit], Path: file.Path()})
-	}
 }
 
 // unlanded returns those of a file's edits that are sure to be tried on it at a moment.
