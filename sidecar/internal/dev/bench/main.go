@@ -22,7 +22,7 @@ func main() {
 	log.SetFlags(0)
 	binary := flag.String("binary", filepath.Join("bin", "backstory"), "the program to measure")
 	dir := flag.String("dir", filepath.Join(os.TempDir(), "backstory-bench"), "where the stores (7 GB) are generated, and kept for the next run")
-	only := flag.String("only", "", "heavy or scaling, to run one half")
+	only := flag.String("only", "", "heavy, scaling or sessions, to run one part")
 	node := flag.String("node", cmp.Or(os.Getenv("NODE22"), "node"), "Node 22.13 or later, for the baseline")
 	flag.Parse()
 	program, err := filepath.Abs(*binary)
@@ -30,13 +30,16 @@ func main() {
 
 	var figures []figure
 	run := func(s shape) measures { return measure(program, prepare(filepath.Join(*dir, s.name), s)) }
-	if *only != "scaling" {
+	if *only == "" || *only == "heavy" {
 		store := prepare(filepath.Join(*dir, heavy.name), heavy)
 		seconds := baseline(*node, store) // first, since it brings the messages into the system's cache
 		figures = append(figures, heavyFigures(measure(program, store), seconds)...)
 	}
-	if *only != "heavy" {
+	if *only == "" || *only == "scaling" {
 		figures = append(figures, scalingFigures(run(small), run(large))...)
+	}
+	if *only == "" || *only == "sessions" {
+		figures = append(figures, sessionFigures(program, filepath.Join(*dir, "sessions"))...)
 	}
 	if missed := report(figures); missed > 0 {
 		log.Fatalf("%d targets missed", missed)
