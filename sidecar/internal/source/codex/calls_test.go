@@ -124,6 +124,15 @@ func TestCodeModeTellsEachCallOnce(t *testing.T) {
 	}
 }
 
+func TestAScriptsCallThatIsReportedInAnotherSpellingIsToldOnce(t *testing.T) {
+	w := newWorld(t)
+	s := w.Paginated(app, nil).Ask("Go")
+	s.Call("s", "exec", "await tools.apply_patch("+codextest.JSON(patch("*** Add File: a.go", "+a"))+`); await tools.exec_command({cmd: "dir"})`)
+	s.Completed("FileChange", object{"id": "exec-1", "status": "completed", "changes": object{"/real/a.go": object{"type": "add", "content": "a\n"}}})
+	s.Completed("CommandExecution", object{"id": "exec-2", "command": []string{"pwsh", "-Command", "setup;\ndir"}, "exit_code": 0})
+	equal(t, story(w.read(s.Output("s", scriptOutput("completed"))).Turns[0]), []string{"edit: /real/a.go completed", "shell: dir completed 0"})
+}
+
 func TestScriptsThatDoNotSpellOutWhatHappened(t *testing.T) {
 	edit := "await tools.apply_patch(" + codextest.JSON(patch("*** Add File: a.go", "+a")) + ");"
 	const build = `await tools.exec_command({"cmd": "make"});`

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -83,11 +82,6 @@ func reconcile(reported, asked []unified.FilePatch) (files []unified.FilePatch) 
 		files = append(files, lists.Filter(asked, func(file unified.FilePatch) bool { return parts[pathKey(file)] != nil })...)
 	}
 	return byPath(files)
-}
-
-// patchKey is the same for a patch and the event that reports it.
-func patchKey(files []unified.FilePatch) string {
-	return fmt.Sprint("patch ", slices.Compact(lists.Map(files, pathKey)))
 }
 
 const patchSuccess = "Success. Updated the following files:"

@@ -19,7 +19,7 @@ func (s *session) reportedCall(report rawjson.Members, name, key string) (c *cal
 	id := callIDOf(report)
 	if c = s.calls[id]; c == nil {
 		t := s.current()
-		if c = s.takeForeseen(t.codexID + key); c != nil {
+		if c = cmp.Or(s.takeForeseen(t.codexID+key), s.nextInScript(t, key)); c != nil {
 			s.calls[id] = c
 		} else {
 			c, isNew = s.newCall(id, s.newTool("", name)), true
@@ -77,7 +77,7 @@ func (s *session) reportCommand(report rawjson.Members) {
 	if source := report.Get("source").Text(); source == "user_shell" || source == "unified_exec_interaction" {
 		return
 	}
-	c, isNew := s.reportedCall(report, toolCommand, "command "+commandOf(report.Get("command")))
+	c, isNew := s.reportedCall(report, toolCommand, commandKey(commandOf(report.Get("command"))))
 	if isNew || c.Kind == chat.ToolShell && c.Command == "" {
 		s.describeCommand(c, rawjson.Members{{Name: "command", Value: report.Get("command")}, {Name: "cwd", Value: report.Get("cwd")}})
 	}

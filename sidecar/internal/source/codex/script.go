@@ -1,17 +1,22 @@
 package codex
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/source/internal/unified"
 )
 
 // script is the JavaScript with which a model in code mode makes its calls. Events report those, but a legacy file has
 // none for commands, and no file has one for a patch that did not fit. So the calls that it spells out count as well.
 type script struct {
+	// calls are in order, and those before next have been reported.
 	calls []*call
+	next  int
 	// plain means that it does nothing but make those calls, each once.
 	plain bool
 	// reports counts the other calls that events have shown it to make.
@@ -29,13 +34,44 @@ func (s *session) startScript(c *call, code string) {
 	for i, each := range spelled {
 		inner := s.newCall(c.id+"."+strconv.Itoa(i), s.newTool("", each.name))
 		s.describe(inner, each.input)
-		key := "command " + inner.Command
-		if inner.Kind == chat.ToolEdit {
-			key = patchKey(inner.files)
-		}
-		key = c.turn.codexID + key
+		key := c.turn.codexID + inner.key()
 		c.script.calls, s.foreseen[key] = append(c.script.calls, inner), append(s.foreseen[key], inner)
 	}
+}
+
+const commandMark, patchMark = "command ", "patch "
+
+func commandKey(command string) string { return commandMark + command }
+
+// patchKey is the same for a patch and the event that reports it.
+func patchKey(files []unified.FilePatch) string {
+	return fmt.Sprint(patchMark, slices.Compact(lists.Map(files, pathKey)))
+}
+
+func (c *call) key() string {
+	if c.Kind == chat.ToolEdit {
+		return patchKey(c.files)
+	}
+	return commandKey(c.Command)
+}
+
+// nextInScript is the next call of a plain script that runs, if an event can be about it in another spelling:
+// a path may go through a link, and Codex puts a line of its own before a command for PowerShell.
+func (s *session) nextInScript(t *turn, key string) *call {
+	if s.script == nil || s.script.turn != t || !s.script.script.plain || s.script.script.settled {
+		return nil
+	}
+	p := s.script.script
+	for ; p.next < len(p.calls); p.next++ {
+		switch c := p.calls[p.next]; {
+		case c.reported:
+		case c.Kind == chat.ToolEdit && strings.HasPrefix(key, patchMark), c.Kind == chat.ToolShell && strings.HasSuffix(key, "\n"+c.Command):
+			return c
+		default:
+			return nil
+		}
+	}
+	return nil
 }
 
 // takeForeseen gives the first call with a key that may still be reported.
@@ -44,7 +80,8 @@ func (s *session) takeForeseen(key string) *call {
 		c := s.foreseen[key][0]
 		s.foreseen[key] = s.foreseen[key][1:]
 		// Only a command outlasts its script, even an interrupted one.
-		if !c.returned || c.Kind == chat.ToolShell && c.ExitCode == nil && c.Status != chat.StatusError && !c.passedOver {
+		mayRun := c.Kind == chat.ToolShell && c.ExitCode == nil && c.Status != chat.StatusError && !c.passedOver
+		if !c.reported && (!c.returned || mayRun) {
 			return c
 		}
 	}
