@@ -15,6 +15,8 @@ type Place struct {
 	Folders []string `json:"folders,omitempty"`
 	// FolderKeys are lossy names of a folder, to be compared with the keys of a candidate.
 	FolderKeys []string `json:"folderKeys,omitempty"`
+	// Candidates are the folders that fit such a name, where several do. They count only while Folders is empty.
+	Candidates []string `json:"candidates,omitempty"`
 	// Branches are all that the chat-level fields name, apart from those in Repos.
 	Branches []RecordedBranch `json:"branches,omitempty"`
 	// Files are those that chat-level records say were edited. The turns may name more.
@@ -42,6 +44,7 @@ func (p Place) Merge(other Place) Place {
 	p.Repos = union(p.Repos, other.Repos, func(repo TrackedRepo) string { return repo.Path })
 	p.Branches = union(p.Branches, other.Branches, func(branch RecordedBranch) string { return branch.Name })
 	p.FolderKeys = union(p.FolderKeys, other.FolderKeys, itself)
+	p.Candidates = union(p.Candidates, other.Candidates, itself)
 	p.Files = union(p.Files, other.Files, itself)
 	return p
 }
@@ -50,6 +53,7 @@ func (p Place) Merge(other Place) Place {
 func (p Place) Under(parent Place) Place {
 	if len(p.Folders) == 0 {
 		p.Folders, p.FolderKeys, p.Worktree = parent.Folders, slices.Concat(p.FolderKeys, parent.FolderKeys), cmp.Or(p.Worktree, parent.Worktree)
+		p.Candidates = union(p.Candidates, parent.Candidates, itself)
 	}
 	return p
 }

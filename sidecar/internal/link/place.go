@@ -77,8 +77,10 @@ type placer struct {
 	chat      *Chat
 	checkouts Checkouts
 	// folders are those that the chat ran in, and lost is the first of them if it is gone and was never seen.
-	folders    []location.Location
-	lost       location.Location
+	folders []location.Location
+	lost    location.Location
+	// keyed means that folders only fit a lossy name, so that the chat ran in one of them at most.
+	keyed      bool
 	home       RepoPath
 	placements map[int64]*Placement
 }
@@ -90,7 +92,7 @@ func (p *placer) readFolders() {
 	case place.Worktree != "":
 		p.folders = []location.Location{p.rooted(place.Worktree)}
 	case len(p.folders) == 0 && len(place.FolderKeys) > 0:
-		p.folders = p.checkouts.Keyed(place.FolderKeys)
+		p.folders, p.keyed = lists.Distinct(append(p.checkouts.Keyed(place.FolderKeys), lists.Map(place.Candidates, location.Parse)...)), true
 	}
 	if len(p.folders) == 1 {
 		if _, found := p.checkouts.Folder(p.folders[0]); !found && !p.checkouts.Exists(p.folders[0]) {
@@ -113,7 +115,14 @@ func (p *placer) findRecorded() bool {
 	}
 	tracked := lists.Map(place.Repos, func(repo chat.TrackedRepo) location.Location { return p.rooted(repo.Path) })
 	return p.findOne(worktree) || p.findOne(tracked) || p.findOne(lists.Map(place.Folders, location.Parse)) ||
-		(len(place.FolderKeys) > 0 && p.findOne(p.checkouts.Keyed(place.FolderKeys)))
+		p.keyed && !slices.ContainsFunc(p.folders, p.isRival) && p.findOne(p.folders)
+}
+
+// isRival reports whether a folder that fits the chat's key is in no checkout, and is not merely above another that fits.
+func (p *placer) isRival(folder location.Location) bool {
+	_, found := p.checkouts.Folder(folder)
+	return !found && slices.Contains(lists.Map(p.chat.Place.Candidates, location.Parse), folder) &&
+		!slices.ContainsFunc(p.folders, func(other location.Location) bool { return other != folder && folder.Contains(other) })
 }
 
 func (p *placer) findOne(folders []location.Location) bool {
@@ -175,13 +184,8 @@ func (p *placer) locate(file string) location.Location {
 	if len(p.folders) == 1 {
 		return p.folders[0].Join(file)
 	}
-	for _, folder := range p.folders {
-		// In a window with several folders, a path may begin with its folder's name.
-		for _, at := range []location.Location{folder.Join(file), folder.Join("../" + file)} {
-			if folder.Contains(at) && p.checkouts.Exists(at) {
-				return at
-			}
-		}
+	if existing := p.existing(file); len(existing) == 1 || len(existing) > 1 && !p.keyed {
+		return existing[0]
 	}
 	for _, known := range p.chat.Place.Files {
 		if strings.HasSuffix(location.Slashed(known), "/"+file) {
@@ -192,6 +196,22 @@ func (p *placer) locate(file string) location.Location {
 		return ""
 	}
 	return p.home.Root.Join(file)
+}
+
+// existing lists the files that a relative path may mean, folder by folder.
+func (p *placer) existing(file string) (files []location.Location) {
+	for _, folder := range p.folders {
+		if p.keyed && p.home.Checkout != 0 && !p.home.Root.Contains(folder) {
+			continue
+		}
+		// In a window with several folders, a path may begin with its folder's name.
+		for _, at := range []location.Location{folder.Join(file), folder.Join("../" + file)} {
+			if folder.Contains(at) && p.checkouts.Exists(at) {
+				files = append(files, at)
+			}
+		}
+	}
+	return files
 }
 
 func (p *placer) ranInLostFolder() bool {

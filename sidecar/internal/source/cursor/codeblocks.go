@@ -16,23 +16,59 @@ type codeBlock struct {
 	// file is the URI under which the record keeps the file's text from before the chat.
 	file   string
 	fields rawjson.Object
+	// previous is the content of the last block before it that was written to the file.
+	previous rawjson.Value
 }
 
-// codeBlocks are by the id of their message.
-type codeBlocks map[string][]codeBlock
+// codeBlocks name their message, or in the first layouts are named by it, with their file and version.
+type codeBlocks struct {
+	byMessage map[string][]codeBlock
+	byVersion map[fileVersionKey]codeBlock
+	// versionFates changes with the status of any block in byVersion.
+	versionFates string
+}
+
+type fileVersionKey struct {
+	path    string
+	version int
+}
 
 // codeBlocksOf reads codeBlockData, where a file's entries were an array before they were an object.
 func codeBlocksOf(rec record) codeBlocks {
-	blocks := codeBlocks{}
+	blocks := codeBlocks{byMessage: map[string][]codeBlock{}, byVersion: map[fileVersionKey]codeBlock{}}
 	for file, entries := range rec.fields["codeBlockData"].Fields() {
 		all := slices.Collect(entries.Items())
 		for _, entry := range entries.Fields() {
 			all = append(all, entry)
 		}
+		var standing rawjson.Value
 		for _, entry := range all {
-			block := codeBlock{file, entry.Object()}
-			id := block.fields["bubbleId"].Text()
-			blocks[id] = append(blocks[id], block)
+			block := codeBlock{file: file, fields: entry.Object(), previous: standing}
+			if id := block.fields["bubbleId"].Text(); id != "" {
+				blocks.byMessage[id] = append(blocks.byMessage[id], block)
+			} else {
+				blocks.byVersion[fileVersionKey{block.path(), block.fields["version"].Int()}] = block
+				blocks.versionFates = hashOf(blocks.versionFates, string(block.fields["status"]))
+			}
+			if block.wasWritten() {
+				standing = block.fields["content"]
+			}
+		}
+	}
+	return blocks
+}
+
+// of gives the blocks of a message, which has shown as its own list of them.
+func (b codeBlocks) of(id string, shown rawjson.Value) []codeBlock {
+	blocks := slices.Clip(b.byMessage[id])
+	if len(b.byVersion) == 0 {
+		return blocks
+	}
+	for item := range shown.Items() {
+		if version := item.Get("version"); version != "" {
+			if block, ok := b.byVersion[fileVersionKey{pathOf(item.Get("uri")), version.Int()}]; ok {
+				blocks = append(blocks, block)
+			}
 		}
 	}
 	return blocks
@@ -47,9 +83,20 @@ func (b codeBlock) decision() string {
 	return ""
 }
 
+// wasDropped reports whether the block never reached its file.
+func (b codeBlock) wasDropped() bool {
+	status := b.fields["status"].Text()
+	return status == chat.StatusCancelled || status == "aborted" || b.fields["isNotApplied"].IsTrue()
+}
+
+// wasWritten is also true while the user has yet to decide.
+func (b codeBlock) wasWritten() bool {
+	status := b.fields["status"].Text()
+	return (status == chat.DecisionAccepted || status == chat.StatusCompleted) && !b.wasDropped()
+}
+
 // completeEdit adds what the record knows of an edit. A rejection there may have come after the call was saved.
-func (r *turnReader) completeEdit(tool *chat.Tool, id string, call toolcall.Call) {
-	blocks := r.blocks[id]
+func (r *turnReader) completeEdit(tool *chat.Tool, blocks []codeBlock, call toolcall.Call) {
 	for _, block := range blocks {
 		if len(blocks) > 1 && !strings.HasSuffix(block.path(), tool.Path) {
 			continue
@@ -59,7 +106,9 @@ func (r *turnReader) completeEdit(tool *chat.Tool, id string, call toolcall.Call
 		}
 		tool.Path = cmp.Or(tool.Path, block.path())
 		if tool.Diff == "" {
-			tool.Diff = unified.Diff(tool.Path, r.blockHunks(block))
+			if tool.Diff = unified.Diff(tool.Path, r.blockHunks(block)); block.wasDropped() {
+				tool.Status = chat.StatusCancelled
+			}
 		}
 	}
 	if tool.Diff == "" {
@@ -68,14 +117,22 @@ func (r *turnReader) completeEdit(tool *chat.Tool, id string, call toolcall.Call
 }
 
 // appliedBlocks gives the edits of a reply whose code was applied without a tool, as it was before the agent.
-func (r *turnReader) appliedBlocks(id string) []*chat.Tool {
+func (r *turnReader) appliedBlocks(blocks []codeBlock) []*chat.Tool {
 	var tools []*chat.Tool
-	for _, block := range r.blocks[id] {
-		if diff := unified.Diff(block.path(), r.blockHunks(block)); diff != "" {
-			tools = append(tools, &chat.Tool{
-				Name: "apply_code_block", Kind: chat.ToolEdit, Status: chat.StatusCompleted,
-				Decision: block.decision(), Path: block.path(), Diff: diff,
-			})
+	for _, block := range blocks {
+		hunks := r.blockHunks(block)
+		if hunks == "" && block.wasWritten() && !block.fields["isNoOp"].IsTrue() {
+			hunks = toolcall.SketchHunks(cmp.Or(block.previous.Text(), strings.Join(r.original(block), "\n")), block.fields["content"].Text())
+		}
+		if hunks == "" {
+			continue
+		}
+		tool := &chat.Tool{
+			Name: "apply_code_block", Kind: chat.ToolEdit, Status: chat.StatusCompleted,
+			Decision: block.decision(), Path: block.path(), Diff: unified.Diff(block.path(), hunks),
+		}
+		if tools = append(tools, tool); block.wasDropped() {
+			tool.Status = chat.StatusCancelled
 		}
 	}
 	return tools
@@ -90,13 +147,16 @@ func (r *turnReader) blockHunks(block codeBlock) string {
 	if changes["newModelDiffWrtV0"].IsEmpty() {
 		return ""
 	}
-	var original []string
-	if text := r.rec.fields["originalFileStates"].Get(block.file, "content").Text(); text != "" {
-		original = strings.Split(text, "\n")
-	} else {
-		original = r.rec.fields["originalModelLines"].Get(block.file).Lines()
-	}
+	original := r.original(block)
 	return unified.CompareHunks(applyChanges(original, changes["originalModelDiffWrtV0"]), applyChanges(original, changes["newModelDiffWrtV0"]))
+}
+
+// original gives the lines of a block's file from before the chat, if they were kept.
+func (r *turnReader) original(block codeBlock) []string {
+	if text := r.rec.fields["originalFileStates"].Get(block.file, "content").Text(); text != "" {
+		return strings.Split(text, "\n")
+	}
+	return r.rec.fields["originalModelLines"].Get(block.file).Lines()
 }
 
 // applyChanges replaces ranges of lines. Where the original is lost, only the new lines come out.

@@ -12,7 +12,9 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-func (*Reader) FolderKeys(folder string) []string {
+func (*Reader) FolderKeys(folder string) []string { return folderKeys(folder) }
+
+func folderKeys(folder string) []string {
 	spellings := []string{folder}
 	if location.HasDrive(folder) {
 		spellings = []string{strings.ToLower(folder[:1]) + folder[1:], strings.ToUpper(folder[:1]) + folder[1:]}
@@ -54,6 +56,9 @@ func foldersWithKey(key string) []string {
 		}
 		root, rest = strings.ToUpper(drive)+`:\`, below
 	}
+	if rest == "" {
+		return nil
+	}
 	const maxListings = 200 // links can make the search endless
 	budget := maxListings
 	return matchFolders(root, rest, &budget)
@@ -61,18 +66,21 @@ func foldersWithKey(key string) []string {
 
 // matchFolders descends only into the folders whose names spell the start of the key.
 func matchFolders(dir, key string, budget *int) []string {
-	if *budget--; *budget < 0 || key == "" {
+	if *budget--; *budget < 0 {
 		return nil
 	}
 	var matches []string
 	for _, child := range subfolders([]string{dir}, "") {
 		for _, words := range projectKeys(filepath.Base(child)) {
-			if rest, ok := strings.CutPrefix(key, words+"-"); ok {
+			rest, starts := strings.CutPrefix(key+"-", words+"-")
+			if words == "" { // no letter of its name survives
+				rest, starts = key, true
+			}
+			if rest = strings.TrimSuffix(rest, "-"); starts {
+				if rest == "" {
+					matches = append(matches, child)
+				}
 				matches = append(matches, matchFolders(child, rest, budget)...)
-			} else if words == "" { // no letter of its name survives
-				matches = append(matches, matchFolders(child, key, budget)...)
-			} else if words == key {
-				matches = append(matches, child)
 			}
 		}
 	}

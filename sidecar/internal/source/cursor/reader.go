@@ -18,7 +18,7 @@ import (
 )
 
 // ReaderVersion is that of every kind of store.
-const ReaderVersion = 2
+const ReaderVersion = 3
 
 // The kinds of store, richest first.
 var (

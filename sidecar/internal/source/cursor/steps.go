@@ -3,10 +3,13 @@ package cursor
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/source/cursor/internal/agent"
 	"backstory/sidecar/internal/source/cursor/internal/toolcall"
 	"backstory/sidecar/internal/source/internal/guestdb"
 	"backstory/sidecar/internal/source/internal/rawjson"
@@ -28,11 +31,12 @@ func (r *turnReader) stepsOf(turn *chat.Turn, id string, message *bubble) []chat
 			steps = append(steps, chat.Step{Kind: kind, Text: text})
 		}
 	}
-	tools := r.toolsOf(turn, id, message)
+	blocks := r.blocks.of(id, message.codeBlocks)
+	tools, calledAt := r.toolsOf(turn, id, message, blocks)
 	addText(chat.StepThinking, cmp.Or(message.thinking.Get("text"), message.thinking).Text())
 	addText(chat.StepText, message.reply(len(tools) > 0))
 	if len(tools) == 0 {
-		tools = r.appliedBlocks(id)
+		tools = r.appliedBlocks(blocks)
 	}
 	for _, tool := range tools {
 		steps = append(steps, chat.Step{Kind: chat.StepTool, Tool: tool})
@@ -43,7 +47,7 @@ func (r *turnReader) stepsOf(turn *chat.Turn, id string, message *bubble) []chat
 	if len(steps) == 0 {
 		r.noteUnknown(message)
 	}
-	start, end := message.startedAt(), message.completedAtMs.Time()
+	start, end := cmp.Or(calledAt, message.startedAt()), message.completedAtMs.Time()
 	for i := range steps {
 		step := &steps[i]
 		step.ID, step.StartedAt, step.EndedAt = id, start, end
@@ -54,7 +58,23 @@ func (r *turnReader) stepsOf(turn *chat.Turn, id string, message *bubble) []chat
 			step.EndedAt = cmp.Or(end, later(start, message.thinkingMs))
 		}
 	}
-	return steps
+	return withThinkingApart(steps)
+}
+
+// withThinkingApart cuts a message's reply in pieces if it holds thinking.
+func withThinkingApart(steps []chat.Step) []chat.Step {
+	at := slices.IndexFunc(steps, func(step chat.Step) bool { return step.Kind == chat.StepText })
+	if at < 0 {
+		return steps
+	}
+	pieces, tagged := agent.SplitThinking(steps[at].Text)
+	if !tagged {
+		return steps
+	}
+	for i := range pieces {
+		pieces[i].ID, pieces[i].StartedAt, pieces[i].EndedAt = agent.PieceID(steps[at].ID, i), steps[at].StartedAt, steps[at].EndedAt
+	}
+	return slices.Replace(steps, at, at+1, pieces...)
 }
 
 func (r *turnReader) noteUnknown(message *bubble) {
@@ -66,7 +86,7 @@ func (r *turnReader) noteUnknown(message *bubble) {
 }
 
 // toolsOf reads toolFormerData. With neither a number nor a name it is a stub that Cursor puts on plain messages.
-func (r *turnReader) toolsOf(turn *chat.Turn, id string, message *bubble) []*chat.Tool {
+func (r *turnReader) toolsOf(turn *chat.Turn, id string, message *bubble, blocks []codeBlock) (tools []*chat.Tool, startedAt time.Time) {
 	fields := message.call
 	if !fields.any {
 		for name, value := range cmp.Or(message.tool, r.earlyTools[id]).Inner().Fields() {
@@ -75,14 +95,14 @@ func (r *turnReader) toolsOf(turn *chat.Turn, id string, message *bubble) []*cha
 	}
 	call := fields.decode()
 	if call.Number == 0 && call.Name == "" {
-		return nil
+		return nil, time.Time{}
 	}
 	call.Content = r.content
 	converted := call.Convert(&r.found)
 	turn.Plan = cmp.Or(converted.Plan, turn.Plan)
 	for _, tool := range converted.Tools {
 		if tool.Kind == chat.ToolEdit {
-			r.completeEdit(tool, id, call)
+			r.completeEdit(tool, blocks, call)
 		}
 		if tool.Kind == chat.ToolTask && tool.SubagentID == "" {
 			if early := earlySubagentPrefix + tool.CallID; r.getIn(r.table.UpTo(0), recordPrefix+early).Size > 0 {
@@ -90,7 +110,7 @@ func (r *turnReader) toolsOf(turn *chat.Turn, id string, message *bubble) []*cha
 			}
 		}
 	}
-	return converted.Tools
+	return converted.Tools, converted.StartedAt
 }
 
 // content fetches a file's text. The key comes from a row, so it is held to the one kind that it may name.

@@ -44,10 +44,12 @@ type transcriptFile struct {
 	path, parent string
 	subagents    []string
 	info         fs.FileInfo
+	// project is the version of the file that names the project's folder.
+	project string
 }
 
 func (f *transcriptFile) stamp() string {
-	return hashOf(f.path, fmt.Sprint(f.info.Size(), f.info.ModTime().UnixNano(), f.subagents))
+	return hashOf(f.path, f.project, fmt.Sprint(f.info.Size(), f.info.ModTime().UnixNano(), f.subagents))
 }
 
 // files finds ID.txt, ID.jsonl, ID/ID.jsonl and PARENT/subagents/ID.jsonl. Of two for one chat, a .jsonl is the fuller.
@@ -56,7 +58,9 @@ func (s transcriptStore) files() (map[string]*transcriptFile, error) {
 	if err := addTranscripts(files, s.path, "", 0); err != nil {
 		return nil, err
 	}
+	project := fileVersion(trustPath(filepath.Dir(s.path)))
 	for _, id := range slices.Sorted(maps.Keys(files)) {
+		files[id].project = project
 		if parent := files[files[id].parent]; parent != nil {
 			parent.subagents = append(parent.subagents, id)
 		}
@@ -109,7 +113,7 @@ type transcriptPass struct {
 	unmarked
 	store    transcriptStore
 	files    map[string]*transcriptFile
-	folders  cached[[]string]
+	project  cached[project]
 	canvases cached[map[string]canvas]
 }
 
@@ -137,22 +141,19 @@ func (p *transcriptPass) Peek(_ context.Context, id string) (*chat.Chat, error) 
 	if p.files[id] == nil {
 		return nil, nil
 	}
-	return p.head(id), nil
+	return p.head(id, chat.Place{}, nil), nil
 }
 
 // head dates the chat's last activity by the file's, as nothing in it dates a reply.
-func (p *transcriptPass) head(id string) *chat.Chat {
-	file, key := p.files[id], filepath.Base(filepath.Dir(p.store.path))
+func (p *transcriptPass) head(id string, told chat.Place, turns []chat.Turn) *chat.Chat {
+	file := p.files[id]
+	project, _ := p.project.get(func() (project, error) { return projectAt(filepath.Dir(p.store.path)), nil })
 	head := &chat.Chat{
 		ID: id, Source: chat.SourceTranscript, Subagents: slices.Clone(file.subagents),
-		UpdatedAt: rawjson.Milliseconds(file.info.ModTime().UnixMilli()),
-		Place:     chat.Place{FolderKeys: []string{projectKey(key)}},
+		UpdatedAt: rawjson.Milliseconds(file.info.ModTime().UnixMilli()), Place: project.place(told, turns),
 	}
 	if file.parent != "" {
 		head.Parent = &chat.Parent{ChatID: file.parent}
-	}
-	if folders, _ := p.folders.get(func() ([]string, error) { return foldersWithKey(key), nil }); len(folders) == 1 {
-		head.Place.Folders = slices.Clone(folders)
 	}
 	return head
 }
@@ -172,8 +173,7 @@ func (p *transcriptPass) Read(ctx context.Context, id string, _ map[string]strin
 	if !hasContent(turns) {
 		return f.result(source.Result{Unreadable: len(f.found.Skips)+len(f.found.Unknown) > 0})
 	}
-	whole := p.head(id)
-	whole.Place = whole.Place.Merge(conversation.Place)
+	whole := p.head(id, conversation.Place, turns)
 	finish(whole, turns)
 	whole.Context = canvasUsage(p.store.reader, &p.canvases, whole)
 	return f.result(source.Result{Chat: whole})

@@ -75,10 +75,11 @@ func (r *turnReader) shapeOf(group []header) string {
 	sum := newDigest()
 	for _, h := range group {
 		sum.add(h.id)
-		for _, block := range r.blocks[h.id] {
+		for _, block := range r.blocks.byMessage[h.id] {
 			sum.add(string(block.fields["status"]))
 		}
 	}
+	sum.add(r.blocks.versionFates)
 	return strconv.Itoa(ReaderVersion) + ":" + sum.String()
 }
 
@@ -151,7 +152,7 @@ func isOverLimit(err error) bool {
 
 func addPrompt(turn *chat.Turn, message *bubble, fields rawjson.Object) {
 	prompt := agent.Unwrap(message.typed())
-	turn.Prompt, turn.Simulated = prompt.Text, message.simulated.IsTrue()
+	turn.Prompt, turn.Simulated = prompt.Text, prompt.Simulated || message.simulated.IsTrue()
 	turn.StartedAt = cmp.Or(message.startedAt(), prompt.Time())
 	addPromptContext(turn, fields["context"].Object())
 	addPromptContext(turn, fields)

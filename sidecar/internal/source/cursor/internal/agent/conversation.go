@@ -24,6 +24,8 @@ type Conversation struct {
 	turns []chat.Turn
 	// messageID starts the ids of the steps being added, so that the loss of one message renames no other's.
 	messageID string
+	// unmarkedThinking is set for the transcripts in which thinking may follow a reply with no mark.
+	unmarkedThinking bool
 	// calls holds the tools of each call that waits for its result.
 	calls map[string][]*chat.Tool
 }
@@ -40,13 +42,29 @@ func (c *Conversation) Turns() []chat.Turn {
 		turn := &c.turns[i]
 		turn.ID = chat.PromptID(turn.Prompt, seen[turn.Prompt])
 		seen[turn.Prompt]++
-		fromMessage := map[string]int{}
+		fromMessage, whole, pieces := map[string]int{}, "", 0
 		for j, step := range turn.Steps {
-			turn.Steps[j].ID += "-" + strconv.Itoa(fromMessage[step.ID])
-			fromMessage[step.ID]++
+			if step.ID == furtherPiece {
+				pieces++
+			} else {
+				whole, pieces = step.ID+"-"+strconv.Itoa(fromMessage[step.ID]), 0
+				fromMessage[step.ID]++
+			}
+			turn.Steps[j].ID = PieceID(whole, pieces)
 		}
 	}
 	return c.turns
+}
+
+// furtherPiece stands for the id of a step that was cut from the same text as the one before.
+const furtherPiece = "piece"
+
+// PieceID is the id of one of the steps that a text was cut into. However many there are, no later step is renamed.
+func PieceID(whole string, position int) string {
+	if position == 0 {
+		return whole
+	}
+	return whole + "." + strconv.Itoa(position)
 }
 
 // AddRecord adds a line of a transcript, or a message of a store.
@@ -105,12 +123,12 @@ func (c *Conversation) addPrompt(message string, images []chat.Attachment) {
 		attachments = append(slices.DeleteFunc(attachments, func(a chat.Attachment) bool { return a == images[0] }), images...)
 	}
 	if text := strings.TrimSpace(prompt.Text); text != "" || len(attachments) > 0 {
-		c.turns = append(c.turns, chat.Turn{Prompt: text, Attachments: attachments, StartedAt: prompt.Time()})
+		c.turns = append(c.turns, chat.Turn{Prompt: text, Attachments: attachments, StartedAt: prompt.Time(), Simulated: prompt.Simulated})
 	}
 }
 
 func (c *Conversation) addParts(content, options rawjson.Value) {
-	c.addText(chat.StepText, content.Text())
+	c.addReply(content.Text())
 	for part := range content.Items() {
 		fields := part.Object()
 		c.addPart(fields, options.Get("highLevelToolCallResult"))
@@ -128,7 +146,7 @@ func (c *Conversation) setModel(options rawjson.Value) {
 func (c *Conversation) addPart(part rawjson.Object, outcome rawjson.Value) {
 	switch kind := part["type"].Text(); kind {
 	case "text":
-		c.addText(chat.StepText, part["text"].Text())
+		c.addReply(part["text"].Text())
 	case "reasoning", "thinking":
 		c.addText(chat.StepThinking, part.First("text", "thinking").Text())
 	case "image":
@@ -149,13 +167,36 @@ func (c *Conversation) addPart(part rawjson.Object, outcome rawjson.Value) {
 // withheld is what a transcript has in place of the model's reasoning.
 const withheld = "[REDACTED]"
 
-func (c *Conversation) addText(kind chat.StepKind, text string) {
-	if strings.Contains(text, withheld) {
-		lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == withheld })
-		text = strings.Join(lines, "\n")
+func withoutWithheld(text string) string {
+	if !strings.Contains(text, withheld) {
+		return text
 	}
-	if text = strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n"); text != "" {
-		c.addStep(chat.Step{Kind: kind, Text: text})
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == withheld }), "\n")
+}
+
+func (c *Conversation) addText(kind chat.StepKind, text string) {
+	c.addPieces(appendText(nil, kind, withoutWithheld(text)))
+}
+
+// addReply sets apart any thinking that the text holds.
+func (c *Conversation) addReply(text string) {
+	reply, thinking := withoutWithheld(text), ""
+	pieces, tagged := SplitThinking(reply)
+	if !tagged {
+		if c.unmarkedThinking && reply == text {
+			reply, thinking = cutUnmarkedThinking(reply)
+		}
+		pieces = appendText(appendText(nil, chat.StepText, reply), chat.StepThinking, thinking)
+	}
+	c.addPieces(pieces)
+}
+
+func (c *Conversation) addPieces(pieces []chat.Step) {
+	for i, piece := range pieces {
+		if c.addStep(piece); i > 0 {
+			steps := c.current().Steps
+			steps[len(steps)-1].ID = furtherPiece
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,14 +13,19 @@ import (
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
-const queryOpen, queryClose = "<user_query>", "</user_query>"
+const (
+	queryOpen, queryClose = "<" + queryTag + ">", "</" + queryTag + ">"
+	imageMark             = "[Image]"
+)
 
 // Prompt is a user's message, taken apart.
 type Prompt struct {
 	// Text is what the user wrote.
 	Text string
-	// Injected is what Cursor put before it.
-	Injected string
+	// Simulated means that Cursor wrote Text too, to tell the model that a task has ended.
+	Simulated bool
+	// injected is what Cursor put before it.
+	injected []element
 }
 
 // injectedTags open a message only when Cursor wrote them.
@@ -27,63 +33,89 @@ var injectedTags = regexp.MustCompile(`^(user_info|timestamp|git_status|rules|ag
 	`manually_attached_skills|attached_files|image_files|open_and_recently_viewed_files|project_layout|additional_data|` +
 	`system_reminder|system_notification|cursor_commands|external_links|mcp_file_system|mcp_instructions)$`)
 
-var openingTag = regexp.MustCompile(`^<([A-Za-z][\w-]*)(\s[^<>]*)?>`)
-
-// Unwrap finds the user's words. Tags that the user typed, even Cursor's own, are part of them.
+// Unwrap finds the user's words. Tags that the user typed or attached, even Cursor's own, are part of the content.
 func Unwrap(message string) Prompt {
-	rest, ownStart, allInjected := message, 0, true
-	for {
-		rest = strings.TrimLeft(rest, " \t\r\n"+rawjson.ByteOrderMark)
-		if strings.HasPrefix(rest, queryOpen) {
-			return unwrapQuery(message, len(message)-len(rest))
+	var leading []element
+	rest, own, injected := trimStart(message), message, 0
+	for allInjected := true; !strings.HasPrefix(rest, queryOpen); rest = trimStart(rest) {
+		if after, ok := strings.CutPrefix(rest, imageMark); ok {
+			rest, allInjected = after, false
+			continue
 		}
-		name, after, ok := cutBlock(rest)
-		if !ok {
+		e, after, closed := cutElement(rest)
+		if !closed {
 			break
 		}
-		rest, allInjected = after, allInjected && injectedTags.MatchString(name)
-		if allInjected {
-			ownStart = len(message) - len(rest)
+		leading, rest = append(leading, e), after
+		if allInjected = allInjected && injectedTags.MatchString(e.name) && !continuesLine(after); allInjected {
+			own, injected = after, len(leading)
 		}
 	}
-	if ownStart == 0 {
+	if injected == 0 && !strings.HasPrefix(rest, queryOpen) {
 		return Prompt{Text: message}
 	}
-	if query := strings.Index(message[ownStart:], "\n"+queryOpen); query >= 0 {
-		return unwrapQuery(message, ownStart+query+1)
+	further, query := outermost(rest)
+	switch all := append(leading, further...); {
+	case query != "":
+		return unwrapQuery(query[len(queryOpen):], all)
+	case all[0].name == "user_info": // the opening message, whatever else is in it
+		return Prompt{injected: all}
+	default:
+		return Prompt{Text: strings.Clone(strings.TrimSpace(own)), injected: all[:injected]}
 	}
-	if strings.HasPrefix(strings.TrimSpace(message), "<user_info>") { // the opening message, whatever else is in it
-		return Prompt{Injected: message}
-	}
-	return Prompt{Text: strings.Clone(strings.TrimSpace(message[ownStart:])), Injected: message[:ownStart]}
 }
 
-// cutBlock takes an element, or the mark of an image, off the start of text.
-func cutBlock(text string) (name, after string, ok bool) {
-	if after, ok := strings.CutPrefix(text, "[Image]"); ok {
-		return "", after, true
-	}
-	tag := openingTag.FindStringSubmatch(text)
-	if tag == nil {
-		return "", "", false
-	}
-	_, after, ok = strings.Cut(text, "</"+tag[1]+">")
-	return tag[1], after, ok
+func trimStart(text string) string { return strings.TrimLeft(text, " \t\r\n"+rawjson.ByteOrderMark) }
+
+// continuesLine reports whether words follow an element on its line, as they do when a person asks about it.
+func continuesLine(after string) bool {
+	after = strings.TrimLeft(after, " \t\r")
+	return after != "" && after[0] != '\n' && after[0] != '<'
 }
 
-func unwrapQuery(message string, start int) Prompt {
-	text := message[start+len(queryOpen):]
-	if end := strings.LastIndex(text, queryClose); end >= 0 {
+func unwrapQuery(text string, injected []element) Prompt {
+	end := strings.LastIndex(text, queryClose)
+	if own := closingOf(text, queryTag, isBlank); own < end {
+		if e, _, closed := cutElement(trimStart(text[own+len(queryClose):])); closed && injectedTags.MatchString(e.name) {
+			end = own // the last one is in something that is attached after the query
+		}
+	}
+	if end >= 0 {
 		text = text[:end]
 	}
-	return Prompt{Text: strings.Clone(strings.TrimSpace(text)), Injected: message[:start]}
+	prompt := Prompt{Text: strings.Clone(strings.TrimSpace(text)), injected: injected}
+	// Cursor puts a person's words on lines of their own. A notification may also come along with such words.
+	tight := prompt.Text == text
+	if prompt.block("system_notification") != "" {
+		prompt.Simulated = tight || aboutATask.MatchString(prompt.Text)
+	} else {
+		prompt.Simulated = tight && nudge.MatchString(prompt.Text)
+	}
+	return prompt
 }
+
+var (
+	nudge      = regexp.MustCompile(`^(Briefly inform the user about the task|Perform any necessary follow-up actions)`)
+	aboutATask = regexp.MustCompile(`(?i)follow-up|\b(inform|tell|notify|update) the user\b|task result|notification|` +
+		`\b(task|subagent)s? (has |have )?(finish|complet)`)
+)
 
 // block is the inside of an injected element.
 func (p Prompt) block(name string) string {
-	_, inside, _ := strings.Cut(p.Injected, "<"+name+">")
-	inside, _, _ = strings.Cut(inside, "</"+name+">")
-	return inside
+	for _, e := range p.injected {
+		if e.name == name {
+			return e.inside
+		}
+	}
+	for _, e := range p.injected {
+		if e.name == "additional_data" || e.name == "user_info" { // these group others
+			inner, _ := outermost(e.inside)
+			if i := slices.IndexFunc(inner, func(e element) bool { return e.name == name }); i >= 0 {
+				return inner[i].inside
+			}
+		}
+	}
+	return ""
 }
 
 var timestamp = regexp.MustCompile(`^\w+, (.+?) \((?:UTC|GMT)(?:([+-])(\d{1,2})(?::?(\d\d))?)?\)$`)
@@ -109,20 +141,25 @@ func (p Prompt) Time() time.Time {
 	return time.Time{}
 }
 
-var attachedTag = regexp.MustCompile(`<(\w+) [^<>]*?\bpath="([^"]+)"(?:[^<>]*?\blines="(\d+)-(\d+)")?`)
+var attachedPath = regexp.MustCompile(`\bpath="([^"]+)"(?:.*?\blines="(\d+)-(\d+)")?`)
 
 // Attachments lists what the injected text says was attached.
 func (p Prompt) Attachments() []chat.Attachment {
 	var attachments []chat.Attachment
-	for _, match := range attachedTag.FindAllStringSubmatch(p.block("attached_files"), -1) {
-		attachment := chat.Attachment{Kind: chat.AttachedFile, Path: strings.Clone(html.UnescapeString(match[2]))}
+	attached, _ := outermost(p.block("attached_files"))
+	for _, e := range attached {
+		match := attachedPath.FindStringSubmatch(e.attributes)
+		if match == nil {
+			continue
+		}
+		attachment := chat.Attachment{Kind: chat.AttachedFile, Path: strings.Clone(html.UnescapeString(match[1]))}
 		switch {
-		case strings.Contains(match[1], "folder"):
+		case strings.Contains(e.name, "folder"):
 			attachment.Kind = chat.AttachedFolder
-		case strings.Contains(match[1], "selection"):
+		case strings.Contains(e.name, "selection"):
 			attachment.Kind = chat.AttachedSelection
-			attachment.StartLine, _ = strconv.Atoi(match[3])
-			attachment.EndLine, _ = strconv.Atoi(match[4])
+			attachment.StartLine, _ = strconv.Atoi(match[2])
+			attachment.EndLine, _ = strconv.Atoi(match[3])
 		}
 		attachments = append(attachments, attachment)
 	}

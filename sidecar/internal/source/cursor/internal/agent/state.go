@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"slices"
@@ -8,6 +10,7 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
@@ -15,6 +18,7 @@ import (
 // The fields of a state.
 const (
 	stateMessages     = 1
+	statePending      = 4
 	stateTurns        = 8
 	stateTimings      = 14
 	stateActiveBranch = 19
@@ -78,6 +82,9 @@ func (c *Conversation) ReadState(state State, blobs Blobs) {
 	if ids := state.fields.refs(stateTurns); len(ids) > 0 {
 		c.addListedTurns(ids, blobs)
 	}
+	for _, message := range state.fields.all(statePending) {
+		c.addPending(message, state.fields.refs(stateMessages))
+	}
 	if timings := state.fields.all(stateTimings); len(timings) == len(c.turns) {
 		for i, timing := range timings {
 			setTiming(&c.turns[i], nested(timing))
@@ -85,9 +92,39 @@ func (c *Conversation) ReadState(state State, blobs Blobs) {
 	}
 }
 
+const messageIDLength = 12
+
+// addPending adds a reply that the root holds itself until it gets a blob, whose id is a hash of the same text.
+func (c *Conversation) addPending(message []byte, listed []string) {
+	sum := sha256.Sum256(message)
+	id := hex.EncodeToString(sum[:])
+	if len(c.turns) == 0 || slices.Contains(listed, id) {
+		return
+	}
+	pending := NewConversation(c.found)
+	pending.messageID = id[:messageIDLength]
+	if err := pending.AddRecord(strings.ToValidUTF8(string(message), "\ufffd")); err != nil {
+		c.found.Skip("pending message", err)
+	}
+	turn := c.current()
+	for _, step := range pending.current().Steps {
+		if !slices.ContainsFunc(turn.Steps, func(known chat.Step) bool { return isSameStep(known, step) }) {
+			turn.Steps = append(turn.Steps, step)
+		}
+	}
+	turn.Model = cmp.Or(turn.Model, pending.current().Model)
+}
+
+func isSameStep(a, b chat.Step) bool {
+	if a.Tool != nil && b.Tool != nil {
+		return a.Tool.CallID == b.Tool.CallID
+	}
+	return a.Kind == b.Kind && a.Text == b.Text
+}
+
 func (c *Conversation) readMessages(ids []string, blobs Blobs) {
 	blobs(ids, func(id, data string, err error) {
-		c.messageID = id[:12]
+		c.messageID = id[:messageIDLength]
 		if err == nil {
 			err = c.AddRecord(data)
 		}
@@ -100,7 +137,8 @@ func (c *Conversation) readMessages(ids []string, blobs Blobs) {
 
 // addListedTurns adds the turns that only the list of turns has: those that a summary replaced, and one just begun.
 func (c *Conversation) addListedTurns(ids []string, blobs Blobs) {
-	prompts := listedPrompts(ids, blobs)
+	listed := listedPrompts(ids, blobs)
+	prompts := lists.Map(listed, func(turn chat.Turn) string { return turn.Prompt })
 	kept := c.turns
 	if len(kept) > 0 && kept[0].Prompt == "" && slices.ContainsFunc(prompts, func(prompt string) bool { return prompt != "" }) {
 		kept = kept[1:] // the summary cut that turn in two
@@ -108,6 +146,9 @@ func (c *Conversation) addListedTurns(ids []string, blobs Blobs) {
 	start, ok := align(prompts, kept)
 	if !ok {
 		return
+	}
+	for i := range min(len(kept), len(listed)-start) {
+		kept[i].Simulated = kept[i].Simulated || listed[start+i].Simulated
 	}
 	before, after := NewConversation(c.found), NewConversation(c.found)
 	before.readTurns(ids[:start], blobs)

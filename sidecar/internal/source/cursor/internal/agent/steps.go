@@ -28,17 +28,17 @@ func (c *Conversation) addPromptNode(turn message, blobs Blobs) {
 		text := user.text(1)
 		blobs(user.refs(18), func(_, long string, _ error) { text = cmp.Or(text, strings.ToValidUTF8(long, "\ufffd")) })
 		c.addPrompt(text, nil)
-		c.current().Simulated, c.current().RequestID = user.int(5) != 0, turn.text(3)
+		c.current().Simulated, c.current().RequestID = c.current().Simulated || user.int(5) != 0, turn.text(3)
 	})
 }
 
-// listedPrompts gives the prompt of each turn, or an empty one, without reading its steps.
-func listedPrompts(ids []string, blobs Blobs) []string {
-	var prompts []string
+// listedPrompts gives each turn without its steps. One that cannot be read is empty.
+func listedPrompts(ids []string, blobs Blobs) []chat.Turn {
+	var prompts []chat.Turn
 	blobs(ids, func(_, data string, _ error) {
 		one := NewConversation(&source.Findings{})
 		one.addPromptNode(nested([]byte(data)).child(1), blobs)
-		prompts = append(prompts, one.current().Prompt)
+		prompts = append(prompts, *one.current())
 	})
 	return prompts
 }
@@ -59,7 +59,7 @@ func (c *Conversation) eachNode(ids []string, blobs Blobs, visit func(message)) 
 }
 
 func (c *Conversation) addStepNode(step message) {
-	c.addText(chat.StepText, step.child(1).text(1))
+	c.addReply(step.child(1).text(1))
 	c.addText(chat.StepThinking, step.child(3).text(1))
 	if step.has(2) {
 		call := step.child(2)

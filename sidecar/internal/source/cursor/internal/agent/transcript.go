@@ -9,6 +9,7 @@ import (
 
 // ReadJSONLines reads a .jsonl transcript. It fails only if the file does.
 func (c *Conversation) ReadJSONLines(file io.Reader) error {
+	c.unmarkedThinking = true
 	return textlines.Each(file, func(line textlines.Line) error { return textlines.Feed(line, c, c.found) })
 }
 

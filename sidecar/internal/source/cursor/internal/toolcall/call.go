@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/location"
@@ -32,6 +33,8 @@ type Converted struct {
 	Tools []*chat.Tool
 	// Plan is set when the call made one.
 	Plan string
+	// StartedAt is when a command began to run, which may be long after it was proposed.
+	StartedAt time.Time
 }
 
 // Convert reads the call, and notes a tool that it does not know.
@@ -53,7 +56,11 @@ func (c Call) Convert(found *source.Findings) Converted {
 	switch {
 	case kind == chat.ToolShell:
 		tool.Command = in.first("command", "cmd").Text()
-		c.shellStatus(tool)
+		extra := c.Extra.Inner()
+		shellStatus(tool, extra.Get("status").Text())
+		converted.StartedAt = extra.Get("startedAtMs").Time()
+	case kind == chat.ToolSearch && tool.Output == "":
+		tool.Output, tool.OutputLength = tooltext.Cut(searchSummary(c.Extra.Inner()), tooltext.Limit(kind))
 	case kind == chat.ToolTask:
 		tool.SubagentID = cmp.Or(c.Extra.Inner().Get("subagentComposerId").Text(), result.Get("agentId").Text())
 	case kind == chat.ToolEdit:
@@ -68,8 +75,7 @@ func (c Call) Convert(found *source.Findings) Converted {
 }
 
 // shellStatus tells a failure that left no exit code.
-func (c Call) shellStatus(tool *chat.Tool) {
-	status := c.Extra.Inner().Get("status").Text()
+func shellStatus(tool *chat.Tool, status string) {
 	if tool.ExitCode == nil && (status == chat.StatusError || status == chat.StatusCancelled) {
 		tool.Status = status
 	}

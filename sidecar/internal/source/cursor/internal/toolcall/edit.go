@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/internal/rawjson"
 	"backstory/sidecar/internal/source/internal/unified"
@@ -87,6 +88,16 @@ var elision = regexp.MustCompile(`(?mi)^.*\.\.\. ?(existing|rest of|previous|rem
 
 // SketchDiff is the last resort for an edit that the model only sketched: the sketch's lines, as if all were added.
 func SketchDiff(path string, arguments rawjson.Value) string {
-	sketch := elision.ReplaceAllString(arguments.Inner().Get("code_edit").Text(), "")
-	return unified.Diff(path, unified.CompareHunks("", unified.WholeLines(sketch)))
+	return unified.Diff(path, SketchHunks("", arguments.Inner().Get("code_edit").Text()))
+}
+
+// SketchHunks compares a file with code that was applied to it, if that is plainly the whole file again.
+// Of a part, nothing says what it replaced, so its lines count as added.
+func SketchHunks(before, code string) string {
+	sketch := elision.ReplaceAllString(code, "")
+	old := strings.Split(strings.TrimSpace(before), "\n")
+	if lost := lists.Without(old, strings.Split(code, "\n")); sketch != code || 2*len(lost) > len(old) {
+		before = ""
+	}
+	return unified.ReplacementHunks(before, sketch)
 }

@@ -6,7 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/rawjson"
 	"backstory/sidecar/internal/source/internal/tooltext"
 )
@@ -93,6 +96,27 @@ func outputOf(kind chat.ToolKind, fields rawjson.Members, result rawjson.Value) 
 	default:
 		return tooltext.Flatten(result)
 	}
+}
+
+// searchSummary is what Cursor keeps of a search whose result it has pruned.
+func searchSummary(extra rawjson.Value) string {
+	var totals, lines []string
+	for _, total := range [][3]string{{"totalMatches", "match", "matches"}, {"totalFiles", "file", "files"}} {
+		if count, ok := extra.Get(total[0]).Number(); ok {
+			totals = append(totals, english.Plural(int(count), total[1], total[2]))
+		}
+	}
+	if len(totals) > 0 {
+		lines = append(lines, strings.Join(totals, " in "))
+	}
+	for file := range extra.Get("topFiles").Items() {
+		line := location.Split(cmp.Or(file.Get("uri", "path"), file.Get("uri"), file).Text()).Path
+		if count := file.Get("matchCount").Int(); count > 0 {
+			line += ": " + english.Plural(count, "match", "matches")
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // ErrorText finds the message in an error, which may be text, an object, or JSON in a string. Stacks are left out.
