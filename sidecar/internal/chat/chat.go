@@ -35,6 +35,9 @@ type Chat struct {
 	// Degraded means that the chat's own record was lost, and it was rebuilt from what was left elsewhere.
 	Degraded bool `json:"degraded,omitempty"`
 
+	// ReaderVersion is that of the reader that last read the chat.
+	ReaderVersion int `json:"readerVersion,omitempty"`
+
 	// Parent is set on a subagent's chat.
 	Parent    *Parent  `json:"parent,omitempty"`
 	Subagents []string `json:"subagents,omitempty"`

@@ -52,7 +52,7 @@ func workOf(parent *Chat, unclaimed map[string]*Chat) []Work {
 		work[i] = Work{Chat: parent, Position: i, Call: NoCall}
 	}
 	outline := parent.Outline()
-	for _, id := range parent.Subagents {
+	for _, id := range outline.CalledFirst(parent.Subagents) {
 		subagent := unclaimed[id]
 		if subagent == nil {
 			continue
@@ -77,7 +77,7 @@ func (t *Turn) callsOf(subagent Outline) []int {
 		case tool == nil:
 		case tool.SubagentID == subagent.ID || tool.CallID != "" && tool.CallID == subagent.CallID:
 			naming = append(naming, i)
-		case tool.Kind == ToolTask && tool.SubagentID == "":
+		case tool.HandsOutWork():
 			unnamed = append(unnamed, i)
 		}
 	}

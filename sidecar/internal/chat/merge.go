@@ -103,7 +103,7 @@ func mergeStep(old, read Step) Step {
 	if read.Kind == old.Kind {
 		read.Text = cmp.Or(read.Text, old.Text)
 	}
-	if read.Tool != nil && old.Tool != nil {
+	if read.Tool != nil && old.Tool != nil && (read.Tool.Kind == old.Tool.Kind || read.Tool.Name == old.Tool.Name) {
 		tool := *read.Tool
 		tool.Path, tool.Command = cmp.Or(tool.Path, old.Tool.Path), cmp.Or(tool.Command, old.Tool.Command)
 		tool.Arguments, tool.Diff = cmp.Or(tool.Arguments, old.Tool.Arguments), cmp.Or(tool.Diff, old.Tool.Diff)

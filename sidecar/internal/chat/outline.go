@@ -73,6 +73,18 @@ func (parent Outline) Owners(subagent Outline) (positions []int, guessed bool) {
 	return positions, guessed
 }
 
+// CalledFirst orders subagents for the parent to claim. One that it does not call may be a subagent of one that it does.
+func (parent Outline) CalledFirst(subagents []string) []string {
+	called := map[string]bool{}
+	for _, turn := range parent.Turns {
+		for _, id := range turn.Spawns {
+			called[id] = true
+		}
+	}
+	return slices.Concat(slices.DeleteFunc(slices.Clone(subagents), func(id string) bool { return !called[id] }),
+		slices.DeleteFunc(slices.Clone(subagents), func(id string) bool { return called[id] }))
+}
+
 // callers has a turn's position once for each of its calls of a subagent.
 func (parent Outline) callers(subagent Outline) (positions []int) {
 	for position, turn := range parent.Turns {

@@ -23,16 +23,13 @@ type Row struct {
 	LinesAdded           int
 	LinesRemoved         int
 	Archived, Removed    bool
-	// Subagent chats are reached through their parent, and are not listed.
+	// Subagent chats are reached through their parent, and are not listed. One whose parent is gone is none.
 	Subagent bool
 	// Revision rises with each change to the chat or its notes.
 	Revision int64
 }
 
-const (
-	isSubagent  = `(subagent OR EXISTS (SELECT 1 FROM subagents WHERE child_id = chats.id))`
-	newestFirst = ` ORDER BY coalesce(updated_at, created_at, 0) DESC, id`
-)
+const newestFirst = ` ORDER BY coalesce(updated_at, created_at, 0) DESC, id`
 
 // Rows returns those of the chats that exist, newest first.
 func (x *Index) Rows(ctx context.Context, ids []string) ([]Row, error) {
@@ -78,15 +75,20 @@ func (x *Index) Head(ctx context.Context, id string) (*chat.Chat, error) {
 // Chat returns a whole chat, without its links.
 func (x *Index) Chat(ctx context.Context, id string) (c *chat.Chat, err error) {
 	err = x.archive.Read(ctx, func(tx *sql.Tx) error {
-		if c, err = loadHead(ctx, tx, id); err == nil {
-			c.Turns, err = loadTurns(ctx, tx, `t.chat_id = ?`, id)
-		}
+		c, err = loadChat(ctx, tx, id)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return x.unlessOff(ctx, c)
+}
+
+func loadChat(ctx context.Context, q db.Querier, id string) (c *chat.Chat, err error) {
+	if c, err = loadHead(ctx, q, id); err == nil {
+		c.Turns, err = loadTurns(ctx, q, `t.chat_id = ?`, id)
+	}
+	return c, err
 }
 
 func loadHead(ctx context.Context, q db.Querier, id string) (*chat.Chat, error) {
@@ -104,26 +106,6 @@ func loadHead(ctx context.Context, q db.Querier, id string) (*chat.Chat, error) 
 	children, err := db.Column[string](ctx, q, `SELECT child_id FROM subagents WHERE parent_id = ?`, id)
 	head.Subagents = lists.Union(head.Subagents, children)
 	return &head, err
-}
-
-// Family returns the chats with their subagents, at any depth.
-func (x *Index) Family(ctx context.Context, ids []string) ([]string, error) {
-	return db.Column[string](ctx, x.archive, `
-		WITH RECURSIVE family (id) AS (
-			SELECT value FROM json_each(?) UNION SELECT child_id FROM subagents JOIN family ON parent_id = family.id)
-		SELECT id FROM family`, db.JSON(ids))
-}
-
-// Eldest returns the chat that a subagent works for, through any number of others, or else the chat itself.
-func (x *Index) Eldest(ctx context.Context, id string) (string, error) {
-	line, err := db.Column[string](ctx, x.archive, `
-		WITH RECURSIVE line (id) AS (
-			SELECT ? UNION SELECT parent_id FROM subagents JOIN line ON child_id = line.id JOIN chats ON chats.id = parent_id)
-		SELECT id FROM line`, id)
-	if err != nil {
-		return "", err
-	}
-	return line[len(line)-1], nil
 }
 
 const shownCandidates = 5

@@ -94,11 +94,3 @@ func (x *Index) ContentHashes(ctx context.Context, ids []string) (map[string]str
 		SELECT root, group_concat(hash, ' ' ORDER BY chat_id, position)
 		FROM family JOIN turns ON chat_id = family.id WHERE position IS NOT NULL AND NOT removed GROUP BY root`, db.JSON(ids))
 }
-
-// Ancestors returns the chats that started a subagent, at any depth.
-func (x *Index) Ancestors(ctx context.Context, id string) ([]string, error) {
-	return db.Column[string](ctx, x.archive, `
-		WITH RECURSIVE ancestors (id) AS (
-			SELECT parent_id FROM subagents WHERE child_id = ? UNION SELECT parent_id FROM subagents JOIN ancestors ON child_id = ancestors.id)
-		SELECT id FROM ancestors`, id)
-}

@@ -15,12 +15,18 @@ func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUp
 	if err != nil {
 		return nil, err
 	}
-	update := &chatUpdate{head: chat.MergeHead(s.head, read.Chat), store: read.Store, readAt: read.At.UnixNano()}
+	oldHead, corrects := s.head, s.isCorrectedBy(read)
+	if read, err = s.realigned(ctx, q, read); err == nil && corrects {
+		if s, err = s.lessMisreadings(ctx, q, read.Chat); err == nil {
+			oldHead = s.correctedHead(read.Chat)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	update := &chatUpdate{head: chat.MergeHead(oldHead, read.Chat), store: read.Store, readAt: read.At.UnixNano()}
 	for _, note := range notes {
 		fill(update.head, note)
-	}
-	if read, err = s.realigned(ctx, q, read); err != nil {
-		return nil, err
 	}
 	turns := read.Chat.Turns
 	if !s.yieldsTo(read) {
@@ -44,7 +50,7 @@ func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUp
 			continue
 		}
 		rewound := i+1 < len(turns) && !rows[i+1].live()
-		merged, err := mergeTurn(ctx, q, row, read.contentOf(*turn, row.id), read.Chat.Richness(), rewound)
+		merged, err := mergeTurn(ctx, q, row, read.contentOf(*turn, row.id), read.Chat, rewound, corrects)
 		if err != nil {
 			return nil, err
 		}
@@ -136,7 +142,8 @@ func (s storedChat) match(source chat.Source, turns []chat.Turn) []turnRow {
 	return rows
 }
 
-func mergeTurn(ctx context.Context, q db.Querier, row turnRow, content *turnContent, richness int, rewound bool) (turnUpdate, error) {
+func mergeTurn(ctx context.Context, q db.Querier, row turnRow, content *turnContent, read *chat.Chat, rewound, corrects bool) (turnUpdate, error) {
+	richness := read.Richness()
 	if row.richness > richness {
 		return turnUpdate{row: row}, nil
 	}
@@ -144,6 +151,9 @@ func mergeTurn(ctx context.Context, q db.Querier, row turnRow, content *turnCont
 		old, err := loadTurn(ctx, q, row)
 		if err != nil {
 			return turnUpdate{}, err
+		}
+		if corrects {
+			old = old.Corrected(content.turn, read.Source)
 		}
 		content = contentOf(chat.MergeTurn(old, content.turn, rewound), false)
 	}

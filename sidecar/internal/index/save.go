@@ -24,6 +24,13 @@ type Read struct {
 	contents map[string]*turnContent
 }
 
+func (r Read) parentID() string {
+	if r.Chat == nil || r.Chat.Parent == nil {
+		return ""
+	}
+	return r.Chat.Parent.ChatID
+}
+
 // SaveReads merges reads of different chats into the archive, in one transaction. Saving a read twice changes nothing.
 func (x *Index) SaveReads(ctx context.Context, reads []Read) error {
 	return x.archive.Write(ctx, func(tx *sql.Tx) error {
@@ -32,12 +39,21 @@ func (x *Index) SaveReads(ctx context.Context, reads []Read) error {
 		if err != nil {
 			return err
 		}
-		return inBatch(ctx, tx, reads, func(ctx context.Context, tx *batch, read Read) error {
-			if forgotten[read.ChatID] || (read.Chat != nil && read.Chat.Parent != nil && forgotten[read.Chat.Parent.ChatID]) {
+		if err := inBatch(ctx, tx, reads, func(ctx context.Context, tx *batch, read Read) error {
+			parent := read.parentID()
+			if forgotten[parent] { // noted, so that its own subagents do not pass for orphans
+				if err := saveKin(ctx, tx, parent, read.ChatID); err != nil {
+					return err
+				}
+			}
+			if forgotten[read.ChatID] || forgotten[parent] {
 				read = Read{Store: read.Store, ChatID: read.ChatID, At: read.At, Changes: read.Changes}
 			}
 			return saveRead(ctx, tx, read)
-		})
+		}); err != nil {
+			return err
+		}
+		return nameSubagents(ctx, tx, reads)
 	})
 }
 

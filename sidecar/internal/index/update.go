@@ -168,7 +168,7 @@ func (u *chatUpdate) writeSubagents(ctx context.Context, tx *batch) error {
 		pairs = append(pairs, [2]string{parent.ChatID, u.head.ID})
 	}
 	for _, pair := range pairs {
-		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO subagents SELECT ?1, ?2 WHERE ?1 != ?2`, pair[0], pair[1]); err != nil {
+		if err := saveKin(ctx, tx, pair[0], pair[1]); err != nil {
 			return err
 		}
 	}

@@ -87,6 +87,9 @@ func (g *Ingester) readStore(ctx context.Context, store source.Store, entries []
 				return err
 			}
 			for _, each := range withInline(read) {
+				if each.Chat != nil {
+					each.Chat.ReaderVersion = store.Kind().ReaderVersion
+				}
 				each.Prepare(entry.Pending)
 				if err := saver.add(each); err != nil {
 					return err

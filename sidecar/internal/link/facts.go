@@ -116,6 +116,14 @@ func (c *Chat) Owners(subagent *Chat) []int {
 	return owners
 }
 
+// CalledFirst is that of chat.Outline.
+func (c *Chat) CalledFirst(subagents []string) []string {
+	if len(subagents) < 2 {
+		return subagents
+	}
+	return c.outline().CalledFirst(subagents)
+}
+
 func (c *Chat) outline() chat.Outline {
 	return chat.Outline{
 		ID: c.ID, CallID: c.CallID, Source: c.Source, CreatedAt: c.Created.Time(), UpdatedAt: c.Updated.Time(),

@@ -109,7 +109,7 @@ func (j *judge) judgeChat(id string, served []protocol.Fate) {
 		}
 		j.fates[TurnID{id, turn.ID}], fates = fate, append(fates, fate)
 	}
-	for _, child := range j.chats[id].Subagents {
+	for _, child := range c.CalledFirst(j.chats[id].Subagents) {
 		if subagent := j.chats[child]; subagent != nil && len(subagent.Turns) > 0 {
 			owners := c.Owners(&subagent.Chat)
 			j.judgeChat(child, lists.Map(owners, func(owner int) protocol.Fate { return fates[owner] }))

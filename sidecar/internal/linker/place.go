@@ -117,7 +117,7 @@ func (f family) withSubagents(id string, visited map[string]bool) *link.Chat {
 	visited[id] = true
 	c := f[id].Chat
 	c.Turns = slices.Clone(c.Turns)
-	for _, child := range f[id].Subagents {
+	for _, child := range c.CalledFirst(f[id].Subagents) {
 		if f[child] != nil && !visited[child] && !f[child].Unchosen {
 			c.Adopt(f.withSubagents(child, visited))
 		}

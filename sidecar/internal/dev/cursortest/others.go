@@ -78,6 +78,16 @@ func (c *Cursor) Transcript(folder, id string, messages ...Message) string {
 	return path
 }
 
+// SubagentTranscript writes a subagent's transcript in the folder of a chat that the user started.
+func (c *Cursor) SubagentTranscript(folder, parent, id string, messages ...Message) {
+	c.WriteFile(filepath.Join(c.ProjectDir(folder), "agent-transcripts", parent, "subagents", id+".jsonl"), TranscriptText(messages...))
+}
+
+// Trust writes the file that names the folder of a project.
+func (c *Cursor) Trust(folder string) {
+	c.WriteFile(filepath.Join(c.ProjectDir(folder), ".workspace-trusted"), JSON(Object{"workspacePath": folder}))
+}
+
 // TranscriptText is the content of a .jsonl transcript.
 func TranscriptText(messages ...Message) string {
 	var text strings.Builder

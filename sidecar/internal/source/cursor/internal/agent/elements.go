@@ -53,8 +53,10 @@ func closingOf(text, name string, fits func(after string) bool) int {
 		if first < 0 {
 			first = at
 		}
-		if depth--; depth == 0 || depth < 0 && fits(text[at+len(closing):]) {
-			best = at
+		if after := text[at+len(closing):]; !continuesLine(after) {
+			if depth--; depth == 0 || depth < 0 && fits(after) {
+				best = at
+			}
 		}
 	}
 	if best < 0 {
@@ -63,7 +65,8 @@ func closingOf(text, name string, fits func(after string) bool) int {
 	return best
 }
 
-// tagsOf visits the position of each tag of one name, and tells whether it is a closing one.
+// tagsOf visits the position of each tag of one name, and tells whether it is a closing one. It leaves out an
+// opening tag inside a sentence.
 func tagsOf(text, name string) iter.Seq2[int, bool] {
 	return func(yield func(int, bool) bool) {
 		for from := 0; ; {
@@ -74,7 +77,7 @@ func tagsOf(text, name string) iter.Seq2[int, bool] {
 			before, after := text[:from+at], text[from+at+len(name):]
 			from += at + len(name)
 			closes := strings.HasSuffix(before, "</") && strings.HasPrefix(after, ">")
-			opens := strings.HasSuffix(before, "<") && (strings.HasPrefix(after, ">") || strings.HasPrefix(after, " "))
+			opens := (strings.HasSuffix(before, "\n<") || strings.HasSuffix(before, "><")) && (strings.HasPrefix(after, ">") || strings.HasPrefix(after, " "))
 			if (opens || closes) && !yield(strings.LastIndexByte(before, '<'), closes) {
 				return
 			}
