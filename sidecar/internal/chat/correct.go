@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A merge keeps what a new read lacks. These rules keep it from keeping what an older reader only got wrong.
@@ -12,13 +13,14 @@ import (
 // Corrected returns what is worth merging of a turn that an older reader stored.
 func (t *Turn) Corrected(read *Turn, source Source) *Turn {
 	turn := *t
-	if source != SourceTranscript { // elsewhere a step has its message's id, so the right one replaces the wrong one
-		return &turn
+	// A time without seconds comes from a tag in the prompt's message. A read that names attachments has seen that.
+	if (source == SourceTranscript || source == SourceCLI && len(read.Attachments) > 0) && t.StartedAt.Truncate(time.Minute).Equal(t.StartedAt) {
+		turn.Attachments, turn.StartedAt = nil, read.StartedAt
 	}
-	turn.Attachments, turn.StartedAt = nil, read.StartedAt // both come from the message of the prompt, which the read has
 	// A transcript's steps are only numbered, so after one that differs, the numbers mean other steps.
+	// Elsewhere a step has its message's id, and the right one replaces the wrong one.
 	shared := min(len(t.Steps), len(read.Steps))
-	if !slices.EqualFunc(t.Steps[:shared], read.Steps[:shared], saysTheSame) {
+	if source == SourceTranscript && !slices.EqualFunc(t.Steps[:shared], read.Steps[:shared], saysTheSame) {
 		turn.Steps = nil
 	}
 	return &turn
@@ -42,9 +44,19 @@ func (t *Turn) WasCutFrom(old, read *Turn) bool {
 	})
 }
 
-// IsMisreadingOf reports whether an older reader took too much or too little of a message for the prompt.
+// IsMisreadingOf reports whether an older reader left the prompt in its wrapper, or cut it at a line or a tag.
 func (t *Turn) IsMisreadingOf(read *Turn) bool {
-	return t.Prompt != "" && read.Prompt != "" && (strings.Contains(t.Prompt, read.Prompt) || strings.Contains(read.Prompt, t.Prompt))
+	if t.Prompt == "" || read.Prompt == "" {
+		return false
+	}
+	held := t.content()
+	return strings.Contains(held, read.Prompt+"\n</") || strings.Contains(held, read.Prompt+"</") ||
+		endsAfterTag(t.Prompt, read.Prompt) || endsAfterTag(read.Prompt, t.Prompt) || strings.HasPrefix(read.Prompt, t.Prompt+"\n")
+}
+
+func endsAfterTag(text, end string) bool {
+	before, ok := strings.CutSuffix(text, end)
+	return ok && strings.HasSuffix(strings.TrimSpace(before), ">")
 }
 
 func (t *Turn) content() string {

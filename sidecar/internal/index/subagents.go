@@ -22,7 +22,8 @@ const (
 		WHERE changes > changes_read AND entries.store = chats.store AND chat_id != chats.id
 			AND NOT EXISTS (SELECT 1 FROM chats other WHERE other.id = chat_id AND other.read_at / 1000000 > chats.grown_at))`
 	// isSubagent is false for one whose parent is gone, since nothing else would lead to it.
-	isSubagent = `coalesce((SELECT max(` + parentRemains + `) FROM subagents kin WHERE child_id = chats.id), subagent AND ` + mayYetBeNamed + `)`
+	isSubagent = `coalesce((SELECT max(` + parentRemains + `) FROM subagents kin WHERE child_id = chats.id),
+		CASE WHEN subagent THEN ` + mayYetBeNamed + ` ELSE 0 END)`
 )
 
 // Family returns the chats with their subagents, at any depth.

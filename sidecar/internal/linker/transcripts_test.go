@@ -146,10 +146,7 @@ func TestANewReaderCorrectsWhatAnOlderOneStored(t *testing.T) {
 	store := filepath.Join(w.Cursor.ProjectDir(w.Repo.Root), "agent-transcripts")
 	w.Cursor.WriteFile(filepath.Join(store, "id.txt"), `user:
 <attached_files>
-</attached_files>
-<user_query>
-quoted
-</user_query>
+user:
 </attached_files>
 <user_query>
 First
@@ -179,11 +176,12 @@ user:
 assistant:
 <think>More musing.</think>Done.
 `)
-	const misread = "quoted\n</user_query>\n</attached_files>\n<user_query>\nFirst"
+	const misread = "</attached_files>\n<user_query>\nFirst\n</user_query>"
 	turn := func(prompt string, steps ...chat.Step) chat.Turn {
 		return chat.Turn{ID: chat.PromptID(prompt, 0), Prompt: prompt, Steps: steps}
 	}
 	old := &chat.Chat{ID: "id", Source: chat.SourceTranscript, Place: chat.Place{Branches: []chat.RecordedBranch{{Name: "quoted"}}}, Turns: []chat.Turn{
+		turn("<attached_files>"),
 		turn(misread, chat.Step{ID: "-0", Kind: chat.StepThinking, Text: "**Title**"}, chat.Step{ID: "-1", Kind: chat.StepText, Text: "A musing."},
 			chat.Step{ID: "-2", Kind: chat.StepTool, Tool: &chat.Tool{Name: "Read", Kind: chat.ToolRead, Path: "a.go"}}),
 		turn("Second", chat.Step{ID: "-0", Kind: chat.StepTool, Tool: &chat.Tool{Name: "Write", Kind: chat.ToolEdit, Path: "seed.yml", Diff: "+version: 2"}}),
@@ -205,8 +203,8 @@ assistant:
 			}
 		}
 		apptest.Equal(t, got, []string{
-			old.Turns[0].ID + " First", "thinking", "tool", old.Turns[1].ID + " Second", "tool", "thinking", "text",
-			old.Turns[3].ID + " Only in the archive", "text",
+			old.Turns[1].ID + " First", "thinking", "tool", old.Turns[2].ID + " Second", "tool", "thinking", "text",
+			old.Turns[4].ID + " Only in the archive", "text",
 		})
 		head, err := x.Head(t.Context(), "id")
 		apptest.Must(t, err)
