@@ -18,7 +18,9 @@ func TestWhereCodexIsLookedFor(t *testing.T) {
 	usual, named := newWorld(t), newWorld(t)
 	usual.Legacy(app, nil).Save()
 	named.Legacy(app, nil).Save()
-	for variable, want := range map[string][]string{"": {usual.Root, "~/.codex"}, named.Root: {named.Root, "$CODEX_HOME"}} {
+	for variable, want := range map[string][]string{
+		"": {usual.Root, "~/.codex"}, named.Root: {named.Root, "$CODEX_HOME"}, "~/.codex": {usual.Root, "$CODEX_HOME"},
+	} {
 		stores := codex.NewReader(filepath.Dir(usual.Root), func(name string) string { return map[string]string{"CODEX_HOME": variable}[name] }).Stores()
 		equal(t, lists.Map(stores, func(store source.Store) []string { return []string{store.ID(), store.Description()} }), [][]string{want})
 	}

@@ -25,8 +25,7 @@ var Kind = source.Kind{Name: "codex", ReaderVersion: 1, Live: true}
 func NewReader(home string, getenv func(string) string) *sessionlog.Reader {
 	var roots []sessionlog.Root
 	if named := getenv("CODEX_HOME"); named != "" {
-		absolute, _ := filepath.Abs(named)
-		roots = append(roots, sessionlog.Root{Path: cmp.Or(absolute, named), Description: "$CODEX_HOME"})
+		roots = append(roots, sessionlog.NamedRoot(home, named, "$CODEX_HOME"))
 	} else if home != "" {
 		roots = append(roots, sessionlog.Root{Path: filepath.Join(home, ".codex"), Description: "~/.codex"})
 	}

@@ -81,11 +81,7 @@ func sum(a, b *chat.Tokens) *chat.Tokens {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
-	add := func(a, b *int) *int {
-		if a == nil || b == nil {
-			return cmp.Or(a, b)
-		}
-		return new(*a + *b)
-	}
-	return &chat.Tokens{Input: a.Input + b.Input, Output: a.Output + b.Output, CacheRead: add(a.CacheRead, b.CacheRead), CacheWrite: add(a.CacheWrite, b.CacheWrite)}
+	total := *a
+	total.Add(*b)
+	return &total
 }
