@@ -17,6 +17,20 @@ func (t *Tokens) Add(more Tokens) {
 	t.CacheRead, t.CacheWrite = sumOfKnown(t.CacheRead, more.CacheRead), sumOfKnown(t.CacheWrite, more.CacheWrite)
 }
 
+// Less is what was used since an earlier count.
+func (t *Tokens) Less(earlier Tokens) Tokens {
+	less := func(now, then *int) *int {
+		if now == nil || then == nil {
+			return now
+		}
+		return new(max(*now-*then, 0))
+	}
+	return Tokens{
+		Input: max(t.Input-earlier.Input, 0), Output: max(t.Output-earlier.Output, 0),
+		CacheRead: less(t.CacheRead, earlier.CacheRead), CacheWrite: less(t.CacheWrite, earlier.CacheWrite),
+	}
+}
+
 func sumOfKnown(a, b *int) *int {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)

@@ -98,9 +98,11 @@ func (x *Index) TurnsEverHeld(ctx context.Context, chatID string) (turns []chat.
 }
 
 // olderCopies finds the turn t of chat c in older chats. Of the chats that share a request, the oldest owns it.
+// Only in Claude Code, where a request is one reply, does a subagent that shares one hold a copy.
 const olderCopies = `turns other JOIN chats older ON older.id = other.chat_id
-	WHERE other.request_id = t.request_id AND other.position IS NOT NULL AND NOT older.subagent AND NOT c.subagent
-		AND (coalesce(older.created_at, 0), older.id) < (coalesce(c.created_at, 0), c.id)`
+	WHERE other.request_id = t.request_id AND other.position IS NOT NULL
+		AND (NOT older.subagent AND NOT c.subagent OR c.agent = '` + string(chat.AgentClaudeCode) + `')
+		AND (coalesce(older.created_at, 0), older.subagent, older.id) < (coalesce(c.created_at, 0), c.subagent, c.id)`
 
 // Origins gives, for each turn that a fork took over, the older chats that have it.
 func (x *Index) Origins(ctx context.Context, chatID string) (map[string][]string, error) {
@@ -161,6 +163,7 @@ type TurnUsage struct {
 }
 
 // TurnUsages lists those of a chat's live turns, without decoding their steps.
+// Where a fork took over a running turn and went on with it, what it added is listed as a turn of its own.
 func (x *Index) TurnUsages(ctx context.Context, chatID string) (usages []TurnUsage, err error) {
 	var packed packedTurn
 	var origin string
@@ -171,5 +174,36 @@ func (x *Index) TurnUsages(ctx context.Context, chatID string) (usages []TurnUsa
 	}, `SELECT t.hash, b.body, coalesce((SELECT older.id FROM `+olderCopies+` ORDER BY older.created_at DESC LIMIT 1), '')
 		FROM turns t JOIN turn_bodies b USING (number) JOIN chats c ON c.id = t.chat_id
 		WHERE t.position IS NOT NULL AND t.chat_id = ? ORDER BY t.position`, chatID)
-	return usages, cmp.Or(damage, err)
+	if err = cmp.Or(damage, err); err != nil {
+		return nil, err
+	}
+	for i, last := range slices.Backward(usages) {
+		if last.CopiedFrom == "" {
+			continue
+		}
+		added, err := x.tokensSinceFork(ctx, chatID, last)
+		if added != nil {
+			usages = slices.Insert(usages, i+1, TurnUsage{ID: last.ID, StartedAt: last.StartedAt, Model: last.Model, Tokens: added})
+		}
+		return usages, err
+	}
+	return usages, nil
+}
+
+// tokensSinceFork is what a copied turn used beyond every older copy of it, or nil.
+func (x *Index) tokensSinceFork(ctx context.Context, chatID string, copied TurnUsage) (*chat.Tokens, error) {
+	var packed packedTurn
+	var most chat.Tokens
+	var damage error
+	err := db.EachRow(ctx, x.archive, []any{&packed.hash, &packed.body}, func() {
+		var older TurnUsage
+		if damage = cmp.Or(damage, packed.decode(&older)); older.Tokens != nil && older.Tokens.Input >= most.Input {
+			most = *older.Tokens
+		}
+	}, `SELECT other.hash, (SELECT body FROM turn_bodies WHERE number = other.number)
+		FROM turns t JOIN chats c ON c.id = t.chat_id, `+olderCopies+` AND t.chat_id = ? AND t.id = ?`, chatID, copied.ID)
+	if err = cmp.Or(damage, err); err != nil || copied.Tokens == nil || copied.Tokens.Input <= most.Input {
+		return nil, err
+	}
+	return new(copied.Tokens.Less(most)), nil
 }

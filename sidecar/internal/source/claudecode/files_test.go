@@ -108,6 +108,14 @@ func repeat(c *claudetest.Chat, call, agentID, kind string, block object) {
 	c.Line("progress", object{"parentToolUseID": call, "data": object{"agentId": agentID, "prompt": "Write it", "message": message}})
 }
 
+func TestAForksCopyOfASubagentIsTheYoungerOne(t *testing.T) {
+	w := newWorld(t)
+	c := w.chat().User("Delegate")
+	repeat(c, c.Call("Task", object{"prompt": "Write it"}), "a123456", "assistant", claudetest.Text("Written."))
+	fork := c.Fork().Turn("Go on")
+	equal(t, w.result(fork.ID, nil).Inline[0].CreatedAt.After(w.result(c.ID, nil).Inline[0].CreatedAt), true)
+}
+
 func TestRepeatedCallsStandInOnlyForAMissingFile(t *testing.T) {
 	w := newWorld(t)
 	c := w.chat().User("Delegate")

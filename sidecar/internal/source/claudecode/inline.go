@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 )
 
 // inlineSubagents are those whose messages lie in their parent's file. Version 1 kept them nowhere else. Later ones
@@ -86,10 +87,13 @@ func (s *session) addProgress(r *record) {
 		return
 	}
 	subagent, line := s.inlineSubagent(id), r.progress
-	subagent.repeated, line.cwd = true, r.cwd
+	subagent.repeated, line.cwd, line.session, line.forked = true, r.cwd, r.session, r.forked
 	s.claim(subagent, by)
 	if len(subagent.turns) == 0 && line.kind != `"user"` {
-		subagent.add(&record{kind: `"user"`, id: r.id, timestamp: r.timestamp, message: message{blocks: []block{{kind: textBlock, text: r.task}}}})
+		subagent.add(&record{
+			kind: `"user"`, id: r.id, session: r.session, forked: r.forked, timestamp: r.timestamp,
+			message: message{blocks: []block{{kind: textBlock, text: r.task}}},
+		})
 	}
 	subagent.add(line)
 }
@@ -101,7 +105,8 @@ func (s *session) inlineChats(parent *chat.Chat) (chats []*chat.Chat) {
 			chats = append(chats, &chat.Chat{
 				ID: subagent.id, Agent: parent.Agent, Source: parent.Source, Degraded: subagent.repeated, Place: parent.Place,
 				Parent:    &chat.Parent{ChatID: parent.ID, CallID: subagent.callID},
-				CreatedAt: turns[0].StartedAt, UpdatedAt: cmp.Or(last.EndedAt, last.StartedAt), Model: last.Model, Turns: turns,
+				UpdatedAt: cmp.Or(last.EndedAt, last.StartedAt), Model: last.Model, Turns: turns,
+				CreatedAt: clock.Latest(turns[0].StartedAt, parent.CreatedAt), // so that a fork's copy is the younger
 			})
 		}
 	}

@@ -121,10 +121,13 @@ func (s *session) AddLine(line textlines.Line) error {
 // hear notes the time of a message. A fork begins with its first own one, so that it is younger than what it copied.
 func (s *session) hear(r *record, at time.Time) {
 	s.lastHeard = clock.Latest(s.lastHeard, at)
-	if s.began.IsZero() && !r.forked && cmp.Or(r.session.Text(), s.id) == s.id {
+	if s.began.IsZero() && !s.isCopied(r) {
 		s.began = at
 	}
 }
+
+// isCopied holds for a line that shows itself to be another chat's. Some forks leave no such sign.
+func (s *session) isCopied(r *record) bool { return r.forked || cmp.Or(r.session.Text(), s.id) != s.id }
 
 func (s *session) retitle(rank titleRank, title string) {
 	if title != "" && rank >= s.titleRank {
