@@ -7,8 +7,8 @@ import (
 )
 
 // Weave returns the items of a new read, with those of the old one that it lacks put back in their places.
-// A missing item is left out only when a different one has taken its place.
-func Weave[T any](old, read []T, id func(T) string) []T {
+// A missing item is left out only when a different one has taken its place, and may have replaced it.
+func Weave[T any](old, read []T, id func(T) string, mayReplace bool) []T {
 	inRead := make(map[string]bool, len(read))
 	for _, item := range read {
 		inRead[id(item)] = true
@@ -26,7 +26,7 @@ func Weave[T any](old, read []T, id func(T) string) []T {
 	woven := make([]T, 0, len(read))
 	anchor = ""
 	for _, item := range read {
-		if inOld[id(item)] {
+		if inOld[id(item)] || !mayReplace {
 			woven = append(woven, missing[anchor]...)
 		}
 		woven = append(woven, item)
@@ -67,11 +67,15 @@ func MergeTurn(old, read *Turn, rewound bool) *Turn {
 	turn.Mode, turn.Model = cmp.Or(turn.Mode, old.Mode), cmp.Or(turn.Model, old.Model)
 	turn.RequestID = cmp.Or(turn.RequestID, old.RequestID)
 	turn.RecordedBranch = cmp.Or(turn.RecordedBranch, old.RecordedBranch)
-	turn.Plan, turn.Tokens = cmp.Or(turn.Plan, old.Plan), cmp.Or(turn.Tokens, old.Tokens)
+	turn.Plan = cmp.Or(turn.Plan, old.Plan)
 	if len(turn.Attachments) == 0 {
 		turn.Attachments = old.Attachments
 	}
 	turn.Steps = mergeSteps(old.Steps, read.Steps, rewound)
+	// The tokens of steps that were lost are missing from the read as well.
+	if turn.Tokens == nil || len(turn.Steps) > len(read.Steps) && old.Tokens != nil && old.Tokens.Input > turn.Tokens.Input {
+		turn.Tokens = old.Tokens
+	}
 	return &turn
 }
 
@@ -88,7 +92,7 @@ func mergeSteps(old, read []Step, rewound bool) []Step {
 		}
 		steps[i] = step
 	}
-	woven := Weave(old, steps, func(step Step) string { return step.ID })
+	woven := Weave(old, steps, func(step Step) string { return step.ID }, true)
 	if rewound && len(read) > 0 && !read[len(read)-1].Placeholder {
 		last := read[len(read)-1].ID
 		return woven[:1+slices.IndexFunc(woven, func(step Step) bool { return step.ID == last })]
@@ -110,6 +114,10 @@ func mergeStep(old, read Step) Step {
 		tool.Decision, tool.SubagentID = cmp.Or(tool.Decision, old.Tool.Decision), cmp.Or(tool.SubagentID, old.Tool.SubagentID)
 		if tool.Output == "" {
 			tool.Output, tool.OutputLength = old.Tool.Output, old.Tool.OutputLength
+		}
+		if read.EndedAt.IsZero() && !old.EndedAt.IsZero() && (tool.Status == StatusLoading || tool.Status == StatusCancelled || tool.Status == "") {
+			// The call's result was lost.
+			read.EndedAt, tool.Status, tool.ExitCode, tool.Error = old.EndedAt, old.Tool.Status, old.Tool.ExitCode, old.Tool.Error
 		}
 		read.Tool = &tool
 	}

@@ -49,7 +49,7 @@ func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUp
 			}
 			continue
 		}
-		rewound := i+1 < len(turns) && !rows[i+1].live()
+		rewound := !read.NotRewound && i+1 < len(turns) && !rows[i+1].live()
 		merged, err := mergeTurn(ctx, q, row, read.contentOf(*turn, row.id), read.Chat, rewound, corrects)
 		if err != nil {
 			return nil, err
@@ -59,7 +59,7 @@ func (s storedChat) merge(ctx context.Context, q db.Querier, read Read) (*chatUp
 		}
 	}
 	held := lists.Map(s.liveTurns(), func(row turnRow) turnUpdate { return turnUpdate{row: row} })
-	update.turns = chat.Weave(held, fresh, func(turn turnUpdate) string { return turn.row.id })
+	update.turns = chat.Weave(held, fresh, func(turn turnUpdate) string { return turn.row.id }, !read.NotRewound)
 	if len(update.turns) == 0 {
 		return nil, nil
 	}

@@ -50,6 +50,42 @@ func TestContentIsNeverReplacedByItsAbsence(t *testing.T) {
 	equal(t, load(t, x, "c"), whole)
 }
 
+func TestWithoutARewindANewTurnReplacesNothing(t *testing.T) {
+	x := newIndex(t)
+	c := ideChat("c", "a", "b")
+	c.Turns[0].Steps = append(c.Turns[0].Steps, reply("2", "cut off"))
+	save(t, x, c)
+	truncated := source.Result{Chat: ideChat("c", "a", "later"), NotRewound: true}
+	must(t, x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "c", At: time.Now(), Result: truncated}}))
+	c.Turns = append(c.Turns, truncated.Chat.Turns[1])
+	c.Turns[1].Removed = true
+	equal(t, load(t, x, "c"), c)
+}
+
+func TestATurnThatLostItsEndKeepsItsOutcomesAndTokens(t *testing.T) {
+	x := newIndex(t)
+	turnOf := func(input int, steps ...chat.Step) *chat.Chat {
+		return &chat.Chat{ID: "c", Source: chat.SourceCLI, Turns: []chat.Turn{{ID: "t", Tokens: &chat.Tokens{Input: input}, Steps: steps}}}
+	}
+	failed := chat.Tool{Name: "Edit", Kind: chat.ToolEdit, Status: chat.StatusError, Error: "No match", Diff: "@@ -0,0 +1 @@\n+line\n"}
+	whole := turnOf(20, chat.Step{ID: "1", Kind: chat.StepTool, Tool: &failed, EndedAt: time.Unix(1e9, 0).UTC()}, reply("2", "It failed."))
+	save(t, x, whole)
+	save(t, x, turnOf(10, chat.Step{ID: "1", Kind: chat.StepTool, Tool: &chat.Tool{Name: "Edit", Kind: chat.ToolEdit, Status: chat.StatusLoading}}))
+	equal(t, load(t, x, "c").Turns, whole.Turns)
+}
+
+func TestRecentTurnsAreSettledOnlyInAnAppendOnlyStore(t *testing.T) {
+	x := newIndex(t)
+	c := ideChat("c", "a", "b")
+	c.Turns[0].Shape = "bookmark"
+	save(t, x, c)
+	for appendOnly, want := range map[bool]map[string]string{false: {}, true: {"a": "bookmark"}} {
+		settled, err := x.SettledTurns(t.Context(), "c", source.Kind{AppendOnly: appendOnly})
+		must(t, err)
+		equal(t, settled, want)
+	}
+}
+
 func TestARewindInsideATurnDropsTheStepsAfterIt(t *testing.T) {
 	x := newIndex(t)
 	c := ideChat("c", "a", "b")

@@ -109,15 +109,15 @@ func (s storedChat) isNewerThan(read Read) bool {
 
 func (s storedChat) liveTurns() []turnRow { return lists.Filter(s.turns, turnRow.live) }
 
-// recentSteps are always read again, since Cursor rewrites messages after it has listed them.
+// recentSteps are read again from a store that is not append-only: Cursor rewrites messages after it has listed them.
 const recentSteps = 64
 
 // SettledTurns maps the ids of a chat's older turns to their shapes, so that a reader can skip them.
-func (x *Index) SettledTurns(ctx context.Context, chatID string) (map[string]string, error) {
+func (x *Index) SettledTurns(ctx context.Context, chatID string, kind source.Kind) (map[string]string, error) {
 	rows, err := loadTurnRows(ctx, x.archive, chatID)
 	settled := map[string]string{}
 	for i, steps := len(rows)-1, 0; i >= 0 && rows[i].live(); i-- {
-		if steps >= recentSteps && rows[i].shape != "" && !rows[i].removed {
+		if (kind.AppendOnly || steps >= recentSteps) && rows[i].shape != "" && !rows[i].removed {
 			settled[rows[i].sourceID] = rows[i].shape
 		}
 		steps += 1 + rows[i].stepCount

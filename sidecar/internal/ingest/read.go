@@ -82,7 +82,7 @@ func (g *Ingester) readSome(ctx context.Context, ids []string, depth Depth, save
 func (g *Ingester) readStore(ctx context.Context, store source.Store, entries []index.Entry, depth Depth, saver *saver) error {
 	return g.visit(ctx, store, func(pass source.Pass) error {
 		return eachInParallel(ctx, entries, func(entry index.Entry) error {
-			read, err := g.readEntry(ctx, pass, entry, depth)
+			read, err := g.readEntry(ctx, pass, store.Kind(), entry, depth)
 			if err != nil {
 				return err
 			}
@@ -107,12 +107,12 @@ func withInline(read index.Read) []index.Read {
 	}), read)
 }
 
-func (g *Ingester) readEntry(ctx context.Context, pass source.Pass, entry index.Entry, depth Depth) (index.Read, error) {
+func (g *Ingester) readEntry(ctx context.Context, pass source.Pass, kind source.Kind, entry index.Entry, depth Depth) (index.Read, error) {
 	read := index.Read{Store: entry.Store, ChatID: entry.ChatID, At: time.Now(), Changes: entry.Changes}
 	var settled map[string]string
 	if depth == Changes {
 		var err error
-		if settled, err = g.index.SettledTurns(ctx, entry.ChatID); err != nil {
+		if settled, err = g.index.SettledTurns(ctx, entry.ChatID, kind); err != nil {
 			return read, err
 		}
 	}

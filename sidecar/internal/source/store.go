@@ -16,6 +16,8 @@ type Kind struct {
 	Live bool
 	// Side stores change often, hold no running chat, and can only be listed whole.
 	Side bool
+	// AppendOnly stores never change a message once it is written.
+	AppendOnly bool
 }
 
 // Store is one database, or one folder of files.
@@ -45,9 +47,9 @@ type Pass interface {
 	Fingerprint(ctx context.Context, id string) (string, error)
 	// Peek gives a chat without its turns, or nil if the entry is not a chat.
 	Peek(ctx context.Context, id string) (*chat.Chat, error)
-	// Read gives a whole chat. Held maps the ids of turns that the caller has to their Shape: such a turn,
-	// unless it is one of the last two, may come back Skipped. A Shape is the reader's own, so it can also say where in a
-	// growing file to go on. An error is a failure of the store, never of one row.
+	// Read gives a whole chat. Held maps the ids of turns that the caller has to their Shape: such a turn may come back
+	// Skipped. A Shape is the reader's own, so it can also say where in a growing file to go on.
+	// An error is a failure of the store, never of one row.
 	Read(ctx context.Context, id string, held map[string]string) (Result, error)
 	Close() error
 }
@@ -75,6 +77,8 @@ type Result struct {
 	Unreadable bool
 	// Emptied means that the record is there, and plainly lists no message. A Chat is then rebuilt from rows left behind.
 	Emptied bool
+	// NotRewound means that the store records rewinds, and that the read met none. So a turn that it lacks was lost.
+	NotRewound bool
 	// Gone means that there is no record, or only a tombstone.
 	Gone bool
 	Findings

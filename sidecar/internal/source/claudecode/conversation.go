@@ -29,6 +29,8 @@ type conversation struct {
 	chained bool
 	// working means that the model is about to go on by itself, after a call.
 	working bool
+	// rewound means that a prompt has undone some turns.
+	rewound bool
 	// resumed means that earlier lines were skipped. looksBack is then set by a line that needs them.
 	resumed, looksBack bool
 }
@@ -46,12 +48,15 @@ func idOf(id rawjson.Value) lineID {
 type turn struct {
 	chat.Turn
 	// follows is the turn that the prompt was sent after, which after a rewind is not the last.
+	// Once the turn has started, it is the one before it.
 	follows *turn
 	// queued means that the prompt was typed while the turn before it ran.
 	queued bool
 	// rootOfChain means that the prompt names no line before it.
 	rootOfChain bool
-	replies     []*usage
+	// promptless means that the file starts in the middle of the turn.
+	promptless bool
+	replies    []*usage
 	// offset and state are those of a bookmark before the prompt.
 	offset int64
 	state  string
@@ -166,19 +171,29 @@ func (c *conversation) newTurn(r *record, said prompt, follows *turn, queued boo
 	return t
 }
 
-// start drops the turns that a rewind has undone. One that was queued proves none, since it may hang on any line.
+// start takes a prompt that does not follow the last turn for a rewind. One that was queued may hang on any line.
 func (c *conversation) start(t *turn) {
-	if last := c.last(); t.follows != last && !t.queued {
-		if kept := slices.Index(c.turns, t.follows) + 1; (kept > 0 || t.follows == nil) && !c.turns[kept].queued {
-			c.turns = c.turns[:kept]
-		}
+	if t.follows != c.last() && !t.queued {
+		c.rewindTo(t.follows)
 	}
-	if last := c.last(); last != nil && t.queued {
-		last.Finished = true
+	if t.follows = c.last(); t.follows != nil && t.queued {
+		t.follows.Finished = true
 	} else {
-		c.end(last)
+		c.end(t.follows)
 	}
 	c.turns, c.unanswered = append(c.turns, t), nil
+}
+
+// rewindTo keeps the turns that lead up to one, even those that an earlier rewind undid.
+// To pass over a queued prompt proves no rewind.
+func (c *conversation) rewindTo(last *turn) {
+	var kept []*turn
+	for t := last; t != nil; t = t.follows {
+		kept = append(kept, t)
+	}
+	if slices.Reverse(kept); !slices.ContainsFunc(c.turns, func(t *turn) bool { return t.queued && t.follows == last }) {
+		c.turns, c.rewound = kept, true
+	}
 }
 
 // end leaves a turn's open calls as cancelled, until a late result says otherwise.

@@ -16,7 +16,7 @@ import (
 )
 
 // Kind is that of a folder of Claude Code's.
-var Kind = source.Kind{Name: "claude-code", ReaderVersion: 1, Live: true}
+var Kind = source.Kind{Name: "claude-code", ReaderVersion: 1, Live: true, AppendOnly: true}
 
 // NewReader opens nothing.
 func NewReader(home string, getenv func(string) string) *sessionlog.Reader {

@@ -73,7 +73,7 @@ func (format) Read(ctx context.Context, files *sessionlog.Files, id string, held
 			s.found.Skip("subagent's description", sessionlog.CauseOf(err))
 		}
 	}
-	return source.Result{Chat: whole, Inline: s.inlineChats(whole), Findings: s.found}, nil
+	return source.Result{Chat: whole, Inline: s.inlineChats(whole), NotRewound: !s.main.rewound, Findings: s.found}, nil
 }
 
 // readMeta learns which call started a subagent, and whether that was another subagent's.

@@ -1,12 +1,13 @@
 package claudecode
 
 import (
-	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/clock"
 	"cmp"
 	"strconv"
 	"strings"
 	"time"
+
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/clock"
 )
 
 func (c *conversation) addReply(r *record) {
@@ -19,6 +20,7 @@ func (c *conversation) addReply(r *record) {
 		c.start(c.unanswered)
 	} else if len(c.turns) == 0 { // its prompt is lost, or was summarised
 		c.start(c.newTurn(r, prompt{kind: simulated}, nil, false))
+		c.last().promptless = true
 	}
 	t, at := c.last(), r.timestamp.Time()
 	c.session.hear(r, at)
@@ -28,7 +30,10 @@ func (c *conversation) addReply(r *record) {
 		if t.RequestID == "" {
 			t.RequestID = m.id.Text()
 		}
-		c.count(m)
+		// Without its first reply, nothing would match a fork's copy of a turn with the original.
+		if !t.promptless || !c.session.isCopied(r) {
+			c.count(m)
+		}
 	}
 	for i := range m.blocks {
 		switch b := &m.blocks[i]; {

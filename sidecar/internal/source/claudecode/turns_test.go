@@ -90,6 +90,18 @@ func TestARewindDropsTheTurnsAfterItsPoint(t *testing.T) {
 	equal(t, prompts(w.read(c.Turn("From the start").ID)), []string{"From the start"})
 }
 
+func TestARewindIsReportedAndCanBeTakenBack(t *testing.T) {
+	w := newWorld(t)
+	c := w.chat().Turn("One")
+	afterOne := c.Last
+	afterTwo := c.Turn("Two").Last
+	equal(t, w.result(c.ID, nil).NotRewound, true)
+	c.Last = afterOne
+	equal(t, w.result(c.Turn("Otherwise").ID, nil).NotRewound, false)
+	c.Last = afterTwo
+	equal(t, prompts(w.read(c.Turn("Three").ID)), []string{"One", "Two", "Three"})
+}
+
 func TestLinesThatNameNoParentsAreNoRewinds(t *testing.T) {
 	w := newWorld(t)
 	c := w.chat().User("One", object{"uuid": nil}).User("One", object{"uuid": nil})
@@ -154,6 +166,15 @@ func TestAForkIsYoungerThanWhatItCopied(t *testing.T) {
 		equal(t, copied.Turns[0].RequestID, was.Turns[0].RequestID)
 		equal(t, copied.CreatedAt.After(was.CreatedAt), true)
 		fork.Turn("Two")
+	}
+}
+
+func TestAForkThatStartsInsideATurnCountsOnlyItsOwnReplies(t *testing.T) {
+	w := newWorld(t)
+	original := w.chat().User("The story so far", object{"isCompactSummary": true}).Do(say("Copied."))
+	fork := original.Fork().Do(say("Its own."))
+	for _, id := range []string{original.ID, fork.ID} {
+		equal(t, w.read(id).Turns[0].Tokens.Output, claudetest.OutputTokens)
 	}
 }
 

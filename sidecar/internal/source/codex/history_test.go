@@ -65,6 +65,16 @@ func TestARollbackOfALegacyChat(t *testing.T) {
 	equal(t, result.Emptied && result.Chat == nil, true)
 }
 
+func TestOnlyARecordedRewindMayReplaceTurns(t *testing.T) {
+	w := newWorld(t)
+	legacy, paginated := w.Legacy(app, nil).Turn("One").Turn("Two"), w.Paginated(app, nil).Turn("One")
+	afterOne := len(paginated.Lines)
+	notRewound := func(s *session) bool { return w.result(s.Save().ID, nil).NotRewound }
+	equal(t, []bool{notRewound(legacy), notRewound(paginated.Turn("Two"))}, []bool{true, true})
+	legacy.Event("thread_rolled_back", object{"num_turns": 1})
+	equal(t, []bool{notRewound(legacy.Turn("Again")), notRewound(paginated.Rewind(afterOne).Turn("Again"))}, []bool{false, false})
+}
+
 func TestAnOrdinalThatIsUsedAgainDoesNotWidenAFork(t *testing.T) {
 	w := newWorld(t)
 	s := w.Paginated(app, nil).Turn("One")

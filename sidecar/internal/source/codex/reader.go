@@ -19,7 +19,7 @@ import (
 )
 
 // Kind is that of Codex's one store.
-var Kind = source.Kind{Name: "codex", ReaderVersion: 1, Live: true}
+var Kind = source.Kind{Name: "codex", ReaderVersion: 1, Live: true, AppendOnly: true}
 
 // NewReader opens nothing.
 func NewReader(home string, getenv func(string) string) *sessionlog.Reader {

@@ -25,7 +25,7 @@ func (s *session) result(log *sessionlog.Log) source.Result {
 	if s.ContextUsed > 0 && s.ContextWindow > 0 {
 		c.Context = &chat.ContextUsage{Model: s.Model, Used: s.ContextUsed, Window: s.ContextWindow}
 	}
-	return source.Result{Chat: c, Findings: s.found}
+	return source.Result{Chat: c, NotRewound: !s.rewound, Findings: s.found}
 }
 
 // finishTurns gives the skipped turns and the new ones, and where each new one starts.
