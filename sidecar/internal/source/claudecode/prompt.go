@@ -71,10 +71,11 @@ func readPrompt(blocks []block, isInjected bool, origin rawjson.Value) (p prompt
 	if by := origin.Get("kind"); !by.IsEmpty() && by != `"human"` {
 		p.kind = simulated
 	}
-	if p.kind == command {
+	switch p.kind {
+	case command:
 		name := cmp.Or(element(p.raw, "command-name"), "/"+element(p.raw, "command-message"))
 		p.text = strings.TrimSpace(name + " " + element(p.raw, "command-args"))
-	} else if p.kind == simulated {
+	case simulated:
 		p.text = cmp.Or(element(p.raw, "summary"), p.raw)
 	}
 	return p
