@@ -23,12 +23,20 @@ func (s *search) field(f field) []span {
 	// Its keys would keep every view of the chat in memory.
 	defer clear(s.scanned)
 	if f.role != roleLabel {
-		return s.layers(text, maxLayers)
+		return append(s.layers(text, maxLayers), s.behindMargins(text)...)
 	}
 	if isHex(text) || lowers.all(text) {
 		return nil
 	}
 	return append(s.exact(text), s.scan(text)...)
+}
+
+func (s *search) behindMargins(text string) []span {
+	bare := reading{text: text}.then(withoutMargins)
+	if len(bare.text) == len(text) {
+		return nil
+	}
+	return bare.find(func(text string) []span { return s.layers(text, maxLayers) })
 }
 
 // layers searches a text, and each other spelling of it.
