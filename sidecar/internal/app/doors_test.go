@@ -188,6 +188,15 @@ func TestLocalOnlyCoversEveryChatThatReachedTheRepository(t *testing.T) {
 		"ran in a worktree that was never seen": func(d *doors) *cursortest.Chat {
 			return writing(d, d.Git.Path(".cursor/worktrees/private/abc"))
 		},
+		"ran in such a worktree that has the name last": func(d *doors) *cursortest.Chat {
+			return writing(d, d.Git.Path(".codex/worktrees/ab12/private"))
+		},
+		"read a worktree that has the name last": func(d *doors) *cursortest.Chat {
+			return writing(d, d.Repo.Root, cursortest.Read(d.Git.Path(".codex/worktrees/ab12/private/docs/plan.md"), "Plans"))
+		},
+		"started a command in the folder above it": func(d *doors) *cursortest.Chat {
+			return writing(d, d.Repo.Root, cursortest.Tool(15, "run_terminal_cmd", cursortest.Object{"command": "cat private/plan.md", "cwd": d.Git.Path("code")}, nil))
+		},
 		"had a subagent that read it": func(d *doors) *cursortest.Chat {
 			c := writing(d, d.Repo.Root)
 			return c.More(cursortest.Task("Help", c.Subagent("helper").Turn("Look", cursortest.Read(d.private.Path("plan.md"), "Plans")).ID))

@@ -31,14 +31,15 @@ func PathsNamedBy(tool *chat.Tool, home string) []string {
 		found = strings.Join(grepHit.FindAllString(tool.Output, -1), "\n")
 	default:
 	}
-	outside := lists.Filter(pathsIn(found, home), func(path string) bool { return location.IsRooted(path) || strings.HasPrefix(path, "..") })
-	return slices.Concat(pathsIn(tool.Command, home), pathsIn(strings.NewReplacer(`\\`, `\`, `\"`, " ").Replace(tool.Arguments), home), outside)
+	outside := lists.Filter(pathsIn(found, "", home), func(path string) bool { return location.IsRooted(path) || strings.HasPrefix(path, "..") })
+	arguments := strings.NewReplacer(`\\`, `\`, `\"`, " ").Replace(tool.Arguments)
+	return slices.Concat(pathsIn(tool.Command, tool.WorkingFolder(), home), pathsIn(arguments, "", home), outside)
 }
 
-// pathsIn gives a relative path also as it reads after each cd before it.
-func pathsIn(text, home string) (paths []string) {
+// pathsIn gives a relative path also as it reads in the folder that a command starts in, and after each cd before it.
+func pathsIn(text, start, home string) (paths []string) {
 	unquote := strings.NewReplacer(`"`, "", "'", "", `\ `, " ", "${HOME}", home, "$HOME", home, "~/", home+"/")
-	var folder location.Location
+	folder := location.Location("").Resolve(unquote.Replace(start))
 	previous := ""
 	for _, word := range shellWord.FindAllString(text, -1) {
 		word = unquote.Replace(word)

@@ -45,8 +45,8 @@ func ReachOf(place chat.Place, root location.Location, named []string, around Su
 	}
 	var namesakes []int64
 	if p.lost != "" && !recorded {
-		project, _ := worktreeProject(p.lost)
-		namesakes = around.Namesakes(project)
+		projects, _ := worktreeProjects(p.lost)
+		namesakes = namesakesOf(projects, around)
 	}
 	unknownFolder := p.lost != "" || len(p.folders) == 0 && len(place.FolderKeys) > 0
 	reach.Placed = recorded || len(namesakes) > 0 || root != "" && !unknownFolder
@@ -57,8 +57,8 @@ func ReachOf(place chat.Place, root location.Location, named []string, around Su
 // add does not count a file that only lies loose in a container, or in a home folder that is under git.
 func (r *Reach) add(at location.Location, checkouts Checkouts) bool {
 	inRepo, isFile := checkouts.File(at)
-	if project, inWorktree := worktreeProject(at); inWorktree && !checkouts.Exists(at) {
-		r.Repos = append(r.Repos, checkouts.Namesakes(project)...)
+	if projects, inWorktree := worktreeProjects(at); inWorktree && !checkouts.Exists(at) {
+		r.Repos = append(r.Repos, namesakesOf(projects, checkouts)...)
 	}
 	if !isFile || checkouts.Votes(inRepo) {
 		r.Repos, r.Roots = append(r.Repos, inRepo.Repo), append(r.Roots, inRepo.Root)
@@ -66,12 +66,23 @@ func (r *Reach) add(at location.Location, checkouts Checkouts) bool {
 	return inRepo.Repo != 0
 }
 
-// worktreeProject finds the folder that bears a repository's name. Agents keep their worktrees in worktrees/NAME/ID.
-func worktreeProject(at location.Location) (location.Location, bool) {
+// worktreeProjects finds the folders that may bear a repository's name. Agents keep their worktrees in
+// worktrees/NAME/ID or in worktrees/ID/NAME.
+func worktreeProjects(at location.Location) (folders []location.Location, inWorktree bool) {
+	below := at
 	for folder := range at.Parent().Upward() {
 		if location.Name(string(folder.Parent())) == "worktrees" {
-			return folder, true
+			return []location.Location{folder, below}, true
 		}
+		below = folder
 	}
-	return at, false
+	return []location.Location{at}, false
+}
+
+// namesakesOf goes by the first of the folders that has any.
+func namesakesOf(folders []location.Location, checkouts Checkouts) (repos []int64) {
+	for i := 0; i < len(folders) && len(repos) == 0; i++ {
+		repos = checkouts.Namesakes(folders[i])
+	}
+	return repos
 }
