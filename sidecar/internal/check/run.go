@@ -2,7 +2,6 @@
 package check
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -77,15 +76,12 @@ func callsOf(tool *chat.Tool) (calls []call, background bool) {
 		return nil, false
 	}
 	var given struct {
-		IsBackground     bool   `json:"isBackground"`
-		IsBackgroundToo  bool   `json:"is_background"`
-		RunInBackground  bool   `json:"run_in_background"`
-		Cwd              string `json:"cwd"`
-		WorkingDirectory string `json:"working_directory"`
-		Workdir          string `json:"workdir"`
+		IsBackground    bool `json:"isBackground"`
+		IsBackgroundToo bool `json:"is_background"`
+		RunInBackground bool `json:"run_in_background"`
 	}
 	_ = json.Unmarshal([]byte(tool.Arguments), &given) // A field of another type costs only itself.
-	return callsIn(tool.Command, cmp.Or(given.Cwd, given.WorkingDirectory, given.Workdir)), given.IsBackground || given.IsBackgroundToo || given.RunInBackground
+	return callsIn(tool.Command, tool.WorkingFolder()), given.IsBackground || given.IsBackgroundToo || given.RunInBackground
 }
 
 // outcomeOf says how the call as a whole ended.
