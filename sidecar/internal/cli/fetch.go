@@ -49,7 +49,8 @@ func fetchText(result protocol.FetchResult) string {
 	for _, summary := range result.Chats {
 		rows = append(rows, []string{chat.ShortID(summary.ID), fmt.Sprint(summary.TurnCount), summary.Title})
 	}
-	text := fmt.Sprintf("Fetched %s by %s from %s.\n\n%s", english.Plural(len(result.Chats), "chat", ""), result.Author, pullName(result.PullRequest), table(rows))
+	text := fmt.Sprintf("Fetched %s by %s from %s.\n\n%s",
+		english.Plural(len(result.Chats), "chat", ""), result.Author, pullName(result.PullRequest), tableWithAgents(rows, result.Chats))
 	if result.Commit != nil {
 		text += "\n`backstory blame FILE` and `backstory why FILE:LINE` now give the prompts behind its lines."
 	}

@@ -81,7 +81,11 @@ func chatTable(chats []protocol.Summary, heading string, detail func(protocol.Su
 			chat.ShortID(summary.ID), age(summary.UpdatedAt), strconv.Itoa(summary.TurnCount), lines, detail(summary), titleWithState(summary),
 		})
 	}
-	// A list of Cursor's chats alone has no such column, as in the first release.
+	return tableWithAgents(rows, chats)
+}
+
+// tableWithAgents takes a heading and a row for each chat. Cursor's chats alone get no such column, as in the first release.
+func tableWithAgents(rows [][]string, chats []protocol.Summary) string {
 	if slices.ContainsFunc(chats, func(summary protocol.Summary) bool { return summary.Agent != chat.AgentCursor.ID() }) {
 		rows[0] = slices.Insert(rows[0], 1, "AGENT")
 		for i, summary := range chats {
