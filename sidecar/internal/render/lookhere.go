@@ -47,7 +47,7 @@ func (s *story) failures(listed int) (items []string) {
 		} else if failed.EditedSince {
 			item += "; not run again after later edits"
 		}
-		items = append(items, item)
+		items = lists.Union(items, []string{item}) // commands may differ only past the cut
 	}
 	if more := len(s.Checks.Failed) - listed; more > 0 {
 		items = append(items, signFailed+" "+english.Plural(more, "more check", "")+" **failed**")

@@ -68,3 +68,12 @@ func TestALongBriefKeepsThePromptsThatWroteLines(t *testing.T) {
 		t.Errorf("kept %d prompts, and %q of the writer", len(got), got["long 2501"])
 	}
 }
+
+func TestFailuresThatReadAlikeAreListedOnce(t *testing.T) {
+	const command = "go test ./shop/internal/checkout/pricing/... -run TestTheTaxOfAnOrder"
+	c := &chat.Chat{ID: "tax", Turns: []chat.Turn{{ID: "first", Prompt: "Test it", Steps: []chat.Step{run(command+"AtHome", 1), run(command+"Abroad", 1)}}}}
+	a := checked(Attachment{Chats: []AttachedChat{attached(c)}})
+	if text := unfoldedText(bodies(t, a)[0]); len(a.Checks.Failed) != 2 || strings.Count(text, "failed") != 1 {
+		t.Errorf("%d failed checks in\n%s", len(a.Checks.Failed), text)
+	}
+}
