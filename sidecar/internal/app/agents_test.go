@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"backstory/protocol"
@@ -60,6 +61,37 @@ func TestEveryViewNamesAChatsOwnAgent(t *testing.T) {
 	markdown, err := a.ShowMarkdown(t.Context(), protocol.ShowParams{ID: claude.ID[:8]})
 	apptest.Must(t, err)
 	apptest.Says(t, markdown, "- Agent: Claude Code", "Claude Code no longer has this chat", "from the cache", "!Cursor")
+}
+
+func TestToDosAreKnownByTheirShape(t *testing.T) {
+	w, claude := twoAgents(t)
+	claude.Do(claudetest.Tool("TaskCreate", claudetest.Object{"subject": "Round the tips"}, "Task #1 created", nil),
+		claudetest.Tool("TaskCreate", claudetest.Object{"subject": "Split the bill"}, "Task #2 created", nil),
+		claudetest.Tool("TaskUpdate", claudetest.Object{"taskId": "1", "status": "completed"}, "Updated", nil),
+		claudetest.Failed("TaskUpdate", claudetest.Object{"taskId": "2", "status": "completed"}, "No such task"),
+		claudetest.Tool("mcp__notes__save", claudetest.Object{"todos": []claudetest.Object{{"content": "Buy milk", "status": "pending"}}}, "Saved", nil))
+	apptest.Says(t, askOverMCP(t, w, (*recall.Recall).Resume, recall.ResumeParams{}), "): Split the bill", "!Round the tips", "!Buy milk")
+}
+
+func TestAPlanThatAPromptHandsOverIsShownOnceAndNamesItsChat(t *testing.T) {
+	const plan = "# Plan: Round the fees\n\nUse whole cents.\n"
+	w := apptest.New(t)
+	w.Repo.Git("switch", "-c", "fees")
+	c := w.Claude().User("Implement the following plan:\n\n"+plan, claudetest.Object{"planContent": plan}).Do(claudetest.Say("Done."))
+	w.Claude().Turn("Why does this fail:\n# build\n\nmake")
+	a := w.Open()
+	apptest.Equal(t, lists.Map(w.List(a), func(c protocol.Summary) string { return c.Title }), []string{"Why does this fail: # build make", "Round the fees"})
+	apptest.Equal(t, w.Show(a, c.ID).Title, "Round the fees")
+
+	markdown, err := a.ShowMarkdown(t.Context(), protocol.ShowParams{ID: c.ID})
+	apptest.Must(t, err)
+	texts := []string{markdown, askOverMCP(t, w, (*recall.Recall).Resume, recall.ResumeParams{})}
+	for _, mode := range []protocol.AttachMode{protocol.ModeBrief, protocol.ModeFull} {
+		preview, err := a.PreviewAttach(t.Context(), protocol.AttachParams{Folder: w.Repo.Root, Mode: mode})
+		apptest.Must(t, err)
+		texts = append(texts, preview.Comments[0].Markdown)
+	}
+	apptest.Equal(t, lists.Map(texts, func(text string) int { return strings.Count(text, "Use whole cents") }), []int{1, 1, 1, 1})
 }
 
 func TestOnlyAKnownExitStatusEarnsATick(t *testing.T) {

@@ -151,7 +151,7 @@ func (c *chooser) offer(of *candidate) protocol.OfferedChat {
 	}
 	for i, turn := range of.Turns {
 		offered.Turns[i] = protocol.OfferedTurn{
-			ID: turn.ID, Prompt: chat.Excerpt(turn.Prompt, offeredPromptLength), Branch: protocol.Known(turn.Links.Branch),
+			ID: turn.ID, Prompt: chat.PromptExcerpt(turn.Prompt, offeredPromptLength), Branch: protocol.Known(turn.Links.Branch),
 			Selected: offered.Selected && taken[i], Removed: turn.Removed,
 		}
 	}

@@ -19,7 +19,7 @@ func fetchedOutline(c *chat.Chat) protocol.Outline {
 		ChatFacts: wire.Facts(c, wire.FetchedSummary(c)), Files: []protocol.ChangedFile{},
 		Turns: lists.Map(c.Turns, func(turn chat.Turn) protocol.TurnOutline {
 			return protocol.TurnOutline{
-				ID: turn.ID, Prompt: chat.Excerpt(turn.Prompt, index.ExcerptLength), StepCount: len(turn.Steps),
+				ID: turn.ID, Prompt: chat.PromptExcerpt(turn.Prompt, index.ExcerptLength), StepCount: len(turn.Steps),
 				Revision: fmt.Sprintf("%x", xxhash.Sum64String(fmt.Sprint(turn))),
 			}
 		}),

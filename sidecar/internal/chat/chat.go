@@ -103,7 +103,7 @@ func (c *Chat) DisplayTitle() string {
 		return c.Title
 	}
 	for _, turn := range c.Turns {
-		if title := Excerpt(turn.Prompt, titleLength); title != "" {
+		if title := PromptExcerpt(turn.Prompt, titleLength); title != "" {
 			return title
 		}
 	}

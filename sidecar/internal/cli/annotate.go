@@ -91,7 +91,7 @@ func legend(ranges []protocol.BlameRange, label func(protocol.Writer) string) st
 		rows = append(rows,
 			[]string{label(writer), "Chat", title},
 			[]string{"", "Agent", chat.AgentName(writer.Agent)},
-			[]string{"", "Request", chat.Excerpt(writer.Request, titleWidth)},
+			[]string{"", "Request", chat.PromptExcerpt(writer.Request, titleWidth)},
 			[]string{"", "Commit", strings.Join(lists.Union(landings[[2]string{writer.ChatID, writer.TurnID}]), ", ")})
 	}
 	return table(rows)

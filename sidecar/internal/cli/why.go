@@ -93,7 +93,7 @@ func writerFacts(writer protocol.Writer) (rows [][]string) {
 			rows = append(rows, []string{"  " + name, chat.Excerpt(*text, requestLength)})
 		}
 	}
-	add("Request", &writer.Request)
+	add("Request", new(chat.PromptExcerpt(writer.Request, requestLength)))
 	add("Proposal", writer.Proposal)
 	if writer.Prompt != writer.Request {
 		add("Answer", new(chat.Excerpt(writer.Prompt, titleWidth)))

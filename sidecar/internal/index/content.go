@@ -29,7 +29,7 @@ func contentOf(turn *chat.Turn, likelyChanged bool) *turnContent {
 			_, body = encodeTurn(turn, true)
 		}
 		return derivedForms{
-			body: body, searchText: forSearch(searchableText(turn)), excerpt: chat.Excerpt(turn.Prompt, ExcerptLength),
+			body: body, searchText: forSearch(searchableText(turn)), excerpt: chat.PromptExcerpt(turn.Prompt, ExcerptLength),
 			linkFacts: linkdb.FactsOf(turn), files: editedFiles(turn),
 		}
 	})}

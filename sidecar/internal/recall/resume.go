@@ -73,7 +73,8 @@ func (r *Recall) Resume(ctx context.Context, params ResumeParams) (string, error
 // forResuming keeps the arguments, which hold an agent's to-do list and say whether a command ran in the background.
 func forResuming(step *chat.Step) bool {
 	if tool := step.Tool; tool != nil {
-		if tool.Output, tool.Diff = "", ""; tool.Kind != chat.ToolShell && !isToDoList(tool) {
+		tool.Output, tool.Diff = "", ""
+		if _, isList := toDosOf(tool); tool.Kind != chat.ToolShell && !isList {
 			tool.Arguments = ""
 		}
 	}
@@ -143,7 +144,7 @@ func (c resumed) story(d detail) string {
 
 func turnStory(work chat.Work, d detail) string {
 	turn := work.Turn()
-	text := fmt.Sprintf("- Turn %d: %s\n", work.Position+1, chat.Excerpt(turn.Prompt, d.prompt))
+	text := fmt.Sprintf("- Turn %d: %s\n", work.Position+1, chat.PromptExcerpt(turn.Prompt, d.prompt))
 	add := func(label, told string) {
 		if d.outcome > 0 && strings.TrimSpace(told) != "" {
 			text += fmt.Sprintf("  %s: %s\n", label, told)

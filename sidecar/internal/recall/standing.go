@@ -120,8 +120,13 @@ func (s *stand) open() (items []string) {
 	return items
 }
 
-func isToDoList(tool *chat.Tool) bool {
-	return strings.Contains(strings.ToLower(tool.Name), "todo") || tool.Name == "update_plan"
+// toDosOf knows a list by its shape, since each agent names the tool otherwise. What a server's tool takes is its own.
+func toDosOf(tool *chat.Tool) (entries []gjson.Result, isList bool) {
+	if tool == nil || tool.Kind == chat.ToolMCP || tool.Status == chat.StatusError || tool.Decision == chat.DecisionRejected {
+		return nil, false
+	}
+	list := eitherField(gjson.Parse(tool.Arguments), "todos", "plan")
+	return list.Array(), list.IsArray()
 }
 
 // eitherField is for what the agents' lists name differently.
@@ -138,17 +143,14 @@ func openToDos(works []chat.Work) (items []string) {
 	var list []toDo
 	for _, work := range works {
 		for _, step := range work.Turn().Steps {
-			if step.Tool == nil || !isToDoList(step.Tool) {
-				continue
-			}
-			entries := eitherField(gjson.Parse(step.Tool.Arguments), "todos", "plan")
-			if !entries.IsArray() {
+			entries, isList := toDosOf(step.Tool)
+			if !isList {
 				continue
 			}
 			if !gjson.Get(step.Tool.Arguments, "merge").Bool() {
 				list = nil
 			}
-			for _, entry := range entries.Array() {
+			for _, entry := range entries {
 				now := toDo{entry.Get("id").String(), eitherField(entry, "content", "step").String(), entry.Get("status").String(), place(work)}
 				if at := slices.IndexFunc(list, func(t toDo) bool { return t.id == now.id && t.id != "" }); at >= 0 {
 					list[at].content, list[at].status = cmp.Or(now.content, list[at].content), cmp.Or(now.status, list[at].status)

@@ -150,7 +150,7 @@ func (c *storyChat) mostWanted(count int) map[int]bool {
 
 func (w *briefWriter) turn(t *storyTurn) string {
 	blocks := []string{t.heading(), cmp.Or(quote(w.text(t.Prompt, w.prompt, "prompts")), noPrompt)}
-	if plan := w.text(t.Plan, w.plan, "plans"); plan != "" {
+	if plan := w.text(t.PlanApart(), w.plan, "plans"); plan != "" {
 		blocks = append(blocks, details("Plan", plan))
 	}
 	return paragraphs(append(blocks, w.text(t.ClosingReply(), w.reply, "replies"), w.commandList(t))...)

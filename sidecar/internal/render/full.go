@@ -80,7 +80,7 @@ func (p *pager) writeTurn(heading string, source chat.Source, turn *chat.Turn) {
 	p.add(paragraphs(heading, pieces[0]))
 	p.turn = heading
 	p.add(pieces[1:]...)
-	p.add(prosePieces(turn.Plan, limit, func(plan string) string { return details("Plan", plan) })...)
+	p.add(prosePieces(turn.PlanApart(), limit, func(plan string) string { return details("Plan", plan) })...)
 	for _, step := range turn.Steps {
 		p.add(stepPieces(source, step, limit)...)
 	}

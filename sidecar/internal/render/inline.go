@@ -6,9 +6,11 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"backstory/sidecar/internal/chat"
 )
 
-type inlinePatterns struct{ link, address, hash, ticket, entity, label, blockStart, fence, title *regexp.Regexp }
+type inlinePatterns struct{ link, address, hash, ticket, entity, label, blockStart, fence *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() inlinePatterns {
 	return inlinePatterns{
@@ -21,7 +23,6 @@ var patterns = sync.OnceValue(func() inlinePatterns {
 		// A label such as [REDACTED] or [x] is text as long as nothing defines it, and no definition is let through.
 		label:      regexp.MustCompile(`^\[[\pL\pN ]+\](?:[^(\[:{]|$)`),
 		fence:      regexp.MustCompile("(?m)^ *```+\\S*\\r?$"),
-		title:      regexp.MustCompile(`^\s*(?:[^\n]{0,80}:\s*\n)?# +(\S[^\n]*)\n\s*\n`),
 		blockStart: regexp.MustCompile(`^(?:[>|:=-]|#+(?:\s|$)|[+*](?:\s|$)|~~~|[*_\s]+$|\d{1,9}[.)](?:\s|$))`),
 	}
 })
@@ -48,8 +49,8 @@ func excerpt(text string, limit int) string {
 
 // gist is an excerpt of at most so many words. That of a document, such as a pasted plan, is its title.
 func gist(text string, words int) string {
-	if title := patterns().title.FindStringSubmatch(text); title != nil {
-		text = title[1]
+	if title, _ := chat.DocumentTitle(text); title != "" {
+		text = title
 	}
 	return inline(firstWords(withoutFences(text, 9*words), words))
 }

@@ -66,8 +66,8 @@ func TurnMarkdown(c *chat.Chat, position int) string {
 	if len(attached) > 0 {
 		blocks = append(blocks, "Attached: "+strings.Join(attached, ", "))
 	}
-	if turn.Plan != "" {
-		blocks = append(blocks, "**Plan**", closeFence(turn.Plan))
+	if plan := turn.PlanApart(); plan != "" {
+		blocks = append(blocks, "**Plan**", closeFence(plan))
 	}
 	steps := lists.Map(turn.Steps, func(step chat.Step) string { return stepMarkdown(c.Source, step) })
 	return printable(paragraphs(append(blocks, steps...)...))
