@@ -94,6 +94,17 @@ func TestAPlanThatAPromptHandsOverIsShownOnceAndNamesItsChat(t *testing.T) {
 	apptest.Equal(t, lists.Map(texts, func(text string) int { return strings.Count(text, "Use whole cents") }), []int{1, 1, 1, 1})
 }
 
+func TestAPreviewTellsOfAChatThatItsAgentCleanedUp(t *testing.T) {
+	w, claude := twoAgents(t)
+	a := w.Open()
+	w.List(a)
+	claude.Delete()
+	preview, err := a.PreviewAttach(t.Context(), protocol.AttachParams{Folder: w.Repo.Root})
+	apptest.Must(t, err)
+	apptest.Says(t, fmt.Sprint(preview.Comments), "!Claude Code")
+	apptest.Says(t, fmt.Sprint(preview.Warnings), "Claude Code no longer has it; `backstory attach "+claude.ID[:8]+"`")
+}
+
 func TestOnlyAKnownExitStatusEarnsATick(t *testing.T) {
 	w, claude := twoAgents(t)
 	claude.Do(claudetest.Shell("go vet ./...", "", 0),
