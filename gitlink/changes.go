@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -88,7 +89,7 @@ func (v version) withContent(data []byte) version {
 	v.notText = bytes.IndexByte(data[:min(len(data), sniffed)], 0) >= 0 ||
 		bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/"))
 	if !v.notText {
-		v.text = normalizeEndings(string(data))
+		v.text = normalizeEndings(unsafe.String(unsafe.SliceData(data), len(data))) // nothing changes an object or a file once it is read
 	}
 	return v
 }

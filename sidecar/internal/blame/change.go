@@ -47,10 +47,7 @@ func Compare(from string, before, after Text, landings ...Landing) *Change {
 }
 
 // Prepare does the part of Explain that needs no edit, so that another goroutine can.
-func (c *Change) Prepare() {
-	c.before.index()
-	c.after.index()
-}
+func (c *Change) Prepare() { c.after.index() }
 
 func (c *Change) credit(landings []Landing) {
 	for _, landing := range landings {

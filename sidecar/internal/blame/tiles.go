@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -16,18 +17,31 @@ type target struct {
 	// byWord and byHash list the changed lines.
 	byWord map[token][]int
 	byHash map[uint64][]int
-	// copies counts all the lines, by key.
+	// copies counts the lines that repeat, by key.
 	copies map[uint64]int
 }
 
 func (t *target) repeats(key uint64) bool {
 	if t.copies == nil {
-		t.copies = make(map[uint64]int, len(t.lines))
-		for _, l := range t.lines {
-			t.copies[l.key]++
-		}
+		t.copies = countRepeated(t.lines)
 	}
 	return t.copies[key] > 1
+}
+
+// countRepeated leaves out most lines that stand once, since they are most of a file and a map of all is slow to make.
+func countRepeated(lines Text) map[uint64]int {
+	seen := make([]uint8, 1<<bits.Len(uint(8*len(lines))))
+	slot := func(l line) *uint8 { return &seen[l.key&uint64(len(seen)-1)] }
+	for _, l := range lines {
+		*slot(l) = min(*slot(l)+1, 2)
+	}
+	copies := map[uint64]int{}
+	for _, l := range lines {
+		if *slot(l) > 1 {
+			copies[l.key]++
+		}
+	}
+	return copies
 }
 
 func (t *target) index() {

@@ -15,7 +15,7 @@ import (
 
 const (
 	// commitsAhead and keptTexts bound the files that are held in memory.
-	commitsAhead, keptTexts = 16, 64
+	commitsAhead, keptTexts = 8, 32
 )
 
 // commitFiles is what git says of a commit.

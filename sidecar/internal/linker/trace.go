@@ -11,7 +11,7 @@ import (
 )
 
 // traceBatch is how many commits share what was read of the index, and one transaction.
-const traceBatch = 256
+const traceBatch = 1024
 
 // traceCommits finds the edits that landed in each doubted commit, the oldest first, since an edit lands once.
 func (p *repoPass) traceCommits(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
@@ -123,12 +124,15 @@ func (t *tracer) loadPatches(ctx context.Context, edits []int64) {
 	}
 	diffs, err := t.links.Diffs(ctx, edits)
 	t.note(err)
-	for _, id := range edits {
-		// The turn may have changed since its chat was placed.
-		t.patches[id] = &blame.Patch{}
+	patches, err := bug.MapTogether(edits, func(id int64) *blame.Patch {
 		if diff, stored := diffs[id]; stored {
-			t.patches[id] = blame.NewPatch(diff)
+			return blame.NewPatch(diff)
 		}
+		return &blame.Patch{} // the turn has changed since its chat was placed
+	})
+	t.note(err)
+	for i, id := range edits {
+		t.patches[id] = cmp.Or(patches[i], &blame.Patch{})
 	}
 }
 

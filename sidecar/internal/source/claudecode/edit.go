@@ -56,7 +56,7 @@ func textsAround(replacements []replacement, whole, original rawjson.Value) (bef
 		return original.Text(), whole.Text()
 	}
 	// Decoding every edited file whole would be most of the cost of a read.
-	const neighbourBytes = 512
+	const neighbourBytes = 320
 	from, to := 0, len(original)
 	if len(replacements) == 1 && !replacements[0].everywhere && replacements[0].old.IsString() {
 		old := replacements[0].old
