@@ -18,7 +18,7 @@ var version = "dev"
 // usual, but eagerly as the heap nears a limit.
 const (
 	gcPercent   = 400
-	memoryLimit = 128 << 20
+	memoryLimit = 160 << 20
 )
 
 func main() {

@@ -13,6 +13,8 @@ type Candidate struct {
 	Chat, Turn string
 	// Late means that it was made after the commit was first written, so that only an amend can have taken it in.
 	Late bool
+	// Stale means that it was made long before the change.
+	Stale bool
 	// Foreign means that it was made to another file.
 	Foreign bool
 	// Earlier are its landings so far.

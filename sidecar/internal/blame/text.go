@@ -24,7 +24,8 @@ type line struct {
 type wording struct {
 	tokens []token
 	hash   uint64
-	weight int
+	// wordWeight is the weight less that of the marks.
+	weight, wordWeight int
 	// distinctive means that finding the line again is unlikely to be chance.
 	distinctive bool
 	// bits has one set for each token, which rules most lines out at a glance.
@@ -115,7 +116,7 @@ func (l *line) wording() *wording {
 	names, nameWeight := 0, 0
 	for _, t := range w.tokens {
 		w.hash, w.weight, w.bits = (w.hash+uint64(t))*0x9e3779b97f4a7c15, w.weight+t.weight(), w.bits|t.bit()
-		if t.isName() {
+		if w.wordWeight += t.weight() * oneIf(!t.isMark()); t.isName() {
 			names, nameWeight = names+1, nameWeight+t.weight()
 		}
 	}

@@ -24,11 +24,14 @@ type trial struct {
 
 // trialsOf looks for each hunk that has not landed in an ancestor.
 func (c *Change) trialsOf(candidates []Candidate) (trials []*trial) {
-	removedLater := map[uint64]bool{}
+	removedLater, worthTrying := map[uint64]bool{}, c.worthTrying(candidates)
 	for i := len(candidates) - 1; i >= 0; i-- {
 		candidate := &candidates[i]
 		past := pastOf(candidate)
 		for _, h := range slices.Backward(candidate.hunks) {
+			if !worthTrying[turnID{candidate.Chat, candidate.Turn}] {
+				break
+			}
 			t := &trial{Candidate: candidate, added: past.fitOf(h.new, c.after), removed: past.fitOf(h.old, c.before)}
 			if t.whole && !t.Foreign {
 				t.leaveWhatStood(c.before)

@@ -62,7 +62,6 @@ func (t *trial) evidence() *fit {
 
 // upheld returns the hunks that the change holds. All the others count against the turns that made them.
 func (c *Change) upheld(trials, all []*trial) []*trial {
-	type turnID struct{ chat, turn string }
 	// Of a turn's work, only that which has landed elsewhere must be there entirely for a copy.
 	turns, copies, sure := map[turnID]weighing{}, map[turnID]weighing{}, map[string]bool{}
 	inPlay, weights := map[*trial]bool{}, map[*trial]weighing{}

@@ -15,7 +15,7 @@ import (
 
 const (
 	// commitsAhead and keptTexts bound the files that are held in memory.
-	commitsAhead, keptTexts = 8, 32
+	commitsAhead, keptTexts = 24, 32
 )
 
 // commitFiles is what git says of a commit.

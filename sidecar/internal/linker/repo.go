@@ -89,6 +89,9 @@ func (l *Linker) updateRepo(ctx context.Context, id int64) error {
 	})
 }
 
+// decideBatch is large, since chats that edit the same files share the reading of their landings.
+const decideBatch = 512
+
 func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.StaleChat) error {
 	queue, err := p.links.StaleChats(ctx, p.id)
 	if err != nil {
@@ -102,7 +105,7 @@ func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.Stale
 	for i := range queue {
 		queue[i].Changes = changes[queue[i].ChatID]
 	}
-	for batch := range slices.Chunk(queue, linkBatch) {
+	for batch := range slices.Chunk(queue, decideBatch) {
 		if err := p.decide(ctx, batch); err != nil {
 			return err
 		}

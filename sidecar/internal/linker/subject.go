@@ -102,6 +102,7 @@ func (t *tracer) newSearch(ctx context.Context, s *subject, file *changedFile, e
 			sources[edit.ID] = edit.Source
 			candidates = append(candidates, blame.Candidate{
 				ID: edit.ID, Chat: edit.ChatID, Turn: edit.Turn, Late: edit.At.WholeSecond() > s.authored, Earlier: earlier,
+				Stale:   s.Hash != "" && edit.At < s.authored-staleAfter,
 				Foreign: !slices.Contains(t.sources[file.Path()], edit.Source) || t.isUnproven(edit),
 			})
 		}

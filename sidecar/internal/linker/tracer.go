@@ -17,6 +17,8 @@ import (
 const (
 	// mostCandidates bounds the edits that are tried on one file. The latest are taken.
 	mostCandidates = 500
+	// staleAfter is the age from which an edit is searched for only where a change shows a trace of it.
+	staleAfter = 24 * 60 * link.Minute
 	// mostFilesSearched is the size of the largest change in which moved code is looked for.
 	mostFilesSearched = 200
 )
@@ -126,7 +128,7 @@ func (t *tracer) loadPatches(ctx context.Context, edits []int64) {
 	t.note(err)
 	patches, err := bug.MapTogether(edits, func(id int64) *blame.Patch {
 		if diff, stored := diffs[id]; stored {
-			return blame.NewPatch(diff)
+			return blame.NewPatch(diff).Prepare()
 		}
 		return &blame.Patch{} // the turn has changed since its chat was placed
 	})

@@ -93,7 +93,7 @@ var (
 	openedFile  = regexp.MustCompile(`^The user opened the file (.+) in the IDE\.`)
 	selection   = regexp.MustCompile(`^The user selected the lines (\d+) to (\d+) from (.+):\r?\n`)
 	// transcriptHint is what Claude Code adds to a plan that it hands to a new chat.
-	transcriptHint = regexp.MustCompile(`\s*\nIf you need specific details from before exiting plan mode.*`)
+	transcriptHint = regexp.MustCompile(`\n\n\n?If you need specific details from before exiting plan mode.*`)
 )
 
 // withoutContext takes off what the editor or a hook put before a text, and notes the files that it names.

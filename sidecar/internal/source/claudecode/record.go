@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"strings"
 )
 
 // record is the named fields of one line. Its values share the line's memory.
@@ -196,7 +197,9 @@ func (r *record) queuedBlocks() (blocks []block) {
 }
 
 // isMadeUp holds for a reply that Claude Code wrote itself.
-func (m *message) isMadeUp() bool { return m.model.Text() == "<synthetic>" }
+func (m *message) isMadeUp() bool {
+	return strings.Contains(string(m.model), "synthetic") && m.model.Text() == "<synthetic>"
+}
 
 func (m *message) has(kind rawjson.Value) bool {
 	for i := range m.blocks {

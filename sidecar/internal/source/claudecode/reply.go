@@ -60,14 +60,31 @@ func (t *turn) addText(kind chat.StepKind, r *record, position int, at time.Time
 // usage is that of one reply, which each of its lines repeats.
 type usage struct{ fresh, cacheRead, cacheWrite, output int }
 
+func (u *usage) figure(name string) *int {
+	switch name {
+	case "input_tokens":
+		return &u.fresh
+	case "cache_read_input_tokens":
+		return &u.cacheRead
+	case "cache_creation_input_tokens":
+		return &u.cacheWrite
+	case "output_tokens":
+		return &u.output
+	}
+	return nil
+}
+
 // count takes a reply's usage once. The last of its lines has the whole output, and the others only a start.
 func (c *conversation) count(m *message) {
-	fields := m.usage.Members()
-	if len(fields) == 0 || len(c.turns) == 0 || m.isMadeUp() {
+	if !m.usage.IsObject() || len(c.turns) == 0 || m.isMadeUp() {
 		return
 	}
-	figure := func(name string) int { return max(fields.Get(name).Int(), 0) }
-	used := usage{figure("input_tokens"), figure("cache_read_input_tokens"), figure("cache_creation_input_tokens"), figure("output_tokens")}
+	var used usage
+	for name, value := range m.usage.Fields() {
+		if figure := used.figure(name); figure != nil {
+			*figure = max(value.Int(), 0)
+		}
+	}
 	if counted := c.usage[idOf(m.id)]; counted == nil || idOf(m.id) == 0 {
 		c.usage[idOf(m.id)], c.last().replies = &used, append(c.last().replies, &used)
 	} else if used.output >= counted.output {

@@ -1,0 +1,57 @@
+package blame
+
+import "slices"
+
+// turnID names a turn among the candidates.
+type turnID struct{ chat, turn string }
+
+// worthTrying leaves out the stale turns of which a change shows no trace. Many edits never land, and each would
+// otherwise be searched for in every later change to its file.
+func (c *Change) worthTrying(candidates []Candidate) map[turnID]bool {
+	turns := map[turnID]bool{}
+	for _, candidate := range candidates {
+		id := turnID{candidate.Chat, candidate.Turn}
+		turns[id] = turns[id] || !candidate.Stale || candidate.everywhere || slices.ContainsFunc(candidate.hunks, func(h hunk) bool {
+			return h.new.start == 0 && !candidate.whole || c.mayHold(h)
+		})
+	}
+	return turns
+}
+
+func (c *Change) mayHold(h hunk) bool {
+	added, addsWords := c.after.hasTraceOf(h.new)
+	if added {
+		return true
+	}
+	removed, removesWords := c.before.hasTraceOf(h.old)
+	return removed || !addsWords && !removesWords
+}
+
+// hasTraceOf reports whether the changed lines hold a distinctive line of a passage, or half of its names and words.
+func (t *target) hasTraceOf(p passage) (found, hasWords bool) {
+	t.index()
+	total := 0
+	for own, number := range p.numbers {
+		if number == none {
+			continue
+		}
+		w := p.lines[own].wording()
+		if total += w.wordWeight; w.distinctive && len(t.byHash[w.hash]) > 0 {
+			return true, true
+		}
+	}
+	missing := 0
+	for own, number := range p.numbers {
+		if number == none {
+			continue
+		}
+		for _, word := range p.lines[own].wording().tokens {
+			if !word.isMark() && len(t.holding(word)) == 0 {
+				if missing += word.weight(); 2*missing > total {
+					return false, true
+				}
+			}
+		}
+	}
+	return total > 0, total > 0
+}
