@@ -3,8 +3,10 @@ package app_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/app"
@@ -80,4 +82,33 @@ func TestTheLinesOfClaudeCodesSubagentsAreItsTurns(t *testing.T) {
 		apptest.Must(t, err)
 		apptest.Equal(t, lists.Map(answer.Writers, func(writer protocol.Writer) string { return writer.Prompt }), []string{want})
 	}
+}
+
+func TestAPromptsBranchIsOfTheRepositoryThatItWasSentFrom(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t)
+	nested, worktree := w.Git.Repo("code/app/vendor/lib"), w.Git.Path("code/app-tax")
+	nested.Git("switch", "-c", "theirs")
+	w.Repo.Git("worktree", "add", "-b", "tax", worktree)
+	c := w.Claude()
+	for _, at := range [][2]string{{w.Repo.Root, "main"}, {worktree, "tax"}, {nested.Root, "theirs"}, {w.Git.Path("gone"), "lost"}} {
+		c.Folder, c.Branch = at[0], at[1]
+		c.Turn("Go")
+	}
+	shown := w.Show(w.Open(), c.ID)
+	apptest.Equal(t, lists.Distinct(lists.Map(shown.Branches, func(b protocol.BranchLink) string { return filepath.Base(b.Repo) + " " + b.Name })),
+		[]string{"app main", "app tax", "lib theirs"})
+	apptest.Equal(t, []*string{shown.Turns[1].Branch, shown.Turns[3].Branch}, []*string{new("tax"), nil})
+}
+
+func TestAnExactTimeOnTheMinuteIsNotRough(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t)
+	minute := w.Git.Tick().Truncate(time.Minute).Add(2 * time.Minute)
+	c := w.Claude()
+	c.Now = func() time.Time { return minute }
+	c.Turn("Go")
+	w.Git.Now = minute.Add(time.Second)
+	w.Repo.Git("switch", "-c", "tax")
+	apptest.Equal(t, w.Show(w.Open(), c.ID).Turns[0].Branch, new("main"))
 }

@@ -66,7 +66,7 @@ func MergeTurn(old, read *Turn, rewound bool) *Turn {
 	turn.StartedAt, turn.EndedAt = cmp.Or(turn.StartedAt, old.StartedAt), cmp.Or(turn.EndedAt, old.EndedAt)
 	turn.Mode, turn.Model = cmp.Or(turn.Mode, old.Mode), cmp.Or(turn.Model, old.Model)
 	turn.RequestID = cmp.Or(turn.RequestID, old.RequestID)
-	turn.RecordedBranch = cmp.Or(turn.RecordedBranch, old.RecordedBranch)
+	turn.Folder, turn.RecordedBranch = cmp.Or(turn.Folder, old.Folder), cmp.Or(turn.RecordedBranch, old.RecordedBranch)
 	turn.Plan = cmp.Or(turn.Plan, old.Plan)
 	if len(turn.Attachments) == 0 {
 		turn.Attachments = old.Attachments

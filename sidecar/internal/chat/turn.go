@@ -24,6 +24,8 @@ type Turn struct {
 	Model    string `json:"model,omitempty"`
 	// RequestID survives a fork, so it tells a copied turn from a new one.
 	RequestID string `json:"requestId,omitempty"`
+	// Folder is where the prompt was sent from, if that is not the chat's own.
+	Folder string `json:"folder,omitempty"`
 	// RecordedBranch is the branch that the agent noted for this prompt.
 	RecordedBranch string  `json:"recordedBranch,omitempty"`
 	Plan           string  `json:"plan,omitempty"`

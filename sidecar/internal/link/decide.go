@@ -104,7 +104,7 @@ func (r *Result) findBranches(placement *Placement, history *History) {
 
 func (p *Placement) checkedOut(turn Turn, history *History) (branch int64, known bool) {
 	switch {
-	case p.InLostWorktree:
+	case p.InLostWorktree || turn.Folder != "":
 		return 0, false
 	case turn.Start == 0 && p.OpenEnded:
 		// Whenever it ended, it lies in one interval if nothing else was checked out before it was read.

@@ -41,8 +41,10 @@ func (m Moment) WholeSecond() Moment { return m - m%1000 }
 
 // Turn is what linking needs of a turn. It holds no text of the conversation.
 type Turn struct {
-	ID             string             `json:"id"`
-	Start          Moment             `json:"start,omitempty"`
+	ID    string `json:"id"`
+	Start Moment `json:"start,omitempty"`
+	// Folder is that of the chat.Turn. In a Placement, it is set only where it lies in another repository.
+	Folder         string             `json:"folder,omitempty"`
 	RecordedBranch string             `json:"branch,omitempty"`
 	Edits          []blame.Edit       `json:"edits,omitempty"`
 	Committings    []blame.Committing `json:"committings,omitempty"`
@@ -55,7 +57,7 @@ type Turn struct {
 // TurnOf reduces a turn to its facts. A rejected or failed edit only names its file.
 func TurnOf(turn *chat.Turn) Turn {
 	facts := Turn{
-		ID: turn.ID, Start: MomentOf(turn.StartedAt), RecordedBranch: turn.RecordedBranch,
+		ID: turn.ID, Start: MomentOf(turn.StartedAt), Folder: turn.Folder, RecordedBranch: turn.RecordedBranch,
 		Edits: blame.EditsOf(turn), Committings: blame.CommittingsOf(turn), Spawns: turn.Spawns(),
 	}
 	reads := turn.FilesRead()
@@ -74,6 +76,7 @@ func TurnOf(turn *chat.Turn) Turn {
 // Chat is what linking needs of a chat.
 type Chat struct {
 	ID               string
+	Agent            chat.Agent
 	Source           chat.Source
 	Created, Updated Moment
 	// Read is when the last of the turns was first found.

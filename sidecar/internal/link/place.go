@@ -52,9 +52,7 @@ func Place(c *Chat, checkouts Checkouts) []*Placement {
 	}
 	home := p.placement(p.home.Repo)
 	home.Checkout, home.InLostWorktree = p.home.Checkout, p.ranInLostFolder()
-	for i, turn := range c.Turns {
-		home.Turns[i].RecordedBranch = turn.RecordedBranch
-	}
+	p.addTurnBranches(home)
 	p.addRecordedBranches(home)
 	if !c.Unchosen {
 		p.addEdits()
@@ -230,6 +228,27 @@ func (p *placer) editedLostFolder(turn Turn) bool {
 	return slices.ContainsFunc(turn.Edits, func(edit blame.Edit) bool { return p.lost.Contains(p.locate(edit.Path)) })
 }
 
+// addTurnBranches gives each prompt's branch to the repository that the prompt was sent from.
+func (p *placer) addTurnBranches(home *Placement) {
+	for i, turn := range p.chat.Turns {
+		if turn.Folder == "" || turn.RecordedBranch == "" || home.Repo == 0 {
+			home.Turns[i].RecordedBranch = turn.RecordedBranch
+			continue
+		}
+		folder := p.rooted(turn.Folder)
+		inRepo, found := p.checkouts.Folder(folder)
+		if !found && (p.home.Root.Contains(folder) || p.lost != "" && p.lost.Contains(folder)) {
+			inRepo, found = p.home, true
+		}
+		if found {
+			p.placement(inRepo.Repo).Turns[i].RecordedBranch = turn.RecordedBranch
+		}
+		if !found || inRepo.Repo != home.Repo {
+			home.Turns[i].Folder = turn.Folder
+		}
+	}
+}
+
 func (p *placer) addRecordedBranches(home *Placement) {
 	record := func(placement *Placement, branches []chat.RecordedBranch) {
 		for _, branch := range branches {
@@ -300,7 +319,7 @@ func (p *placer) placement(repo int64) *Placement {
 	if placement := p.placements[repo]; placement != nil {
 		return placement
 	}
-	placement := &Placement{Repo: repo, Rough: p.chat.Source != chat.SourceIDE, Turns: make([]Turn, len(p.chat.Turns))}
+	placement := &Placement{Repo: repo, Rough: p.chat.Agent == chat.AgentCursor && p.chat.Source != chat.SourceIDE, Turns: make([]Turn, len(p.chat.Turns))}
 	placement.First, placement.Last = p.chat.Span()
 	start, end := p.chat.isBounded()
 	if !end {

@@ -111,7 +111,7 @@ func loadLinkHeads(ctx context.Context, q db.Querier, ids []string) (map[string]
 	var chosen sql.NullBool
 	targets := []any{&c.ID, db.FromJSON(&head), db.FromJSON(&notes), db.FromJSON(&c.Subagents), &c.Parent, &chosen, &c.changes, &c.Read}
 	return chats, db.EachRow(ctx, q, targets, func() {
-		c.Source, c.Created, c.Updated, c.Place = head.Source, link.MomentOf(head.CreatedAt), link.MomentOf(head.UpdatedAt), head.Place
+		c.Agent, c.Source, c.Created, c.Updated, c.Place = head.Agent, head.Source, link.MomentOf(head.CreatedAt), link.MomentOf(head.UpdatedAt), head.Place
 		c.Unchosen = (chosen.Valid || head.IsAttempt) && !chosen.Bool
 		for _, note := range notes {
 			c.Place = c.Place.Merge(note)

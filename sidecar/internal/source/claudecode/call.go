@@ -69,7 +69,7 @@ func (c *conversation) addCall(r *record, b *block, at time.Time) {
 	switch {
 	case tool.Kind == chat.ToolShell:
 		tool.Command = input.Get("command").Text()
-		if dir := r.cwd.Text(); dir != "" && dir != c.session.folder {
+		if c.session.otherFolder(r) != "" {
 			input = append(input, rawjson.Member{Name: "cwd", Value: r.cwd})
 		}
 	case tool.Name == "ExitPlanMode":

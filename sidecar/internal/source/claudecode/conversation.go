@@ -158,8 +158,11 @@ func (c *conversation) addPrompt(r *record, said prompt, follows *turn, queued b
 func (c *conversation) newTurn(r *record, said prompt, follows *turn, queued bool) *turn {
 	t := &turn{follows: follows, queued: queued, rootOfChain: r.parent == "null", offset: c.session.offset, state: c.session.state(), Turn: chat.Turn{
 		ID: r.id.Text(), Prompt: said.text, Attachments: said.attachments, Simulated: said.kind == simulated,
-		StartedAt: r.timestamp.Time(), Mode: modeOf(r.mode), Plan: r.plan.Text(), RecordedBranch: branchOf(r, c.session.folder),
+		StartedAt: r.timestamp.Time(), Mode: modeOf(r.mode), Plan: r.plan.Text(), Folder: c.session.otherFolder(r),
 	}}
+	if r.branch != `"HEAD"` {
+		t.RecordedBranch = r.branch.Text()
+	}
 	if t.Plan != "" {
 		t.Prompt = strings.TrimSpace(transcriptHint.ReplaceAllString(t.Prompt, ""))
 	}

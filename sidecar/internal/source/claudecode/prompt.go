@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
@@ -128,13 +127,4 @@ func modeOf(permissions rawjson.Value) string {
 		return ""
 	}
 	return "agent"
-}
-
-// branchOf gives no branch for a prompt that was sent from outside the chat's folder, where it may be another repository's.
-func branchOf(r *record, folder string) string {
-	own, sentFrom := location.Parse(folder), location.Parse(cmp.Or(r.cwd.Text(), folder))
-	if r.branch == `"HEAD"` || !own.Contains(sentFrom) && !sentFrom.Contains(own) {
-		return ""
-	}
-	return r.branch.Text()
 }

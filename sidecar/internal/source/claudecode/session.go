@@ -129,6 +129,14 @@ func (s *session) hear(r *record, at time.Time) {
 // isCopied holds for a line that shows itself to be another chat's. Some forks leave no such sign.
 func (s *session) isCopied(r *record) bool { return r.forked || cmp.Or(r.session.Text(), s.id) != s.id }
 
+// otherFolder is the one that a line was written in, unless that is the chat's own.
+func (s *session) otherFolder(r *record) string {
+	if folder := r.cwd.Text(); folder != s.folder {
+		return folder
+	}
+	return ""
+}
+
 func (s *session) retitle(rank titleRank, title string) {
 	if title != "" && rank >= s.titleRank {
 		s.title, s.titleRank = title, rank

@@ -149,7 +149,8 @@ func TestAPromptHasTheBranchOfItsOwnLine(t *testing.T) {
 		c.Turn("Go", claudetest.Shell("make", "", 0))
 	}
 	got := w.read(c.ID)
-	equal(t, lists.Map(got.Turns, func(turn chat.Turn) string { return turn.RecordedBranch }), []string{"main", "tax", "", ""})
+	equal(t, lists.Map(got.Turns, func(turn chat.Turn) string { return turn.RecordedBranch }), []string{"main", "tax", "", "theirs"})
+	equal(t, lists.Map(got.Turns, func(turn chat.Turn) string { return turn.Folder }), []string{"", folder + "/src", "", "/code/other"})
 	equal(t, lists.Map(tools(got), (*chat.Tool).WorkingFolder), []string{"", folder + "/src", "", "/code/other"})
 	head, err := w.pass().Peek(t.Context(), c.ID)
 	must(t, err)
