@@ -68,6 +68,9 @@ func MergeTurn(old, read *Turn, rewound bool) *Turn {
 	turn.RequestID = cmp.Or(turn.RequestID, old.RequestID)
 	turn.Folder, turn.RecordedBranch = cmp.Or(turn.Folder, old.Folder), cmp.Or(turn.RecordedBranch, old.RecordedBranch)
 	turn.Plan = cmp.Or(turn.Plan, old.Plan)
+	if len(turn.Asides) < len(old.Asides) {
+		turn.Asides = old.Asides
+	}
 	if len(turn.Attachments) == 0 {
 		turn.Attachments = old.Attachments
 	}

@@ -32,6 +32,10 @@ type Turn struct {
 	Tokens         *Tokens `json:"tokens,omitempty"`
 	Steps          []Step  `json:"steps,omitempty"`
 
+	// Asides are what the model was shown without asking, such as a selection or the output of the user's own command.
+	// They are neither shown nor sent. They tell what is secret, and which repositories the chat has seen.
+	Asides []Tool `json:"asides,omitempty"`
+
 	// Number is its place in the whole chat, from 1. It is set where only some turns are at hand, as in a comment.
 	Number int `json:"number,omitempty"`
 

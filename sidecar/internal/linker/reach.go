@@ -49,6 +49,12 @@ func (l *Linker) reach(ctx context.Context, family chat.Family, namedBy func(*ch
 		var named []string
 		for _, turn := range c.Turns {
 			named = append(named, lists.Map(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })...)
+			if turn.Folder != "" {
+				named = append(named, turn.Folder)
+			}
+			for i := range turn.Asides {
+				named = append(named, namedBy(&turn.Asides[i])...)
+			}
 			for _, step := range turn.Steps {
 				if step.Tool != nil {
 					named = append(named, namedBy(step.Tool)...)

@@ -105,11 +105,23 @@ func (g *Gate) Release(ctx context.Context, request Request) (released Chat, tex
 	if err != nil {
 		return released, nil, protocol.NewProblem(protocol.ProblemInvalid, "nothing was sent: %v. Remove it with `backstory privacy remove-pattern`.", err)
 	}
-	content, count, err := redactor.Redact(redact.Content{Chats: admitted.part, Texts: request.Texts}, admitted.whole)
+	content, count, err := redactor.Redact(redact.Content{Chats: withoutAsides(admitted.part), Texts: request.Texts}, admitted.whole)
 	if len(content.Chats) > 0 {
 		released = Chat{content.Chats, content.Chats.Work(), count > 0 || len(content.Chats[0].Turns) < len(request.Part[0].Turns)}
 	}
 	return released, lists.Map(content.Texts, func(text string) Text { return Text{text} }), err
+}
+
+func withoutAsides(family chat.Family) (bare chat.Family) {
+	for _, c := range family {
+		head := *c
+		head.Turns = slices.Clone(c.Turns)
+		for i := range head.Turns {
+			head.Turns[i].Asides = nil
+		}
+		bare = append(bare, &head)
+	}
+	return bare
 }
 
 // secrets are our own, and the values in the .env files of the repositories that a family reached, and of some roots.

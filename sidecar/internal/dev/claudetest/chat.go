@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -57,9 +58,11 @@ func (c *Chat) Append(text string) *Chat {
 
 // Record adds a line that is no part of the conversation, such as a title.
 func (c *Chat) Record(record Object) *Chat {
-	text, err := json.Marshal(record)
-	must(err)
-	return c.Append(string(text) + "\n")
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	must(encoder.Encode(record))
+	return c.Append(text.String())
 }
 
 // Line adds a line of the conversation, with fields beside or in place of the usual ones.

@@ -66,12 +66,12 @@ func (c *conversation) addCall(r *record, b *block, at time.Time) {
 		tool.Path = b.input.First("file_path", "notebook_path", "path").Text()
 	}
 	input := b.input
+	if (tool.Kind == chat.ToolShell || tool.Kind == chat.ToolSearch) && c.session.otherFolder(r) != "" {
+		input = append(input, rawjson.Member{Name: "cwd", Value: r.cwd})
+	}
 	switch {
 	case tool.Kind == chat.ToolShell:
 		tool.Command = input.Get("command").Text()
-		if c.session.otherFolder(r) != "" {
-			input = append(input, rawjson.Member{Name: "cwd", Value: r.cwd})
-		}
 	case tool.Name == "ExitPlanMode":
 		t.Plan = cmp.Or(input.Get("plan").Text(), t.Plan)
 	case tool.Name == "TaskUpdate":

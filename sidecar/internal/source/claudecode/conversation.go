@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -19,6 +18,8 @@ type conversation struct {
 	turns   []*turn
 	// unanswered is a command or a notification, which is a turn only once a model answers it.
 	unanswered *turn
+	// early are the asides that wait for a turn.
+	early []chat.Tool
 	// under gives the turn that each line follows, or nil for one before the first.
 	under map[lineID]*turn
 	// calls are by their ids, and background ones also by those of their tasks.
@@ -124,8 +125,13 @@ func (c *conversation) take(r *record, follows *turn) (sent bool) {
 		said := readPrompt(r.queuedBlocks(), r.injected || fields.Get("isMeta").IsTrue(), cmp.Or(fields.Get("origin"), r.origin))
 		if said.kind == simulated {
 			c.settleBackground(said.raw)
+			c.addAsides(said.asides...)
 		} else if fields.Get("commandMode") == `"prompt"` {
 			c.addPrompt(r, said, c.last(), true)
+		}
+	case r.kind == `"attachment"`:
+		if aside, ok := attachedFile(r.attachment.Members()); ok {
+			c.addAsides(aside)
 		}
 	}
 	return false
@@ -153,6 +159,16 @@ func (c *conversation) addPrompt(r *record, said prompt, follows *turn, queued b
 		c.end(c.last())
 	case injected:
 	}
+	c.addAsides(said.asides...)
+}
+
+// addAsides keeps those that come before the first turn for that turn.
+func (c *conversation) addAsides(asides ...chat.Tool) {
+	if t := c.last(); t != nil {
+		t.Asides = append(t.Asides, asides...)
+	} else if !c.resumed { // or else the turn before has them
+		c.early = append(c.early, asides...)
+	}
 }
 
 func (c *conversation) newTurn(r *record, said prompt, follows *turn, queued bool) *turn {
@@ -162,9 +178,6 @@ func (c *conversation) newTurn(r *record, said prompt, follows *turn, queued boo
 	}}
 	if r.branch != `"HEAD"` {
 		t.RecordedBranch = r.branch.Text()
-	}
-	if t.Plan != "" {
-		t.Prompt = strings.TrimSpace(transcriptHint.ReplaceAllString(t.Prompt, ""))
 	}
 	if t.ID == "" {
 		t.ID, c.looksBack = chat.PromptID(t.Prompt, c.occurrences[t.Prompt]), c.resumed
@@ -184,6 +197,7 @@ func (c *conversation) start(t *turn) {
 	} else {
 		c.end(t.follows)
 	}
+	t.Asides, c.early = c.early, nil
 	c.turns, c.unanswered = append(c.turns, t), nil
 }
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 // promptKind says what a message in the user's name really is.
@@ -29,6 +29,7 @@ type prompt struct {
 	// raw still has its markup.
 	text, raw   string
 	attachments []chat.Attachment
+	asides      []chat.Tool
 }
 
 // Markup counts only at the start of a message, so that a prompt can speak of it.
@@ -75,9 +76,29 @@ func readPrompt(blocks []block, isInjected bool, origin rawjson.Value) (p prompt
 		name := cmp.Or(element(p.raw, "command-name"), "/"+element(p.raw, "command-message"))
 		p.text = strings.TrimSpace(name + " " + element(p.raw, "command-args"))
 	case simulated:
-		p.text = cmp.Or(element(p.raw, "summary"), p.raw)
+		p.text, p.asides = noticeIn(p.raw), append(p.asides, tooltext.Aside("", "", p.raw))
+	case usersShell, localOutput:
+		p.asides = append(p.asides, tooltext.Aside(element(p.raw, "bash-input"), "", ownTags.ReplaceAllString(p.raw, "\n")))
+	case typed:
+		if at := strings.LastIndex(p.text, transcriptHint); at >= 0 {
+			_, rest, _ := strings.Cut(p.text[at+len(transcriptHint):], "\n")
+			p.text = strings.TrimSpace(strings.TrimSpace(p.text[:at]) + "\n" + rest)
+		}
 	}
 	return p
+}
+
+// transcriptHint starts the line that Claude Code adds to a plan which it hands to a new chat.
+const transcriptHint = "\n\nIf you need specific details from before exiting plan mode"
+
+var ownTags = regexp.MustCompile(`</?(bash-(input|stdout|stderr)|local-command-\w+|teammate-message)[^>]*>`)
+
+// noticeIn leaves out a task's result, which is tool output.
+func noticeIn(message string) string {
+	if strings.HasPrefix(message, "<task-notification>") {
+		return cmp.Or(element(message, "summary"), "A background task has ended.")
+	}
+	return strings.TrimSpace(ownTags.ReplaceAllString(message, ""))
 }
 
 // element gives the text in the first tag of a name.
@@ -85,37 +106,6 @@ func element(text, name string) string {
 	_, rest, _ := strings.Cut(text, "<"+name+">")
 	inside, _, _ := strings.Cut(rest, "</"+name+">")
 	return strings.TrimSpace(inside)
-}
-
-var (
-	contextTags = []string{"ide_opened_file", "ide_selection", "ide_diagnostics", "system-reminder", "user-prompt-submit-hook"}
-	openedFile  = regexp.MustCompile(`^The user opened the file (.+) in the IDE\.`)
-	selection   = regexp.MustCompile(`^The user selected the lines (\d+) to (\d+) from (.+):\r?\n`)
-	// transcriptHint is what Claude Code adds to a plan that it hands to a new chat.
-	transcriptHint = regexp.MustCompile(`\n\n\n?If you need specific details from before exiting plan mode.*`)
-)
-
-// withoutContext takes off what the editor or a hook put before a text, and notes the files that it names.
-func (p *prompt) withoutContext(text string) string {
-	for {
-		text = strings.TrimSpace(text)
-		at := slices.IndexFunc(contextTags, func(tag string) bool { return strings.HasPrefix(text, "<"+tag+">") })
-		if at < 0 {
-			return text
-		}
-		inside, rest, closed := strings.Cut(text[len(contextTags[at])+len("<>"):], "</"+contextTags[at]+">")
-		if !closed {
-			return text
-		}
-		if match := openedFile.FindStringSubmatch(inside); match != nil {
-			p.attachments = append(p.attachments, chat.Attachment{Kind: chat.AttachedFile, Path: match[1]})
-		} else if match := selection.FindStringSubmatch(inside); match != nil {
-			start, _ := strconv.Atoi(match[1])
-			end, _ := strconv.Atoi(match[2])
-			p.attachments = append(p.attachments, chat.Attachment{Kind: chat.AttachedSelection, Path: match[3], StartLine: start, EndLine: end})
-		}
-		text = rest
-	}
 }
 
 // modeOf tells planning from work. The other modes differ only in what needs the user's leave.

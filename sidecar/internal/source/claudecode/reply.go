@@ -8,6 +8,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/source/internal/markdown"
 )
 
 func (c *conversation) addReply(r *record) {
@@ -53,7 +54,7 @@ func (c *conversation) addReply(r *record) {
 func (t *turn) addText(kind chat.StepKind, r *record, position int, at time.Time) {
 	if text := strings.TrimSpace(r.message.blocks[position].text.Text()); text != "" {
 		id := cmp.Or(r.id.Text(), strconv.Itoa(len(t.Steps))) + "/" + strconv.Itoa(position)
-		t.Steps = append(t.Steps, chat.Step{ID: id, Kind: kind, Text: text, StartedAt: at, EndedAt: at})
+		t.Steps = append(t.Steps, markdown.WithThinkingApart(chat.Step{ID: id, Kind: kind, Text: text, StartedAt: at, EndedAt: at})...)
 	}
 }
 

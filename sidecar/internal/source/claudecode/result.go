@@ -66,7 +66,7 @@ func (c *conversation) settle(made *call, r *record, result *block) {
 
 func outputOf(content rawjson.Value, kind chat.ToolKind) (text string, length int) {
 	if content.IsString() {
-		return tooltext.CutString(content, tooltext.Limit(kind))
+		return tooltext.CutString(withoutReminder(content), tooltext.Limit(kind))
 	}
 	return tooltext.Cut(tooltext.Flatten(content), tooltext.Limit(kind))
 }

@@ -46,6 +46,7 @@ func TestAResumedReadEqualsAWholeOne(t *testing.T) {
 			func() { queue(c, "Also", "prompt") },
 			func() { c.User("<command-name>/review</command-name>") },
 			func() { c.Do(say("Well.")) },
+			func() { c.User("<bash-stdout>listed</bash-stdout>") },
 			func() {
 				if len(open) > 0 {
 					c.Result(open[0], "ok", false, object{"backgroundTaskId": "b"})

@@ -194,3 +194,15 @@ func TestABadLineCostsOnlyItself(t *testing.T) {
 	equal(t, result.Unknown, []string{"record hologram"})
 	equal(t, lists.Map(result.Chat.Turns[0].Steps, func(step chat.Step) bool { return step.Placeholder }), []bool{false, true, true})
 }
+
+func TestWhatWasAddedForTheModelIsNoPartOfAPromptOrAResult(t *testing.T) {
+	w := newWorld(t)
+	reminder := "<system-reminder>\nBe good\n</system-reminder>\n"
+	c := w.chat().Turn("Read it "+reminder, claudetest.Tool("Read", object{}, "1→a\n"+reminder, nil), say("<thinking>Hm.</thinking>\nRead.")).
+		User("<task-notification><result>Output</result></task-notification>").Do(say("Seen.")).
+		User(`<teammate-message teammate_id="lead">Test it</teammate-message>`).Do(say("Tested."))
+	got := w.read(c.ID)
+	equal(t, prompts(got), []string{"Read it", "A background task has ended.", "Test it"})
+	equal(t, []string{tools(got)[0].Output, got.Turns[0].Steps[1].Text, got.Turns[0].ClosingReply()}, []string{"1→a\n", "Hm.", "Read."})
+	equal(t, got.Turns[0].Steps[1].Kind, chat.StepThinking)
+}

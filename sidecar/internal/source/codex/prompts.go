@@ -9,6 +9,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 // injectedStart matches what Codex writes in the user's name. Its tags have an underscore, which HTML's lack.
@@ -34,6 +35,9 @@ func (s *session) addPrompt(fields rawjson.Members) {
 	s.setPrompt(t, prompt)
 	t.prompted, t.Simulated, s.ShowsPrompts = true, isInjected(text), true
 	t.Attachments = attachments
+	if context := strings.TrimSuffix(strings.TrimSpace(text), prompt); context != "" {
+		t.Asides = append(t.Asides, tooltext.Aside("", "", context))
+	}
 	for _, attachment := range attachmentsOf(fields) {
 		// A picture is also among the files that the editor mentions.
 		if at := slices.IndexFunc(attachments, func(other chat.Attachment) bool { return other.Path == attachment.Path }); at >= 0 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/source/internal/markdown"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
@@ -45,8 +46,12 @@ func (t *turn) dropEchoes() {
 }
 
 func (s *session) addText(t *turn, kind chat.StepKind, text string, echo bool) {
-	if strings.TrimSpace(text) != "" {
-		t.entries = append(t.entries, entry{Step: chat.Step{ID: t.newID(string(kind) + text), Kind: kind, Text: text, StartedAt: s.now(t)}, echo: echo})
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	for _, piece := range markdown.WithThinkingApart(chat.Step{Kind: kind, Text: text, StartedAt: s.now(t)}) {
+		piece.ID = t.newID(string(piece.Kind) + piece.Text)
+		t.entries = append(t.entries, entry{Step: piece, echo: echo})
 	}
 }
 

@@ -73,8 +73,12 @@ func printedBy(report rawjson.Members) string {
 }
 
 func (s *session) reportCommand(report rawjson.Members) {
-	// One is the user's own command, and the other a look at one that runs.
-	if source := report.Get("source").Text(); source == "user_shell" || source == "unified_exec_interaction" {
+	switch report.Get("source").Text() {
+	case "user_shell":
+		t := s.current()
+		t.Asides = append(t.Asides, tooltext.Aside(commandOf(report.Get("command")), "", printedBy(report)))
+		return
+	case "unified_exec_interaction": // a look at a command that runs
 		return
 	}
 	c, isNew := s.reportedCall(report, toolCommand, commandKey(commandOf(report.Get("command"))))

@@ -29,10 +29,10 @@ func (s *session) result(log *sessionlog.Log) source.Result {
 }
 
 // finishTurns gives the skipped turns and the new ones, and where each new one starts.
-// A turn in which nothing was asked or done, such as a compaction, only adds its cost to the one before it.
+// A turn in which nothing was asked or done, such as a compaction, only adds its cost and asides to the one before it.
 func (s *session) finishTurns() (turns []chat.Turn, starts []mark) {
 	turns = slices.Clone(s.skipped)
-	var early *chat.Tokens
+	var early chat.Turn
 	for i, t := range s.turns {
 		done := t.finish(i < len(s.turns)-1)
 		switch {
@@ -41,14 +41,14 @@ func (s *session) finishTurns() (turns []chat.Turn, starts []mark) {
 				done.ID = chat.PromptID("", s.prompts[""])
 				s.prompts[""]++
 			}
-			done.Tokens, early = sum(early, done.Tokens), nil
+			done.Tokens, done.Asides, early = sum(early.Tokens, done.Tokens), append(early.Asides, done.Asides...), chat.Turn{}
 			turns, starts = append(turns, done), append(starts, t.start)
 		case len(starts) == 0:
 			s.missEarlier()
-			early = sum(early, done.Tokens)
+			early.Tokens, early.Asides = sum(early.Tokens, done.Tokens), append(early.Asides, done.Asides...)
 		default:
 			before := &turns[len(turns)-1]
-			before.Tokens = sum(before.Tokens, done.Tokens)
+			before.Tokens, before.Asides = sum(before.Tokens, done.Tokens), slices.Concat(before.Asides, done.Asides)
 			for _, step := range lists.Filter(done.Steps, func(step chat.Step) bool { return step.Placeholder }) {
 				step.ID += "-" + strconv.Itoa(len(before.Steps))
 				before.Steps = append(before.Steps, step)

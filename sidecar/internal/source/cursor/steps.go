@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/source/cursor/internal/agent"
 	"backstory/sidecar/internal/source/cursor/internal/toolcall"
 	"backstory/sidecar/internal/source/internal/guestdb"
+	"backstory/sidecar/internal/source/internal/markdown"
 	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
@@ -58,23 +58,10 @@ func (r *turnReader) stepsOf(turn *chat.Turn, id string, message *bubble) []chat
 			step.EndedAt = cmp.Or(end, later(start, message.thinkingMs))
 		}
 	}
-	return withThinkingApart(steps)
-}
-
-// withThinkingApart cuts a message's reply in pieces if it holds thinking.
-func withThinkingApart(steps []chat.Step) []chat.Step {
-	at := slices.IndexFunc(steps, func(step chat.Step) bool { return step.Kind == chat.StepText })
-	if at < 0 {
-		return steps
+	if at := slices.IndexFunc(steps, func(step chat.Step) bool { return step.Kind == chat.StepText }); at >= 0 {
+		return slices.Replace(steps, at, at+1, markdown.WithThinkingApart(steps[at])...)
 	}
-	pieces, tagged := agent.SplitThinking(steps[at].Text)
-	if !tagged {
-		return steps
-	}
-	for i := range pieces {
-		pieces[i].ID, pieces[i].StartedAt, pieces[i].EndedAt = agent.PieceID(steps[at].ID, i), steps[at].StartedAt, steps[at].EndedAt
-	}
-	return slices.Replace(steps, at, at+1, pieces...)
+	return steps
 }
 
 func (r *turnReader) noteUnknown(message *bubble) {

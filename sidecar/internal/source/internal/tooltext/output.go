@@ -125,3 +125,13 @@ func JoinLines(first, second string) string {
 	}
 	return first + "\n" + second
 }
+
+// Aside is one of a turn's Asides: a command of the user's, a file, or only some text.
+func Aside(command, path, text string) chat.Tool {
+	aside := chat.Tool{Kind: chat.ToolRead, Command: command, Path: path}
+	if command != "" {
+		aside.Kind = chat.ToolShell
+	}
+	aside.Output, aside.OutputLength = Cut(text, otherOutputBytes)
+	return aside
+}

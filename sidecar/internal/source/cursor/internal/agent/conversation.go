@@ -11,6 +11,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source"
 	"backstory/sidecar/internal/source/cursor/internal/toolcall"
+	"backstory/sidecar/internal/source/internal/markdown"
 	"backstory/sidecar/internal/source/internal/rawjson"
 	"backstory/sidecar/internal/source/internal/tooltext"
 )
@@ -50,7 +51,7 @@ func (c *Conversation) Turns() []chat.Turn {
 				whole, pieces = step.ID+"-"+strconv.Itoa(fromMessage[step.ID]), 0
 				fromMessage[step.ID]++
 			}
-			turn.Steps[j].ID = PieceID(whole, pieces)
+			turn.Steps[j].ID = markdown.PieceID(whole, pieces)
 		}
 	}
 	return c.turns
@@ -58,14 +59,6 @@ func (c *Conversation) Turns() []chat.Turn {
 
 // furtherPiece stands for the id of a step that was cut from the same text as the one before.
 const furtherPiece = "piece"
-
-// PieceID is the id of one of the steps that a text was cut into. However many there are, no later step is renamed.
-func PieceID(whole string, position int) string {
-	if position == 0 {
-		return whole
-	}
-	return whole + "." + strconv.Itoa(position)
-}
 
 // AddRecord adds a line of a transcript, or a message of a store.
 func (c *Conversation) AddRecord(text string) error {
@@ -175,18 +168,18 @@ func withoutWithheld(text string) string {
 }
 
 func (c *Conversation) addText(kind chat.StepKind, text string) {
-	c.addPieces(appendText(nil, kind, withoutWithheld(text)))
+	c.addPieces(markdown.AppendText(nil, kind, withoutWithheld(text)))
 }
 
 // addReply sets apart any thinking that the text holds.
 func (c *Conversation) addReply(text string) {
 	reply, thinking := withoutWithheld(text), ""
-	pieces, tagged := SplitThinking(reply)
+	pieces, tagged := markdown.SplitThinking(reply)
 	if !tagged {
 		if c.unmarkedThinking && reply == text {
 			reply, thinking = cutUnmarkedThinking(reply)
 		}
-		pieces = appendText(appendText(nil, chat.StepText, reply), chat.StepThinking, thinking)
+		pieces = markdown.AppendText(markdown.AppendText(nil, chat.StepText, reply), chat.StepThinking, thinking)
 	}
 	c.addPieces(pieces)
 }

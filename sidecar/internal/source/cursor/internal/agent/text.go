@@ -7,6 +7,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/source/cursor/internal/toolcall"
+	"backstory/sidecar/internal/source/internal/markdown"
 	"backstory/sidecar/internal/source/internal/textlines"
 )
 
@@ -146,13 +147,13 @@ func (t *textTranscript) proseEnd(at int) int {
 
 // fenceEnd gives the line that closes a code block which a line opens, or else 0.
 func (t *textTranscript) fenceEnd(at int) int {
-	open, _ := fenceOf(t.lines[at])
+	open, _ := markdown.FenceOf(t.lines[at])
 	if open == "" {
 		return 0
 	}
-	isFence := func(line string) bool { marks, _ := fenceOf(line); return strings.HasPrefix(marks, open) }
+	isFence := func(line string) bool { marks, _ := markdown.FenceOf(line); return strings.HasPrefix(marks, open) }
 	end := at + 1 + slices.IndexFunc(t.lines[at+1:], isFence)
-	if _, info := fenceOf(t.lines[end]); end == at || info != "" {
+	if _, info := markdown.FenceOf(t.lines[end]); end == at || info != "" {
 		return 0
 	}
 	// A reply that was cut short leaves its block open, and the next fence then opens another.

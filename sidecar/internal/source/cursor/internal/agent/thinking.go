@@ -1,82 +1,11 @@
 package agent
 
 import (
+	"backstory/sidecar/internal/source/internal/markdown"
 	"regexp"
 	"slices"
 	"strings"
-
-	"backstory/sidecar/internal/chat"
 )
-
-// SplitThinking gives the steps of a reply in which some models wrap their thinking in tags. They have no ids.
-func SplitThinking(reply string) (steps []chat.Step, tagged bool) {
-	if !strings.Contains(reply, "<think") && !strings.Contains(reply, "</think") {
-		return nil, false
-	}
-	for {
-		start, end := findOutsideCode(reply, anyThinkTag, startsOrEndsThinking)
-		if start < 0 {
-			return appendText(steps, chat.StepText, reply), tagged
-		}
-		if tagged = true; reply[start+1] == '/' { // some models are sent the opening tag, and so do not repeat it
-			steps, reply = appendText(steps, chat.StepThinking, reply[:start]), reply[end:]
-			continue
-		}
-		steps, reply = appendText(steps, chat.StepText, reply[:start]), reply[end:]
-		start, end = endOfThinking(reply)
-		steps, reply = appendText(steps, chat.StepThinking, strings.TrimSpace(reply[:start])), strings.TrimLeft(reply[end:], " ")
-	}
-}
-
-var (
-	anyThinkTag     = regexp.MustCompile(`</?think(ing)?>`)
-	closingThinkTag = regexp.MustCompile(`</think(ing)?>`)
-	sentenceEnd     = regexp.MustCompile(`(^ {0,3}|[.!?。] ?|[\p{L}\p{N}])$`)
-)
-
-// startsOrEndsThinking is false for a tag that a sentence only mentions.
-func startsOrEndsThinking(before, tag, after string) bool {
-	if tag[1] == '/' {
-		return before == "" && isBlank(after)
-	}
-	return sentenceEnd.MatchString(before)
-}
-
-// endOfThinking finds the closing tag. Thinking that has none is still being written, or was cut short.
-func endOfThinking(text string) (start, end int) {
-	if start, end = findOutsideCode(text, closingThinkTag, func(_, _, _ string) bool { return true }); start >= 0 {
-		return start, end
-	}
-	// The thinking may have left a code block open.
-	if all := closingThinkTag.FindAllStringIndex(text, -1); all != nil && !strings.HasSuffix(text[:all[len(all)-1][0]], "`") {
-		return all[len(all)-1][0], all[len(all)-1][1]
-	}
-	return len(text), len(text)
-}
-
-// findOutsideCode gives the first match that counts, given the rest of its line, or else -1.
-func findOutsideCode(text string, tag *regexp.Regexp, counts func(before, tag, after string) bool) (start, end int) {
-	var code fences
-	offset := 0
-	for line := range strings.Lines(text) {
-		if !code.hold(line) {
-			for _, at := range tag.FindAllStringIndex(line, -1) {
-				if counts(line[max(at[0]-8, 0):at[0]], line[at[0]:at[1]], line[at[1]:]) && !inCodeSpan(line, at[0]) {
-					return offset + at[0], offset + at[1]
-				}
-			}
-		}
-		offset += len(line)
-	}
-	return -1, -1
-}
-
-func appendText(steps []chat.Step, kind chat.StepKind, text string) []chat.Step {
-	if text = strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n"); text == "" {
-		return steps
-	}
-	return append(steps, chat.Step{Kind: kind, Text: text})
-}
 
 var (
 	blockItem   = regexp.MustCompile(`^([-*+•] |\d+[.)] |[|>])`)
@@ -87,10 +16,10 @@ var (
 // parts the two, where Markdown would have a blank line. Of several such places the last is taken, since a reply that
 // lacks a line is better than one that holds thinking.
 func replyAfterThinking(lines []string) int {
-	var code fences
+	var code markdown.Fences
 	afterProse, afterBlock, wasCode := 0, 0, false
 	for i, line := range lines {
-		isCode := code.hold(line)
+		isCode := code.Hold(line)
 		if i > 0 && !isCode && isFlush(line) && !blockItem.MatchString(line) {
 			switch above := lines[i-1]; {
 			case isBlank(above) || strings.HasSuffix(above, ":") || strings.HasPrefix(above, "**") && strings.HasPrefix(line, "**"):
@@ -130,11 +59,11 @@ func cutUnmarkedThinking(text string) (reply, thinking string) {
 	if !strings.Contains(text, "**") {
 		return text, ""
 	}
-	var code fences
+	var code markdown.Fences
 	var headings []int
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if !code.hold(line) && boldHeading.MatchString(line) {
+		if !code.Hold(line) && boldHeading.MatchString(line) {
 			headings = append(headings, i)
 		}
 	}
