@@ -36,12 +36,20 @@ func (d *diskStore) read(hash plumbing.Hash) (object, error) {
 }
 
 func (d *diskStore) lookUp(hash plumbing.Hash) (object, error) {
+	if found, err := d.readPacked(hash); !errors.Is(err, ErrMissingObject) {
+		return found, err
+	}
+	return d.readLoose(hash)
+}
+
+// readPacked may run on several goroutines, while no other method does.
+func (d *diskStore) readPacked(hash plumbing.Hash) (object, error) {
 	for _, p := range d.packs {
 		if found, err := p.read(hash); !errors.Is(err, ErrMissingObject) {
 			return found, err
 		}
 	}
-	return d.readLoose(hash)
+	return object{}, ErrMissingObject
 }
 
 func (d *diskStore) scan() {
@@ -85,7 +93,7 @@ func withAlternates(dirs []string, dir string) []string {
 
 // readLoose keeps trees, since a commit's are compared both with its parent's and with its child's.
 func (d *diskStore) readLoose(hash plumbing.Hash) (object, error) {
-	if found, ok := d.cache.objects[cacheKey{loose: hash}]; ok {
+	if found, ok := d.cache.get(cacheKey{loose: hash}); ok {
 		return found, nil
 	}
 	name := hash.String()

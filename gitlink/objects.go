@@ -24,7 +24,7 @@ type object struct {
 type objectStore struct {
 	repo *Repo
 
-	mu      sync.Mutex
+	mu      sync.RWMutex
 	disk    diskStore
 	batch   *catFile
 	commits sync.Map // hash to Commit; walks from several branches share the default branch's
@@ -42,9 +42,15 @@ func (s *objectStore) read(ctx context.Context, hash string) (object, error) {
 	if !isHash(hash) {
 		return object{}, fmt.Errorf("%w: %q is not a full hash", ErrNoRevision, hash)
 	}
+	onDisk := !s.repo.sha256 && len(hash) == 40
+	if onDisk {
+		if found, err := s.readPacked(hash); err == nil {
+			return found, nil
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.repo.sha256 && len(hash) == 40 {
+	if onDisk {
 		found, err := s.disk.read(plumbing.NewHash(hash))
 		if err == nil || errors.Is(err, ErrMissingObject) || errors.Is(err, errTooLarge) {
 			return found, describe(err, hash)
@@ -52,6 +58,12 @@ func (s *objectStore) read(ctx context.Context, hash string) (object, error) {
 	}
 	found, err := s.readWithGit(ctx, hash)
 	return found, describe(err, hash)
+}
+
+func (s *objectStore) readPacked(hash string) (object, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.disk.readPacked(plumbing.NewHash(hash))
 }
 
 func (s *objectStore) readAs(ctx context.Context, kind plumbing.ObjectType, hash string) ([]byte, error) {

@@ -1,10 +1,10 @@
 package gitlink
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"os"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -15,13 +15,12 @@ const (
 	maxCacheBytes = 32 << 20
 )
 
-// A pack is a packfile and its index.
+// A pack is a packfile and its index. It is safe for concurrent use.
 type pack struct {
-	base    string // the path without .pack or .idx
-	index   *packIndex
-	file    *os.File
-	scanner *packfile.Scanner
-	cache   *objectCache
+	base  string // the path without .pack or .idx
+	index *packIndex
+	file  *os.File
+	cache *objectCache
 }
 
 func openPack(base string, cache *objectCache) (*pack, error) {
@@ -34,7 +33,7 @@ func openPack(base string, cache *objectCache) (*pack, error) {
 		index.close()
 		return nil, err
 	}
-	return &pack{base: base, index: index, file: file, scanner: packfile.NewScanner(file), cache: cache}, nil
+	return &pack{base: base, index: index, file: file, cache: cache}, nil
 }
 
 func (p *pack) close() {
@@ -51,31 +50,23 @@ func (p *pack) read(hash plumbing.Hash) (object, error) {
 }
 
 func (p *pack) readAt(offset int64, depth int) (object, error) {
-	if found, ok := p.cache.objects[cacheKey{pack: p, offset: offset}]; ok {
+	if found, ok := p.cache.get(cacheKey{pack: p, offset: offset}); ok {
 		return found, nil
 	}
-	header, err := p.scanner.SeekObjectHeader(offset)
+	entry, err := readEntry(p.file, offset)
+	found := entry.object
+	if err == nil && entry.kind.IsDelta() {
+		found, err = p.applyDelta(entry, depth)
+	}
 	if err != nil {
 		return object{}, err
-	}
-	if header.Length < 0 || header.Length > MaxFileSize {
-		return object{}, errTooLarge
-	}
-	data := bytes.NewBuffer(make([]byte, 0, header.Length+bytes.MinRead)) // with less, the last read would copy it all
-	if _, _, err := p.scanner.NextObject(data); err != nil {
-		return object{}, err
-	}
-	found := object{header.Type, data.Bytes()}
-	if header.Type.IsDelta() {
-		if found, err = p.applyDelta(header, found.data, depth); err != nil {
-			return object{}, err
-		}
 	}
 	p.cache.put(cacheKey{pack: p, offset: offset}, found)
 	return found, nil
 }
 
-func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, depth int) (_ object, err error) {
+func (p *pack) applyDelta(entry packEntry, depth int) (_ object, err error) {
+	delta := entry.data
 	_, skip := binary.Uvarint(delta) // a delta starts with the sizes of its base and its result
 	if skip <= 0 || depth > maxDeltaDepth {
 		return object{}, errors.New("damaged delta")
@@ -83,9 +74,9 @@ func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, depth int
 	if size, _ := binary.Uvarint(delta[skip:]); size > MaxFileSize {
 		return object{}, errTooLarge
 	}
-	baseOffset := header.OffsetReference
-	if header.Type == plumbing.REFDeltaObject {
-		if baseOffset, err = p.index.offset(header.Reference); err != nil {
+	baseOffset := entry.baseOffset
+	if entry.kind == plumbing.REFDeltaObject {
+		if baseOffset, err = p.index.offset(entry.baseHash); err != nil {
 			return object{}, err
 		}
 	}
@@ -106,11 +97,21 @@ type cacheKey struct {
 
 // An objectCache keeps trees, and the delta bases that neighbouring objects share. It is emptied when full.
 type objectCache struct {
+	mu      sync.Mutex
 	objects map[cacheKey]object
 	bytes   int
 }
 
+func (c *objectCache) get(at cacheKey) (o object, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	o, ok = c.objects[at]
+	return o, ok
+}
+
 func (c *objectCache) put(at cacheKey, o object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.objects == nil || c.bytes > maxCacheBytes {
 		c.objects, c.bytes = map[cacheKey]object{}, 0
 	}

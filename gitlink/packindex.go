@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -23,9 +24,12 @@ const (
 // A packIndex reads only the parts of an index file that a look-up needs.
 type packIndex struct {
 	file    *os.File
-	counts  [257]int64  // counts[b] hashes start with a byte below b
-	buckets [256][]byte // the hashes that start with each byte, once read
+	counts  [257]int64                  // counts[b] hashes start with a byte below b
+	buckets [256]atomic.Pointer[bucket] // once read
 }
+
+// A bucket is the hashes that start with one byte, and their 4-byte offsets.
+type bucket struct{ hashes, offsets []byte }
 
 func openPackIndex(path string) (*packIndex, error) {
 	file, err := os.Open(path)
@@ -59,38 +63,37 @@ func (x *packIndex) close() {
 
 // offset returns where an object starts in the pack, or ErrMissingObject.
 func (x *packIndex) offset(hash plumbing.Hash) (int64, error) {
-	position, err := x.position(hash)
+	b, err := x.bucket(int(hash[0]))
 	if err != nil {
 		return 0, err
 	}
-	total := x.counts[256]
-	offsets := indexHeader + total*(sha1Size+4)
-	field, err := x.bytesAt(offsets+position*4, 4)
-	offset := int64(binary.BigEndian.Uint32(field))
-	if err != nil || offset < largeOffset {
-		return offset, err
-	}
-	field, err = x.bytesAt(offsets+total*4+(offset-largeOffset)*8, 8)
-	return int64(binary.BigEndian.Uint64(field)), err
-}
-
-func (x *packIndex) position(hash plumbing.Hash) (int64, error) {
-	first := int(hash[0])
-	start, count := x.counts[first], x.counts[first+1]-x.counts[first]
-	if x.buckets[first] == nil {
-		bucket, err := x.bytesAt(indexHeader+start*sha1Size, count*sha1Size)
-		if err != nil {
-			return 0, err
-		}
-		x.buckets[first] = bucket
-	}
-	i, found := sort.Find(int(count), func(i int) int {
-		return bytes.Compare(hash[:], x.buckets[first][i*sha1Size:][:sha1Size])
-	})
+	i, found := sort.Find(len(b.hashes)/sha1Size, func(i int) int { return bytes.Compare(hash[:], b.hashes[i*sha1Size:][:sha1Size]) })
 	if !found {
 		return 0, ErrMissingObject
 	}
-	return start + int64(i), nil
+	offset := int64(binary.BigEndian.Uint32(b.offsets[i*4:]))
+	if offset < largeOffset {
+		return offset, nil
+	}
+	field, err := x.bytesAt(indexHeader+x.counts[256]*(sha1Size+4+4)+(offset-largeOffset)*8, 8)
+	return int64(binary.BigEndian.Uint64(field)), err
+}
+
+func (x *packIndex) bucket(first int) (*bucket, error) {
+	if known := x.buckets[first].Load(); known != nil {
+		return known, nil
+	}
+	start, count := x.counts[first], x.counts[first+1]-x.counts[first]
+	hashes, err := x.bytesAt(indexHeader+start*sha1Size, count*sha1Size)
+	if err != nil {
+		return nil, err
+	}
+	offsets, err := x.bytesAt(indexHeader+x.counts[256]*(sha1Size+4)+start*4, count*4)
+	if err != nil {
+		return nil, err
+	}
+	x.buckets[first].Store(&bucket{hashes, offsets})
+	return x.buckets[first].Load(), nil
 }
 
 func (x *packIndex) bytesAt(offset, size int64) ([]byte, error) {

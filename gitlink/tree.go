@@ -51,24 +51,37 @@ func (e treeEntry) byteAt(i int) byte {
 
 // tree returns a tree's entries. The hash "" is the empty tree.
 func (r *Repo) tree(ctx context.Context, hash string) ([]treeEntry, error) {
-	if hash == "" || hash == emptyTreeSHA1 {
-		return nil, nil
-	}
-	data, err := r.objects.readAs(ctx, plumbing.TreeObject, hash)
+	data, err := r.treeData(ctx, hash)
 	if err != nil {
 		return nil, err
 	}
 	idSize := len(hash) / 2
 	entries := make([]treeEntry, 0, len(data)/(idSize+16))
 	for len(data) > 0 {
-		mode, rest, _ := bytes.Cut(data, []byte{' '})
-		name, rest, _ := bytes.Cut(rest, []byte{0})
-		if len(rest) < idSize {
+		var entry treeEntry
+		if entry, data = cutEntry(data, idSize); entry.id == nil {
 			return nil, fmt.Errorf("tree %s is damaged", hash)
 		}
-		entries, data = append(entries, treeEntry{mode, name, rest[:idSize]}), rest[idSize:]
+		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+func (r *Repo) treeData(ctx context.Context, hash string) ([]byte, error) {
+	if hash == "" || hash == emptyTreeSHA1 {
+		return nil, nil
+	}
+	return r.objects.readAs(ctx, plumbing.TreeObject, hash)
+}
+
+// cutEntry gives none for one that is damaged.
+func cutEntry(data []byte, idSize int) (entry treeEntry, rest []byte) {
+	mode, rest, _ := bytes.Cut(data, []byte{' '})
+	name, rest, _ := bytes.Cut(rest, []byte{0})
+	if len(rest) < idSize {
+		return entry, nil
+	}
+	return treeEntry{mode, name, rest[:idSize]}, rest[idSize:]
 }
 
 // emptyTreeSHA1 is known to git without being stored.
@@ -76,23 +89,25 @@ const emptyTreeSHA1 = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 // diffTrees appends the files that differ between two trees. It opens only folders that differ.
 func (r *Repo) diffTrees(ctx context.Context, pairs []filePair, prefix, oldTree, newTree string) ([]filePair, error) {
-	olds, err := r.tree(ctx, oldTree)
-	if err != nil {
-		return nil, err
-	}
-	news, err := r.tree(ctx, newTree)
+	olds, oldErr := r.treeData(ctx, oldTree)
+	news, newErr := r.treeData(ctx, newTree)
+	err := cmp.Or(oldErr, newErr)
 	for err == nil && len(olds)+len(news) > 0 {
-		var before, after treeEntry
-		switch order := compareFirst(olds, news); {
-		case order < 0:
-			before, olds = olds[0], olds[1:]
-		case order > 0:
-			after, news = news[0], news[1:]
-		default:
-			before, after, olds, news = olds[0], news[0], olds[1:], news[1:]
-		}
-		if bytes.Equal(before.id, after.id) && bytes.Equal(before.mode, after.mode) {
+		before, otherOlds := cutEntry(olds, len(oldTree)/2)
+		if size := len(olds) - len(otherOlds); before.id != nil && bytes.HasPrefix(news, olds[:size]) {
+			olds, news = otherOlds, news[size:]
 			continue
+		}
+		after, otherNews := cutEntry(news, len(newTree)/2)
+		switch {
+		case len(olds) > 0 && before.id == nil || len(news) > 0 && after.id == nil:
+			return nil, fmt.Errorf("tree %s or %s is damaged", oldTree, newTree)
+		case len(news) == 0 || len(olds) > 0 && compareEntries(before, after) < 0:
+			after, olds = treeEntry{}, otherOlds
+		case len(olds) == 0 || compareEntries(before, after) > 0:
+			before, news = treeEntry{}, otherNews
+		default:
+			olds, news = otherOlds, otherNews
 		}
 		path := prefix + cmp.Or(string(before.name), string(after.name))
 		if before.isFolder() || after.isFolder() {
@@ -102,14 +117,6 @@ func (r *Repo) diffTrees(ctx context.Context, pairs []filePair, prefix, oldTree,
 		}
 	}
 	return pairs, err
-}
-
-// compareFirst orders two lists by their first entries, with an empty list last.
-func compareFirst(a, b []treeEntry) int {
-	if len(a) == 0 || len(b) == 0 {
-		return len(b) - len(a)
-	}
-	return compareEntries(a[0], b[0])
 }
 
 // A snapshot looks up files in one commit, and reads each folder once.

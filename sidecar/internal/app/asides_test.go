@@ -64,6 +64,6 @@ func TestAChatThatWasOnlyShownALocalOnlyRepositoryStays(t *testing.T) {
 	read := func(id string) string { return askOverMCP(t, w, (*recall.Recall).Chat, recall.ChatParams{ID: id}) }
 	apptest.Says(t, read(open.ID), "Elsewhere")
 	for way, id := range ids {
-		t.Run(way, func(t *testing.T) { apptest.Says(t, read(id), "local-only", "!Seen.", "!There") })
+		t.Run(way, func(t *testing.T) { apptest.Says(t, read(id), "has no chat with that id") })
 	}
 }

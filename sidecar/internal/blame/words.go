@@ -32,11 +32,24 @@ func tokenOf(text string, weight int) token {
 }
 
 func wordToken(word string) token {
-	if stock := tokenOf(word, stockWeight); len(word) == 1 || stockWords[stock] {
+	stock := tokenOf(word, stockWeight)
+	if len(word) == 1 || mayBeStock[stock.slot()] && stockWords[stock] {
 		return stock
 	}
-	return tokenOf(word, min(max(len(word), stockWeight+1), heaviestWord))
+	return stock - stockWeight + token(min(max(len(word), stockWeight+1), heaviestWord))
 }
+
+const stockSlots = 1 << 12
+
+func (t token) slot() token { return t >> weightBits % stockSlots }
+
+// mayBeStock spares most words the look into a map.
+var mayBeStock = func() (slots [stockSlots]bool) {
+	for word := range stockWords {
+		slots[word.slot()] = true
+	}
+	return slots
+}()
 
 func stockSet(list string) map[token]bool {
 	set := map[token]bool{}

@@ -90,6 +90,7 @@ const mostAncestors = 5000
 // walkMainline lists the default branch's commits since a moment: all of them, or those that the last walk did not see.
 func (p *repoPass) walkMainline(ctx context.Context, bases, seen []string, since link.Moment) ([]linkdb.BranchCommit, error) {
 	var mainline []linkdb.BranchCommit
+	shallowEnds := p.git.ShallowEnds()
 	for _, base := range lists.Without(lists.Distinct(bases), seen) {
 		var commits []gitlink.Commit
 		if len(seen) > 0 {
@@ -98,7 +99,7 @@ func (p *repoPass) walkMainline(ctx context.Context, bases, seen []string, since
 			commits = p.git.NewAncestry(mostAncestors).Since(ctx, base, since.Time())
 		}
 		mainline = append(mainline, claimsOf(lists.Filter(commits[:min(len(commits), mostAncestors)], func(c gitlink.Commit) bool {
-			return len(c.Parents) < 2 && link.MomentOf(c.CommitTime) >= since && !p.git.IsShallowEnd(c.Hash)
+			return len(c.Parents) < 2 && link.MomentOf(c.CommitTime) >= since && !slices.Contains(shallowEnds, c.Hash)
 		}), 0)...)
 	}
 	return mainline, cmp.Or(ctx.Err(), p.links.AddMainline(ctx, p.id, mainline, len(seen) == 0))

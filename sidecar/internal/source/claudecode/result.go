@@ -36,7 +36,11 @@ func (c *conversation) addResults(r *record) {
 
 func (c *conversation) settle(made *call, r *record, result *block) {
 	tool, details := made.tool, r.details
-	text, length := outputOf(result.content, tool.Kind)
+	var text string
+	var length int
+	if tool.Kind != chat.ToolEdit || result.failed || len(details) == 0 {
+		text, length = outputOf(result.content, tool.Kind)
+	}
 	tool.Status = chat.StatusCompleted
 	if result.failed || r.denied || len(details) == 0 && strings.HasPrefix(text, refusal+"proceed") {
 		fail(tool, text, length, r.denied)
@@ -51,7 +55,7 @@ func (c *conversation) settle(made *call, r *record, result *block) {
 	case tool.Kind == chat.ToolShell:
 		c.settleCommand(made, details)
 	case tool.Kind == chat.ToolTask:
-		if agentID := cmp.Or(details.Get("agentId").Text(), submatch(agentIDLine, text)); agentID != "" && tool.SubagentID == "" {
+		if agentID := cmp.Or(details.Get("agentId").Text(), wordAfter("\n"+text, "\nagentId: ")); agentID != "" && tool.SubagentID == "" {
 			tool.SubagentID = c.session.subagentID(agentID)
 		}
 	case tool.Name == "ExitPlanMode":
@@ -75,9 +79,18 @@ const refusal = "The user doesn't want to "
 
 var (
 	exitCodeLine = regexp.MustCompile(`^(?:Error: )?Exit code (-?\d{1,10})\b\n?`)
-	agentIDLine  = regexp.MustCompile(`(?m)^agentId: (\w+) \(`)
 	createdTask  = regexp.MustCompile(`^Task #(\w+)`)
 )
+
+// wordAfter gives the word after the last such label.
+func wordAfter(text, label string) string {
+	at := strings.LastIndex(text, label)
+	if at < 0 {
+		return ""
+	}
+	word, _, _ := strings.Cut(text[at+len(label):], " ")
+	return strings.TrimSpace(word)
+}
 
 func submatch(pattern *regexp.Regexp, text string) string {
 	if match := pattern.FindStringSubmatch(text); match != nil {
