@@ -47,7 +47,11 @@ func Compare(from string, before, after Text, landings ...Landing) *Change {
 }
 
 // Prepare does the part of Explain that needs no edit, so that another goroutine can.
-func (c *Change) Prepare() { c.after.index() }
+func (c *Change) Prepare() {
+	c.before.index()
+	c.after.index()
+	c.after.repeats(blankKey)
+}
 
 func (c *Change) credit(landings []Landing) {
 	for _, landing := range landings {
@@ -111,12 +115,16 @@ func (c *Change) strangers() map[uint64]bool {
 
 // Resembles returns a quick test of whether an edit to another file can have written lines that are nobody's.
 func (c *Change) Resembles() func(*Patch) bool {
-	strangers := c.strangers()
+	strangers, hashes := c.strangers(), sieve{}
+	for hash := range strangers {
+		hashes.add(hash)
+	}
+	isStranger := func(w *wording) bool { return hashes.mayHold(w.hash) && strangers[w.hash] }
 	return func(p *Patch) bool {
 		shared := 0
 		for _, h := range p.hunks {
 			for own, number := range h.new.numbers {
-				if shared += oneIf(number != none && strangers[h.new.lines[own].wording().hash]); shared == movedLines {
+				if shared += oneIf(number != none && isStranger(h.new.lines[own].wording())); shared == movedLines {
 					return true
 				}
 			}

@@ -229,6 +229,9 @@ func hereDocument(redirect *syntax.Redirect) (text string, known bool) {
 
 // literal gives a word's text, if the command spells it out. That includes the idiom "$(cat <<EOF ...)".
 func literal(word *syntax.Word) (text string, known bool) {
+	if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\~{`) {
+		return plain, true
+	}
 	known = true
 	syntax.Walk(word, func(node syntax.Node) bool {
 		switch node := node.(type) {

@@ -36,7 +36,7 @@ func (t *target) hasTraceOf(p passage) (found, hasWords bool) {
 			continue
 		}
 		w := p.lines[own].wording()
-		if total += w.wordWeight; w.distinctive && len(t.byHash[w.hash]) > 0 {
+		if total += w.wordWeight; w.distinctive && len(t.alike(w)) > 0 {
 			return true, true
 		}
 	}
@@ -46,7 +46,7 @@ func (t *target) hasTraceOf(p passage) (found, hasWords bool) {
 			continue
 		}
 		for _, word := range p.lines[own].wording().tokens {
-			if !word.isMark() && len(t.holding(word)) == 0 {
+			if !word.isMark() && !t.keys.mayHold(uint64(word)) {
 				if missing += word.weight(); 2*missing > total {
 					return false, true
 				}

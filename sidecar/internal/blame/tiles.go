@@ -17,6 +17,8 @@ type target struct {
 	// byWord and byHash list the changed lines.
 	byWord map[token][]int
 	byHash map[uint64][]int
+	// keys has those of both.
+	keys *sieve
 	// copies counts the lines that repeat, by key.
 	copies map[uint64]int
 }
@@ -48,17 +50,19 @@ func (t *target) index() {
 	if t.byHash != nil {
 		return
 	}
-	t.byWord, t.byHash = map[token][]int{}, map[uint64][]int{}
+	t.byWord, t.byHash, t.keys = map[token][]int{}, map[uint64][]int{}, &sieve{}
 	for at, changed := range t.changed {
 		if !changed {
 			continue
 		}
 		w := t.lines[at].wording()
 		t.byHash[w.hash] = append(t.byHash[w.hash], at)
+		t.keys.add(w.hash)
 		for _, word := range w.tokens {
 			if word.isMark() {
 				continue
 			}
+			t.keys.add(uint64(word))
 			if lines := t.byWord[word]; len(lines) == 0 || lines[len(lines)-1] != at {
 				t.byWord[word] = append(lines, at)
 			}
@@ -67,7 +71,20 @@ func (t *target) index() {
 }
 
 // holding lists the changed lines that have a word.
-func (t *target) holding(word token) []int { return t.byWord[word] }
+func (t *target) holding(word token) []int {
+	if !t.keys.mayHold(uint64(word)) {
+		return nil
+	}
+	return t.byWord[word]
+}
+
+// alike lists the changed lines that differ from one only in style.
+func (t *target) alike(w *wording) []int {
+	if !t.keys.mayHold(w.hash) {
+		return nil
+	}
+	return t.byHash[w.hash]
+}
 
 // search looks for one passage in one target.
 type search struct {
@@ -150,11 +167,14 @@ func (s *search) soughtLines() (lines []int) {
 // begin, and those with its rarest.
 func (s *search) seeds(own int) []int {
 	w := s.lines[own].wording()
-	if equal := s.target.byHash[w.hash]; len(equal) > 0 {
+	if equal := s.target.alike(w); len(equal) > 0 {
 		return nearest(equal, s.start+own)
 	}
 	var first, rarest []int
 	for _, word := range w.tokens {
+		if word.isMark() {
+			continue
+		}
 		lines := s.target.holding(word)
 		if first == nil {
 			first = lines

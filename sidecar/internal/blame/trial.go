@@ -143,7 +143,7 @@ func (t *trial) isStillToCome() bool {
 	after := t.added.target
 	brought := func(l *line) bool {
 		after.index()
-		return slices.ContainsFunc(after.byHash[l.wording().hash], func(at int) bool { return after.lines[at].key == l.key })
+		return slices.ContainsFunc(after.alike(l.wording()), func(at int) bool { return after.lines[at].key == l.key })
 	}
 	removed := lists.Filter(t.removed.soughtLines(), func(own int) bool { return t.removed.lines[own].wording().distinctive })
 	return len(removed) > 0 && !slices.ContainsFunc(removed, func(own int) bool { return !brought(&t.removed.lines[own]) }) &&

@@ -33,22 +33,17 @@ func tokenOf(text string, weight int) token {
 
 func wordToken(word string) token {
 	stock := tokenOf(word, stockWeight)
-	if len(word) == 1 || mayBeStock[stock.slot()] && stockWords[stock] {
+	if len(word) == 1 || stockSieve.mayHold(uint64(stock)) && stockWords[stock] {
 		return stock
 	}
 	return stock - stockWeight + token(min(max(len(word), stockWeight+1), heaviestWord))
 }
 
-const stockSlots = 1 << 12
-
-func (t token) slot() token { return t >> weightBits % stockSlots }
-
-// mayBeStock spares most words the look into a map.
-var mayBeStock = func() (slots [stockSlots]bool) {
+var stockSieve = func() (words sieve) {
 	for word := range stockWords {
-		slots[word.slot()] = true
+		words.add(uint64(word))
 	}
-	return slots
+	return words
 }()
 
 func stockSet(list string) map[token]bool {

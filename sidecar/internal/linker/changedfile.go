@@ -18,10 +18,16 @@ type changedFile struct {
 	path string
 	text blame.Text
 	// like is the version that was read last, with which the next one shares most of its lines.
-	like blame.Text
+	like fileText
 	// change is nil for a file that is not text, or is unread because git could not give it.
 	change           *blame.Change
 	compared, unread bool
+}
+
+// fileText is one version of a file.
+type fileText struct {
+	blob, content string
+	text          blame.Text
 }
 
 func changedFiles(git *gitlink.Repo, pairs []gitlink.FilePair) []*changedFile {
@@ -55,9 +61,15 @@ func (f *changedFile) read(ctx context.Context, file gitlink.File) (blame.Text, 
 	if file.Path() == "" {
 		return nil, nil
 	}
-	content, err := f.git.Text(ctx, file)
-	f.like = f.like.Revised(content)
-	return f.like, err
+	var err error
+	if file.Hash() == "" || file.Hash() != f.like.blob {
+		if f.like.content, err = f.git.Text(ctx, file); err != nil {
+			f.like = fileText{}
+			return blame.NewText(""), err
+		}
+	}
+	f.like.blob, f.like.text = file.Hash(), f.like.text.Revised(f.like.content)
+	return f.like.text, nil
 }
 
 func textOf(ctx context.Context, git *gitlink.Repo, file gitlink.File) (blame.Text, error) {

@@ -2,7 +2,6 @@ package linker
 
 import (
 	"context"
-	"slices"
 
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/link"
@@ -12,7 +11,9 @@ import (
 func (t *tracer) earlierLandings(ctx context.Context, s *subject, edit int64) (earlier []blame.EarlierLanding, spent bool) {
 	var kept []link.Landing
 	for _, landing := range s.found {
-		if landing.Edit == edit {
+		if landing.Edit == edit && landing.Complete {
+			return nil, true
+		} else if landing.Edit == edit {
 			earlier, kept = append(earlier, blame.EarlierLanding{Landing: landing.Landing, Kinship: blame.Ancestor}), append(kept, landing)
 		}
 	}
@@ -20,12 +21,11 @@ func (t *tracer) earlierLandings(ctx context.Context, s *subject, edit int64) (e
 		if landing.Commit.Number == s.Number {
 			continue
 		}
-		if kinship := t.kinship(ctx, s, landing.Commit); kinship == blame.Ancestor || landing.Commit.Precedes(s.Commit) {
+		if kinship := t.kinship(ctx, s, landing.Commit); kinship == blame.Ancestor && landing.Complete {
+			return nil, true
+		} else if kinship == blame.Ancestor || landing.Commit.Precedes(s.Commit) {
 			earlier, kept = append(earlier, blame.EarlierLanding{Landing: landing.Landing, Kinship: kinship}), append(kept, landing)
 		}
-	}
-	if slices.ContainsFunc(earlier, func(e blame.EarlierLanding) bool { return e.Complete && e.Kinship == blame.Ancestor }) {
-		return nil, true
 	}
 	for i, landing := range kept {
 		if earlier[i].Kinship < blame.Original {

@@ -7,7 +7,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"backstory/gitlink"
-	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
@@ -43,7 +42,7 @@ func readAhead(ctx context.Context, git *gitlink.Repo, commits []*linkdb.Doubted
 	go func() {
 		defer close(ready)
 		_ = bug.Catch(func() error { // what is not read here is read when it is needed
-			texts, err := lru.New[string, blame.Text](keptTexts)
+			texts, err := lru.New[string, fileText](keptTexts)
 			for i := 0; i < len(commits) && err == nil; i, err = i+1, ctx.Err() {
 				edited := func(path string) bool {
 					first, has := firstEdits[path]
@@ -67,7 +66,7 @@ func readAhead(ctx context.Context, git *gitlink.Repo, commits []*linkdb.Doubted
 	}
 }
 
-func (c *commitFiles) compare(ctx context.Context, edited func(path string) bool, texts *lru.Cache[string, blame.Text]) {
+func (c *commitFiles) compare(ctx context.Context, edited func(path string) bool, texts *lru.Cache[string, fileText]) {
 	for _, file := range c.files {
 		if !edited(file.Path()) {
 			continue

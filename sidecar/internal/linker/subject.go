@@ -56,7 +56,11 @@ func (t *tracer) explain(ctx context.Context, s *subject) {
 	if len(s.files) > mostFilesSearched {
 		return
 	}
-	strays := sync.OnceValue(func() []linkdb.Edit { return t.strays(ctx, s) })
+	strays := sync.OnceValue(func() []linkdb.Edit {
+		strays := t.strays(ctx, s, mostCandidates)
+		t.loadPatches(ctx, lists.Map(strays, func(edit linkdb.Edit) int64 { return edit.ID }))
+		return strays
+	})
 	for _, file := range s.files {
 		if len(s.Claims) == 0 && file.Before.Path() != "" || file.change != nil && !file.change.HasStrangers() {
 			continue
@@ -102,7 +106,7 @@ func (t *tracer) newSearch(ctx context.Context, s *subject, file *changedFile, e
 			sources[edit.ID] = edit.Source
 			candidates = append(candidates, blame.Candidate{
 				ID: edit.ID, Chat: edit.ChatID, Turn: edit.Turn, Late: edit.At.WholeSecond() > s.authored, Earlier: earlier,
-				Stale:   s.Hash != "" && edit.At < s.authored-staleAfter,
+				Stale:   s.Hash != "" && edit.At != 0 && edit.At < s.authored-staleAfter,
 				Foreign: !slices.Contains(t.sources[file.Path()], edit.Source) || t.isUnproven(edit),
 			})
 		}

@@ -106,7 +106,7 @@ func (t *tracer) traceCommit(ctx context.Context, doubted *linkdb.DoubtedCommit,
 	traced := linkdb.TracedCommit{DoubtedCommit: *doubted}
 	edited := slices.ContainsFunc(doubted.Paths, func(path string) bool { return len(t.sources[path]) > 0 })
 	s := &subject{Commit: &doubted.Commit}
-	if !edited && len(doubted.Claims) == 0 && len(t.strays(ctx, s)) == 0 {
+	if !edited && len(doubted.Claims) == 0 && len(t.strays(ctx, s, 1)) == 0 {
 		return traced
 	}
 	if read == nil {

@@ -87,6 +87,7 @@ func (t *tracer) loadSources(ctx context.Context, sources []string) {
 	}
 	edits, err := t.links.Edits(ctx, t.repo, sources)
 	t.note(err)
+	slices.SortStableFunc(edits, oldestFirst)
 	for _, edit := range edits {
 		t.edits[edit.Source] = append(t.edits[edit.Source], edit)
 	}
@@ -100,15 +101,19 @@ func (t *tracer) loadSources(ctx context.Context, sources []string) {
 	}
 }
 
-// editsOf returns those to some files, the oldest first.
+// editsOf returns those to some files, the oldest first. The list must not be changed.
 func (t *tracer) editsOf(ctx context.Context, sources ...string) (edits []linkdb.Edit) {
-	t.loadSources(ctx, sources)
+	if t.loadSources(ctx, sources); len(sources) == 1 {
+		return t.edits[sources[0]]
+	}
 	for _, source := range sources {
 		edits = append(edits, t.edits[source]...)
 	}
-	slices.SortStableFunc(edits, func(a, b linkdb.Edit) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(edits, oldestFirst)
 	return edits
 }
+
+func oldestFirst(a, b linkdb.Edit) int { return cmp.Compare(a.At, b.At) }
 
 // unlanded returns those of a file's edits that are sure to be tried on it at a moment.
 func (t *tracer) unlanded(edits []linkdb.Edit, at link.Moment) (ids []int64) {
@@ -138,8 +143,8 @@ func (t *tracer) loadPatches(ctx context.Context, edits []int64) {
 	}
 }
 
-// strays are the recent edits that no file of their own holds entirely, the oldest first.
-func (t *tracer) strays(ctx context.Context, s *subject) (strays []linkdb.Edit) {
+// strays are the latest of the recent edits that no file of their own holds entirely, the oldest first.
+func (t *tracer) strays(ctx context.Context, s *subject, most int) (strays []linkdb.Edit) {
 	until := s.At
 	if s.Hash == "" {
 		var err error
@@ -156,15 +161,16 @@ func (t *tracer) strays(ctx context.Context, s *subject) (strays []linkdb.Edit) 
 	}
 	complete := func(l link.Landing) bool { return l.Complete }
 	for _, edit := range slices.Backward(t.recent) {
-		if edit.Source == link.CommitsPath || edit.At < since || edit.Since > s.At || len(strays) == mostCandidates {
+		if edit.Source == link.CommitsPath || edit.At < since || edit.Since > s.At {
 			continue
 		}
 		if !slices.ContainsFunc(s.found, func(l link.Landing) bool { return l.Edit == edit.ID && complete(l) }) &&
 			!slices.ContainsFunc(t.landings[edit.ID], func(l link.Landing) bool { return l.Commit.Precedes(s.Commit) && complete(l) }) {
-			strays = append(strays, edit)
+			if strays = append(strays, edit); len(strays) == most {
+				break
+			}
 		}
 	}
 	slices.Reverse(strays)
-	t.loadPatches(ctx, lists.Map(strays, func(edit linkdb.Edit) int64 { return edit.ID }))
 	return strays
 }

@@ -63,7 +63,7 @@ func (p *prompt) addContext(text string) {
 func withoutReminder(result rawjson.Value) rawjson.Value {
 	text := strings.TrimSuffix(string(result[:len(result)-1]), `\n`)
 	if start := trailingTag(text, reminderTag); start >= 0 && text[start-1] != '\\' {
-		return rawjson.Value(text[:start] + `"`)
+		return result[:start+1] // a string's last byte is never read, so it need not be copied to end in a quote
 	}
 	return result
 }

@@ -32,6 +32,14 @@ func CompareHunks(before, after string) string {
 	if before == after {
 		return ""
 	}
+	if before == "" && strings.HasSuffix(after, "\n") { // the usual new file needs no comparing
+		var added Hunk
+		added.Grow(len(after) + strings.Count(after, "\n"))
+		for line := range strings.Lines(after) {
+			added.Add('+', line[:len(line)-1])
+		}
+		return added.String()
+	}
 	whole := diff.Diff("a", []byte(before), "b", []byte(after))
 	return string(whole[bytes.Index(whole, []byte("\n@@"))+1:])
 }
