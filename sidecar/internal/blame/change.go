@@ -10,8 +10,8 @@ import (
 type Change struct {
 	// Origins has an entry for each line after the change.
 	Origins []Origin
-	// from is the file's name before the change.
-	from          string
+	// from has the file's name before the change, and then those of the files that lines were moved from.
+	from          []string
 	before, after *target
 	deleted       bool
 }
@@ -20,9 +20,9 @@ type Change struct {
 type Origin struct {
 	// Edit is the id of the edit that wrote the line in this change.
 	Edit int64
-	// Path and Line say where it stood before the change. Lines count from 0.
-	Path string
+	// Line and file say where it stood before the change. Lines count from 0, and files as in Change.from.
 	Line int
+	file int32
 	// Changed means that it is not quite as it was written, or as it stood.
 	Changed bool
 }
@@ -33,14 +33,14 @@ func (o Origin) known() bool { return o.Edit != 0 || o.Line != none }
 // deleted. Landings are those that were found in the change earlier, if any.
 func Compare(from string, before, after Text, landings ...Landing) *Change {
 	c := &Change{
-		Origins: slices.Repeat([]Origin{{Line: none}}, len(after)), from: from, deleted: after == nil,
+		Origins: slices.Repeat([]Origin{{Line: none}}, len(after)), from: []string{from}, deleted: after == nil,
 		before: &target{lines: before, changed: slices.Repeat([]bool{true}, len(before))},
 		after:  &target{lines: after, changed: make([]bool, len(after))},
 	}
 	c.credit(landings)
 	for line, was := range keptLines(before, after, func(line int) bool { return c.Origins[line].Edit != 0 }) {
 		if c.after.changed[line] = was == none; was != none {
-			c.Origins[line], c.before.changed[was] = Origin{Path: from, Line: was}, false
+			c.Origins[line], c.before.changed[was] = Origin{Line: was}, false
 		}
 	}
 	return c
@@ -50,6 +50,7 @@ func Compare(from string, before, after Text, landings ...Landing) *Change {
 func (c *Change) Prepare() {
 	c.before.index()
 	c.after.index()
+	c.after.indexWords()
 	c.after.repeats(blankKey)
 }
 

@@ -21,13 +21,17 @@ func (c *Change) Follow(sources ...*Change) {
 
 func (c *Change) followed(sources []*Change) map[int]Origin {
 	var fits []*fit
-	paths := map[*fit]string{}
+	files := map[*fit]int32{}
 	for _, source := range sources {
+		if !slices.Contains(c.from, source.from[0]) {
+			c.from = append(c.from, source.from[0])
+		}
+		file := int32(slices.Index(c.from, source.from[0]))
 		for _, block := range source.removedBlocks() {
 			f := &fit{search: search{passage: block, target: c.after, sought: changedIn(block)}}
 			f.admits = func(t *tile) bool { return f.distinctiveIn(t) >= movedLines || source == c && c.stayedInPlace(f, t) }
 			f.findTiles()
-			fits, paths[f] = append(fits, f), source.from
+			fits, files[f] = append(fits, f), file
 		}
 	}
 	origins := map[int]Origin{}
@@ -40,7 +44,7 @@ func (c *Change) followed(sources []*Change) map[int]Origin {
 					if p.own.size() == 0 {
 						own = max(own-1, 0)
 					}
-					origins[line] = Origin{Path: paths[f], Line: f.start + own, Changed: p.match != exact}
+					origins[line] = Origin{file: files[f], Line: f.start + own, Changed: p.match != exact}
 				}
 			}
 		}

@@ -53,7 +53,7 @@ func (h *history) Unchanged(v blame.Version) (blame.Version, bool) {
 func (h *history) Step(v blame.Version, _ []int) []blame.Step {
 	change := blame.Compare("file", blame.NewText(h.versions[v.At-1]), blame.NewText(h.versions[v.At]), h.landings[v.At]...)
 	change.Follow(change)
-	return []blame.Step{{Origins: change.Origins, Parent: versionAt(int(v.At) - 1)}}
+	return []blame.Step{change.StepFrom(versionAt(int(v.At) - 1))}
 }
 
 // writers has the credit of each line of the last version.

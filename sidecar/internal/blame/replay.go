@@ -89,7 +89,7 @@ func (c *Change) adopt(file []replayed, landed []big.Int, candidates []Candidate
 	c.after.byHash = nil // other lines count as changed from here on
 	for at, l := range file {
 		if c.after.changed[at] = l.edit != none; l.edit == none {
-			c.Origins[at] = Origin{Path: c.from, Line: int(l.number)}
+			c.Origins[at] = Origin{Line: int(l.number)}
 			continue
 		}
 		landed[l.edit].SetBit(&landed[l.edit], int(l.number), 1)

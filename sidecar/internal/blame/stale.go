@@ -1,6 +1,9 @@
 package blame
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // turnID names a turn among the candidates.
 type turnID struct{ chat, turn string }
@@ -11,11 +14,17 @@ func (c *Change) worthTrying(candidates []Candidate) map[turnID]bool {
 	turns := map[turnID]bool{}
 	for _, candidate := range candidates {
 		id := turnID{candidate.Chat, candidate.Turn}
-		turns[id] = turns[id] || !candidate.Stale || candidate.everywhere || slices.ContainsFunc(candidate.hunks, func(h hunk) bool {
-			return h.new.start == 0 && !candidate.whole || c.mayHold(h)
+		turns[id] = turns[id] || !candidate.Stale || candidate.everywhere || candidate.deletesFile || slices.ContainsFunc(candidate.hunks, func(h hunk) bool {
+			// One that claims no place may start inside a line. A file that is written whole may only lose lines.
+			return c.mayHold(h) || h.new.start == 0 && (!candidate.whole || !slices.Contains(c.after.changed, true))
 		})
 	}
 	return turns
+}
+
+// MayHold reports whether any of the candidates is worth a search.
+func (c *Change) MayHold(candidates []Candidate) bool {
+	return slices.Contains(slices.Collect(maps.Values(c.worthTrying(candidates))), true)
 }
 
 func (c *Change) mayHold(h hunk) bool {

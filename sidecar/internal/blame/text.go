@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -31,31 +30,15 @@ type wording struct {
 	// bits has one set for each token, which rules most lines out at a glance.
 	bits   uint64
 	sorted []token
+	// room holds the tokens of a usual line.
+	room [12]token
 }
 
 // NewText splits a file into lines, whatever their endings.
-func NewText(content string) Text { return Text(nil).Revised(content) }
-
-// Revised is NewText for another version of the same file. It is quick where the two agree, and may run while t is in use.
-func (t Text) Revised(content string) Text {
-	// Past a line that differs, a long one shows where the two agree again.
-	const telling, reach = 24, 128
-	text, next := make(Text, 0, strings.Count(content, "\n")+1), 0
-	for content != "" {
-		if next < len(t) && strings.HasPrefix(content, t[next].text) && strings.HasSuffix(t[next].text, "\n") {
-			size := len(t[next].text)
-			text, content, next = append(text, line{text: content[:size], key: t[next].key}), content[size:], next+1
-			continue
-		}
-		size := cmp.Or(strings.IndexByte(content, '\n')+1, len(content))
-		added := newLine(content[:size])
-		text, content = append(text, added), content[size:]
-		for at := next; size > telling && at < min(next+reach, len(t)); at++ {
-			if t[at].key == added.key {
-				next = at + 1
-				break
-			}
-		}
+func NewText(content string) Text {
+	text := make(Text, 0, strings.Count(content, "\n")+1)
+	for each := range strings.Lines(content) {
+		text = append(text, newLine(each))
 	}
 	return text
 }
@@ -112,7 +95,8 @@ func (l *line) wording() *wording {
 	if l.known != nil {
 		return l.known
 	}
-	w := &wording{tokens: tokenize(l.text)}
+	w := &wording{}
+	w.tokens = appendTokens(w.room[:0], l.text)
 	names, nameWeight := 0, 0
 	for _, t := range w.tokens {
 		w.hash, w.weight, w.bits = (w.hash+uint64(t))*0x9e3779b97f4a7c15, w.weight+t.weight(), w.bits|t.bit()

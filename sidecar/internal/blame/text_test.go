@@ -2,8 +2,9 @@ package blame
 
 import (
 	"slices"
-	"strings"
 	"testing"
+
+	"backstory/sidecar/internal/lists"
 )
 
 func FuzzARevisedTextIsANewOne(f *testing.F) {
@@ -11,12 +12,16 @@ func FuzzARevisedTextIsANewOne(f *testing.F) {
 	f.Add("one\n"+long+"two\nend", "zero\n"+long+"two\nending\n")
 	f.Add("one\n", "one")
 	f.Fuzz(func(t *testing.T, before, after string) {
-		var want Text
-		for each := range strings.Lines(after) {
-			want = append(want, newLine(each))
+		old, want := NewText(before), NewText(after)
+		got := old.Revise(after)
+		if got.Text == nil || !slices.Equal(got.Text, want) {
+			t.Errorf("got %v; want %v", got.Text, want)
 		}
-		if got := NewText(before).Revised(after); got == nil || !slices.Equal(got, want) {
-			t.Errorf("got %v; want %v", got, want)
+		keys := func(a, b Text) []uint64 {
+			return slices.Sorted(slices.Values(lists.Map(slices.Concat(a, b), func(l line) uint64 { return l.key })))
+		}
+		if !slices.Equal(keys(old, got.added), keys(want, got.removed)) {
+			t.Errorf("%v and %v are not all that changed", got.added, got.removed)
 		}
 	})
 }

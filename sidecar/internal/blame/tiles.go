@@ -50,7 +50,7 @@ func (t *target) index() {
 	if t.byHash != nil {
 		return
 	}
-	t.byWord, t.byHash, t.keys = map[token][]int{}, map[uint64][]int{}, &sieve{}
+	t.byWord, t.byHash, t.keys = nil, map[uint64][]int{}, &sieve{}
 	for at, changed := range t.changed {
 		if !changed {
 			continue
@@ -59,10 +59,21 @@ func (t *target) index() {
 		t.byHash[w.hash] = append(t.byHash[w.hash], at)
 		t.keys.add(w.hash)
 		for _, word := range w.tokens {
+			t.keys.add(uint64(word))
+		}
+	}
+}
+
+func (t *target) indexWords() {
+	t.byWord = map[token][]int{}
+	for at, changed := range t.changed {
+		if !changed {
+			continue
+		}
+		for _, word := range t.lines[at].wording().tokens {
 			if word.isMark() {
 				continue
 			}
-			t.keys.add(uint64(word))
 			if lines := t.byWord[word]; len(lines) == 0 || lines[len(lines)-1] != at {
 				t.byWord[word] = append(lines, at)
 			}
@@ -74,6 +85,9 @@ func (t *target) index() {
 func (t *target) holding(word token) []int {
 	if !t.keys.mayHold(uint64(word)) {
 		return nil
+	}
+	if t.byWord == nil {
+		t.indexWords()
 	}
 	return t.byWord[word]
 }

@@ -29,10 +29,16 @@ type History interface {
 
 // Step is a change, explained and followed, and the commit before it.
 type Step struct {
-	Origins []Origin
-	// Parent's Path is not set: each origin has its own.
-	Parent Version
+	origins []Origin
+	from    []string
+	// parent's Path is not set: each origin has its own.
+	parent Version
 }
+
+// StepFrom is the change as a step from its parent. Clone it to keep it past a later Follow.
+func (c *Change) StepFrom(parent Version) Step { return Step{c.Origins, c.from, parent} }
+
+func (s Step) Clone() Step { return Step{slices.Clone(s.origins), s.from, s.parent} }
 
 // Credit gives a run of lines to the edit that wrote them.
 type Credit struct {
@@ -98,11 +104,11 @@ func (w *walk) visit(version Version, suspects []suspect) {
 	for _, s := range suspects {
 		origin, parent := Origin{Line: none}, Version{}
 		for _, step := range steps {
-			if o := step.Origins[s.line]; o.known() && (!origin.known() || origin.Changed && !o.Changed) {
-				origin, parent = o, step.Parent
+			if o := step.origins[s.line]; o.known() && (!origin.known() || origin.Changed && !o.Changed) {
+				origin, parent = o, Version{step.parent.Commit, step.from[o.file], step.parent.At}
 			}
 		}
-		s.line, s.changed, parent.Path = origin.Line, s.changed || origin.Changed, origin.Path
+		s.line, s.changed = origin.Line, s.changed || origin.Changed
 		if origin.Edit != 0 {
 			w.credits[s.asked] = Credit{Run{Changed: s.changed}, origin.Edit, version.Commit}
 		} else if origin.known() {
@@ -143,10 +149,11 @@ func (c *Change) Credits(committed func(path string) []Credit) []Credit {
 			credits[line] = Credit{Run: Run{Changed: origin.Changed}, Edit: origin.Edit}
 			continue
 		}
-		if _, asked := earlier[origin.Path]; !asked {
-			earlier[origin.Path] = committed(origin.Path)
+		path := c.from[origin.file]
+		if _, asked := earlier[path]; !asked {
+			earlier[path] = committed(path)
 		}
-		credits[line] = creditAt(earlier[origin.Path], origin.Line, origin.Changed)
+		credits[line] = creditAt(earlier[path], origin.Line, origin.Changed)
 	}
 	return joined(credits)
 }

@@ -70,7 +70,7 @@ var stockWords = stockSet(`
 
 // wrappingMarks are what formatters add or drop where they break a line: to go on with a comment, a quotation, a union
 // type or a shell command, or to keep a space in JSX.
-var wrappingMarks = tokenize(`/#*>|\{}`)
+var wrappingMarks = appendTokens(nil, `/#*>|\{}`)
 
 type charClass uint8
 
@@ -113,9 +113,8 @@ func classOf(char rune) charClass {
 	return classify(char)
 }
 
-// tokenize leaves out all that is a formatter's to choose.
-func tokenize(text string) []token {
-	tokens := make([]token, 0, len(text)/4+1)
+// appendTokens leaves out all that is a formatter's to choose.
+func appendTokens(tokens []token, text string) []token {
 	word := -1
 	for at, char := range text {
 		class := classOf(char)

@@ -11,9 +11,12 @@ var document = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\s*(?:([^\n]{0,80}):\s*\n)?# +(?:(?:Implementation )?Plan: +)?(\S[^\n]*)\n\s*\n`)
 })
 
+// longestOpening spares the matcher a cost that grows with the text.
+const longestOpening = 512
+
 // DocumentTitle is the title of a text that is a document, and the words that lead in to it. Both are "" for any other.
 func DocumentTitle(text string) (title, lead string) {
-	if match := document().FindStringSubmatch(text); match != nil {
+	if match := document().FindStringSubmatch(text[:min(len(text), longestOpening)]); match != nil {
 		return match[2], match[1]
 	}
 	return "", ""

@@ -43,11 +43,17 @@ func forSearch(text string) string {
 	}
 	var folded strings.Builder
 	folded.Grow(len(text))
-	for line := range strings.Lines(text) { // folding is slow, and most lines need none
-		if !isASCII(line) {
-			line = spaceOut(fold(line))
+	for line := range strings.Lines(text) { // folding is slow, and most lines and words need none
+		if isASCII(line) {
+			folded.WriteString(line)
+			continue
 		}
-		folded.WriteString(line)
+		for word := range strings.SplitAfterSeq(line, " ") {
+			if !isASCII(word) {
+				word = spaceOut(fold(word))
+			}
+			folded.WriteString(word)
+		}
 	}
 	return folded.String()
 }

@@ -14,14 +14,15 @@ import (
 type changedFile struct {
 	gitlink.FilePair
 	git *gitlink.Repo
-	// path and text, if set, stand for the file after the change.
+	// path and text, if set from the start, stand for the file after the change.
 	path string
 	text blame.Text
 	// like is the version that was read last, with which the next one shares most of its lines.
-	like fileText
-	// change is nil for a file that is not text, or is unread because git could not give it.
-	change           *blame.Change
-	compared, unread bool
+	like   fileText
+	before blame.Text
+	// rough and change are nil for a file that is not text, or is unread because git could not give it.
+	rough, change  *blame.Change
+	loaded, unread bool
 }
 
 // fileText is one version of a file.
@@ -36,44 +37,59 @@ func changedFiles(git *gitlink.Repo, pairs []gitlink.FilePair) []*changedFile {
 
 func (f *changedFile) Path() string { return cmp.Or(f.path, f.FilePair.Path()) }
 
-// compare takes the landings that are known of the file, the first time that it is called.
-func (f *changedFile) compare(ctx context.Context, landings ...blame.Landing) *blame.Change {
-	if f.compared {
-		return f.change
+// skim gives the change as blame.Revision.Rough does.
+func (f *changedFile) skim(ctx context.Context) *blame.Change {
+	if f.loaded {
+		return f.rough
 	}
 	before, beforeErr := f.read(ctx, f.Before)
-	after, afterErr := f.text, error(nil)
-	if after == nil {
+	after, afterErr := blame.Revision{Text: f.text}, error(nil)
+	if f.text == nil {
 		after, afterErr = f.read(ctx, f.After)
 	}
 	if errors.Is(beforeErr, gitlink.ErrNotText) {
 		beforeErr = nil
 	}
 	err := cmp.Or(afterErr, beforeErr)
-	if f.compared, f.unread = true, err != nil && !errors.Is(err, gitlink.ErrNotText); err == nil {
-		f.change = blame.Compare(f.Before.Path(), before, after, landings...)
+	if f.loaded, f.unread = true, err != nil && !errors.Is(err, gitlink.ErrNotText); err == nil {
+		f.before, f.text, f.rough = before.Text, after.Text, after.Rough()
+	}
+	return f.rough
+}
+
+// compare takes the landings that are known of the file, the first time that it is called.
+func (f *changedFile) compare(ctx context.Context, landings ...blame.Landing) *blame.Change {
+	if f.change == nil && f.skim(ctx) != nil {
+		f.change = blame.Compare(f.Before.Path(), f.before, f.text, landings...)
 	}
 	return f.change
 }
 
-// read gives nil where there is no file.
-func (f *changedFile) read(ctx context.Context, file gitlink.File) (blame.Text, error) {
+// read gives no Text where there is no file.
+func (f *changedFile) read(ctx context.Context, file gitlink.File) (revision blame.Revision, err error) {
+	content := f.like.content
+	if file.Path() == "" {
+		content = ""
+	} else if file.Hash() == "" || file.Hash() != f.like.blob {
+		content, err = f.git.Text(ctx, file)
+	}
+	revision = f.like.text.Revise(content)
+	if f.like = (fileText{file.Hash(), content, revision.Text}); err != nil {
+		f.like.blob = ""
+	}
+	if file.Path() == "" {
+		revision.Text = nil
+	}
+	return revision, err
+}
+
+// textOf is nil where there is no file.
+func textOf(ctx context.Context, git *gitlink.Repo, file gitlink.File) (blame.Text, error) {
 	if file.Path() == "" {
 		return nil, nil
 	}
-	var err error
-	if file.Hash() == "" || file.Hash() != f.like.blob {
-		if f.like.content, err = f.git.Text(ctx, file); err != nil {
-			f.like = fileText{}
-			return blame.NewText(""), err
-		}
-	}
-	f.like.blob, f.like.text = file.Hash(), f.like.text.Revised(f.like.content)
-	return f.like.text, nil
-}
-
-func textOf(ctx context.Context, git *gitlink.Repo, file gitlink.File) (blame.Text, error) {
-	return (&changedFile{git: git}).read(ctx, file)
+	content, err := git.Text(ctx, file)
+	return blame.NewText(content), err
 }
 
 // losersOf compares the other files of a change from which lines may have moved to one.

@@ -106,7 +106,7 @@ func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
 			change.CreditAll(1)
 		}
 		changes, lines = append(changes, change), slices.DeleteFunc(lines, func(line int) bool { return !change.IsStranger(line) })
-		steps = append(steps, blame.Step{Origins: change.Origins, Parent: h.version(parent, "")})
+		steps = append(steps, change.StepFrom(h.version(parent, "")))
 	}
 	if len(lines) == 0 {
 		return steps
@@ -114,13 +114,13 @@ func (h *past) Step(v blame.Version, lines []int) (steps []blame.Step) {
 	if len(changes) == 1 {
 		changes[0].Follow(changes[0])
 		changes[0].Follow(h.losers(commit, v.Path, changes[0], lines)...)
-		return steps
+		return []blame.Step{changes[0].StepFrom(h.version(parents[0], ""))}
 	}
 	// What one parent of a merge has as it is comes before what is only like a line of another.
 	for i, change := range changes {
-		steps[i].Origins = slices.Clone(change.Origins)
+		steps[i] = steps[i].Clone()
 		change.Follow(change)
-		steps = append(steps, blame.Step{Origins: change.Origins, Parent: steps[i].Parent})
+		steps = append(steps, change.StepFrom(h.version(parents[i], "")))
 	}
 	return steps
 }

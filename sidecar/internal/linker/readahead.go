@@ -35,8 +35,8 @@ func readCommit(ctx context.Context, git *gitlink.Repo, hash string) *commitFile
 }
 
 // readAhead compares the edited files of some commits on another core, since commits must be traced one by one.
-// It gives nil for a commit that has none. FirstEdits has the time of each file's first edit.
-func readAhead(ctx context.Context, git *gitlink.Repo, commits []*linkdb.DoubtedCommit, firstEdits map[string]link.Moment) (reads <-chan *commitFiles, stop func()) {
+// It gives nil for a commit that has none. Edits are by the files that they may land in.
+func readAhead(ctx context.Context, git *gitlink.Repo, commits []*linkdb.DoubtedCommit, edits map[string][]linkdb.Edit) (reads <-chan *commitFiles, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	ready := make(chan *commitFiles, commitsAhead)
 	go func() {
@@ -44,14 +44,10 @@ func readAhead(ctx context.Context, git *gitlink.Repo, commits []*linkdb.Doubted
 		_ = bug.Catch(func() error { // what is not read here is read when it is needed
 			texts, err := lru.New[string, fileText](keptTexts)
 			for i := 0; i < len(commits) && err == nil; i, err = i+1, ctx.Err() {
-				edited := func(path string) bool {
-					first, has := firstEdits[path]
-					return has && first <= commits[i].At
-				}
 				var read *commitFiles
-				if slices.ContainsFunc(commits[i].Paths, edited) {
+				if slices.ContainsFunc(commits[i].Paths, func(path string) bool { return hasEditBy(edits[path], commits[i].At, 0) }) {
 					read = readCommit(ctx, git, commits[i].Hash)
-					read.compare(ctx, edited, texts)
+					read.compare(ctx, edits, texts)
 				}
 				ready <- read
 			}
@@ -66,17 +62,29 @@ func readAhead(ctx context.Context, git *gitlink.Repo, commits []*linkdb.Doubted
 	}
 }
 
-func (c *commitFiles) compare(ctx context.Context, edited func(path string) bool, texts *lru.Cache[string, fileText]) {
+// hasEditBy reports whether some edit can have been made by one moment, and was not made before another.
+func hasEditBy(edits []linkdb.Edit, by, notBefore link.Moment) bool {
+	for i := range edits {
+		if edits[i].Since <= by && edits[i].At >= notBefore {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *commitFiles) compare(ctx context.Context, edits map[string][]linkdb.Edit, texts *lru.Cache[string, fileText]) {
+	at, authored := link.MomentOf(c.commit.CommitTime), link.MomentOf(c.commit.AuthorTime)
 	for _, file := range c.files {
-		if !edited(file.Path()) {
+		if !hasEditBy(edits[file.Path()], at, 0) {
 			continue
 		}
-		file.like, _ = texts.Get(file.Before.Path())
-		if file.compare(ctx) != nil {
-			file.change.Prepare()
-			texts.Add(file.Path(), file.like)
-		} else if file.unread { // which counts against the commit only if the file is needed
-			file.compared, file.unread = false, false
+		if file.like, _ = texts.Get(file.Before.Path()); file.skim(ctx) == nil {
+			// A file that git cannot give counts against the commit only if it is needed.
+			file.loaded, file.unread = !file.unread, false
+			continue
+		}
+		if texts.Add(file.Path(), file.like); hasEditBy(edits[file.Path()], at, authored-staleAfter) {
+			file.compare(ctx).Prepare()
 		}
 	}
 }

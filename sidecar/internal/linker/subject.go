@@ -111,7 +111,7 @@ func (t *tracer) newSearch(ctx context.Context, s *subject, file *changedFile, e
 			})
 		}
 	}
-	if len(candidates) == 0 || file.compare(ctx) == nil {
+	if len(candidates) == 0 || file.skim(ctx) == nil {
 		return nil
 	}
 	t.loadPatches(ctx, slices.Collect(maps.Keys(sources)))
@@ -119,6 +119,10 @@ func (t *tracer) newSearch(ctx context.Context, s *subject, file *changedFile, e
 	for i := range candidates {
 		candidates[i].Patch = t.patches[candidates[i].ID]
 	}
+	if file.change == nil && !file.rough.MayHold(candidates) {
+		return nil
+	}
+	file.compare(ctx)
 	return &fileSearch{file, candidates, sources}
 }
 

@@ -1,6 +1,7 @@
 package linker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -61,7 +62,11 @@ func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (
 	for _, commit := range doubted {
 		visit(commit.Hash)
 	}
-	reads, stop := readAhead(ctx, t.git, ordered, t.firstEdits())
+	edits := map[string][]linkdb.Edit{}
+	for path, sources := range t.sources {
+		edits[path] = t.editsOf(ctx, sources...)
+	}
+	reads, stop := readAhead(ctx, t.git, ordered, edits)
 	defer stop()
 	t.loadPatchesFor(ctx, doubted)
 	for _, commit := range ordered {
@@ -69,21 +74,6 @@ func (t *tracer) traceAll(ctx context.Context, doubted []linkdb.DoubtedCommit) (
 	}
 	slices.SortStableFunc(traced, func(a, b linkdb.TracedCommit) int { return int(a.At - b.At) })
 	return traced, t.failure(ctx)
-}
-
-// firstEdits has, for each loaded file, the moment from which an edit may have landed in it.
-func (t *tracer) firstEdits() map[string]link.Moment {
-	first := map[string]link.Moment{}
-	for path, sources := range t.sources {
-		for _, source := range sources {
-			for _, edit := range t.edits[source] {
-				if at, has := first[path]; !has || edit.Since < at {
-					first[path] = edit.Since
-				}
-			}
-		}
-	}
-	return first
 }
 
 // loadPatchesFor spares each of some commits a query of its own.
@@ -150,8 +140,8 @@ func (t *tracer) losses(ctx context.Context, s *subject) map[string]blame.Loss {
 		landed := slices.ContainsFunc(t.sources[file.Path()], func(source string) bool {
 			return slices.ContainsFunc(t.edits[source], func(edit linkdb.Edit) bool { return edit.Since <= s.At && len(t.landings[edit.ID]) > 0 })
 		})
-		if landed && file.Before.Path() != "" && file.compare(ctx) != nil {
-			if loss := file.change.Loss(); len(loss) > 0 {
+		if landed && file.Before.Path() != "" && file.skim(ctx) != nil {
+			if loss := cmp.Or(file.change, file.rough).Loss(); len(loss) > 0 {
 				losses[file.Path()] = loss
 			}
 		}
@@ -169,7 +159,9 @@ func (t *tracer) remember(s *subject, unread []string) {
 		}
 	}
 	for _, landing := range s.found {
-		t.landings[landing.Edit] = append(t.landings[landing.Edit], landing)
+		if t.landings[landing.Edit] = append(t.landings[landing.Edit], landing); landing.Complete {
+			delete(t.patches, landing.Edit) // which is seldom needed again
+		}
 		t.sources[landing.Path] = lists.Union(t.sources[landing.Path], []string{landing.Source})
 	}
 }
