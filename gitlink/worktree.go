@@ -3,7 +3,10 @@ package gitlink
 import (
 	"bufio"
 	"context"
+	"crypto/sha1"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -59,22 +62,29 @@ func (r *Repo) workingPair(ctx context.Context, head *snapshot, path string) (pa
 	if pair.before, err = head.file(ctx, path); err != nil {
 		return filePair{}, err
 	}
-	if pair.before, err = r.load(ctx, pair.before); err != nil {
-		return filePair{}, err
-	}
 	file := filepath.Join(r.checkout.Root, path)
 	if isSymlink(file) {
 		return filePair{}, nil
 	}
 	data, err := readRegular(file, MaxFileSize)
 	switch {
-	case isAbsent(err):
-		return pair, nil
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, errTooLarge) || err == nil && blobHash(data) == pair.before.hash:
 		return filePair{}, nil
+	case err == nil:
+		pair.after = version{path: path}.withContent(data)
+	case !isAbsent(err):
+		return filePair{}, err
 	}
-	pair.after = version{path: path}.withContent(data)
+	pair.before, err = r.load(ctx, pair.before)
 	return pair, err
+}
+
+// blobHash spares most files the reading of their committed version.
+func blobHash(data []byte) string {
+	sum := sha1.New()
+	_, _ = fmt.Fprintf(sum, "blob %d\x00", len(data))
+	_, _ = sum.Write(data)
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // Ignored returns the set of those paths that git would not add: the untracked files that an

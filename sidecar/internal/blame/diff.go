@@ -95,14 +95,17 @@ func (d *differ) keepEnd(old, now span, few int) (span, span) {
 // pair finds the longest common sequence of some of the lines, and reports whether there is one.
 func (d *differ) pair(old, now span, counts func(key uint64) bool) (found bool) {
 	// The library compares characters.
-	letters := map[uint64]rune{}
+	letters := make(map[uint64]rune, min(old.size(), now.size()))
 	spell := func(text Text, within span, skip func(int) bool) (lines []int, word []rune) {
+		lines, word = make([]int, 0, within.size()), make([]rune, 0, within.size())
 		for at := within.start; at < within.end; at++ {
 			if key := text[at].key; counts(key) && !skip(at) {
-				if letters[key] == 0 {
-					letters[key] = letterOf(len(letters))
+				letter := letters[key]
+				if letter == 0 {
+					letter = letterOf(len(letters))
+					letters[key] = letter
 				}
-				lines, word = append(lines, at), append(word, letters[key])
+				lines, word = append(lines, at), append(word, letter)
 			}
 		}
 		return lines, word
