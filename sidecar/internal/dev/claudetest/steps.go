@@ -16,11 +16,6 @@ func Text(text string) Object { return Object{"type": "text", "text": text} }
 // Say is a reply.
 func Say(text string) Step { return func(c *Chat) { c.Reply(Text(text)) } }
 
-// Think is a thought.
-func Think(text string) Step {
-	return func(c *Chat) { c.Reply(Object{"type": "thinking", "thinking": text}) }
-}
-
 // Call adds a call that has no result yet, and gives its id.
 func (c *Chat) Call(name string, input Object) string {
 	id := "toolu_" + uuid.NewString()
