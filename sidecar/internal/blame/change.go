@@ -46,14 +46,6 @@ func Compare(from string, before, after Text, landings ...Landing) *Change {
 	return c
 }
 
-// Prepare does the part of Explain that needs no edit, so that another goroutine can.
-func (c *Change) Prepare() {
-	c.before.index()
-	c.after.index()
-	c.after.indexWords()
-	c.after.repeats(blankKey)
-}
-
 func (c *Change) credit(landings []Landing) {
 	for _, landing := range landings {
 		for _, run := range landing.Runs {

@@ -69,18 +69,6 @@ func NewPatch(diff string) *Patch {
 	return p
 }
 
-// Prepare does work that a search for the patch would, so that another goroutine can.
-func (p *Patch) Prepare() *Patch {
-	for _, h := range p.hunks {
-		for own, number := range h.new.numbers {
-			if number != none {
-				h.new.lines[own].wording()
-			}
-		}
-	}
-	return p
-}
-
 // IsTraceable reports whether a commit that holds the patch would show it. One that only indents would not.
 func (p *Patch) IsTraceable() bool { return p.size > 0 || p.deletesFile && !p.recursive }
 

@@ -84,7 +84,7 @@ func (c *commitFiles) compare(ctx context.Context, edits map[string][]linkdb.Edi
 			continue
 		}
 		if texts.Add(file.Path(), file.like); hasEditBy(edits[file.Path()], at, authored-staleAfter) {
-			file.compare(ctx).Prepare()
+			file.compare(ctx)
 		}
 	}
 }

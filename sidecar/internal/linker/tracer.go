@@ -133,7 +133,7 @@ func (t *tracer) loadPatches(ctx context.Context, edits []int64) {
 	t.note(err)
 	patches, err := bug.MapTogether(edits, func(id int64) *blame.Patch {
 		if diff, stored := diffs[id]; stored {
-			return blame.NewPatch(diff).Prepare()
+			return blame.NewPatch(diff)
 		}
 		return &blame.Patch{} // the turn has changed since its chat was placed
 	})
