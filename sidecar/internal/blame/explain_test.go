@@ -19,6 +19,7 @@ type scene struct {
 	want string
 	// landed lists the edits that landed, where the lines do not show it.
 	landed string
+	stale  bool
 }
 
 func lines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
@@ -160,6 +161,7 @@ var refused = map[string]scene{
 
 func (s scene) check(t *testing.T) {
 	h := newHistory(s.before)
+	h.stale = s.stale
 	for _, diff := range s.edits {
 		h.edit(diff)
 	}
@@ -185,6 +187,22 @@ func (s scene) check(t *testing.T) {
 func TestWhatIsFound(t *testing.T) {
 	for name, s := range found {
 		t.Run(name, s.check)
+	}
+}
+
+func TestAllOfThatIsFoundLongAfterTheEdit(t *testing.T) {
+	for name, s := range found {
+		s.stale = true
+		t.Run(name, s.check)
+	}
+}
+
+func TestAStaleEditIsNotSearchedForWithoutATrace(t *testing.T) {
+	stale := []blame.Candidate{{Patch: blame.NewPatch(after(refund, levy)), ID: 1, Stale: true}}
+	for added, want := range map[string]bool{tip: false, levy: true, with(levy, "total", "sum"): true} {
+		if got := blame.NewText(refund).Revise(refund + added).Rough().MayHold(stale); got != want {
+			t.Errorf("got %t for\n%s", got, added)
+		}
 	}
 }
 

@@ -14,6 +14,8 @@ type history struct {
 	versions   []string
 	landings   [][]blame.Landing
 	candidates []blame.Candidate
+	// stale makes its edits so.
+	stale bool
 }
 
 func newHistory(text string) *history {
@@ -23,13 +25,16 @@ func newHistory(text string) *history {
 // edit returns the id of a new edit, which has a chat of its own.
 func (h *history) edit(diff string) int64 {
 	id := int64(len(h.candidates) + 1)
-	h.candidates = append(h.candidates, blame.Candidate{Patch: blame.NewPatch(diff), ID: id, Chat: fmt.Sprint(id)})
+	h.candidates = append(h.candidates, blame.Candidate{Patch: blame.NewPatch(diff), ID: id, Chat: fmt.Sprint(id), Stale: h.stale})
 	return id
 }
 
 func (h *history) commit(text string) []blame.Landing {
-	change := blame.Compare("file", blame.NewText(h.versions[len(h.versions)-1]), blame.NewText(text))
-	landings := change.Explain(h.candidates)
+	before := blame.NewText(h.versions[len(h.versions)-1])
+	var landings []blame.Landing
+	if after := before.Revise(text); after.Rough().MayHold(h.candidates) {
+		landings = blame.Compare("file", before, after.Text).Explain(h.candidates)
+	}
 	for _, landing := range landings {
 		candidate := &h.candidates[landing.Edit-1]
 		candidate.Earlier = append(candidate.Earlier, blame.EarlierLanding{Landing: landing, Kinship: blame.Ancestor})

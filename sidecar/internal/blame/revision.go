@@ -1,10 +1,11 @@
 package blame
 
 import (
-	"backstory/sidecar/internal/lists"
 	"cmp"
 	"slices"
 	"strings"
+
+	"backstory/sidecar/internal/lists"
 )
 
 // Revision is another version of a file, with a rough idea of what changed: all the lines that did, and maybe more.

@@ -1,16 +1,17 @@
 package linker
 
 import (
-	"backstory/sidecar/internal/blame"
-	"backstory/sidecar/internal/bug"
-	"backstory/sidecar/internal/index/linkdb"
-	"backstory/sidecar/internal/link"
-	"backstory/sidecar/internal/lists"
 	"context"
 	"maps"
 	"math"
 	"slices"
 	"sync"
+
+	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/bug"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
+	"backstory/sidecar/internal/lists"
 )
 
 // subject is a commit, or the working tree, whose changes are to be explained.

@@ -1,13 +1,14 @@
 package claudecode
 
 import (
-	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/source/internal/rawjson"
-	"backstory/sidecar/internal/source/internal/tooltext"
 	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/source/internal/rawjson"
+	"backstory/sidecar/internal/source/internal/tooltext"
 )
 
 const reminderTag = "system-reminder"

@@ -1,11 +1,12 @@
 package claudecode
 
 import (
-	"backstory/sidecar/internal/location"
-	"backstory/sidecar/internal/source/internal/rawjson"
 	"path"
 	"strings"
 	"unicode"
+
+	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
 // indentation undoes what a patch does to its lines: each leading tab is shown as two spaces.

@@ -1,8 +1,9 @@
 package claudecode
 
 import (
-	"backstory/sidecar/internal/source/internal/rawjson"
 	"strings"
+
+	"backstory/sidecar/internal/source/internal/rawjson"
 )
 
 // record is the named fields of one line. Its values share the line's memory.

@@ -1,10 +1,11 @@
 package markdown
 
 import (
-	"backstory/sidecar/internal/chat"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"backstory/sidecar/internal/chat"
 )
 
 // SplitThinking gives the steps of a reply in which some models wrap their thinking in tags. They have no ids.

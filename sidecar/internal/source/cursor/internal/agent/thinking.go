@@ -1,10 +1,11 @@
 package agent
 
 import (
-	"backstory/sidecar/internal/source/internal/markdown"
 	"regexp"
 	"slices"
 	"strings"
+
+	"backstory/sidecar/internal/source/internal/markdown"
 )
 
 var (
