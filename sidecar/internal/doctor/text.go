@@ -19,7 +19,7 @@ func text(report protocol.DoctorResult) string {
 	for _, agent := range chat.Agents {
 		lines = append(append(lines, "", "Stores of "+agent.Name()), agentLines(agent, report)...)
 	}
-	if len(report.Stores) == 0 {
+	if len(report.Stores) == 0 && !slices.Contains(report.AgentsOff, chat.AgentCursor.ID()) {
 		lines = append(lines, "", "Start a chat, or name Cursor's User folder with --cursor-dir.")
 	}
 	lines = append(lines, "", "Chats",
