@@ -73,7 +73,7 @@ export function registerCommands(services: Services): vscode.Disposable[] {
 /** Takes a row, or a chat's id and a turn's. */
 function openChat({ viewer }: Services, targets: Targets): Promise<void> {
   const [chatId, turnId] = targets.texts;
-  return viewer.open(chatId ?? targets.chat.id, turnId);
+  return viewer.open(chatId ?? targets.chat.id, { turnId });
 }
 
 /** Takes a path from a chat, and that chat's checkout. */

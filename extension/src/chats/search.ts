@@ -18,7 +18,7 @@ const widen: Item = { label: '$(globe) Search every chat on this machine', alway
 
 export async function search({ sidecar, listings, viewer }: Services): Promise<void> {
   const { chatId, turnId } = await new SearchBox(sidecar, listings.repositories).choose();
-  await viewer.open(chatId, turnId);
+  await viewer.open(chatId, { turnId });
 }
 
 /** A quick pick that asks the sidecar at every key press. */

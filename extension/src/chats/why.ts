@@ -34,7 +34,7 @@ export async function why(services: Services): Promise<void> {
     return;
   }
   const writer = earlier.length === 0 ? latest : await pickWriter(writers, line);
-  await services.viewer.open(writer.chatId, writer.turnId);
+  await services.viewer.open(writer.chatId, { turnId: writer.turnId });
 
   const listing = services.listings.holding(document.uri);
   const choices = [{ chatId: writer.chatId, turnId: writer.turnId, selected: true }];

@@ -11,6 +11,17 @@ export interface FileReference {
   endLine?: number;
 }
 
+/** What to bring into view when a chat opens. */
+export interface Sight {
+  turnId?: string;
+  /** A search query, as the user typed it. */
+  find?: string;
+  /** A file, from the checkout's root and with slashes, and the text of a line that the turn wrote in it. */
+  edit?: { path: string; line: string };
+  /** Leaves the active editor in view. */
+  beside?: boolean;
+}
+
 export interface PageRequest {
   kind: 'request';
   id: number;

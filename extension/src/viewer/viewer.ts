@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import type { Sidecar } from '../sidecar/sidecar';
-import type { PageState } from './messages';
+import type { PageState, Sight } from './messages';
 import { TranscriptPanel } from './panel';
+
+export type { Sight };
 
 const viewType = 'backstory.transcript';
 
@@ -27,8 +29,8 @@ export class Viewer implements vscode.Disposable {
   }
 
   /** Shows a chat, at a turn if one is given. The page reports a chat that cannot be read. */
-  open(chatId: string, turnId?: string): Promise<void> {
-    (this.panels.get(chatId) ?? this.create(chatId)).reveal(turnId);
+  open(chatId: string, sight: Sight = {}): Promise<void> {
+    (this.panels.get(chatId) ?? this.create(chatId)).reveal(sight.turnId);
     return Promise.resolve();
   }
 
