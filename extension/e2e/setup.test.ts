@@ -81,8 +81,14 @@ step('Remove All Data leaves nothing, and Backstory stays off until it is starte
   await editor.row(titles.retries).waitFor();
 });
 
-step('the walkthrough opens', async () => {
+step('Get Started opens once, and its buttons work', async () => {
+  await editor.run('View: Show Explorer');
   await editor.run('Backstory: Get Started');
-  await editor.page.getByText('Attach chats to the PR').waitFor();
-  await editor.screenshot('walkthrough');
+  await editor.webview.getByRole('heading', { name: 'Share chats on a pull request' }).waitFor();
+  await editor.webview.getByRole('link', { name: 'Show Chats' }).click();
+  await editor.row(titles.retries).waitFor();
+  await editor.run('Backstory: Get Started');
+  await editor.clearMessages();
+  await editor.screenshot('get-started', ['dark', 'light', 'high-contrast']);
+  assert.equal(await editor.tab('Get Started with Backstory').count(), 1);
 });

@@ -16,7 +16,6 @@ before(async () => {
   await (await world.chat(stray, join(world.home, 'gone'))).turn('What is a monad?', { say: 'A pattern.' });
   sample = await sampleProject(world);
   editor = await Editor.start(world, { folder: sample.repo.root });
-  await editor.openView();
 });
 
 after(() => world.close());
@@ -25,9 +24,14 @@ const status = (text: string) => editor.page.locator('.statusbar-item', { hasTex
 const menuOf = (row: string) => editor.untilUndisturbed(() => openMenu(editor, editor.row(row)));
 const currentBranch = (chats: string) => editor.row(`Current branch ${branch}, ${chats}`);
 
-step('the first run says where the local copy is', async () => {
+step('the first run shows the view and says where the local copy is; later, the status bar leads there', async () => {
   await editor.toast(/keeps a local copy of your Cursor, Claude Code and Codex chats in ~/).waitFor();
+  await editor.row(titles.retries).waitFor();
   await editor.clearMessages();
+  await editor.run('View: Show Explorer');
+  await editor.row(titles.retries).waitFor({ state: 'hidden' });
+  await status('3 chats').click();
+  await editor.row(titles.retries).waitFor();
 });
 
 step('the tree shows this branch, the others, and the chats on none', async () => {

@@ -7,11 +7,12 @@ import { editRedactionPatterns, redactSelection, setLocalOnly } from './chats/pr
 import { search } from './chats/search';
 import { Targets } from './chats/targets';
 import { why } from './chats/why';
-import { commandId, commandNames, type CommandName } from './common/commandNames';
+import { commandId, commandNames, viewId, type CommandName } from './common/commandNames';
 import { openComposerCommand } from './host/cursor';
 import * as opik from './opik/sync';
 import { withRemedies } from './remedies';
 import type { Services } from './services';
+import { getStarted } from './setup/getStarted';
 import { forgetSecrets, installCommand, removeAllData, setUpMcp } from './setup/installation';
 import { reportProblem } from './setup/report';
 import { openChatFile } from './viewer/files';
@@ -43,7 +44,7 @@ const handlers: Record<CommandName, (services: Services, targets: Targets) => un
   openInCursor: (_, targets) => executeCommand(openComposerCommand, targets.chat.id),
   openInOpik: opik.openInOpik,
   openSettings: ({ context }) => executeCommand('workbench.action.openSettings', `@ext:${context.extension.id}`),
-  openWalkthrough,
+  openWalkthrough: getStarted,
   redactSelection,
   refresh: ({ listings }) => listings.refresh(),
   removeAllData,
@@ -53,6 +54,7 @@ const handlers: Record<CommandName, (services: Services, targets: Targets) => un
   search,
   setLocalOnly,
   setUpMcp,
+  showChats: () => executeCommand(`${viewId}.focus`),
   showLog: ({ log }) => log.show(),
   sync: opik.syncBranch,
   syncChats: opik.syncChats,
@@ -80,11 +82,4 @@ function openChat({ viewer }: Services, targets: Targets): Promise<void> {
 function openFile(_: Services, targets: Targets): Promise<void> {
   const [path = '', repo = null] = targets.texts;
   return openChatFile({ path }, repo);
-}
-
-/** The editor loads extensions' walkthroughs only when one is first asked for, and shows its own that time. */
-async function openWalkthrough({ context }: Services): Promise<void> {
-  const open = () => executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-  await open();
-  await open();
 }

@@ -64,11 +64,8 @@ export class Editor {
   }
 
   /** Shows Backstory's sidebar. */
-  async openView(): Promise<void> {
-    const tab = this.page.locator('.activitybar .action-item', { has: this.page.locator('[aria-label^="Backstory"]') });
-    if ((await tab.getAttribute('aria-selected')) !== 'true') {
-      await tab.click();
-    }
+  openView(): Promise<void> {
+    return this.run('Backstory: Show Chats');
   }
 
   async widenSidebar(pixels: number): Promise<void> {

@@ -34,6 +34,7 @@ export const commandNames = [
   'search',
   'setLocalOnly',
   'setUpMcp',
+  'showChats',
   'showLog',
   'sync',
   'syncChats',

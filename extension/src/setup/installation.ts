@@ -24,11 +24,13 @@ export function extensionVersion(context: vscode.ExtensionContext): string {
 export async function afterStart({ context }: Services, { dataDir }: InitializeResult): Promise<void> {
   if (!context.globalState.get(greetedKey)) {
     await context.globalState.update(greetedKey, true);
+    // Cursor keeps the view's icon behind an arrow, where a new user would not look.
+    await vscode.commands.executeCommand(`${viewId}.focus`, { preserveFocus: true });
     inform(
       `Backstory keeps a local copy of your Cursor, Claude Code and Codex chats in ${withoutHome(dataDir)}. Nothing leaves this machine until you ask.`,
-      commandAction('Show Chats', `${viewId}.focus`),
-      commandAction('Choose Agents', commandId('chooseAgents')),
       commandAction('Get Started', commandId('openWalkthrough')),
+      commandAction('Show Chats', commandId('showChats')),
+      commandAction('Choose Agents', commandId('chooseAgents')),
     );
   }
   await new StableCopy(dataDir).refresh(await bundledBinary(context.extensionPath), extensionVersion(context));

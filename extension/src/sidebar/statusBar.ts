@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { viewId } from '../common/commandNames';
+import { commandId } from '../common/commandNames';
 import { Owner } from '../common/lifecycle';
 import { count, dotted } from '../common/text';
 import type { Sidecar } from '../sidecar/sidecar';
 import type { Listings } from './listings';
 
-/** Counts the chats of the branch that is being worked on. */
+/** Counts the chats of the branch that is being worked on. It is also the way to the view, whose icon Cursor hides. */
 export class StatusBar extends Owner {
   private readonly item = vscode.window.createStatusBarItem('backstory.status', vscode.StatusBarAlignment.Left);
 
@@ -15,7 +15,7 @@ export class StatusBar extends Owner {
   ) {
     super();
     this.item.name = 'Backstory';
-    this.item.command = `${viewId}.focus`;
+    this.item.command = commandId('showChats');
     const update = () => this.update();
     this.own(
       this.item,
@@ -23,6 +23,7 @@ export class StatusBar extends Owner {
       sidecar.onDidProgress(update),
       vscode.window.onDidChangeActiveTextEditor(update),
     );
+    update();
   }
 
   private update(): void {
@@ -34,8 +35,10 @@ export class StatusBar extends Owner {
       const reading = progress && `reading chats, ${progress.done} of ${progress.total}`;
       const icon = active.indexing ? 'loading~spin' : 'comment-discussion';
       this.show(`$(${icon}) ${chats}`, dotted(`Backstory: ${chats} on ${active.branch}`, reading));
-    } else {
+    } else if (state === 'off') {
       this.item.hide();
+    } else {
+      this.show('$(comment-discussion) Backstory', 'Backstory: Show Chats');
     }
   }
 
