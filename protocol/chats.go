@@ -106,6 +106,8 @@ type ListResult struct {
 	PullRequest *PullRequest `json:"pullRequest"`
 	// HasComment means that chats are attached to it, whether or not they are the branch's.
 	HasComment bool `json:"hasComment"`
+	// HasFetched means that review/fetched has something to list.
+	HasFetched bool `json:"hasFetched"`
 	LocalOnly  bool `json:"localOnly"`
 	AutoSync   bool `json:"autoSync"`
 	// AutoSyncAgents says whose turns that is. It is null while automatic sync is off.

@@ -21,7 +21,7 @@ type LinkParams struct {
 	IDs    []string `json:"ids"`
 }
 
-// WhyParams names some lines of the working tree.
+// WhyParams names some lines of the working tree, or of a revision.
 type WhyParams struct {
 	// File is an absolute path or a URI.
 	File string `json:"file"`
@@ -29,8 +29,9 @@ type WhyParams struct {
 	Line int `json:"line"`
 	// EndLine is the last line of a range.
 	EndLine int `json:"endLine,omitempty"`
-	// Text is the file as the editor holds it, when that differs from the saved one.
-	Text *string `json:"text,omitempty"`
+	// Revision and Text are as in BlameParams.
+	Revision string  `json:"revision,omitempty"`
+	Text     *string `json:"text,omitempty"`
 	// Fetch first loads the chats of the pull requests that brought the lines. Without it, no forge is asked.
 	Fetch bool `json:"fetch,omitempty"`
 }
@@ -52,6 +53,8 @@ type BlameParams struct {
 	Text *string `json:"text,omitempty"`
 	// WithText asks for the text that the lines were counted in.
 	WithText bool `json:"withText,omitempty"`
+	// Excerpts asks for only the start of each prompt and request, on one line, since every range repeats them.
+	Excerpts bool `json:"excerpts,omitempty"`
 }
 
 // BlameResult says who wrote a file.
@@ -107,5 +110,7 @@ type Writer struct {
 	// Commit brought the lines, and is null while they are uncommitted. PullRequest is the number of the one that has it.
 	Commit      *string `json:"commit"`
 	PullRequest *int    `json:"pullRequest"`
-	Match       Match   `json:"match"`
+	// PullRequestURL is known once a forge has been asked about it.
+	PullRequestURL string `json:"pullRequestUrl,omitempty"`
+	Match          Match  `json:"match"`
 }

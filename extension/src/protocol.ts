@@ -59,10 +59,14 @@ export interface Requests {
   /** SetPrivacy changes the choices that it is given, and answers with all of them. */
   'privacy/set': { params: SetPrivacyParams; result: Privacy };
   /**
-   * Fetch loads the chats that a pull request's author attached, in place of those fetched from it before. Lists, transcripts,
-   * search, why and blame then know them, by a non-null author.
+   * Fetch loads the chats that a pull request's author attached, in place of those fetched from it before. Lists,
+   * transcripts, search, why and blame then know them, by a non-null author.
    */
   'review/fetch': { params: FetchParams; result: FetchResult };
+  /** ListFetched gives the repository's pull requests whose chats are loaded, the latest fetch first. It asks no forge. */
+  'review/fetched': { params: FolderParams; result: FetchedResult };
+  /** ListPulls asks the forge for the newest open pull requests, or for those with a number. */
+  'review/pulls': { params: PullsParams; result: PullsResult };
   /** Initialize answers at once; reading goes on behind it. */
   'initialize': { params: InitializeParams; result: InitializeResult };
   /** SetFolders replaces the folders that are watched. */
@@ -350,6 +354,8 @@ export interface ListResult {
   pullRequest: PullRequest | null;
   /** HasComment means that chats are attached to it, whether or not they are the branch's. */
   hasComment: boolean;
+  /** HasFetched means that review/fetched has something to list. */
+  hasFetched: boolean;
   localOnly: boolean;
   autoSync: boolean;
   /** AutoSyncAgents says whose turns that is. It is null while automatic sync is off. */
@@ -454,7 +460,7 @@ export interface LinkParams {
   ids: string[];
 }
 
-/** WhyParams names some lines of the working tree. */
+/** WhyParams names some lines of the working tree, or of a revision. */
 export interface WhyParams {
   /** File is an absolute path or a URI. */
   file: string;
@@ -462,7 +468,8 @@ export interface WhyParams {
   line: number;
   /** EndLine is the last line of a range. */
   endLine?: number;
-  /** Text is the file as the editor holds it, when that differs from the saved one. */
+  /** Revision and Text are as in BlameParams. */
+  revision?: string;
   text?: string;
   /** Fetch first loads the chats of the pull requests that brought the lines. Without it, no forge is asked. */
   fetch?: boolean;
@@ -485,6 +492,8 @@ export interface BlameParams {
   text?: string;
   /** WithText asks for the text that the lines were counted in. */
   withText?: boolean;
+  /** Excerpts asks for only the start of each prompt and request, on one line, since every range repeats them. */
+  excerpts?: boolean;
 }
 
 /** BlameResult says who wrote a file. */
@@ -535,6 +544,8 @@ export interface Writer {
   /** Commit brought the lines, and is null while they are uncommitted. PullRequest is the number of the one that has it. */
   commit: string | null;
   pullRequest: number | null;
+  /** PullRequestURL is known once a forge has been asked about it. */
+  pullRequestUrl?: string;
   match: Match;
 }
 
@@ -770,6 +781,32 @@ export interface FetchResult {
   /** Commit is the one that the comment describes. It is null if the comment does not say which lines the chats wrote. */
   commit: string | null;
   warnings: string[];
+}
+
+/** FetchedResult lists what has been fetched. */
+export interface FetchedResult {
+  pulls: FetchedPull[];
+}
+
+/** FetchedPull is a pull request, and the chats that were loaded from it. */
+export interface FetchedPull extends AuthoredPull {
+  chats: Summary[];
+}
+
+/** PullsParams names a checkout. A fork and its parent may each have a pull request with the number. */
+export interface PullsParams {
+  folder: string;
+  pullRequest?: number;
+}
+
+/** PullsResult lists pull requests. */
+export interface PullsResult {
+  pulls: AuthoredPull[];
+}
+
+/** AuthoredPull is a pull request and the login of its author. */
+export interface AuthoredPull extends PullRequest {
+  author: string;
 }
 
 /** InitializeParams opens a session. */

@@ -14,6 +14,31 @@ import (
 	"backstory/sidecar/internal/wire"
 )
 
+// ListFetched gives the repository's pull requests whose chats are loaded, the latest fetch first.
+func (b *Browser) ListFetched(ctx context.Context, params protocol.FolderParams) (protocol.FetchedResult, error) {
+	result := protocol.FetchedResult{Pulls: []protocol.FetchedPull{}}
+	w, err := b.quickWorkspace(ctx, params.Folder)
+	if err != nil {
+		return result, err
+	}
+	pulls, err := b.Store.FetchedPulls(ctx, w.RepoID)
+	if err != nil {
+		return result, err
+	}
+	for _, pull := range pulls {
+		chats, err := b.Catalog.FetchedFrom(ctx, pull)
+		if err != nil {
+			return result, err
+		}
+		if len(chats) > 0 {
+			result.Pulls = append(result.Pulls, protocol.FetchedPull{
+				AuthoredPull: protocol.AuthoredPull{PullRequest: pull.PullRequest, Author: pull.Author}, Chats: lists.Map(chats, wire.FetchedSummary),
+			})
+		}
+	}
+	return result, nil
+}
+
 func fetchedOutline(c *chat.Chat) protocol.Outline {
 	return protocol.Outline{
 		ChatFacts: wire.Facts(c, wire.FetchedSummary(c)), Files: []protocol.ChangedFile{},

@@ -34,6 +34,9 @@ func (b *Browser) ListChats(ctx context.Context, params protocol.ListParams) (pr
 	}
 	result.LocalOnly, result.AutoSyncAgents = choices.Refusal(w.RepoID) != nil, b.Opik.AutoSyncAgents(ctx, w.RepoID)
 	result.AutoSync = result.AutoSyncAgents != nil
+	if result.HasFetched, err = b.Store.HasFetchedIn(ctx, w.RepoID); err != nil {
+		return result, err
+	}
 	if params.Branch != "" {
 		result.Branch = &params.Branch
 	}

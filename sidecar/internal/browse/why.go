@@ -27,6 +27,7 @@ func (b *Browser) Blame(ctx context.Context, params protocol.BlameParams) (proto
 		return result, err
 	}
 	writers := b.newWriters(file.git)
+	writers.excerpts = params.Excerpts
 	for _, run := range runs {
 		if writer, known := writers.of(ctx, run); known {
 			result.Ranges = append(result.Ranges, protocol.BlameRange{Start: run.Start + 1, End: run.End, Writer: writer})
@@ -39,10 +40,10 @@ func (b *Browser) Blame(ctx context.Context, params protocol.BlameParams) (proto
 	return result, writers.err
 }
 
-// Why gives the turns that wrote some lines of the working tree, the latest writer first.
+// Why gives the turns that wrote some lines, the latest writer first.
 func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.WhyResult, error) {
 	result := protocol.WhyResult{Writers: []protocol.Writer{}}
-	file, err := b.openFile(ctx, protocol.BlameParams{File: params.File, Text: params.Text})
+	file, err := b.openFile(ctx, protocol.BlameParams{File: params.File, Revision: params.Revision, Text: params.Text})
 	if err != nil {
 		return result, err
 	}

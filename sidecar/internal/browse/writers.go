@@ -12,7 +12,6 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
-	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/wire"
 )
 
@@ -22,8 +21,12 @@ type writers struct {
 	fetched func(ctx context.Context, id string) (*chat.Chat, error)
 	git     *gitlink.Repo
 	chats   map[string]*writingChat
-	err     error
+	// excerpts cuts prompts and requests to about what a hover can show.
+	excerpts bool
+	err      error
 }
+
+const hoverLength = 500
 
 type writingChat struct {
 	title   string
@@ -50,7 +53,11 @@ func (w *writers) of(ctx context.Context, run linker.WrittenRun) (protocol.Write
 		}
 	}
 	if _, described := c.writers[run.TurnID]; !described {
-		c.writers[run.TurnID] = w.describe(ctx, c, run)
+		writer := w.describe(ctx, c, run)
+		if w.excerpts {
+			writer.Prompt, writer.Request = chat.PromptExcerpt(writer.Prompt, hoverLength), chat.PromptExcerpt(writer.Request, hoverLength)
+		}
+		c.writers[run.TurnID] = writer
 	}
 	writer := c.writers[run.TurnID]
 	if writer.Commit, writer.Match = protocol.Known(run.Commit), protocol.MatchExact; run.Changed {
@@ -58,11 +65,13 @@ func (w *writers) of(ctx context.Context, run linker.WrittenRun) (protocol.Write
 	}
 	if run.Pull != nil {
 		// Lines of a chat that is the user's own are not for a comment to give away.
-		writer.PullRequest = &run.Pull.Number
+		writer.PullRequest, writer.PullRequestURL = &run.Pull.Number, run.Pull.URL
 		return writer, writer.Author != nil && *writer.Author == run.Pull.Author
 	}
-	if number := w.squashedPull(ctx, run.Commit); number != 0 || run.Commit == "" {
-		writer.PullRequest = protocol.Known(number)
+	switch number := w.squashedPull(ctx, run.Commit); {
+	case writer.PullRequest != nil && *writer.PullRequest == number:
+	case number != 0 || run.Commit == "":
+		writer.PullRequest, writer.PullRequestURL = protocol.Known(number), ""
 	}
 	return writer, writer.ChatID != ""
 }
@@ -107,10 +116,11 @@ func (w *writers) describe(ctx context.Context, c *writingChat, run linker.Writt
 		w.note(err)
 		return turn
 	})
+	pull := w.branchPull(ctx, c.links[own.ID].WroteIn)
 	return protocol.Writer{
 		ChatID: run.ChatID, TurnID: own.ID, Turn: position, Title: c.title, Prompt: own.Prompt, Request: request, Proposal: protocol.Known(proposal),
 		Agent: c.agent.ID(), Model: protocol.Known(own.Model), StartedAt: protocol.Known(own.StartedAt.UTC()),
-		Branch: protocol.Known(c.links[own.ID].Branch), PullRequest: protocol.Known(w.branchPull(ctx, c.links[own.ID].WroteIn)),
+		Branch: protocol.Known(c.links[own.ID].Branch), PullRequest: protocol.Known(pull.Number), PullRequestURL: pull.URL,
 	}
 }
 
@@ -130,16 +140,17 @@ func (w *writers) squashedPull(ctx context.Context, hash string) (number int) {
 }
 
 // branchPull is the pull request that was found for some branches, if that is just one.
-func (w *writers) branchPull(ctx context.Context, branches []int64) int {
-	var numbers []int
+func (w *writers) branchPull(ctx context.Context, branches []int64) protocol.PullRequest {
+	var found protocol.PullRequest
 	for _, branch := range branches {
 		choices, err := w.store.AttachChoices(ctx, branch)
-		if w.note(err); choices.PullRequest != nil {
-			numbers = append(numbers, choices.PullRequest.Number)
+		if w.note(err); choices.PullRequest == nil {
+			continue
 		}
+		if found.Number != 0 && found.URL != choices.PullRequest.URL {
+			return protocol.PullRequest{}
+		}
+		found = *choices.PullRequest
 	}
-	if numbers = lists.Distinct(numbers); len(numbers) != 1 {
-		return 0
-	}
-	return numbers[0]
+	return found
 }

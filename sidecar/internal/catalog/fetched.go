@@ -23,6 +23,11 @@ func (c *Catalog) FetchedIn(ctx context.Context, repoID int64) ([]*chat.Chat, er
 	return c.fetchedFrom(ctx, pulls, "")
 }
 
+// FetchedFrom lists those of one pull request.
+func (c *Catalog) FetchedFrom(ctx context.Context, pull index.FetchedPull) ([]*chat.Chat, error) {
+	return c.fetchedFrom(ctx, []index.FetchedPull{pull}, "")
+}
+
 // FetchedOn lists those of the pull requests that a branch is a checkout of. An empty name means the current branch.
 func (c *Catalog) FetchedOn(ctx context.Context, w *linker.Workspace, name string) ([]*chat.Chat, error) {
 	name = cmp.Or(name, w.Branch)

@@ -102,6 +102,8 @@ type pullFilter struct {
 	head   repoRef
 	branch string
 	open   bool
+	// firstPage takes only the newest.
+	firstPage bool
 }
 
 type pull struct {

@@ -59,7 +59,7 @@ func (g giteaAPI) pulls(ctx context.Context, target repoRef, filter pullFilter) 
 	return allPages(pullID, func(page int) ([]pull, bool, error) {
 		options.ListOptions = gitea.ListOptions{Page: page, PageSize: giteaPageSize}
 		found, response, err := g.client(ctx).ListRepoPullRequests(owner, name, options)
-		return convert(found, giteaPull), filter.open && giteaHasMore(response, len(found)), err
+		return convert(found, giteaPull), filter.open && !filter.firstPage && giteaHasMore(response, len(found)), err
 	})
 }
 

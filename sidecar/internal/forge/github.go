@@ -45,7 +45,7 @@ func (g githubAPI) pulls(ctx context.Context, target repoRef, filter pullFilter)
 	return allPages(pullID, func(page int) ([]pull, bool, error) {
 		options.ListOptions = github.ListOptions{Page: page, PerPage: pageSize}
 		found, response, err := g.client.PullRequests.List(ctx, owner, name, &options)
-		return convert(found, githubPull), err == nil && response.NextPage != 0, err
+		return convert(found, githubPull), !filter.firstPage && err == nil && response.NextPage != 0, err
 	})
 }
 

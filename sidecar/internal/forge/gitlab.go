@@ -71,7 +71,7 @@ func (g gitlabAPI) pulls(ctx context.Context, target repoRef, filter pullFilter)
 	return allPages(pullID, func(page int) ([]pull, bool, error) {
 		options.ListOptions = gitlabPage(page)
 		found, response, err := g.client.MergeRequests.ListProjectMergeRequests(project(target), &options, gitlab.WithContext(ctx))
-		return convert(found, gitlabPull), gitlabHasMore(response), err
+		return convert(found, gitlabPull), !filter.firstPage && gitlabHasMore(response), err
 	})
 }
 

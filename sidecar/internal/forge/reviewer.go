@@ -44,14 +44,8 @@ func (p *PullRequest) DiffURL(path string, oldLine int) string {
 // FindByCommit gives the open and merged pull requests that hold some commits. Each comes with those that may stand for it,
 // which are tried until one is known.
 func (c *Client) FindByCommit(ctx context.Context, query Query, commits [][]string) (found []*PullRequest, err error) {
-	locations, unknown := c.locations(query)
-	if len(locations) == 0 {
-		return nil, noRemote(unknown)
-	}
-	here, _ := splitByHost(locations)
-	err = c.searchHost(ctx, query, here, func(s *search) error {
+	err = c.searchFirstHost(ctx, query, func(s *search) (err error) {
 		found = nil
-		err := s.findRepositories(ctx)
 		for _, carriers := range commits {
 			var matches []*PullRequest
 			for i := 0; i < len(carriers) && len(matches) == 0 && err == nil; i++ {
@@ -66,6 +60,34 @@ func (c *Client) FindByCommit(ctx context.Context, query Query, commits [][]stri
 		return err
 	})
 	return found, err
+}
+
+// List gives the pull requests with the query's number, or without one a page of the newest that are open.
+func (c *Client) List(ctx context.Context, query Query) (found []*PullRequest, err error) {
+	err = c.searchFirstHost(ctx, query, func(s *search) (err error) {
+		if s.Number != 0 {
+			found, err = s.byNumber(ctx)
+		} else {
+			found, err = s.open(ctx, pullFilter{open: true, firstPage: true})
+		}
+		return err
+	})
+	return found, err
+}
+
+// searchFirstHost looks only on the likeliest remote's forge.
+func (c *Client) searchFirstHost(ctx context.Context, query Query, work func(*search) error) error {
+	locations, unknown := c.locations(query)
+	if len(locations) == 0 {
+		return noRemote(unknown)
+	}
+	here, _ := splitByHost(locations)
+	return c.searchHost(ctx, query, here, func(s *search) error {
+		if err := s.findRepositories(ctx); err != nil {
+			return err
+		}
+		return work(s)
+	})
 }
 
 func (s *search) byCommit(ctx context.Context, hash string) (found []*PullRequest, err error) {
@@ -85,14 +107,19 @@ func (s *search) byCommit(ctx context.Context, hash string) (found []*PullReques
 }
 
 // byHeadCommit finds an open pull request that is checked out under a name of the reviewer's choosing.
-func (s *search) byHeadCommit(ctx context.Context) (found []*PullRequest, err error) {
+func (s *search) byHeadCommit(ctx context.Context) ([]*PullRequest, error) {
+	open, err := s.open(ctx, pullFilter{open: true})
+	return lists.Filter(open, func(p *PullRequest) bool { return p.HeadCommit == s.HeadCommit }), err
+}
+
+func (s *search) open(ctx context.Context, filter pullFilter) (found []*PullRequest, err error) {
 	for _, target := range s.targets {
-		pulls, err := s.forge.pulls(ctx, target.repoRef, pullFilter{open: true})
+		pulls, err := s.forge.pulls(ctx, target.repoRef, filter)
 		if err != nil && !hasStatus(err, http.StatusNotFound) {
 			return nil, err
 		}
 		for _, p := range pulls {
-			if p.open && p.headCommit == s.HeadCommit {
+			if p.open {
 				found = append(found, s.pullRequest(target, p))
 			}
 		}

@@ -153,7 +153,7 @@ func (s *search) from(ctx context.Context, heads []repository, branch string, op
 	var found []*PullRequest
 	for _, head := range heads {
 		for _, target := range s.targets {
-			pulls, err := s.forge.pulls(ctx, target.repoRef, pullFilter{head.repoRef, branch, open})
+			pulls, err := s.forge.pulls(ctx, target.repoRef, pullFilter{head: head.repoRef, branch: branch, open: open})
 			// A fork may have pull requests switched off.
 			if err != nil && (len(s.targets) == 1 || !hasStatus(err, http.StatusNotFound)) {
 				return nil, err

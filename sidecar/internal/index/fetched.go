@@ -105,3 +105,8 @@ func (x *Index) FetchedChats(ctx context.Context, pullIDs []int64, prefix string
 func (x *Index) HasFetched(ctx context.Context, prefix string) (bool, error) {
 	return db.Value[bool](ctx, x.archive, `SELECT EXISTS (SELECT 1 FROM fetched_chats WHERE id >= ? AND id < ?)`, prefix, prefix+"\U0010FFFF")
 }
+
+// HasFetchedIn reports whether any chat was fetched in a repository.
+func (x *Index) HasFetchedIn(ctx context.Context, repoID int64) (bool, error) {
+	return db.Value[bool](ctx, x.archive, `SELECT EXISTS (SELECT 1 FROM fetched_chats JOIN fetched_pulls ON fetched_pulls.id = pull_id WHERE repo_id = ?)`, repoID)
+}

@@ -9,21 +9,24 @@ import (
 	"backstory/sidecar/internal/lists"
 )
 
-// Origins lists the commits behind some lines of the working tree, whoever wrote them: the last that changed each, and the
+// Origins lists the commits behind some lines of a file, whoever wrote them: the last that changed each, and the
 // one before it where that only formatted it or changed it a little. Lines count from 0.
 func Origins(ctx context.Context, git *gitlink.Repo, file FileVersion, lines blame.Run) (commits []string, err error) {
-	head, err := git.Head(ctx)
-	if err != nil || head.Commit == "" {
-		return nil, err
+	tip := file.Commit
+	if tip == "" {
+		head, err := git.Head(ctx)
+		if tip = head.Commit; err != nil || tip == "" {
+			return nil, err
+		}
 	}
 	h := &past{ctx: ctx, git: git, texts: map[string]blame.Text{}}
-	committed, _ := git.FileAt(ctx, head.Commit, file.Path)
+	committed, _ := git.FileAt(ctx, tip, file.Path)
 	change := blame.Compare(file.Path, h.text(committed), blame.NewText(file.Text))
 	change.Follow(change)
 	passed := map[string]bool{}
 	for range 2 {
 		for _, credit := range change.Credits(func(path string) []blame.Credit {
-			return h.broughtBy(h.version(head.Commit, path), len(h.text(committed)), 0, func(c gitlink.Commit) bool { return !passed[c.Hash] })
+			return h.broughtBy(h.version(tip, path), len(h.text(committed)), 0, func(c gitlink.Commit) bool { return !passed[c.Hash] })
 		}) {
 			if credit.Start < lines.End && credit.End > lines.Start {
 				commits = append(commits, credit.Commit)

@@ -16,8 +16,7 @@ import (
 // mostCommits bounds the requests that one range of lines leads to.
 const mostCommits = 20
 
-// FetchBehind loads the chats of the pull requests that brought some lines of the working tree. The warnings say why there
-// may be none.
+// FetchBehind loads the chats of the pull requests that brought some lines. The warnings say why there may be none.
 func (r *Reviewer) FetchBehind(ctx context.Context, w *linker.Workspace, git *gitlink.Repo, file linker.FileVersion, lines blame.Run) (warnings []string, err error) {
 	q, err := r.newRequest(ctx, w, git)
 	if err != nil {

@@ -64,30 +64,53 @@ func (r *Reviewer) newRequest(ctx context.Context, w *linker.Workspace, git *git
 }
 
 // Fetch loads what a pull request's author attached. If it fails, what was fetched before stays as it is.
-func (r *Reviewer) Fetch(ctx context.Context, params protocol.FetchParams) (none protocol.FetchResult, err error) {
-	if params.PullRequest < 0 {
-		return none, protocol.NewProblem(protocol.ProblemInvalid, "%d is not the number of a pull request; give one from 1 up.", params.PullRequest)
+func (r *Reviewer) Fetch(ctx context.Context, params protocol.FetchParams) (result protocol.FetchResult, err error) {
+	err = r.inCheckout(ctx, params.Folder, params.PullRequest, func(q *request) error {
+		query := q.query
+		query.Number, query.Repo = cmp.Or(params.PullRequest, query.Number), params.Repo
+		pull, err := q.forges.Find(ctx, query)
+		if err == nil {
+			result, err = q.load(ctx, pull)
+		}
+		return err
+	})
+	return result, err
+}
+
+// ListPulls gives the newest open pull requests, or those with a number.
+func (r *Reviewer) ListPulls(ctx context.Context, params protocol.PullsParams) (protocol.PullsResult, error) {
+	result := protocol.PullsResult{Pulls: []protocol.AuthoredPull{}}
+	err := r.inCheckout(ctx, params.Folder, params.PullRequest, func(q *request) error {
+		query := q.query
+		query.Number = params.PullRequest
+		pulls, err := q.forges.List(ctx, query)
+		for _, pull := range pulls {
+			result.Pulls = append(result.Pulls, protocol.AuthoredPull{PullRequest: pull.PullRequest, Author: pull.Author})
+		}
+		return err
+	})
+	return result, err
+}
+
+// inCheckout runs a request that may name a pull request by its number.
+func (r *Reviewer) inCheckout(ctx context.Context, folder string, number int, work func(*request) error) error {
+	if number < 0 {
+		return protocol.NewProblem(protocol.ProblemInvalid, "%d is not the number of a pull request; give one from 1 up.", number)
 	}
-	w, err := r.Catalog.Workspace(ctx, params.Folder)
+	w, err := r.Catalog.Workspace(ctx, folder)
 	if err != nil {
-		return none, err
+		return err
 	}
 	git, err := r.Linker.Git(ctx, w)
 	if err != nil {
-		return none, err
+		return err
 	}
 	defer func() { _ = git.Close() }()
 	q, err := r.newRequest(ctx, w, git)
 	if err != nil {
-		return none, err
+		return err
 	}
-	query := q.query
-	query.Number, query.Repo = cmp.Or(params.PullRequest, query.Number), params.Repo
-	pull, err := q.forges.Find(ctx, query)
-	if err != nil {
-		return none, err
-	}
-	return q.load(ctx, pull)
+	return work(q)
 }
 
 func (q *request) load(ctx context.Context, pull *forge.PullRequest) (result protocol.FetchResult, err error) {

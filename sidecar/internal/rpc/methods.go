@@ -49,6 +49,8 @@ func (s *server) register() {
 	handle(s, protocol.PostAttach, (*app.App).PostAttach)
 	handle(s, protocol.Detach, (*app.App).Detach)
 	handle(s, protocol.Fetch, (*app.App).Fetch)
+	handle(s, protocol.ListFetched, (*app.App).ListFetched)
+	handle(s, protocol.ListPulls, (*app.App).ListPulls)
 }
 
 // handle serves a method with a use case.
