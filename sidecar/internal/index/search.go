@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"backstory/sidecar/internal/index/internal/db"
 )
@@ -30,7 +29,7 @@ const titleWeight = 3
 // Search returns those of some chats that hold all the words of query, best first.
 // A word also matches the start of a longer one.
 func (x *Index) Search(ctx context.Context, query string, within []string) ([]Hit, error) {
-	words := queryWords(query)
+	words := ParseQuery(query).words
 	if len(words) == 0 {
 		return nil, nil
 	}
@@ -57,19 +56,6 @@ func (x *Index) Search(ctx context.Context, query string, within []string) ([]Hi
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
 	return hits, nil
-}
-
-// queryWords puts those that the index can answer first, since they narrow down what must be unpacked for the others.
-func queryWords(query string) []string {
-	var plain, punctuated []string
-	for word := range strings.FieldsSeq(fold(query)) {
-		if hasPunctuation(word) {
-			punctuated = append(punctuated, word)
-		} else {
-			plain = append(plain, word)
-		}
-	}
-	return append(plain, punctuated...)
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
@@ -113,7 +99,7 @@ func (x *Index) rowsWith(ctx context.Context, word string) ([]match, error) {
 			`SELECT id, '', 0 FROM chats UNION ALL SELECT chat_id, id, 0 FROM turns WHERE position IS NOT NULL`)
 	}
 	phrase := `"` + strings.Join(tokens, " ") + `"`
-	if last, _ := utf8.DecodeLastRuneInString(word); isWordRune(last) && utf8.RuneCountInString(word) > 1 {
+	if takesPrefix(word) {
 		phrase += "*"
 	}
 	return db.Collect(ctx, x.archive, scan, `

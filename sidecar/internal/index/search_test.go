@@ -25,7 +25,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 	for query, want := range map[string]string{
 		"ROUND down": "code", "round port": "code", "roun": "code", "down?": "code", "round zebra": "",
 		"order.Total()": "code", "order total": "code prose", "c++": "code", "=>": "code", "port =>": "code", "cafe =>": "",
-		`"down`: "", "round NOT zebra": "", "NEAR(a b)": "", "*": "", "text:round": "",
+		`"down`: "code", `“round down”`: "code", "round NOT zebra": "", "NEAR(a b)": "", "*": "", "text:round": "",
 		"CAFE": "prose", "cafe\u0301": "prose", "GRÖSSE": "prose", "größe": "prose", "привет": "prose",
 		"消費税": "cjk", "税": "cjk", "税消費": "", "サーバー": "cjk", "ｻｰﾊﾞｰ": "cjk", "サーハー": "", "登录 bug": "cjk", "录bug": "cjk", "ไทย": "cjk", "ง่าย": "cjk",
 		"kubectl": "tools", "--force": "tools", "cart_total.go": "tools", "about tools ship": "tools",

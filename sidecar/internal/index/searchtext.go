@@ -58,14 +58,20 @@ func forSearch(text string) string {
 	return folded.String()
 }
 
-// fold makes text comparable whatever its case, accents and width. Stored rows depend on it: a change needs a migration.
+// fold makes text comparable whatever its case, accents, width and style of quotation marks. Stored rows depend on what
+// it makes of letters: a change there needs a migration.
 func fold(text string) string {
 	if isASCII(text) {
 		return strings.ToLower(text)
 	}
 	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if isAccent(r) {
+		switch {
+		case isAccent(r):
 			return -1
+		case r >= '‘' && r <= '‛':
+			return '\''
+		case r >= '“' && r <= '‟':
+			return '"'
 		}
 		return r
 	}, norm.NFKD.String(cases.Fold().String(norm.NFKC.String(text)))))

@@ -17,7 +17,7 @@ const (
 // Snippet is one line of text around the first word of query in it.
 // For text that leaves the machine, redact first: a cut secret is no longer recognised.
 func Snippet(text, query string) string {
-	wanted, parts := queryWords(query), strings.Split(text, partSeparator)
+	wanted, parts := ParseQuery(query).words, strings.Split(text, partSeparator)
 	holds := func(text string) bool {
 		folded := fold(text)
 		return slices.ContainsFunc(wanted, func(word string) bool { return strings.Contains(folded, word) })
@@ -49,7 +49,7 @@ func SnippetIn(c *chat.Chat, hit Hit, query string) (snippet string, ok bool) {
 		}
 	}
 	folded := fold(strings.Join(whole, "\n"))
-	for _, word := range queryWords(query) {
+	for _, word := range ParseQuery(query).words {
 		if !strings.Contains(folded, word) {
 			return snippet, false
 		}
@@ -62,7 +62,7 @@ func BestHitIn(c *chat.Chat, query string) Hit {
 	var matches []match
 	for i := range c.Turns {
 		text := fold(searchableText(&c.Turns[i]))
-		for _, word := range queryWords(query) {
+		for _, word := range ParseQuery(query).words {
 			if strings.Contains(text, word) {
 				matches = append(matches, match{chatID: c.ID, turnID: c.Turns[i].ID})
 			}
