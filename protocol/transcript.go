@@ -37,6 +37,8 @@ type Turn struct {
 	Steps       []Step       `json:"steps"`
 	Attachments []Attachment `json:"attachments"`
 	Plan        *string      `json:"plan"`
+	// PromptHTML is Prompt with links, if it names lines of files. Only chats/turns sets it.
+	PromptHTML string `json:"promptHtml,omitempty"`
 	// PlanHTML is Plan rendered, as a step's HTML is. Only chats/turns sets it.
 	PlanHTML string `json:"planHtml,omitempty"`
 	// Removed means that the agent no longer has the turn, as after a rewind. It leaves the machine only by name.

@@ -81,6 +81,10 @@ export interface Requests {
   'editor/readFile': { params: FileParams; result: FileResult };
   /** ReadDirectory asks for the names in a folder on another machine. */
   'editor/readDirectory': { params: FileParams; result: DirectoryResult };
+  /** FindEdit says which step of a turn, or of its subagents, fits a line of a file best. */
+  'chats/findEdit': { params: FindEditParams; result: FindEditResult };
+  /** MarkWords says where some texts hold the words of a query, by the rules of chats/search. */
+  'chats/markWords': { params: MarkWordsParams; result: MarkWordsResult };
   /** GetOutline gives a chat without its steps. */
   'chats/outline': { params: OutlineParams; result: Outline };
   /** GetTurns gives turns in full. It may answer with only the first few, to fit in one message. */
@@ -892,6 +896,60 @@ export interface Progress {
   total: number;
 }
 
+/** FindEditParams names a turn, and a line that it wrote as that reads now. */
+export interface FindEditParams {
+  id: string;
+  turnId: string;
+  /** Path is from the checkout's root, with slashes. */
+  path: string;
+  line: string;
+  /** Above and Below are the line's neighbours, in the file's order. They tell it from others that read the same. */
+  above?: string[];
+  below?: string[];
+}
+
+/** FindEditResult has no edit if the turn is gone, or recorded no written lines. */
+export interface FindEditResult {
+  edit: EditPlace | null;
+}
+
+/** EditPlace is where a transcript shows a written line. */
+export interface EditPlace {
+  /** Route ends with the edit. Before it come the calls of the subagents that it lies within. */
+  route: StepPlace[];
+  /** InCommand means that a shell command spells the line out. Otherwise it is in the diff. */
+  inCommand: boolean;
+  /** Line counts from 0, in a diff from its first hunk's header. It is null if no line of the edit is much like it. */
+  line: number | null;
+}
+
+/** StepPlace names a step. */
+export interface StepPlace {
+  chatId: string;
+  turnId: string;
+  /** Step counts from 0. It is null for a subagent that no call names. */
+  step: number | null;
+}
+
+/** MarkWordsParams has a query as the user typed it, and texts as they are shown. */
+export interface MarkWordsParams {
+  query: string;
+  texts: string[];
+}
+
+/** MarkWordsResult has a list for each text, in order and without overlaps. */
+export interface MarkWordsResult {
+  marks: WordMark[][];
+}
+
+/** WordMark is a stretch of a text, in UTF-16 code units and with its end left out. */
+export interface WordMark {
+  start: number;
+  end: number;
+  /** Word is the same for all the marks of one word of the query. */
+  word: number;
+}
+
 /** ChatFacts is what is known of a chat as a whole. */
 export interface ChatFacts extends Summary {
   subagents: string[];
@@ -917,6 +975,8 @@ export interface Turn {
   steps: Step[];
   attachments: Attachment[];
   plan: string | null;
+  /** PromptHTML is Prompt with links, if it names lines of files. Only chats/turns sets it. */
+  promptHtml?: string;
   /** PlanHTML is Plan rendered, as a step's HTML is. Only chats/turns sets it. */
   planHtml?: string;
   /** Removed means that the agent no longer has the turn, as after a rewind. It leaves the machine only by name. */

@@ -56,6 +56,7 @@ func fittingView(turn *chat.Turn) (view protocol.Turn, size int) {
 	for limit := turnsBytes / 8; ; limit /= 4 {
 		shortenTurn(turn, limit)
 		view = wire.Turn(*turn)
+		view.PromptHTML = render.PlainHTML(strings.TrimSpace(turn.Prompt))
 		view.Plan, view.PlanHTML = protocol.Known(turn.PlanApart()), render.HTML(turn.PlanApart())
 		for i, step := range turn.Steps {
 			if step.Kind == chat.StepText || step.Kind == chat.StepThinking {

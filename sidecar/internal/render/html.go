@@ -60,6 +60,7 @@ var chatConverter = sync.OnceValue(func() goldmark.Markdown {
 		parser.WithBlockParsers(blocks...),
 		parser.WithInlineParsers(inlines...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithASTTransformers(util.Prioritized(mentionLinker{}, 0)),
 	)))
 })
 

@@ -22,6 +22,9 @@ func (r inertRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegistere
 	registry.Register(ast.KindImage, aroundChildren(func(ast.Node, []byte) (string, string) { return "[image: ", "]" }))
 	registry.Register(ast.KindAutoLink, wholeNode(autoLinkHTML))
 	if r.fileLinks {
+		registry.Register(kindMention, aroundChildren(func(node ast.Node, _ []byte) (string, string) {
+			return node.(*mentionNode).file.anchor(), "</a>"
+		}))
 		registry.Register(ast.KindCodeSpan, wholeNode(codeSpanHTML))
 		registry.Register(ast.KindFencedCodeBlock, wholeNode(fencedCodeHTML))
 	}

@@ -29,6 +29,8 @@ func TestHTMLRendersMarkdown(t *testing.T) {
 		"file address":   {"[a](file:///src/a.go:7)", file + `"/src/a.go" data-line="7">a</a>`},
 		"network share":  {"[a](file://host/a.go) [b](//host/a.go)", "<p>a b</p>"},
 		"inline path":    {"`src/a.ts:12`", file + `"src/a.ts" data-line="12"><code>src/a.ts:12</code></a>`},
+		"line in prose":  {"in a.go:1\nnext", "<p>in " + file + `"a.go" data-line="1">a.go:1</a><br>` + "\nnext"},
+		"line in a link": {"[a.go:1](https://a.test) `see a.go:1`", `">a.go:1</a> <code>see a.go:1</code>`},
 		"citation":       {"```3:5:my src/a.go\nx\n```", file + `"my src/a.go" data-line="3" data-end-line="5">my src/a.go:3-5</a></figcaption><pre><code>x`},
 		"labelled fence": {"```ts:src/a.ts\nx\n```", `"src/a.ts">src/a.ts</a></figcaption>`},
 	}
@@ -51,6 +53,37 @@ func TestHTMLTellsPathsFromOtherCode(t *testing.T) {
 				t.Errorf("%s is a path: got %v, want %v", code, got, want)
 			}
 		}
+	}
+}
+
+func TestProseLinksToLinesOfFiles(t *testing.T) {
+	link := regexp.MustCompile(`<a role="link" tabindex="0" data-path="([^"]*)" data-line="(\d+)"[^>]*>`)
+	for prose, want := range map[string]string{
+		"See src/tax.go:20.":                                                                        "src/tax.go 20",
+		"tax.go:20-25, a_b/c_d.py:3:14 and Makefile:7:":                                             "tax.go 20 a_b/c_d.py 3 Makefile 7",
+		"(src/a.go:1) [b.ts:2] round(c.rs:3) 'd.py#L4'":                                             "src/a.go 1 b.ts 2 c.rs 3 d.py 4",
+		"app/(shop)/[id]/page.tsx:9 <../a.md:1>":                                                    "app/(shop)/[id]/page.tsx 9 ../a.md 1",
+		`C:\src\a.cs:5 /abs/a.py:6 .github/ci.yml:80`:                                               `C:\src\a.cs 5 /abs/a.py 6 .github/ci.yml 80`,
+		"税はsrc/tax.go:20で、注文/合計.ts:3も":                                                              "src/tax.go 20 注文/合計.ts 3",
+		"**a.go:1**\nb.go:2\n\n- c.go:3":                                                            "a.go 1 b.go 2 c.go 3",
+		"at 10:30, 10:30:15 or 3:1; v1.2.3:4; John 3:16":                                            "",
+		"src/tax.go and/or order.total:3 a.go:2nd":                                                  "",
+		"localhost:3000 example.com:8080 127.0.0.1:5432 db.internal:5432 docs.rs:443 me@host.sh:22": "",
+		"https://a.test/a.js:20 ftp://a.test/?f=a.go:3 a.com/a.js:20 localhost:3000/a.js:20":        "",
+		"node:18 Node.js:18 ghcr.io/a/b.js:3 img/app.py:3.12 //host/a.go:3":                         "",
+	} {
+		for name, render := range map[string]func(string) string{"Markdown": HTML, "plain text": PlainHTML} {
+			var got []string
+			for _, match := range link.FindAllStringSubmatch(render(prose), -1) {
+				got = append(got, match[1:]...)
+			}
+			if strings.Join(got, " ") != want {
+				t.Errorf("%q as %s links to %q, want %q", prose, name, got, want)
+			}
+		}
+	}
+	if got, want := PlainHTML("<b> a.go:1 &"), `&lt;b&gt; <a role="link" tabindex="0" data-path="a.go" data-line="1">a.go:1</a> &amp;`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -79,13 +112,14 @@ func FuzzHTMLIsInert(f *testing.F) {
 		`<script>alert(1)</script>`, `<img src=x onerror=alert(1)>`, `<a href="command:x" onclick="x">a</a>`,
 		`[a](javascript:alert(1))`, `[a](java&#115;cript:x)`, `<vscode://a/b>`, `[a](data:text/html,x)`, `[a](HTTP://a.test/"x)`,
 		"![a][r]\n\n[r]: https://a.test/a.png", "```\"><svg onload=x>\n```", "```1:2:\"><img src=x>\n```", `[a](a"onfocus="x)`,
-		`<details ontoggle=x style="color:red"><iframe src=x></iframe><style>a{}</style>`, "`a\nb`",
+		`<details ontoggle=x style="color:red"><iframe src=x></iframe><style>a{}</style>`, "`a\nb`", `<img src=x>a"b.go:1<script>`,
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, markdown string) {
 		requireInertHTML(t, HTML(markdown))
 		requireInertHTML(t, CommentHTML(markdown))
+		requireInertHTML(t, PlainHTML(markdown))
 	})
 }
 

@@ -42,6 +42,8 @@ func (s *server) register() {
 
 	handle(s, protocol.GetOutline, (*app.App).GetOutline)
 	handle(s, protocol.GetTurns, (*app.App).GetTurns)
+	handle(s, protocol.FindEdit, (*app.App).FindEdit)
+	handle(s, protocol.MarkWords, (*app.App).MarkWords)
 
 	handle(s, protocol.PreviewAttach, (*app.App).PreviewAttach)
 	handle(s, protocol.ChooseAttach, (*app.App).ChooseAttach)
