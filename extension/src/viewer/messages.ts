@@ -1,7 +1,7 @@
 import type { Problem, Requests } from '../protocol';
 
 /** All that the page may ask of the sidecar. */
-export const pageMethods = ['chats/outline', 'chats/turns'] as const;
+export const pageMethods = ['chats/outline', 'chats/turns', 'chats/findEdit', 'chats/markWords'] as const;
 export type PageMethod = (typeof pageMethods)[number];
 
 /** A file as a chat names it. Lines count from 1. */
@@ -16,8 +16,11 @@ export interface Sight {
   turnId?: string;
   /** A search query, as the user typed it. */
   find?: string;
-  /** A file, from the checkout's root and with slashes, and the text of a line that the turn wrote in it. */
-  edit?: { path: string; line: string };
+  /**
+   * A file, from the checkout's root and with slashes, and the text of a line that the turn wrote in it.
+   * A few lines above and below it, in the file's order, tell it from others that read the same.
+   */
+  edit?: { path: string; line: string; above?: string[]; below?: string[] };
   /** Leaves the active editor in view. */
   beside?: boolean;
 }
@@ -32,7 +35,7 @@ export interface PageRequest {
 export type FromPage = { kind: 'ready' } | PageRequest | { kind: 'openFile'; file: FileReference };
 
 export type ToPage =
-  | { kind: 'show'; chatId: string; turnId?: string }
+  | { kind: 'show'; chatId: string; sight: Sight }
   | { kind: 'changed' }
   | { kind: 'result'; id: number; result: unknown }
   | { kind: 'problem'; id: number; problem: Problem };

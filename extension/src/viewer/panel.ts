@@ -5,7 +5,7 @@ import type { Outline } from '../protocol';
 import { problemOf } from '../sidecar/errors';
 import type { Sidecar } from '../sidecar/sidecar';
 import { openChatFile } from './files';
-import { pageMethods, type FileReference, type FromPage, type PageRequest, type ToPage } from './messages';
+import { pageMethods, type FileReference, type FromPage, type PageRequest, type Sight, type ToPage } from './messages';
 
 const maxTabTitle = 40;
 
@@ -14,7 +14,7 @@ export class TranscriptPanel {
   private readonly closing = new vscode.CancellationTokenSource();
   private repo: string | null = null;
   private ready = false;
-  private wantedTurn?: string;
+  private wanted: Sight = {};
   /** A hidden page is not told of changes until it is seen again. */
   private stale = false;
 
@@ -40,16 +40,22 @@ export class TranscriptPanel {
     panel.webview.html = webviewPage(panel.webview, extensionUri, 'transcript');
   }
 
-  reveal(turnId?: string): void {
-    this.wantedTurn = turnId;
-    this.panel.reveal();
-    this.show();
+  /** Brings the tab to the front of its group. Asked to be beside, it first leaves the group that the user is in. */
+  reveal(beside = false): void {
+    const { viewColumn, active } = this.panel;
+    const inTheWay = beside && !active && viewColumn === vscode.window.tabGroups.activeTabGroup.viewColumn;
+    this.panel.reveal(inTheWay ? vscode.ViewColumn.Beside : viewColumn);
+    if (inTheWay) {
+      // A tab that is moved arrives as a preview, which the next file would replace.
+      void vscode.commands.executeCommand('workbench.action.keepEditor');
+    }
   }
 
-  private show(): void {
+  show(sight: Sight): void {
+    this.wanted = sight;
     if (this.ready) {
-      this.post({ kind: 'show', chatId: this.chatId, turnId: this.wantedTurn });
-      this.wantedTurn = undefined;
+      this.post({ kind: 'show', chatId: this.chatId, sight });
+      this.wanted = {};
     }
   }
 
@@ -69,7 +75,7 @@ export class TranscriptPanel {
     switch (message.kind) {
       case 'ready':
         this.ready = true;
-        this.show();
+        this.show(this.wanted);
         return;
       case 'request':
         return this.answer(message);
@@ -84,7 +90,7 @@ export class TranscriptPanel {
     }
     try {
       const result = await this.sidecar.request(method, params, this.closing.token);
-      if ('repo' in result && params.id === this.chatId) {
+      if ('repo' in result && 'id' in params && params.id === this.chatId) {
         this.describe(result);
       }
       this.post({ kind: 'result', id, result });

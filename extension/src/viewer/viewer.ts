@@ -28,9 +28,11 @@ export class Viewer implements vscode.Disposable {
     });
   }
 
-  /** Shows a chat, at a turn if one is given. The page reports a chat that cannot be read. */
+  /** Shows a chat, with a turn, a match or an edit in view. The page reports a chat that cannot be read. */
   open(chatId: string, sight: Sight = {}): Promise<void> {
-    (this.panels.get(chatId) ?? this.create(chatId)).reveal(sight.turnId);
+    const existing = this.panels.get(chatId);
+    existing?.reveal(sight.beside);
+    (existing ?? this.create(chatId, sight.beside)).show(sight);
     return Promise.resolve();
   }
 
@@ -39,9 +41,10 @@ export class Viewer implements vscode.Disposable {
     this.serializer.dispose();
   }
 
-  private create(chatId: string): TranscriptPanel {
-    const options = { enableFindWidget: true, retainContextWhenHidden: true };
-    return this.adopt(vscode.window.createWebviewPanel(viewType, 'Chat', vscode.ViewColumn.Active, options), chatId);
+  private create(chatId: string, beside = false): TranscriptPanel {
+    const column = beside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    const options = { retainContextWhenHidden: true };
+    return this.adopt(vscode.window.createWebviewPanel(viewType, 'Chat', column, options), chatId);
   }
 
   private adopt(panel: vscode.WebviewPanel, chatId: string): TranscriptPanel {

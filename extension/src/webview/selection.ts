@@ -4,11 +4,12 @@ export function selectedText(): string {
   return getSelection()?.toString().trim() ?? '';
 }
 
-/** Tells the page's context menu, as it opens, what is selected and which chats are on the page. */
-export function offerSelection(chatIds: () => string[]): void {
+/** Tells the page's context menu, as it opens, what is selected and in which chats. With none, it offers nothing. */
+export function offerSelection(chatIdsNow: () => string[] | undefined): void {
   const describe = () => {
-    const text = selectedText();
-    const selection: PageSelection = { text, chatIds: chatIds() };
+    const chatIds = chatIdsNow();
+    const text = chatIds ? selectedText() : '';
+    const selection: PageSelection = { text, chatIds: chatIds ?? [] };
     document.body.dataset.vscodeContext = JSON.stringify({ backstoryHasSelection: text !== '', ...selection });
   };
   document.addEventListener('contextmenu', describe, { capture: true });

@@ -1,8 +1,11 @@
 import { agentOf } from '../../common/agents';
-import type { Outline, Problem } from '../../protocol';
-import { element } from '../dom';
+import type { Outline, Problem, TurnOutline } from '../../protocol';
+import { element, present } from '../dom';
+import { cover } from './covers';
+import { drawSubagents } from './header';
 import { host } from './host';
 import { icon } from './icons';
+import { subagentKey, turnKey } from './keys';
 import { whenNear } from './lazy';
 import { button } from './parts';
 import type { ChatContext } from './step';
@@ -26,7 +29,10 @@ export class ChatView implements ChatContext {
   short = false;
   private readonly notice = element('div', { className: 'notice', role: 'alert' });
   private readonly list = element('div', { className: 'turns', ariaBusy: 'true' });
-  readonly element = element('div', {}, this.notice, this.list);
+  /** Lists a subagent's own subagents. The page's header does that for the chat itself. */
+  private readonly nested = element('div');
+  private nestedIds = '';
+  readonly element = element('div', {}, this.notice, this.nested, this.list);
 
   private turns = new Map<string, TurnView>();
   /** Turns that came near, or that are loaded and have changed. */
@@ -57,7 +63,7 @@ export class ChatView implements ChatContext {
   }
 
   subagent(chatId: string, foldKey: string): HTMLElement {
-    const key = `${foldKey}/${chatId}`;
+    const key = subagentKey(foldKey, chatId);
     let view = this.subagents.get(key);
     if (!view) {
       view = new ChatView(chatId, key, undefined, this.repo);
@@ -96,9 +102,17 @@ export class ChatView implements ChatContext {
       this.agentName = result ? agentOf(result.agent).name : this.agentName;
       this.listener?.willUpdate(result ?? null);
       this.apply(result ?? { repo: null, turns: [] });
+      this.listNested(this.listener ? [] : (result?.subagents ?? []));
       this.listener?.didUpdate();
     }
     return problem;
+  }
+
+  private listNested(ids: string[]): void {
+    if (ids.join() !== this.nestedIds) {
+      this.nestedIds = ids.join();
+      this.nested.replaceChildren(...present([drawSubagents(ids, this.key, this)]));
+    }
   }
 
   private apply({ repo, turns }: Pick<Outline, 'repo' | 'turns'>): void {
@@ -106,9 +120,7 @@ export class ChatView implements ChatContext {
     this.short = turns.reduce((sum, turn) => sum + 1 + turn.stepCount, 0) <= maxShortChatMessages;
     this.list.classList.toggle('long', !this.short);
     const before = this.turns;
-    this.turns = new Map(
-      turns.map((turn) => [turn.id, before.get(turn.id) ?? new TurnView(turn, `${this.key}/${turn.id}`, this)]),
-    );
+    this.turns = new Map(turns.map((turn) => [turn.id, before.get(turn.id) ?? this.addTurn(turn)]));
     for (const [id, view] of before) {
       if (!this.turns.has(id)) {
         view.element.remove();
@@ -136,8 +148,15 @@ export class ChatView implements ChatContext {
     });
   }
 
+  private addTurn(outline: TurnOutline): TurnView {
+    const key = turnKey(this.key, outline.id);
+    const view = new TurnView(outline, key, this);
+    cover(view.element, key, () => this.want(view));
+    return view;
+  }
+
   private want(view: TurnView): void {
-    if (view.requested === undefined) {
+    if (view.requested === undefined && !this.wanted.has(view)) {
       this.wanted.add(view);
       void this.work();
     }

@@ -2,7 +2,9 @@ import { originOf } from '../../common/agents';
 import { count } from '../../common/text';
 import type { ChangedFile, ContextUsage, Outline } from '../../protocol';
 import { element, type Child } from '../dom';
+import { findable } from './covers';
 import { cost, rounded } from './format';
+import { subagentKey, subagentsKey, titleKey } from './keys';
 import { button, facts, fileLink, fold, iconFact, lineCounts, timeOf } from './parts';
 import { verb, type ChatContext } from './step';
 
@@ -12,7 +14,7 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
   return element(
     'header',
     {},
-    element('h1', {}, outline.title),
+    findable(titleKey(outline.id), element('h1', {}, outline.title)),
     facts(
       originOf(outline).name,
       ...outline.branches.map((branch) => iconFact('branch', 'Branch', branch.name, branch.explanation)),
@@ -30,7 +32,7 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
     ),
     outline.context && drawContext(outline.context),
     drawFiles(outline, showTurn),
-    drawSubagents(outline.subagents, chat),
+    drawSubagents(outline.subagents, outline.id, chat),
   );
 }
 
@@ -93,9 +95,10 @@ function drawFiles({ files, repo }: Outline, showTurn: (turnId: string) => void)
 }
 
 /** Early versions of Cursor did not record which call started a subagent, so all are listed here as well. */
-function drawSubagents(ids: string[], chat: ChatContext): Child {
+export function drawSubagents(ids: string[], chatKey: string, chat: ChatContext): Child {
+  const key = subagentsKey(chatKey);
   const one = (id: string, i: number) =>
-    fold(`subagents/${id}`, 'task', [verb(`Subagent ${i + 1}`)], () => [chat.subagent(id, 'subagents')]);
-  const content = () => (ids.length === 1 ? ids.map((id) => chat.subagent(id, 'subagents')) : ids.map(one));
-  return ids.length > 0 && fold('subagents', 'task', [verb(count(ids.length, 'subagent'))], content);
+    fold(subagentKey(key, id), 'task', [verb(`Subagent ${i + 1}`)], () => [chat.subagent(id, key)]);
+  const content = () => (ids.length === 1 ? ids.map((id) => chat.subagent(id, key)) : ids.map(one));
+  return ids.length > 0 && fold(key, 'task', [verb(count(ids.length, 'subagent'))], content);
 }

@@ -1,5 +1,5 @@
 import type { Problem, Requests } from '../../protocol';
-import type { FileReference, FromPage, PageMethod, PageState, ToPage } from '../../viewer/messages';
+import type { FileReference, FromPage, PageMethod, PageState, Sight, ToPage } from '../../viewer/messages';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromPage): void;
@@ -15,11 +15,11 @@ let lastRequest = 0;
 
 /** The page's side of the conversation with the extension. */
 export const host = {
-  connect(listener: { show(chatId: string, turnId?: string): void; changed(): void }): void {
+  connect(listener: { show(chatId: string, sight: Sight): void; changed(): void }): void {
     window.addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
       switch (data.kind) {
         case 'show':
-          listener.show(data.chatId, data.turnId);
+          listener.show(data.chatId, data.sight);
           break;
         case 'changed':
           listener.changed();

@@ -1,12 +1,15 @@
 import type { Outline } from '../../protocol';
+import type { Sight } from '../../viewer/messages';
 import { element } from '../dom';
 import { ChatView, type ChatListener } from './chatView';
+import { Finder } from './finder';
 import { drawHeader } from './header';
 import { host } from './host';
-import { icon, type IconName } from './icons';
-import { redraw } from './parts';
+import { iconButton, redraw } from './parts';
 import { Scroller } from './scroller';
+import { Spotlight } from './spotlight';
 import type { TurnView } from './turn';
+import { findWrittenLine } from './writtenLine';
 
 /** A turn is the one being read once its end is this far below the top of the page. */
 const readingLine = 40;
@@ -14,9 +17,14 @@ const readingLine = 40;
 /** The whole transcript: the header, the turns, and the ways to move among them. */
 export class Page implements ChatListener {
   readonly chat: ChatView;
+  readonly finder: Finder;
+  /** Whether the chat is the user's own, and not one that was fetched from a pull request. */
+  isOwn = false;
   private readonly scroller: Scroller;
+  private readonly writtenLine: Spotlight;
+  private sight?: Sight;
   private readonly announcer = element('div', { className: 'unseen', role: 'status' });
-  private readonly latest = navigationButton('latest', 'Latest', 'End', () => this.showLatest());
+  private readonly latest = iconButton('latest', 'Latest', 'End', () => this.showLatest());
   private readonly navigation = element('nav', { ariaLabel: 'Turns', hidden: true });
   private header = element('header');
   private headerJson = '';
@@ -26,12 +34,37 @@ export class Page implements ChatListener {
   constructor(chatId: string) {
     this.chat = new ChatView(chatId, chatId, this);
     const main = element('main', {}, this.header, this.chat.element);
-    const previous = navigationButton('up', 'Previous turn', 'K', () => this.move(-1));
-    const next = navigationButton('down', 'Next turn', 'J', () => this.move(1));
+    const previous = iconButton('up', 'Previous turn', 'K', () => this.move(-1));
+    const next = iconButton('down', 'Next turn', 'J', () => this.move(1));
     this.navigation.append(previous, next, this.latest);
-    document.body.append(this.navigation, main, this.announcer);
     this.scroller = new Scroller(main);
+    this.finder = new Finder(chatId, main, this.scroller);
+    this.writtenLine = new Spotlight(main, this.scroller, 'written');
+    document.body.append(this.finder.widget.element, this.navigation, main, this.announcer);
     window.addEventListener('scrollend', () => this.scrolled());
+  }
+
+  /** Goes to the turn at once, and on to the match or the edit when that is found. */
+  async show(sight: Sight): Promise<void> {
+    const { turnId, find, edit } = (this.sight = sight);
+    this.writtenLine.clear();
+    if (turnId) {
+      this.finder.close();
+      this.showTurn(turnId);
+    }
+    if (find?.trim()) {
+      this.finder.showResult(find.trim(), turnId);
+    } else if (turnId && edit) {
+      const spot = await findWrittenLine({ id: this.chat.chatId, turnId, ...edit });
+      if (spot && sight === this.sight) {
+        this.writtenLine.goTo(spot);
+      }
+    }
+  }
+
+  refresh(): void {
+    this.chat.refresh();
+    this.finder.chatChanged();
   }
 
   /** Goes to a turn, now or when the outline has it. A marked turn is highlighted, and takes the focus. */
@@ -44,7 +77,9 @@ export class Page implements ChatListener {
     if (turn && marked) {
       document.querySelector('.turn.marked')?.classList.remove('marked');
       turn.element.classList.add('marked');
-      turn.element.focus({ preventScroll: true });
+      if (!this.finder.widget.element.contains(document.activeElement)) {
+        turn.element.focus({ preventScroll: true });
+      }
     }
   }
 
@@ -73,7 +108,7 @@ export class Page implements ChatListener {
   willUpdate(outline: Outline | null): void {
     const last = outline?.turns.at(-1);
     if (last && this.last && (last.id !== this.last.id || last.revision !== this.last.revision)) {
-      if (this.scroller.atEnd) {
+      if (this.scroller.following) {
         this.showLatest();
       } else {
         this.latest.classList.add('fresh');
@@ -83,6 +118,7 @@ export class Page implements ChatListener {
       }
     }
     this.last = last;
+    this.isOwn = outline?.author === null;
     this.navigation.hidden = !last;
     const json = JSON.stringify({ ...outline, turns: null, updatedAt: null });
     if (json !== this.headerJson) {
@@ -113,12 +149,4 @@ export class Page implements ChatListener {
 function onScreen(turn: TurnView): boolean {
   const { top, bottom } = turn.element.getBoundingClientRect();
   return bottom > readingLine && top < window.innerHeight;
-}
-
-function navigationButton(name: IconName, label: string, key: string, onclick: () => void): HTMLButtonElement {
-  return element(
-    'button',
-    { ariaLabel: label, ariaKeyShortcuts: key, title: `${label} (${key})`, onclick },
-    icon(name),
-  );
 }

@@ -1,6 +1,7 @@
 import type { FileReference } from '../../viewer/messages';
 import { withinRepo } from '../../viewer/paths';
 import { element, present, type Child } from '../dom';
+import { cover } from './covers';
 import { moment } from './format';
 import { icon, type IconName } from './icons';
 
@@ -18,17 +19,32 @@ export function fold(key: string, name: IconName, summary: Child[], content: () 
     }
   };
   details.addEventListener('toggle', settle);
+  cover(details, key, (_, undo) => {
+    if (!details.open) {
+      details.open = true;
+      undo(() => (details.open = false));
+    }
+    settle();
+  });
   settle();
   return details;
 }
 
-/** Has the same attributes as the links that the sidecar writes into replies. */
-export function fileLink({ path, line, endLine }: FileReference, repo: string | null): HTMLElement {
+export function fileLabel({ path, line, endLine }: FileReference, repo: string | null): string {
   const lines = line ? `:${line}${endLine && endLine !== line ? `-${endLine}` : ''}` : '';
+  return (withinRepo(path, repo) ?? path) + lines;
+}
+
+/** Has the same attributes as the links that the sidecar writes into replies. In a row, its folders give way first. */
+export function fileLink(file: FileReference, repo: string | null): HTMLElement {
+  const { path, line, endLine } = file;
+  const label = fileLabel(file, repo);
+  const nameAt = label.search(/[^/\\]*[/\\]?$/);
   const link = element(
     'a',
-    { role: 'link', tabIndex: 0, title: `Open ${path}` },
-    (withinRepo(path, repo) ?? path) + lines,
+    { role: 'link', tabIndex: 0, title: `Open ${path}`, ariaLabel: label },
+    element('span', { className: 'folders' }, element('bdi', { dir: 'ltr' }, label.slice(0, nameAt))),
+    element('span', { className: 'file-name' }, label.slice(nameAt)),
   );
   Object.assign(link.dataset, { path, line: line ?? '', endLine: endLine ?? '' });
   return link;
@@ -73,6 +89,14 @@ export function timeOf(time: string | null): Child {
 
 export function button(label: string, onclick: () => void): HTMLButtonElement {
   return element('button', { className: 'text-button', onclick }, label);
+}
+
+export function iconButton(name: IconName, label: string, key: string, onclick: () => void): HTMLButtonElement {
+  return element(
+    'button',
+    { ariaLabel: label, ariaKeyShortcuts: key, title: `${label} (${key})`, onclick },
+    icon(name),
+  );
 }
 
 /** Swaps an element for a newer drawing of it, and keeps the keyboard's place. */

@@ -1,7 +1,7 @@
 const slack = 8;
 
-/** An element and its distance from the top of the screen, or the end of the page. */
-type Pin = { element: Element; top: number } | 'end';
+/** An element and its distance from the top of the screen, or the end of the page. A firm pin outlasts new messages. */
+type Pin = { element: Element; top: number; firm?: boolean } | 'end';
 
 /**
  * Holds the page at an element, or at its end, while content is built around it, until the reader does something.
@@ -24,10 +24,21 @@ export class Scroller {
     return this.pin === 'end' || window.scrollY + window.innerHeight >= document.documentElement.scrollHeight - slack;
   }
 
+  get following(): boolean {
+    return this.atEnd && (this.pin === 'end' || !this.pin?.firm);
+  }
+
   hold(pin: Pin | undefined): void {
     this.pin = pin;
     document.documentElement.classList.toggle('pinned', pin !== undefined);
     this.settle();
+  }
+
+  /** Lets go if the page is held at an element that is gone. */
+  releaseIfGone(): void {
+    if (this.pin && this.pin !== 'end' && !this.pin.element.isConnected) {
+      this.hold(undefined);
+    }
   }
 
   private settle(): void {

@@ -1,8 +1,11 @@
 import type { Step, Tool } from '../../protocol';
 import { element, present, type Child } from '../dom';
-import { codeBlock, diffBlock, diffLines } from './code';
+import { describeCall, type Call } from './call';
+import { codeBlock, longDiffBlock } from './code';
+import { findable } from './covers';
 import { firstLine } from './format';
 import { icon, type IconName } from './icons';
+import { contentKey, rowKey } from './keys';
 import { fileLink, fold, lineCounts } from './parts';
 import { prose } from './prose';
 
@@ -10,7 +13,7 @@ import { prose } from './prose';
 export interface ChatContext {
   readonly repo: string | null;
   readonly agentName: string;
-  /** Short chats are built whole, so that the editor's Find sees all of them. */
+  /** Short chats are built whole, so that a screen reader and Select All have all of them. */
   readonly short: boolean;
   /** The transcript of a subagent, to go inside the fold with that key. */
   subagent(chatId: string, foldKey: string): HTMLElement;
@@ -30,37 +33,48 @@ export function drawStep(step: Step, key: string, chat: ChatContext): HTMLElemen
   if (step.tool) {
     return drawTool(step.tool, key, chat);
   }
+  const text = () => findable(contentKey(key, 'text'), prose(step.html, step.text, chat.repo));
   switch (step.kind) {
     case 'thinking':
-      return fold(key, 'thinking', [verb('Thinking'), subject(firstLine(step.text ?? '').replaceAll('**', ''))], () => [
-        element('div', { className: 'aside' }, prose(step.html, step.text, chat.repo)),
+      return fold(key, 'thinking', [verb('Thinking'), subject(key, thinkingSubject(step))], () => [
+        element('div', { className: 'aside' }, text()),
       ]);
     case 'error':
-      return errorNote(step.text ?? `${chat.agentName} reported an error.`);
+      return errorNote(contentKey(key, 'text'), step.text ?? `${chat.agentName} reported an error.`);
     default:
-      return prose(step.html, step.text, chat.repo);
+      return text();
   }
 }
 
+export function thinkingSubject({ text }: Step): string {
+  return firstLine(text ?? '').replaceAll('**', '');
+}
+
+/** Whether a word of ours stands in for the tool's name. */
+export function hasVerb({ kind }: Tool): boolean {
+  return kind in toolKinds;
+}
+
 function drawTool(tool: Tool, key: string, chat: ChatContext): HTMLElement {
-  const kind = toolKinds[tool.kind] ?? { verb: tool.name, icon: 'tool' };
-  const given = parseArguments(tool.arguments);
-  const diff = tool.diff ? diffLines(tool.diff) : [];
-  const count = (wanted: string) => diff.filter((line) => line.kind === wanted).length;
+  const kind = toolKinds[tool.kind];
+  const call = describeCall(tool);
+  const count = (wanted: string) => call.diff.filter((line) => line.kind === wanted).length;
   const summary = [
-    verb(kind.verb),
-    toolSubject(tool, given, chat),
+    kind ? verb(kind.verb) : findable(rowKey(key, 'name'), verb(tool.name)),
+    subject(key, callSubject(call, chat)),
     lineCounts(count('added'), count('removed')),
     outcome(tool),
   ];
-  return fold(key, kind.icon, summary, () => {
+  const block = (name: 'command' | 'arguments' | 'output', label: string) =>
+    call[name] && findable(contentKey(key, name), codeBlock(label, call[name]));
+  return fold(key, kind?.icon ?? 'tool', summary, () => {
     const content = present([
-      tool.command && codeBlock('Command', `$ ${tool.command}`),
-      !tool.command && !tool.diff && !tool.subagentId && argumentList(given),
-      diff.length > 0 && diffBlock(diff),
+      block('command', 'Command'),
+      block('arguments', 'Arguments'),
+      call.diff.length > 0 && longDiffBlock(contentKey(key, 'diff'), call.diff),
       tool.subagentId ? chat.subagent(tool.subagentId, key) : null,
-      tool.output && codeBlock('Output', tool.output),
-      tool.error && errorNote(tool.error),
+      block('output', 'Output'),
+      call.error && errorNote(contentKey(key, 'error'), call.error),
     ]);
     return content.length > 0
       ? content
@@ -68,17 +82,8 @@ function drawTool(tool: Tool, key: string, chat: ChatContext): HTMLElement {
   });
 }
 
-function toolSubject(tool: Tool, given: Record<string, unknown>, chat: ChatContext): Child {
-  if (tool.command) {
-    return subject(element('code', {}, firstLine(tool.command)));
-  }
-  const file = tool.path && fileLink({ path: tool.path }, chat.repo);
-  const texts = Object.entries(given).flatMap(([name, value]) =>
-    typeof value === 'string' && value !== tool.path ? [{ name, value }] : [],
-  );
-  const telling =
-    texts.find(({ name }) => /description|query|pattern|term|url/i.test(name)) ?? (file ? undefined : texts[0]);
-  return subject((tool.kind === 'search' || !file) && telling ? firstLine(telling.value) : file);
+function callSubject({ file, command, subject }: Call, chat: ChatContext): Child {
+  return file ? fileLink({ path: file }, chat.repo) : command ? element('code', {}, subject) : subject;
 }
 
 function outcome({ decision, status, exitCode }: Tool): Child {
@@ -92,28 +97,12 @@ function outcome({ decision, status, exitCode }: Tool): Child {
   return status === 'loading' && badge('unfinished');
 }
 
-function parseArguments(json: string | null): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(json ?? '{}');
-    return typeof value === 'object' ? { ...value } : { arguments: value };
-  } catch {
-    return { arguments: json };
-  }
-}
-
-function argumentList(given: Record<string, unknown>): Child {
-  const lines = Object.entries(given).map(
-    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
-  );
-  return lines.length > 0 && codeBlock('Arguments', lines.join('\n'));
-}
-
-function errorNote(text: string): HTMLElement {
+function errorNote(key: string, text: string): HTMLElement {
   return element(
     'p',
     { className: 'error', role: 'note', ariaLabel: 'Error' },
     icon('warning'),
-    element('span', {}, text),
+    findable(key, element('span', {}, text)),
   );
 }
 
@@ -121,6 +110,6 @@ export function verb(text: string): HTMLElement {
   return element('span', { className: 'verb' }, text);
 }
 
-function subject(content: Child): HTMLElement {
-  return element('span', { className: 'subject' }, content);
+function subject(fold: string, content: Child): HTMLElement {
+  return findable(rowKey(fold, 'subject'), element('span', { className: 'subject' }, content));
 }

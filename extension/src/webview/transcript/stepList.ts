@@ -1,10 +1,10 @@
 import type { Step } from '../../protocol';
 import { element } from '../dom';
+import { cover } from './covers';
+import { runKey, stepKey, stepsPerRun } from './keys';
 import { reserveSteps, whenNear } from './lazy';
 import { redraw } from './parts';
 import { drawStep, type ChatContext } from './step';
-
-const stepsPerRun = 40;
 
 /** A turn's steps, in runs that are built as they come near, since one turn may hold thousands. */
 export class StepList {
@@ -28,7 +28,7 @@ export class StepList {
   }
 
   private addRun(index: number): Run {
-    const run = new Run(`${this.key}/${index}`, this.chat, index === 0 || this.chat.short);
+    const run = new Run(this.key, index, this.chat);
     this.element.append(run.element);
     return run;
   }
@@ -37,24 +37,31 @@ export class StepList {
 class Run {
   readonly element = element('div', { className: 'run unbuilt' });
   private readonly drawn: { json: string; element: HTMLElement }[] = [];
+  private steps: Step[] = [];
+  private wanted: boolean;
 
   constructor(
-    private readonly key: string,
+    private readonly turn: string,
+    private readonly index: number,
     private readonly chat: ChatContext,
-    private wanted: boolean,
-  ) {}
+  ) {
+    this.wanted = index === 0 || chat.short;
+    cover(this.element, runKey(turn, index), () => this.draw());
+  }
 
   update(steps: Step[]): void {
+    this.steps = steps;
     reserveSteps(this.element, steps.length);
     if (this.wanted) {
-      this.draw(steps);
+      this.draw();
     } else {
-      whenNear(this.element, () => this.draw(steps));
+      whenNear(this.element, () => this.draw());
     }
   }
 
   /** Touches only the steps that changed, which keeps the selection and the scroll position in the others. */
-  private draw(steps: Step[]): void {
+  private draw(): void {
+    const { steps } = this;
     this.wanted = true;
     this.element.classList.remove('unbuilt');
     for (const gone of this.drawn.splice(steps.length)) {
@@ -64,7 +71,7 @@ class Run {
       const json = JSON.stringify(step);
       const old = this.drawn[i];
       if (old?.json !== json) {
-        const fresh = drawStep(step, `${this.key}/${i}`, this.chat);
+        const fresh = drawStep(step, stepKey(this.turn, this.index * stepsPerRun + i), this.chat);
         this.drawn[i] = { json, element: old ? redraw(old.element, fresh) : this.element.appendChild(fresh) };
       }
     });

@@ -1,10 +1,12 @@
 import { count } from '../../common/text';
 import type { Attachment, Tokens, Turn, TurnOutline } from '../../protocol';
-import { element, type Child } from '../dom';
+import { element } from '../dom';
+import { cover, findable } from './covers';
 import { rounded } from './format';
+import { attachmentKey, contentKey } from './keys';
 import { reserveSteps } from './lazy';
 import { button, facts, fileLink, fold, iconFact, redraw, timeOf } from './parts';
-import { prose } from './prose';
+import { promptText, prose } from './prose';
 import { verb, type ChatContext } from './step';
 import { StepList } from './stepList';
 
@@ -74,26 +76,28 @@ export class TurnView {
       turn.mode,
       turn.tokens && drawTokens(turn.tokens),
     );
+    const plan = contentKey(this.key, 'plan');
     return element(
       'div',
       {},
       element('div', { className: 'turn-facts' }, this.heading, known),
-      this.drawPrompt(turn.prompt, turn.attachments),
+      this.drawPrompt(turn),
       turn.plan &&
-        fold(`${this.key}/plan`, 'plan', [verb('Plan')], () => [
-          element('div', { className: 'aside' }, prose(turn.planHtml, turn.plan, this.chat.repo)),
+        fold(plan, 'plan', [verb('Plan')], () => [
+          element('div', { className: 'aside' }, findable(plan, prose(turn.planHtml, turn.plan, this.chat.repo))),
         ]),
     );
   }
 
-  private drawPrompt(prompt: string, attachments: Attachment[]): HTMLElement {
-    const text = element(
-      'div',
-      { className: prompt ? 'prompt-text' : 'quiet' },
-      prompt.trim() || `${this.chat.agentName} kept no text of this prompt.`,
-    );
+  private drawPrompt(turn: Omit<Turn, 'steps'>): HTMLElement {
+    const { prompt, attachments } = turn;
+    const text = prompt.trim()
+      ? findable(contentKey(this.key, 'prompt'), promptText(turn))
+      : element('div', { className: 'quiet' }, `${this.chat.agentName} kept no text of this prompt.`);
     const long = prompt.length > longPrompt.letters || prompt.split('\n').length > longPrompt.lines;
-    const attached = attachments.map((attachment) => element('li', {}, this.drawAttachment(attachment)));
+    const attached = attachments.map((each, i) =>
+      findable(attachmentKey(this.key, i), drawAttachment(each, this.chat.repo)),
+    );
     return element(
       'div',
       { className: 'prompt' },
@@ -110,20 +114,28 @@ export class TurnView {
       toggle.textContent = this.wholePrompt ? 'Show less' : 'Show all';
       toggle.ariaExpanded = String(this.wholePrompt);
     };
-    const toggle = button('', () => {
-      this.wholePrompt = !this.wholePrompt;
+    const showWhole = (whole: boolean) => {
+      this.wholePrompt = whole;
       settle();
+    };
+    const toggle = button('', () => {
+      showWhole(!this.wholePrompt);
       toggle.scrollIntoView({ block: 'nearest' });
+    });
+    cover(text, contentKey(this.key, 'prompt'), (_, undo) => {
+      if (!this.wholePrompt) {
+        showWhole(true);
+        undo(() => showWhole(false));
+      }
     });
     settle();
     return toggle;
   }
+}
 
-  private drawAttachment({ kind, path, name, startLine, endLine }: Attachment): Child {
-    return path
-      ? fileLink({ path, line: startLine ?? undefined, endLine: endLine ?? undefined }, this.chat.repo)
-      : (name ?? kind);
-  }
+export function drawAttachment({ kind, path, name, startLine, endLine }: Attachment, repo: string | null): HTMLElement {
+  const lines = { line: startLine ?? undefined, endLine: endLine ?? undefined };
+  return element('li', {}, path ? fileLink({ path, ...lines }, repo) : (name ?? kind));
 }
 
 function drawTokens({ input, output, cacheRead, cacheWrite }: Tokens): HTMLElement {
