@@ -23,7 +23,7 @@ linters:
       rules:
         # Each layer lists all that it may import of ours. A $ leaves out the packages below that one.
         foundations:
-          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{bug,chat,clock,lists,location,sqlfile}/*.go", "!$test"]
+          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,lists,location,sqlfile}/*.go", "!$test"]
           list-mode: lax
           deny: &ours
             - { pkg: backstory/, desc: "data flows one way; see docs/architecture.md" }
@@ -63,6 +63,7 @@ linters:
             - *lists
             - *location
             - *protocol
+            - &advice backstory/sidecar/internal/advice$
             - *sqlfile
             - &index backstory/sidecar/internal/index
             - &link backstory/sidecar/internal/link$
@@ -76,34 +77,34 @@ linters:
           files: ["**/internal/linker/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*blame, *bug, *chat, *check, *gitlink, *index, *link, *lists, *location, *protocol, *source]
+          allow: [*advice, *blame, *bug, *chat, *check, *gitlink, *index, *link, *lists, *location, *protocol, *source]
         gate:
           files: ["**/internal/{outbound,redact}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*chat, *lists, *location, *protocol, backstory/sidecar/internal/redact]
+          allow: [*advice, *chat, *lists, *location, *protocol, backstory/sidecar/internal/redact]
         ways-out:
           files: ["**/internal/{forge,opik,render}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*blame, *chat, *check, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$]
+          allow: [*advice, *blame, *chat, *check, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$]
         shared-by-use-cases:
           files: ["**/internal/{catalog,wire}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*bug, *chat, *gitlink, *index, *lists, *location, *protocol, *source, &forge backstory/sidecar/internal/forge$,
+          allow: [*advice, *bug, *chat, *gitlink, *index, *lists, *location, *protocol, *source, &forge backstory/sidecar/internal/forge$,
             &ingest backstory/sidecar/internal/ingest$, &linker backstory/sidecar/internal/linker$]
         use-cases:
           files: ["**/internal/{attach,browse,doctor,opiksync,recall,review,usage}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*blame, *bug, *chat, *check, *clock, *forge, *gitlink, *index, *ingest, *link, *linker, *lists, *location, *outbound, *protocol, *render, *source,
+          allow: [*advice, *blame, *bug, *chat, *check, *clock, *forge, *gitlink, *index, *ingest, *link, *linker, *lists, *location, *outbound, *protocol, *render, *source,
             backstory/sidecar/internal/catalog$, backstory/sidecar/internal/opik$, backstory/sidecar/internal/wire$]
         front-ends:
           files: ["**/internal/{cli,mcp,rpc}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*chat, *lists, *location, *protocol,
+          allow: [*advice, *chat, *lists, *location, *protocol,
             backstory/sidecar/internal/app$, backstory/sidecar/internal/mcp$, backstory/sidecar/internal/recall$, backstory/sidecar/internal/rpc$]
 
         # These hold for every package, also for one that no layer lists yet.

@@ -38,7 +38,7 @@ func (r *Repo) mergeBase(ctx context.Context, base, tip Commit) (Commit, error) 
 		}
 	}
 	if best == nil {
-		return Commit{}, fmt.Errorf("%w: %.12s and %.12s have no common ancestor here; a shallow clone needs git fetch --unshallow", ErrMissingObject, base.Hash, tip.Hash)
+		return Commit{}, fmt.Errorf("%w: %.12s and %.12s have no common ancestor here; a shallow clone needs `git fetch --unshallow`", ErrMissingObject, base.Hash, tip.Hash)
 	}
 	return best.Commit, nil
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/attach"
 	"backstory/sidecar/internal/browse"
 	"backstory/sidecar/internal/catalog"
@@ -61,7 +62,7 @@ func (a *App) reportRepair(repair index.Repair) {
 		repair.SetAside)
 	if !repair.Archive {
 		problem.Message = "Backstory's file of links and choices was damaged and has been rebuilt from what could still be read. " +
-			"Check your manual links and `backstory privacy`. The damaged file is " + repair.SetAside
+			advice.CheckLinks + ". The damaged file is " + repair.SetAside
 	}
 	a.window.addNotice(*problem)
 	a.warn(*problem)

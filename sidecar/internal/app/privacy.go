@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/outbound"
 )
@@ -61,7 +62,7 @@ func (a *App) repoOfFolder(ctx context.Context, folder string, required bool) (i
 	}
 	if required {
 		return 0, protocol.NewProblem(protocol.ProblemNoRepository,
-			"this folder is not in a git repository; go to a checkout, or make the choice for the whole machine (--machine)")
+			"this folder is not in a git repository; "+advice.ChooseForMachine)
 	}
 	return 0, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/outbound"
@@ -165,7 +166,7 @@ func WithRecall[P, R any](ctx context.Context, s *Service, folder string, ask fu
 	}
 	var nothing R
 	problem := protocol.AsProblem(err)
-	_, message, err := outbound.Standalone(s.config.Home).Release(ctx, outbound.Request{Texts: []string{problem.Message}})
+	_, message, err := outbound.Standalone(s.config.Home).Release(ctx, outbound.Request{Texts: []string{advice.ForAgent(problem.Message)}})
 	if err != nil {
 		return nothing, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
@@ -30,12 +31,12 @@ func (d *draft) warnOfWithheld(c *candidate) {
 	case held > 0 && d.chooser.takes(c):
 		d.warn("%q goes without %s that %s no longer has; only a tick in the editor adds one.", c.DisplayTitle(), english.Plural(held, "turn", ""), c.Agent.Name())
 	case c.idle && !d.chooser.takes(c) && choice.Selected == nil && d.chooser.WholeBranch:
-		d.warn("%q is left out, since it touched nothing in this repository; `backstory attach %s`, or a tick, adds it.", c.DisplayTitle(), chat.ShortID(c.ID))
+		d.warn("%q is left out, since it touched nothing in this repository; "+advice.AddChat+".", c.DisplayTitle(), chat.ShortID(c.ID))
 	case c.link == nil || c.there || choice.Selected != nil || !d.chooser.WholeBranch: // no rule would take it
 	case c.unplaced:
 		d.warn("%q is left out, since it may have run in a local-only repository; name or tick it to add it.", c.DisplayTitle())
 	case c.Removed && !c.isMerged(d.branchID):
-		d.warn("%q is left out, since %s no longer has it; `backstory attach %s`, or a tick, adds it.", c.DisplayTitle(), c.Agent.Name(), chat.ShortID(c.ID))
+		d.warn("%q is left out, since %s no longer has it; "+advice.AddChat+".", c.DisplayTitle(), c.Agent.Name(), chat.ShortID(c.ID))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/forge"
 	"backstory/sidecar/internal/index"
@@ -81,7 +82,7 @@ func (a *Attacher) openDraft(ctx context.Context, folder string, number int) (d 
 	}
 	if d.workspace.Branch == "" && number == 0 {
 		return nil, protocol.NewProblem(protocol.ProblemNoBranch,
-			"HEAD is detached, so there is no branch and no pull request; switch to a branch, or name the chats and give --pr.")
+			"HEAD is detached, so there is no branch and no pull request; "+advice.LeaveDetached+".")
 	}
 	if err := a.loadBranch(ctx, d); err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
@@ -69,7 +70,7 @@ func (a *Attacher) syncForLinks(ctx context.Context, d *draft) (err error) {
 	}
 	if missing := d.withoutLink(); len(missing) == len(d.next.ChatIDs) {
 		return protocol.NewProblem(protocol.ProblemInvalid,
-			"None of these chats is in Opik, so there is nothing to link to; `backstory sync %s` says why, or use another mode.", missing[0])
+			"None of these chats is in Opik, so there is nothing to link to; "+advice.AskWhyNotInOpik+", or use another mode.", missing[0])
 	} else if len(missing) > 0 {
 		d.warn("The comment has no link for %s that did not go to Opik.", english.Plural(len(missing), "chat", ""))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
@@ -188,7 +189,7 @@ func (d *draft) chosen() []chosenChat {
 
 func (d *draft) noChats() *protocol.Problem {
 	if len(d.linked) == 0 && len(d.there) == 0 {
-		return protocol.NewProblem(protocol.ProblemNoChats, "This branch has no chats to attach; name one (`backstory list --all` shows the ids), or link one to the branch.")
+		return protocol.NewProblem(protocol.ProblemNoChats, "This branch has no chats to attach; "+advice.AddFirstChat+".")
 	}
 	return protocol.NewProblem(protocol.ProblemNoChats, "No chats are chosen; tick or name one, which also brings back a chat that was detached or that its agent no longer has.")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/wire"
@@ -53,7 +54,7 @@ func (b *Browser) Unlink(ctx context.Context, params protocol.LinkParams) (proto
 
 func (b *Browser) setLinks(ctx context.Context, params protocol.LinkParams, linked bool) error {
 	if len(params.IDs) == 0 {
-		return protocol.NewProblem(protocol.ProblemInvalid, "no chat is named; `backstory list --all` shows the ids")
+		return protocol.NewProblem(protocol.ProblemInvalid, "no chat is named; "+advice.FindID)
 	}
 	w, err := b.quickWorkspace(ctx, params.Folder)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/render"
@@ -16,7 +17,7 @@ import (
 // Export gives chats as redacted Markdown, each followed by its subagents.
 func (b *Browser) Export(ctx context.Context, params protocol.ChatsParams) (result protocol.ExportResult, err error) {
 	if len(params.IDs) == 0 {
-		return result, protocol.NewProblem(protocol.ProblemNoChats, "there is no chat to export; name one, as `backstory list --all` shows them")
+		return result, protocol.NewProblem(protocol.ProblemNoChats, "there is no chat to export; "+advice.ChooseExport)
 	}
 	ids, err := lists.Try(ctx, params.IDs, b.Catalog.Reread)
 	if err != nil {
@@ -35,7 +36,7 @@ func (b *Browser) Export(ctx context.Context, params protocol.ChatsParams) (resu
 		}
 		if held := len(family[0].Turns) - len(released.Get().Turns); held > 0 {
 			b.Catalog.Warn(*protocol.NewProblem(protocol.ProblemOther,
-				"The export leaves out %s that %s no longer has; `backstory show %s` prints all.", english.Plural(held, "turn", ""), family[0].Agent.Name(), family[0].ID))
+				"The export leaves out %s that %s no longer has; "+advice.ShowChat+".", english.Plural(held, "turn", ""), family[0].Agent.Name(), family[0].ID))
 		}
 		for _, c := range released.Family() {
 			if !exported[c.ID] {

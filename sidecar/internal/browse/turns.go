@@ -70,7 +70,7 @@ func fittingView(turn *chat.Turn) (view protocol.Turn, size int) {
 	}
 }
 
-const shortenedNote = "\n[Too long for this view. `backstory show` prints all of it.]"
+const shortenedNote = "\n[Too long for this view. Backstory's command line shows all of it.]"
 
 func shortenTurn(turn *chat.Turn, limit int) {
 	texts := []*string{&turn.Prompt, &turn.Plan}

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
@@ -155,7 +156,7 @@ func (c *Catalog) Problems(ctx context.Context) (problems []protocol.Problem) {
 		add(protocol.ProblemUnreadableStore, "%v. Showing the chats that were read before.", failure)
 	}
 	if count, err := c.unreadableChats(ctx); err == nil && count > 0 {
-		add(protocol.ProblemUnreadableChats, "%s could not be read, perhaps because an agent changed its format. Update Backstory, or report what `backstory doctor` prints.",
+		add(protocol.ProblemUnreadableChats, "%s could not be read, perhaps because an agent changed its format. Update Backstory, or "+advice.ReportDoctor+".",
 			english.Plural(count, "chat", ""))
 	}
 	return problems
@@ -174,11 +175,11 @@ func (c *Catalog) noStoreAdvice(ctx context.Context) string {
 		sentences = append(sentences, fmt.Sprintf("No chats of %s were found on this machine.", english.WordSeries(lists.Map(on, chat.Agent.Name), "or")))
 	}
 	if len(off) > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s %s turned off, which `backstory privacy agent NAME on` changes.",
+		sentences = append(sentences, fmt.Sprintf("%s %s turned off, "+advice.TurnAgentsOn+".",
 			english.WordSeries(lists.Map(off, chat.Agent.Name), "and"), english.PluralWord(len(off), "is", "are")))
 	}
 	if slices.Contains(on, chat.AgentCursor) {
-		sentences = append(sentences, "Start a chat, or name Cursor's User folder with --cursor-dir or Backstory's settings.")
+		sentences = append(sentences, "Start a chat, or "+advice.NameCursorDir+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
@@ -132,7 +133,7 @@ func (c *Catalog) orFetched(ctx context.Context, prefix string, failure error) e
 	if protocol.IsProblem(failure, protocol.ProblemNotFound) {
 		if fetched, _ := c.Fetched(ctx, prefix); fetched != nil {
 			return protocol.NewProblem(protocol.ProblemNotFound,
-				"the chat %s is %s's, fetched from a pull request, so it cannot be attached, synced, exported or linked; `backstory show` prints it",
+				"the chat %s is %s's, fetched from a pull request, so it cannot be attached, synced, exported or linked; "+advice.ShowFetched,
 				fetched.ID, fetched.Author)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
@@ -20,7 +21,7 @@ func text(report protocol.DoctorResult) string {
 		lines = append(append(lines, "", "Stores of "+agent.Name()), agentLines(agent, report)...)
 	}
 	if len(report.Stores) == 0 && !slices.Contains(report.AgentsOff, chat.AgentCursor.ID()) {
-		lines = append(lines, "", "Start a chat, or name Cursor's User folder with --cursor-dir.")
+		lines = append(lines, "", "Start a chat, or "+advice.NameCursorDir+".")
 	}
 	lines = append(lines, "", "Chats",
 		fmt.Sprintf("  %d in the index, not counting subagents", report.Chats),
@@ -36,7 +37,7 @@ func agentLines(agent chat.Agent, report protocol.DoctorResult) (lines []string)
 	stores := lists.Filter(report.Stores, func(store protocol.StoreReport) bool { return store.Agent == agent.ID() })
 	switch {
 	case slices.Contains(report.AgentsOff, agent.ID()):
-		return []string{fmt.Sprintf("  Turned off; `backstory privacy agent %s on` reads them.", agent.ID())}
+		return []string{fmt.Sprintf("  Turned off; "+advice.TurnAgentOn+" reads them.", agent.ID())}
 	case len(stores) == 0:
 		return []string{"  None was found."}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
@@ -73,7 +74,7 @@ func (c *Client) locations(query Query) (locations []hosted, unknown error) {
 			locations = append(locations, found)
 		case !named && unknown == nil && len(locations) == 0:
 			unknown = found.host.problem(protocol.ProblemUnknownHost,
-				"The remote %q is on %s, an unknown host; if it is your forge, name it in GH_HOST, GITLAB_HOST or GITEA_HOST, or in Backstory's user settings.",
+				"The remote %q is on %s, an unknown host; if it is your forge, "+advice.NameForge+".",
 				remote.Name, found.host.name)
 		}
 	}
@@ -133,7 +134,7 @@ func (s *search) choose(matches []*PullRequest) (*PullRequest, error) {
 		return nil, h.problem(protocol.ProblemNoPullRequest, "There is no pull request #%d in %s on %s; check the number.",
 			s.Number, cmp.Or(s.Repo, s.targets[0].name), h.name)
 	case len(matches) == 0 && s.HeadCommit != "":
-		return nil, h.problem(protocol.ProblemNoPullRequest, "No pull request on %s is for what is checked out; give its number with --pr.", h.name)
+		return nil, h.problem(protocol.ProblemNoPullRequest, "No pull request on %s is for what is checked out; "+advice.NumberPull+".", h.name)
 	case len(matches) == 0:
 		problem := h.problem(protocol.ProblemNoPullRequest, "The branch %s has no open pull request on %s; push it, open one at %s and try again.",
 			s.Branches[0], h.name, s.creationURL())
@@ -155,7 +156,7 @@ func several(h host, matches []*PullRequest) *protocol.Problem {
 		names = append(names, fmt.Sprintf("%s#%d into %s", match.Repo, match.Number, match.BaseBranch))
 	}
 	problem := h.problem(protocol.ProblemSeveralPullRequests,
-		"Several pull requests match (%s); choose one, on the command line with --pr and if need be --repo.", strings.Join(names, ", "))
+		"Several pull requests match (%s); "+advice.ChoosePull+".", strings.Join(names, ", "))
 	problem.PullRequests = choices
 	return problem
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
@@ -120,7 +121,7 @@ func (h host) explain(err error, token, doing string) error {
 		return h.problem(protocol.ProblemNetwork, "%s %s, where its token is not sent; if the repository has moved, update the remote's URL.", h.name, quote(stray, token))
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return h.problem(protocol.ProblemNetwork, "The certificate of %s is not trusted; add its authority to the system's, or name it in SSL_CERT_FILE or in Backstory's settings.", h.name)
+		return h.problem(protocol.ProblemNetwork, "The certificate of %s is not trusted; add its authority to the system's, or name it "+advice.NameAuthority+".", h.name)
 	}
 	if isTimeout(err) {
 		return h.problem(protocol.ProblemNetwork, "The request to %s timed out; check the network or proxy and try again, which will not post twice.", h.name)
@@ -178,12 +179,13 @@ func (h host) scopes() string {
 
 func (h host) tokenAdvice() string {
 	source := h.tokenSource()
-	advice := "set " + source.variables[0]
-	if h.name != githubCom {
-		advice += " with " + source.hostVariable + "=" + h.name
+	variable := source.variables[0]
+	switch {
+	case h.name == githubCom:
+		return fmt.Sprintf(advice.LogInToGitHub, variable, h.name)
+	case h.kind == protocol.ForgeGitHub:
+		return fmt.Sprintf(advice.LogInToHost, variable, source.hostVariable, h.name, h.name)
+	default:
+		return fmt.Sprintf(advice.GiveHostToken, variable, source.hostVariable, h.name)
 	}
-	if h.kind == protocol.ForgeGitHub {
-		advice += ", run `gh auth login --hostname " + h.name + "`,"
-	}
-	return advice + " or save a token in the editor"
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
 )
@@ -30,7 +31,7 @@ func (x *Index) unlessOff(ctx context.Context, c *chat.Chat) (*chat.Chat, error)
 	}
 	if slices.Contains(off, c.Agent) {
 		return nil, protocol.NewProblem(protocol.ProblemNotFound,
-			"the chat %s is hidden while %s is turned off; `backstory privacy agent %s on` brings it back", c.ID, c.Agent.Name(), c.Agent.ID())
+			"the chat %s is hidden while %s is turned off; "+advice.TurnAgentOn+" brings it back", c.ID, c.Agent.Name(), c.Agent.ID())
 	}
 	return c, nil
 }

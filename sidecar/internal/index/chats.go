@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
@@ -113,7 +114,7 @@ const shownCandidates = 5
 // Resolve returns the id of the one chat, read or still pending, whose id is or starts with prefix.
 func (x *Index) Resolve(ctx context.Context, prefix string) (string, error) {
 	if prefix == "" {
-		return "", protocol.NewProblem(protocol.ProblemInvalid, "the chat id is empty; `backstory list` shows the ids")
+		return "", protocol.NewProblem(protocol.ProblemInvalid, "the chat id is empty; "+advice.FindIDHere)
 	}
 	ids, err := db.Column[string](ctx, x.archive, `
 		SELECT id FROM chats WHERE id >= ?1 AND id < ?2
@@ -137,5 +138,5 @@ func Ambiguous(prefix string, ids []string) error {
 }
 
 func notFound(id string) error {
-	return protocol.NewProblem(protocol.ProblemNotFound, "no chat has the id %q; `backstory list --all` shows the ids", id)
+	return protocol.NewProblem(protocol.ProblemNotFound, "no chat has the id %q; "+advice.FindID, id)
 }

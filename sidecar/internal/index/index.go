@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/index/linkdb"
 )
 
@@ -33,7 +34,7 @@ type Options struct {
 // Open opens the index in dir, and creates, migrates or repairs it as needed.
 func Open(ctx context.Context, dir string, options Options) (*Index, error) {
 	if err := makePrivateDir(dir); err != nil {
-		return nil, fmt.Errorf("cannot use Backstory's data folder: %w; set BACKSTORY_HOME to a folder you can write", err)
+		return nil, fmt.Errorf("cannot use Backstory's data folder: %w; "+advice.MoveDataDir, err)
 	}
 	x := &Index{dir: dir}
 	if options.Verify || !x.openSound(ctx) {

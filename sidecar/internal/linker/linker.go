@@ -14,6 +14,7 @@ import (
 
 	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
@@ -77,7 +78,7 @@ func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspa
 	place, err := l.find(ctx, folder)
 	if errors.Is(err, gitlink.ErrNoCheckout) {
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository,
-			"%s is not in a git repository; go to a checkout, or run `backstory list --all` for every chat", folder)
+			"%s is not in a git repository; "+advice.GoToCheckout, folder)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the git repository of %s: %w", folder, err)

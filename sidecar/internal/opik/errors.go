@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 )
 
@@ -86,7 +87,7 @@ func (c *Client) explain(err error) error {
 	case errors.Is(err, errNotOpik):
 		problem = protocol.NewProblem(protocol.ProblemOpikNotConnected, "%s answered, but not as Opik's API does. Check the URL, and that no sign-in page stands in front of it.", c.config.URL)
 	case errors.As(err, new(*tls.CertificateVerificationError)):
-		problem = protocol.NewProblem(protocol.ProblemNetwork, "The certificate of Opik at %s is not trusted (%s). Name your authority's PEM file in SSL_CERT_FILE or in the editor's settings.", host, innermost(err))
+		problem = protocol.NewProblem(protocol.ProblemNetwork, "The certificate of Opik at %s is not trusted (%s). Name your authority's PEM file "+advice.NameAuthority+".", host, innermost(err))
 	case errors.As(err, &network):
 		problem = protocol.NewProblem(protocol.ProblemNetwork, "Opik at %s cannot be reached (%s). Check the URL, the network and the proxy, then try again.", host, c.hideKey(innermost(err)))
 	default:
@@ -128,7 +129,7 @@ func (c *Client) explainRefusal(r *refusal) *protocol.Problem {
 }
 
 func (c *Client) explainKey(r *refusal) *protocol.Problem {
-	const next = `Set OPIK_API_KEY and OPIK_WORKSPACE, or run "Backstory: Connect to Opik" in the editor.`
+	const next = advice.GiveOpikKey + "."
 	host := c.config.Host()
 	switch {
 	case c.config.key != "":

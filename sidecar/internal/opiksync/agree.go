@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
@@ -47,7 +48,7 @@ func (s *Syncer) mayAgreeTo(ctx context.Context, repoID int64, agents []chat.Age
 		return on, err
 	}
 	return nil, protocol.NewProblem(protocol.ProblemInvalid,
-		"%s is turned off, so it has no turns to send; `backstory privacy agent %s on` reads it again", agents[0].Name(), agents[0].ID())
+		"%s is turned off, so it has no turns to send; "+advice.TurnAgentOn+" reads it again", agents[0].Name(), agents[0].ID())
 }
 
 func (s *Syncer) agree(ctx context.Context, repoID int64, agents []chat.Agent) error {

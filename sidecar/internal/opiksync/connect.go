@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/opik"
 )
@@ -26,7 +27,7 @@ func connectedOpik(sources opik.Sources) (opik.Config, error) {
 	config, err := opik.Resolve(sources)
 	if err == nil && !config.Configured {
 		err = protocol.NewProblem(protocol.ProblemOpikNotConnected,
-			`Opik is not connected. Set OPIK_API_KEY for Opik Cloud or OPIK_URL_OVERRIDE for your own server, or run "Backstory: Connect to Opik" in the editor.`)
+			"Opik is not connected. "+advice.ConnectOpik+".")
 	}
 	return config, err
 }

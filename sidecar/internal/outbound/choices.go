@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/redact"
@@ -51,13 +52,13 @@ func (c Choices) Refusal(repoID int64) error {
 	case c.lost:
 		return protocol.NewProblem(protocol.ProblemLocalOnly,
 			"this machine was made local-only, because damage to Backstory's files may have lost some of your privacy choices. "+
-				"Check `backstory privacy` and the chats that you excluded or forgot, then run `backstory privacy local-only off --machine`.")
+				"Check "+advice.CheckPrivacy+", then "+advice.OpenMachine+".")
 	case c.LocalOnly:
 		return protocol.NewProblem(protocol.ProblemLocalOnly,
-			"this machine is local-only, so no chat leaves it. To change that, run `backstory privacy local-only off --machine`.")
+			"this machine is local-only, so no chat leaves it. To change that, "+advice.OpenMachine+".")
 	case slices.Contains(c.LocalOnlyRepos, repoID):
 		return protocol.NewProblem(protocol.ProblemLocalOnly,
-			"this repository is local-only, so its chats do not leave the machine. To change that, run `backstory privacy local-only off` in it.")
+			"this repository is local-only, so its chats do not leave the machine. To change that, "+advice.OpenRepository+".")
 	default:
 		return nil
 	}
@@ -91,7 +92,7 @@ func (c *Choices) change(params protocol.SetPrivacyParams, repoID int64) error {
 		before := len(c.Patterns)
 		c.Patterns = slices.DeleteFunc(c.Patterns, func(saved string) bool { return redact.Visible(saved) == redact.Visible(pattern) })
 		if len(c.Patterns) == before {
-			return protocol.NewProblem(protocol.ProblemNotFound, "there is no pattern `%s`; `backstory privacy` lists those there are", pattern)
+			return protocol.NewProblem(protocol.ProblemNotFound, "there is no pattern “%s”; "+advice.ListPatterns, pattern)
 		}
 	}
 	added, err := NewPatterns(params)

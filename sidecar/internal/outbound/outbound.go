@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
@@ -103,7 +104,7 @@ func (g *Gate) Release(ctx context.Context, request Request) (released Chat, tex
 	}
 	redactor, err := redact.New(redact.Options{Secrets: secrets, Patterns: admitted.patterns, Home: g.Home, Roots: lists.Distinct(request.Roots)})
 	if err != nil {
-		return released, nil, protocol.NewProblem(protocol.ProblemInvalid, "nothing was sent: %v. Remove it with `backstory privacy remove-pattern`.", err)
+		return released, nil, protocol.NewProblem(protocol.ProblemInvalid, "nothing was sent: %v. "+advice.RemovePattern+".", err)
 	}
 	content, count, err := redactor.Redact(redact.Content{Chats: withoutAsides(admitted.part), Texts: request.Texts}, admitted.whole)
 	if len(content.Chats) > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 )
@@ -32,7 +33,7 @@ var (
 		"this chat may have run in a local-only repository, since nothing shows where it did. It leaves only when it is named.")
 	errReached = protocol.NewProblem(protocol.ProblemLocalOnly,
 		"this chat ran in, had open, read or edited a local-only repository, so it does not leave the machine. "+
-			"To change that, run `backstory privacy local-only off` in that repository.")
+			"To change that, "+advice.OpenThatOne+".")
 )
 
 // IsWithheld reports whether an error says only that a chat may not leave, or is no longer there to.
@@ -80,7 +81,7 @@ func (g *Gate) admit(ctx context.Context, request Request) (admitted admission, 
 	part := withoutTakenBack(request.Part, admitted.whole, func(turn *chat.Turn) bool { return standing[turn.ID] && request.Asked.Admits(eldest, turn) })
 	if len(part[0].Turns) == 0 && len(request.Part[0].Turns) > 0 {
 		return admitted, protocol.NewProblem(protocol.ProblemNotFound,
-			"%s no longer has these turns, so they may have been taken back, and they stay on this machine. `backstory show` prints them.", eldest.Agent.Name())
+			"%s no longer has these turns, so they may have been taken back, and they stay on this machine. "+advice.ShowTurns+".", eldest.Agent.Name())
 	}
 	admitted.part = part
 	return admitted, nil

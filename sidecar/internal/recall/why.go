@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
@@ -43,7 +44,7 @@ func (r *Recall) Why(ctx context.Context, params WhyParams) (result protocol.Why
 	if len(found.Warnings) == 0 {
 		return result, nil
 	}
-	_, warnings, err := r.Gate.Release(ctx, outbound.Request{Texts: found.Warnings, Roots: []string{string(r.workspace.Root)}})
+	_, warnings, err := r.Gate.Release(ctx, outbound.Request{Texts: lists.Map(found.Warnings, advice.ForAgent), Roots: []string{string(r.workspace.Root)}})
 	result.Warnings = lists.Map(warnings, outbound.Text.String)
 	return result, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/blame"
 	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/chat"
@@ -144,18 +145,18 @@ func (q *request) load(ctx context.Context, pull *forge.PullRequest) (result pro
 	}
 	switch result.Commit = protocol.Known(fetched.Record.Commit); {
 	case reading.Mode == protocol.ModeLink:
-		warn("The comment on #%d holds only links to Opik; ask %s to attach again with --mode brief.", pull.Number, pull.Author)
+		warn("The comment on #%d holds only links to Opik; ask %s to "+advice.AttachBrief+".", pull.Number, pull.Author)
 	case len(reading.Chats) == 0 && replaced:
 		warn("%s has taken the chats off #%d, so those that were fetched before are gone.", pull.Author, pull.Number)
 	case len(kept) > 0 && reading.Record == nil:
-		warn("The comment on #%d does not say which lines its chats wrote, so `why` and `blame` cannot name them; "+
+		warn("The comment on #%d does not say which lines its chats wrote, so "+advice.CannotTraceLines+"; "+
 			"ask %s to attach again, with the work committed and Backstory up to date.", pull.Number, pull.Author)
 	case len(kept) > 0 && pull.HeadCommit != "" && pull.HeadCommit != fetched.Record.Commit:
 		warn("The comment on #%d describes the commit %.7s, and the pull request is at %.7s; lines that it lacks have no prompt until %s attaches again.",
 			pull.Number, fetched.Record.Commit, pull.HeadCommit, pull.Author)
 	}
 	if lines := reading.LinesWithoutPrompt(); lines > 0 {
-		warn("The comment on #%d lacks the prompts of %s that its chats wrote; ask %s to attach again with --mode full.",
+		warn("The comment on #%d lacks the prompts of %s that its chats wrote; ask %s to "+advice.AttachFull+".",
 			pull.Number, english.Plural(lines, "line", ""), pull.Author)
 	}
 	for _, c := range slices.Backward(kept) {

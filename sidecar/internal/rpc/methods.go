@@ -8,6 +8,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/app"
 )
 
@@ -18,7 +19,11 @@ func (s *server) register() {
 	handle(s, protocol.SearchChats, (*app.App).SearchChats)
 	handle(s, protocol.ForgetChats, (*app.App).ForgetChats)
 	handle(s, protocol.ForgetAgent, (*app.App).ForgetAgent)
-	handle(s, protocol.Doctor, (*app.App).Doctor)
+	handle(s, protocol.Doctor, func(a *app.App, ctx context.Context, params protocol.None) (protocol.DoctorResult, error) {
+		report, err := a.Doctor(ctx, params)
+		report.Text = advice.ForEditor(report.Text)
+		return report, err
+	})
 
 	handle(s, protocol.Export, (*app.App).Export)
 	handle(s, protocol.GetPrivacy, (*app.App).GetPrivacy)

@@ -15,6 +15,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/app"
 )
 
@@ -183,7 +184,8 @@ func (s *server) call(ctx context.Context, request *jsonrpc2.Request) (encoded j
 	if err != nil {
 		return nil, err
 	}
-	if encoded, err = json.Marshal(result); len(encoded) > protocol.MaxMessageBytes-envelopeBytes {
+	encoded, err = json.Marshal(result)
+	if encoded = inEditorsWords(encoded); len(encoded) > protocol.MaxMessageBytes-envelopeBytes {
 		return nil, protocol.NewProblem(protocol.ProblemInvalid, "the answer to %s would pass the limit of 16 MiB; ask for fewer chats, or use the command line", request.Method)
 	}
 	return encoded, err
@@ -199,6 +201,7 @@ func wireError(ctx context.Context, err error) *jsonrpc2.Error {
 		return &jsonrpc2.Error{Code: codeCancelled, Message: "the request was cancelled"}
 	}
 	problem := protocol.AsProblem(err)
+	problem.Message = advice.ForEditor(problem.Message)
 	failure := &jsonrpc2.Error{Code: codeFailed, Message: problem.Message}
 	failure.SetError(problem)
 	return failure

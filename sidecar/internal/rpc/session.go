@@ -8,6 +8,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/app"
 )
 
@@ -40,7 +41,7 @@ func (s *server) initialize(_ context.Context, params protocol.InitializeParams)
 	config := s.config
 	config.CursorDir = cmp.Or(params.CursorDir, config.CursorDir)
 	config.Editor, config.Progress = client, client.progress
-	config.Warn = func(problem protocol.Problem) { slog.Warn(problem.Message) }
+	config.Warn = func(problem protocol.Problem) { slog.Warn(advice.ForEditor(problem.Message)) }
 	service, err := app.NewService(config)
 	if err != nil {
 		return protocol.InitializeResult{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/location"
 )
@@ -55,7 +56,7 @@ func (s *Store) Report(ctx context.Context, ids []string) (report Report, err er
 
 func (s *Store) repoProblems(ctx context.Context, c *Checkout) (messages []string, err error) {
 	if c.Gone {
-		return []string{"the repository is missing; its chats keep their links. If it has moved, run `backstory list` in its new place"}, nil
+		return []string{"the repository is missing; its chats keep their links. If it has moved, " + advice.ListInNewHome}, nil
 	}
 	var unread int
 	if err := s.archive.QueryRowContext(ctx, `SELECT count(*) FROM link_commits WHERE repo_id = ? AND paths IS NULL AND failures`, c.Repo).Scan(&unread); err != nil {
