@@ -12,6 +12,8 @@ type DoctorResult struct {
 	System        string        `json:"system"`
 	ReaderVersion int           `json:"readerVersion"`
 	Stores        []StoreReport `json:"stores"`
+	// Searched lists the folders that were tried for each agent whose main store was not found. The home folder is ~.
+	Searched []SearchedFolder `json:"searched"`
 	// AgentsOff are not looked at, and their chats are not counted.
 	AgentsOff []string `json:"agentsOff"`
 	// Chats counts those in the index, less subagents. InRepository and OnBranch count the placed ones among them.
@@ -22,6 +24,13 @@ type DoctorResult struct {
 	Unreadable   int      `json:"unreadable"`
 	Repositories int      `json:"repositories"`
 	GitProblems  []string `json:"gitProblems"`
+}
+
+// SearchedFolder is a place where an agent's chats were looked for.
+type SearchedFolder struct {
+	Agent  string `json:"agent"`
+	Folder string `json:"folder"`
+	Exists bool   `json:"exists"`
 }
 
 // StoreReport is one of an agent's stores.

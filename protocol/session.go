@@ -6,6 +6,8 @@ const (
 	Initialize Request[InitializeParams, InitializeResult] = "initialize"
 	// SetFolders replaces the folders that are watched.
 	SetFolders Request[FoldersParams, None] = "folders/set"
+	// ListRepositories gives the checkouts in a folder of projects. A change to them is announced by chats/changed.
+	ListRepositories Request[FolderParams, RepositoriesResult] = "folders/repositories"
 	// Configure replaces the editor's settings. Send it after a saved secret changes, too.
 	Configure Request[Settings, None] = "settings/set"
 	// RemoveAllData deletes Backstory's own files. The sidecar refuses further work and should be stopped.
@@ -22,7 +24,12 @@ const (
 	ReadDirectory Request[FileParams, DirectoryResult] = "editor/readDirectory"
 	// ReportProgress tells how far long work has come.
 	ReportProgress Notification[Progress] = "work/progress"
+	// Heartbeat tells a client that asked for it that the sidecar is alive, however busy.
+	Heartbeat Notification[None] = "heartbeat"
 )
+
+// HeartbeatSeconds is the time between heartbeats.
+const HeartbeatSeconds = 2
 
 // InitializeParams opens a session.
 type InitializeParams struct {
@@ -31,6 +38,8 @@ type InitializeParams struct {
 	CursorDir string `json:"cursorDir,omitempty"`
 	// Settings also tells the sidecar that the client answers editor/secret.
 	Settings *Settings `json:"settings,omitempty"`
+	// Heartbeat asks for the notification of that name.
+	Heartbeat bool `json:"heartbeat,omitempty"`
 }
 
 // InitializeResult describes the sidecar.
@@ -48,6 +57,12 @@ type FoldersParams struct {
 // FolderParams names one folder.
 type FolderParams struct {
 	Folder string `json:"folder"`
+}
+
+// RepositoriesResult lists checkouts.
+type RepositoriesResult struct {
+	// Paths lead from the folder that was asked about, and have slashes.
+	Paths []string `json:"paths"`
 }
 
 // Settings are the editor's user-level settings. They come before the environment.

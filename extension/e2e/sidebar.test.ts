@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { after, before } from 'node:test';
 import { branch, Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
 import { chooseInMenu, expand, killSidecar, openMenu, press, stepsIn } from './rig/gestures';
@@ -107,6 +107,26 @@ step('a killed sidecar comes back, and misses nothing', async () => {
   assert.equal(editor.sidecarPids().length, 1);
 });
 
+step('a sidecar that hangs is said to and replaced, and what it dropped is named', async () => {
+  const [hung = NaN] = editor.sidecarPids();
+  await chooseInMenu(editor, stray, 'Link to Branch');
+  await editor.page.locator('.quick-input-list', { hasText: branch }).waitFor();
+  process.kill(hung, 'SIGSTOP');
+  await editor.pick(branch);
+  await sample.repo.git('switch', 'main');
+  await editor.sidebar.getByText('is not answering').waitFor();
+  await currentBranch('2 chats').waitFor({ state: 'detached' });
+  await editor.screenshot('sidecar-hangs', ['light']);
+
+  await editor.toast('Link to Branch was not done').waitFor();
+  await editor.row('Current branch main').waitFor();
+  await editor.screenshot('action-dropped', ['light']);
+  assert.ok(!editor.sidecarPids().includes(hung));
+  await editor.clearMessages();
+  await sample.repo.git('switch', branch);
+  await currentBranch('2 chats').waitFor();
+});
+
 step('a sidecar that keeps dying is given up on, until it is restarted', async () => {
   const restart = editor.row('Restart Backstory');
   await eventually(async () => {
@@ -144,6 +164,25 @@ step('a window with several folders has a tree for each checkout', async () => {
   await editor.screenshot('multi-root');
 });
 
+step('a folder of projects has a tree for each, and for one that is made later', async () => {
+  const projects = dirname(sample.repo.root);
+  await editor.openFolder(projects);
+  await editor.openView();
+  await editor.row(/^billing/).waitFor();
+  await currentBranch('2 chats').waitFor();
+  await world.repo('accounts');
+  await editor.row(/^accounts/).waitFor();
+
+  await editor.quickOpen('deliver.ts', 'deliver.ts');
+  await status('2 chats').waitFor();
+  await editor.screenshot('folder-of-projects');
+  await editor.run('Backstory: Search Chats');
+  await editor.page.locator('.quick-input-title', { hasText: 'accounts, billing' }).waitFor();
+  await editor.quickInput.fill('invoices');
+  await editor.page.locator('.quick-input-list', { hasText: 'Add invoices' }).waitFor();
+  await editor.page.keyboard.press('Escape');
+});
+
 step('a folder with no repository says what to do', async () => {
   await editor.openFolder(world.scratchFolder('plain'));
   await editor.openView();
@@ -158,4 +197,20 @@ step('a machine with no Cursor says what to do', async () => {
   await editor.openView();
   await editor.sidebar.getByRole('button', { name: 'Set Cursor’s Folder' }).waitFor();
   await editor.screenshot('no-cursor');
+  await editor.sidebar.getByText(/^see (what|where) Backstory/).click();
+  for (const folder of ['~/nowhere', '~/.claude', '~/.codex']) {
+    await editor.page.locator('.part.editor .view-line', { hasText: `Looked in ${folder}` }).waitFor();
+  }
+  await editor.screenshot('where-it-looked', ['light']);
+});
+
+step('without Cursor, a branch with no chats leaves those of the others in view', async () => {
+  await sample.repo.git('switch', 'fresh');
+  await editor.openFolder(sample.repo.root);
+  await editor.openView();
+  await editor.sidebar.getByText('There is no Cursor folder').waitFor();
+  await expand(editor, 'Other Branches', `Branch ${branch}`);
+  await expand(editor, `Branch ${branch}`, titles.retries);
+  await editor.row('See Where Backstory Looked').waitFor();
+  await editor.screenshot('saved-chats');
 });

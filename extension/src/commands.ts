@@ -67,9 +67,14 @@ export function registerCommands(services: Services): vscode.Disposable[] {
   return commandNames.map((name) =>
     vscode.commands.registerCommand(commandId(name), (...args: unknown[]) => {
       const targets = new Targets(services, args);
-      return withRemedies(services, () => handlers[name](services, targets));
+      return withRemedies(services, () => handlers[name](services, targets), titleOf(services, name));
     }),
   );
+}
+
+function titleOf({ context }: Services, name: CommandName): string | undefined {
+  const manifest = context.extension.packageJSON as { contributes: { commands: { command: string; title: string }[] } };
+  return manifest.contributes.commands.find(({ command }) => command === commandId(name))?.title.replace('…', '');
 }
 
 /** Takes a row, or a chat's id and a turn's. */

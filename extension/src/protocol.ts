@@ -71,6 +71,8 @@ export interface Requests {
   'initialize': { params: InitializeParams; result: InitializeResult };
   /** SetFolders replaces the folders that are watched. */
   'folders/set': { params: FoldersParams; result: None };
+  /** ListRepositories gives the checkouts in a folder of projects. A change to them is announced by chats/changed. */
+  'folders/repositories': { params: FolderParams; result: RepositoriesResult };
   /** Configure replaces the editor's settings. Send it after a saved secret changes, too. */
   'settings/set': { params: Settings; result: None };
   /** RemoveAllData deletes Backstory's own files. The sidecar refuses further work and should be stopped. */
@@ -97,10 +99,15 @@ export interface Notifications {
   'chats/changed': None;
   /** ReportProgress tells how far long work has come. */
   'work/progress': Progress;
+  /** Heartbeat tells a client that asked for it that the sidecar is alive, however busy. */
+  'heartbeat': None;
 }
 
 /** MaxMessageBytes is the size of the largest JSON-RPC message that either side sends or accepts. */
 export const MaxMessageBytes = 16777216;
+
+/** HeartbeatSeconds is the time between heartbeats. */
+export const HeartbeatSeconds = 2;
 
 /** ForgeKind names a forge's API. */
 export type ForgeKind =
@@ -422,6 +429,8 @@ export interface DoctorResult {
   system: string;
   readerVersion: number;
   stores: StoreReport[];
+  /** Searched lists the folders that were tried for each agent whose main store was not found. The home folder is ~. */
+  searched: SearchedFolder[];
   /** AgentsOff are not looked at, and their chats are not counted. */
   agentsOff: string[];
   /** Chats counts those in the index, less subagents. InRepository and OnBranch count the placed ones among them. */
@@ -432,6 +441,13 @@ export interface DoctorResult {
   unreadable: number;
   repositories: number;
   gitProblems: string[];
+}
+
+/** SearchedFolder is a place where an agent's chats were looked for. */
+export interface SearchedFolder {
+  agent: string;
+  folder: string;
+  exists: boolean;
 }
 
 /** StoreReport is one of an agent's stores. */
@@ -820,6 +836,8 @@ export interface InitializeParams {
   cursorDir?: string;
   /** Settings also tells the sidecar that the client answers editor/secret. */
   settings?: Settings;
+  /** Heartbeat asks for the notification of that name. */
+  heartbeat?: boolean;
 }
 
 /** InitializeResult describes the sidecar. */
@@ -837,6 +855,12 @@ export interface FoldersParams {
 /** FolderParams names one folder. */
 export interface FolderParams {
   folder: string;
+}
+
+/** RepositoriesResult lists checkouts. */
+export interface RepositoriesResult {
+  /** Paths lead from the folder that was asked about, and have slashes. */
+  paths: string[];
 }
 
 /** Settings are the editor's user-level settings. They come before the environment. */

@@ -7,6 +7,7 @@ import { providerFor, signIn } from './host/signIn';
 import { connectToOpik } from './opik/connect';
 import type { Problem } from './protocol';
 import type { Services } from './services';
+import { Interrupted } from './sidecar/connection';
 import { Cancelled, problemOf } from './sidecar/errors';
 
 /** The next step after a problem. */
@@ -48,27 +49,32 @@ export function remediesFor(services: Services, problem: Problem): Remedy[] {
   }
 }
 
-/** Runs work for the user. A failure becomes one notification with the next step, after which the work carries on. */
-export async function withRemedies(services: Services, work: () => unknown): Promise<void> {
+/**
+ * Runs work for the user. A failure becomes one notification with the next step, after which the work carries on.
+ * `action` names the work, should it be dropped.
+ */
+export async function withRemedies(services: Services, work: () => unknown, action?: string): Promise<void> {
   try {
     await work();
   } catch (error) {
     if (error instanceof Cancelled) {
       return;
     }
-    const problem = problemOf(error);
+    const dropped = error instanceof Interrupted;
+    const problem = dropped && action ? Interrupted.during(action) : problemOf(error);
     services.log.error(problem.message);
     const tryAgain: Remedy[] =
-      problem.kind === 'network' ? [{ title: 'Try Again', run: () => undefined, retries: true }] : [];
+      dropped || problem.kind === 'network' ? [{ title: 'Try Again', run: () => undefined, retries: true }] : [];
     const remedies = [...tryAgain, ...remediesFor(services, problem)];
-    void vscode.window.showErrorMessage(withoutLinks(problem.message), ...remedies).then((remedy) =>
-      withRemedies(services, async () => {
+    void vscode.window.showErrorMessage(withoutLinks(problem.message), ...remedies).then((remedy) => {
+      const mend = async () => {
         await remedy?.run();
         if (remedy?.retries) {
           await work();
         }
-      }),
-    );
+      };
+      return withRemedies(services, mend, action);
+    });
   }
 }
 

@@ -8,6 +8,7 @@ const mode = process.argv[2];
 const problem = (kind) => new rpc.ResponseError(1, 'refused', { kind, message: `A problem of kind ${kind}.` });
 
 connection.onRequest('initialize', () => {
+  setInterval(() => void connection.sendNotification('heartbeat', {}), 20);
   if (mode === 'crash') {
     process.exit(3);
   }

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { ListResult, ProblemKind } from '../src/protocol';
 import { age, groupByAge } from '../src/sidebar/ages';
+import { nearestAbove } from '../src/sidebar/folders';
 import { failedList, viewState, warningsOf } from '../src/sidebar/state';
-import { menuFlags, rowDescription, standing } from '../src/sidebar/wording';
+import { linesChanged, menuFlags, rowDescription, standing } from '../src/sidebar/wording';
 import { summary } from './support';
 
 const now = new Date(2026, 2, 10, 0, 30);
@@ -47,7 +48,7 @@ test('a row shows what is known, and no zeros', () => {
     attached: { number: 7, repo: 'acme/shop', url: '', stale: true },
     sync: { state: 'failed', reason: 'over quota' },
   });
-  assert.equal(rowDescription(chat, now), '3h · 4 turns · +12 −3 · #7 outdated · failed');
+  assert.equal(rowDescription(chat, now), '3h · 4 turns · +12 −3 lines · #7 outdated · failed');
   assert.deepEqual(
     standing(chat).map(({ text }) => text),
     ['From Cursor', 'Attached to #7, and has newer turns than the comment', 'Sync to Opik failed: over quota'],
@@ -100,6 +101,9 @@ test('every reason for an empty view has a state', () => {
   assert.equal(viewState(running, false, [listWith('noRepository')]), 'noRepository');
   assert.equal(viewState(running, false, [listWith('noRepository'), listWith('noCursor')]), 'noCursor');
   assert.equal(viewState(running, false, [{ ...listWith('noCursor'), chats: [summary()] }]), 'ready');
+  assert.equal(viewState(running, false, [{ ...listWith('noCursor'), hasOtherChats: true }]), 'ready');
+  assert.equal(viewState(running, false, 'stale'), 'stalled');
+  assert.equal(viewState(stopped('other'), false, 'stale'), 'failed');
   assert.equal(viewState({ kind: 'starting' }, false, [listWith('noChats')]), 'ready', 'a restart keeps the tree');
 });
 
@@ -113,4 +117,21 @@ test('a fetched chat names its author, and offers nothing that sends it', () => 
   assert.equal(rowDescription(chat, now), 'by dev · 1 turn');
   assert.equal(standing(chat)[0]?.text, 'By dev, fetched from a pull request');
   assert.equal(menuFlags(chat, { onBranch: true, localOnly: false }), 'chat');
+});
+
+test('changed lines have their unit', () => {
+  assert.equal(linesChanged({ linesAdded: 241, linesRemoved: 0 }), '+241 lines');
+  assert.equal(linesChanged({ linesAdded: 0, linesRemoved: 1 }), '−1 line');
+  assert.equal(linesChanged({ linesAdded: 0, linesRemoved: 0 }), '');
+});
+
+test('a file belongs to the nearest folder above it', () => {
+  const uri = (path: string, scheme = 'file') => ({ scheme, authority: '', path });
+  const folders = ['/code', '/code/web', '/code/web-old', '/c:/app'].map((path) => ({ uri: uri(path) }));
+  const holder = (path: string, scheme?: string) => nearestAbove(uri(path, scheme), folders)?.uri.path;
+  assert.equal(holder('/code/web/a.ts'), '/code/web');
+  assert.equal(holder('/code/website/a.ts'), '/code');
+  assert.equal(holder('/C:/app/a.ts'), '/c:/app');
+  assert.equal(holder('/elsewhere/a.ts'), undefined);
+  assert.equal(holder('/code/web/a.ts', 'untitled'), undefined);
 });

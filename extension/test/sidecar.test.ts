@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { resolve } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { CancellationTokenSource, type Event } from 'vscode-jsonrpc/node';
 import { Interrupted } from '../src/sidecar/connection';
 import { Cancelled, failure } from '../src/sidecar/errors';
@@ -11,7 +12,7 @@ const fake = (mode = '') =>
 const unused = () => Promise.reject(new Error('not expected'));
 const ignore = () => undefined;
 
-function start(t: TestContext, program: SidecarOptions['program'] = fake): Sidecar {
+function start(t: TestContext, program: SidecarOptions['program'] = fake, secondMs?: number): Sidecar {
   const sidecar = new Sidecar({
     program,
     initializeParams: () => ({ folders: [] }),
@@ -22,6 +23,7 @@ function start(t: TestContext, program: SidecarOptions['program'] = fake): Sidec
     },
     log: { info: ignore, warn: ignore, error: ignore },
     backOffMs: 1,
+    secondMs,
   });
   t.after(() => sidecar.stop());
   void sidecar.start();
@@ -109,4 +111,47 @@ test('starts that overlap leave one process, and a stop leaves none', async (t) 
   for (const pid of [first, second]) {
     assert.throws(() => process.kill(pid, 0), { code: 'ESRCH' });
   }
+});
+
+const needsSignals = { skip: process.platform === 'win32' && 'Windows cannot stop a process with a signal' };
+const quickSecondMs = 150;
+
+test('a sidecar that hangs is said to, then replaced, and only what it held is dropped', needsSignals, async (t) => {
+  const sidecar = start(t, fake, quickSecondMs);
+  const first = await pidOf(sidecar);
+  process.kill(first, 'SIGSTOP');
+  const dropped = assert.rejects(ask(sidecar, 'ok'), Interrupted);
+  assert.equal((await next(sidecar.onDidChangeState)).kind, 'stalled');
+  assert.deepEqual(await ask(sidecar, 'ok'), { hits: [] });
+  await dropped;
+  assert.notEqual(await pidOf(sidecar), first);
+  assert.throws(() => process.kill(first, 0), { code: 'ESRCH' });
+});
+
+test('a stalled sidecar that speaks again is kept, and loses no request', needsSignals, async (t) => {
+  const sidecar = start(t, fake, 2 * quickSecondMs);
+  const first = await pidOf(sidecar);
+  process.kill(first, 'SIGSTOP');
+  const held = ask(sidecar, 'ok');
+  await next(sidecar.onDidChangeState);
+  process.kill(first, 'SIGCONT');
+  await next(sidecar.onDidChangeChats);
+  assert.deepEqual(await held, { hits: [] });
+  assert.equal(await pidOf(sidecar), first);
+});
+
+test('neither a sleep of the machine nor a long request is a hang', needsSignals, async (t) => {
+  const sidecar = start(t, fake, quickSecondMs);
+  const first = await pidOf(sidecar);
+  const source = new CancellationTokenSource();
+  const long = sidecar.request('chats/search', { query: 'hang' }, source.token);
+  const longerThanPatience = 12 * quickSecondMs;
+  process.kill(first, 'SIGSTOP');
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, longerThanPatience);
+  await setTimeout(1); // The watchdog wakes first.
+  process.kill(first, 'SIGCONT');
+  await setTimeout(longerThanPatience);
+  source.cancel();
+  await assert.rejects(long, Cancelled);
+  assert.equal(await pidOf(sidecar), first);
 });

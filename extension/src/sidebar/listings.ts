@@ -4,14 +4,16 @@ import { Owner } from '../common/lifecycle';
 import type { Log } from '../common/log';
 import { addressOf } from '../host/files';
 import type { Session } from '../host/session';
-import type { ListResult, Problem, Progress } from '../protocol';
+import type { Problem, Progress } from '../protocol';
 import { Interrupted } from '../sidecar/connection';
 import { problemOf } from '../sidecar/errors';
-import { failedList, has, viewState, warningsOf, type ViewState } from './state';
+import { nearestAbove } from './folders';
+import { failedList, has, notAnswering, viewState, warningsOf, type List, type ViewState } from './state';
 
-/** One of the window's folders, and the chats of the branch that it has out. */
-export interface Listing extends ListResult {
+/** One of the window's folders or a checkout below one, and the chats of the branch that it has out. */
+export interface Listing extends List {
   name: string;
+  uri: vscode.Uri;
   /** The folder, as the sidecar names it. */
   folder: string;
 }
@@ -27,6 +29,8 @@ export class Listings extends Owner {
   /** How far the reading of chats has come, while it goes on. */
   progress?: Progress;
   private byFolder?: Listing[];
+  /** The sidecar has stalled since it gave the lists. */
+  private stale = false;
 
   constructor(
     private readonly session: Session,
@@ -37,7 +41,8 @@ export class Listings extends Owner {
     this.own(
       this.changed,
       sidecar.onDidChangeChats(this.refresh),
-      sidecar.onDidChangeState(() => {
+      sidecar.onDidChangeState(({ kind }) => {
+        this.stale ||= kind === 'stalled';
         this.progress = undefined;
         this.changed.fire();
       }),
@@ -65,7 +70,7 @@ export class Listings extends Owner {
   }
 
   get state(): ViewState {
-    return viewState(this.session.sidecar.state, this.session.turnedOff, this.byFolder && this.all);
+    return viewState(this.session.sidecar.state, this.session.turnedOff, this.stale ? 'stale' : this.byFolder && this.all);
   }
 
   /** What went wrong, where no welcome view says it. */
@@ -74,12 +79,14 @@ export class Listings extends Owner {
     if (sidecar.kind === 'stopped') {
       return this.state === 'failed' ? [sidecar.problem] : [];
     }
+    if (this.stale) {
+      return [notAnswering];
+    }
     return this.state === 'ready' ? warningsOf(this.all) : [];
   }
 
   holding(uri: vscode.Uri): Listing | undefined {
-    const folder = vscode.workspace.getWorkspaceFolder(uri);
-    return this.byFolder?.find((listing) => listing.repo && folder && listing.folder === addressOf(folder.uri));
+    return nearestAbove(uri, this.byFolder?.filter(({ repo }) => repo) ?? []);
   }
 
   private follow(progress: Progress): void {
@@ -93,7 +100,9 @@ export class Listings extends Owner {
   private async load(): Promise<void> {
     const known = warningsOf(this.all).map(({ message }) => message);
     try {
-      this.byFolder = await Promise.all((vscode.workspace.workspaceFolders ?? []).map((folder) => this.list(folder)));
+      const folders = vscode.workspace.workspaceFolders ?? [];
+      this.byFolder = (await Promise.all(folders.map((folder) => this.listWithin(folder)))).flat();
+      this.stale = false;
     } catch {
       return; // The last lists stay in view, and the sidecar's restart asks for new ones.
     }
@@ -103,14 +112,43 @@ export class Listings extends Owner {
     this.changed.fire();
   }
 
-  private async list({ name, uri }: vscode.WorkspaceFolder): Promise<Listing> {
-    const folder = addressOf(uri);
-    const result = await this.session.sidecar.request('chats/list', { folder }).catch((error: unknown) => {
-      if (error instanceof Interrupted) {
-        throw error;
-      }
-      return failedList(problemOf(error));
-    });
-    return { ...result, name, folder };
+  /** A folder of projects gives way to them, unless it is a repository itself. */
+  private async listWithin({ name, uri }: vscode.WorkspaceFolder): Promise<Listing[]> {
+    const [own, { paths }] = await Promise.all([
+      this.list(name, uri),
+      this.session.sidecar
+        .request('folders/repositories', { folder: addressOf(uri) })
+        .catch(unlessInterrupted(() => ({ paths: [] }))), // The folder's own list has the reason.
+    ]);
+    const below = await Promise.all(paths.map((path) => this.list(path, vscode.Uri.joinPath(uri, path))));
+    return below.length > 0 && !own.repo ? below : [own, ...below];
   }
+
+  private async list(name: string, uri: vscode.Uri): Promise<Listing> {
+    const folder = addressOf(uri);
+    return { ...(await this.ask(folder).catch(unlessInterrupted(failedList))), name, uri, folder };
+  }
+
+  private async ask(folder: string): Promise<List> {
+    const { sidecar } = this.session;
+    const list = await sidecar.request('chats/list', { folder });
+    if (list.chats.length > 0 || !has(list, 'noCursor')) {
+      return list;
+    }
+    const [{ branches }, unplaced] = await Promise.all([
+      sidecar.request('branches/list', { folder }),
+      sidecar.request('chats/unplaced', { folder }),
+    ]);
+    const hasOtherChats = branches.some(({ chatCount }) => chatCount > 0) || unplaced.chats.some(({ repo }) => repo);
+    return { ...list, hasOtherChats };
+  }
+}
+
+function unlessInterrupted<T>(standIn: (problem: Problem) => T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof Interrupted) {
+      throw error;
+    }
+    return standIn(problemOf(error));
+  };
 }

@@ -3,6 +3,8 @@ import { coalesce } from '../common/coalesce';
 import { commandId, viewId } from '../common/commandNames';
 import { Owner } from '../common/lifecycle';
 import { withoutLinks } from '../common/text';
+import { windowFolders } from '../host/files';
+import { cursorDirSetting } from '../host/settings';
 import { problemOf } from '../sidecar/errors';
 import type { Sidecar } from '../sidecar/sidecar';
 import { registerBadges } from './badges';
@@ -10,7 +12,7 @@ import { folderNode, sections } from './branchNodes';
 import type { Listings } from './listings';
 import { lookOf, NoteNode, type Node } from './node';
 import { ShownRows } from './shownRows';
-import { leavesAgentsOut } from './state';
+import { has, leavesAgentsOut } from './state';
 
 const root = { id: 'root' };
 const ageTickMs = 60_000;
@@ -80,23 +82,34 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
 
   /** With no rows, the editor shows the welcome view of the present state. */
   private topRows(): Node[] {
-    const { state, all, problems } = this.listings;
-    const report =
-      problems.length > 0 ? [new NoteNode(root, 'Report a Problem', 'report', commandId('reportProblem'))] : [];
-    if (state === 'failed') {
+    const { state, all } = this.listings;
+    if (state === 'failed' || state === 'stalled') {
       return [
         new NoteNode(root, 'Restart Backstory', 'debug-restart', commandId('restart')),
         new NoteNode(root, 'Show Log', 'output', commandId('showLog')),
-        ...report,
+        ...(state === 'failed' ? this.helpRows() : []),
       ];
     }
     if (state !== 'ready') {
       return [];
     }
+    const needsNames = all.length > 1 || all.some(({ folder }) => !windowFolders().includes(folder));
     const rows = all.flatMap((listing) =>
-      all.length > 1 ? folderNode(listing) : sections({ id: listing.folder, listing }, listing),
+      needsNames ? folderNode(listing) : sections({ id: listing.folder, listing }, listing),
     );
-    return [...rows, ...(this.listings.progress ? [this.countedProgressRow()] : []), ...report];
+    return [...rows, ...(this.listings.progress ? [this.countedProgressRow()] : []), ...this.helpRows()];
+  }
+
+  /** The next steps after the warnings above the tree. */
+  private helpRows(): Node[] {
+    const { all, problems, state } = this.listings;
+    if (state === 'ready' && all.some((listing) => has(listing, 'noCursor'))) {
+      return [
+        new NoteNode(root, 'Set Cursor’s Folder', 'settings-gear', 'workbench.action.openSettings', cursorDirSetting),
+        new NoteNode(root, 'See Where Backstory Looked', 'report', commandId('reportProblem')),
+      ];
+    }
+    return problems.length > 0 ? [new NoteNode(root, 'Report a Problem', 'report', commandId('reportProblem'))] : [];
   }
 
   private countedProgressRow(): Node {
@@ -122,12 +135,16 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
     this.view.message = withoutLinks(problems.map(({ message }) => message).join('\n'));
     this.view.title = context.localOnly ? 'Local-Only' : 'Chats';
     this.showProgressBar();
+    if (state === 'stalled') {
+      this.changed.fire(undefined); // A refresh would queue behind one that is waiting for the sidecar.
+    }
     void this.refresh();
   }
 
   private showProgressBar(): void {
     const { state, all } = this.listings;
-    const busy = state === 'starting' || (state === 'ready' && all.some((listing) => listing.indexing));
+    const waits = state === 'starting' || state === 'stalled';
+    const busy = waits || (state === 'ready' && all.some((listing) => listing.indexing));
     if (!busy) {
       this.endProgress?.();
       this.endProgress = undefined;

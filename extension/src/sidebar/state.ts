@@ -1,21 +1,29 @@
 import type { ListResult, Problem, ProblemKind } from '../protocol';
 import type { SidecarState } from '../sidecar/sidecar';
 
-/** The value of `backstory.state`. All but `failed` and `ready` have a welcome view in package.json. */
+/** The value of `backstory.state`. All but `failed`, `stalled` and `ready` have a welcome view in package.json. */
 export type ViewState =
-  'starting' | 'off' | 'newerIndex' | 'failed' | 'noFolder' | 'noRepository' | 'noCursor' | 'ready';
+  'starting' | 'off' | 'newerIndex' | 'failed' | 'stalled' | 'noFolder' | 'noRepository' | 'noCursor' | 'ready';
 
-/** `lists` has one entry a checkout, and is undefined until the sidecar has answered. */
+export interface List extends ListResult {
+  /** With no agent's store in sight, the repository still has chats that are not on this branch. */
+  hasOtherChats?: boolean;
+}
+
+/** `lists` has one entry a checkout. It is undefined until the sidecar has answered, and stale after a stall. */
 export function viewState(
   sidecar: SidecarState,
   turnedOff: boolean,
-  lists: readonly ListResult[] | undefined,
+  lists: readonly List[] | 'stale' | undefined,
 ): ViewState {
   if (sidecar.kind === 'stopped') {
     if (turnedOff) {
       return 'off';
     }
     return sidecar.problem.kind === 'newerIndex' ? 'newerIndex' : 'failed';
+  }
+  if (lists === 'stale') {
+    return 'stalled';
   }
   if (!lists) {
     return 'starting';
@@ -29,9 +37,14 @@ export function viewState(
   if (lists.every((list) => has(list, 'noRepository'))) {
     return 'noRepository';
   }
-  const nothingToShow = lists.every((list) => list.chats.length === 0);
+  const nothingToShow = lists.every((list) => list.chats.length === 0 && !list.hasOtherChats);
   return nothingToShow && lists.some((list) => has(list, 'noCursor')) ? 'noCursor' : 'ready';
 }
+
+export const notAnswering: Problem = {
+  kind: 'other',
+  message: 'Backstory’s background process is not answering, so chats cannot be shown. It will be restarted shortly.',
+};
 
 export function has(list: ListResult, kind: ProblemKind): boolean {
   return list.problems.some((problem) => problem.kind === kind);
@@ -59,6 +72,7 @@ export function failedList(problem: Problem): ListResult {
     repo: null,
     pullRequest: null,
     hasComment: false,
+    hasFetched: false,
     localOnly: false,
     autoSync: false,
     autoSyncAgents: null,

@@ -4,6 +4,7 @@ import { Owner } from '../common/lifecycle';
 import { count, dotted } from '../common/text';
 import type { Sidecar } from '../sidecar/sidecar';
 import type { Listings } from './listings';
+import { notAnswering } from './state';
 
 /** Counts the chats of the branch that is being worked on. It is also the way to the view, whose icon Cursor hides. */
 export class StatusBar extends Owner {
@@ -30,6 +31,8 @@ export class StatusBar extends Owner {
     const { state, active, progress } = this.listings;
     if (state === 'failed' || state === 'newerIndex') {
       this.show('$(warning) Backstory', 'Backstory has stopped. Click to see why.');
+    } else if (state === 'stalled') {
+      this.show('$(warning) Backstory is not answering', notAnswering.message);
     } else if (state === 'ready' && active?.branch) {
       const chats = count(active.chats.length, 'chat');
       const reading = progress && `reading chats, ${progress.done} of ${progress.total}`;

@@ -10,7 +10,8 @@ export interface LineCounts {
 }
 
 export function linesChanged({ linesAdded, linesRemoved }: LineCounts): string {
-  return [linesAdded > 0 && `+${linesAdded}`, linesRemoved > 0 && `−${linesRemoved}`].filter(Boolean).join(' ');
+  const changes = [linesAdded > 0 && `+${linesAdded}`, linesRemoved > 0 && `−${linesRemoved}`].filter(Boolean);
+  return changes.length > 0 ? `${changes.join(' ')} ${linesAdded + linesRemoved === 1 ? 'line' : 'lines'}` : '';
 }
 
 export function linesInWords({ linesAdded, linesRemoved }: LineCounts): string {

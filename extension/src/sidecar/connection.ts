@@ -26,6 +26,7 @@ export class Connection {
   readonly ended: Promise<string>;
   private readonly process: ChildProcessWithoutNullStreams;
   private readonly rpc: rpc.MessageConnection;
+  private end?: (reason: string) => void;
 
   constructor(program: Program, handlers: EditorHandlers, onLogLine: (line: string) => void) {
     // Not the editor's working folder, which may be a repository that somebody else wrote.
@@ -36,6 +37,7 @@ export class Connection {
       this.rpc.onRequest(method, handler);
     }
     this.ended = new Promise<string>((resolve) => {
+      this.end = resolve;
       this.process.on('error', (error) => resolve(error.message));
       this.process.on('exit', (status, signal) => resolve(signal ?? `exit status ${String(status)}`));
     }).finally(() => this.rpc.dispose()); // Rejects the pending requests, which would otherwise hang.
@@ -59,10 +61,21 @@ export class Connection {
     this.rpc.onNotification(method, handler);
   }
 
+  /** Part of a long message counts too. */
+  onOutput(listener: () => void): void {
+    this.process.stdout.on('data', listener);
+  }
+
+  /** Does not wait for the exit, which a process that is stuck in the kernel may never make. */
+  kill(reason: string): void {
+    this.process.kill('SIGKILL');
+    this.end?.(reason);
+  }
+
   /** Closes stdin, at which the sidecar exits, and kills one that does not. */
   async close(): Promise<void> {
     this.process.stdin.end();
-    const timer = setTimeout(() => this.process.kill('SIGKILL'), exitPatienceMs);
+    const timer = setTimeout(() => this.kill('it did not exit'), exitPatienceMs);
     await this.ended;
     clearTimeout(timer);
   }
@@ -72,6 +85,12 @@ export class Connection {
 export class Interrupted extends ProblemError {
   constructor() {
     super({ kind: 'other', message: 'Backstory’s background process stopped before it answered. Try again.' });
+  }
+
+  /** It may have done the work and died before it could say so, so this claims no more than is known. */
+  static during(action: string): Problem {
+    const message = `${action} was not done, as far as Backstory can tell: its background process stopped before it answered.`;
+    return { kind: 'other', message };
   }
 }
 

@@ -1,5 +1,5 @@
 import { Emitter, type CancellationToken } from 'vscode-jsonrpc/node';
-import type { InitializeParams, InitializeResult, Problem, Progress } from '../protocol';
+import { HeartbeatSeconds, type InitializeParams, type InitializeResult, type Problem, type Progress } from '../protocol';
 import {
   Connection,
   Interrupted,
@@ -10,9 +10,13 @@ import {
   type SidecarMethod,
 } from './connection';
 import { Cancelled, ProblemError, problemOf } from './errors';
+import { Watchdog } from './watchdog';
 
+type Running = { kind: 'running' } & InitializeResult;
+
+/** A stalled sidecar has gone silent. It either speaks again, or is killed and restarted. */
 export type SidecarState =
-  { kind: 'starting' } | ({ kind: 'running' } & InitializeResult) | { kind: 'stopped'; problem: Problem };
+  { kind: 'starting' } | Running | { kind: 'stalled'; was: Running } | { kind: 'stopped'; problem: Problem };
 
 export interface SidecarOptions {
   /** Finds the program, or fails with the reason why it cannot run. */
@@ -22,16 +26,20 @@ export interface SidecarOptions {
   log: Record<'info' | 'warn' | 'error', (message: string) => void>;
   /** The wait before the first restart. It doubles with each further crash. */
   backOffMs?: number;
+  /** How long the watchdog's second is. */
+  secondMs?: number;
 }
 
 const maxCrashes = 5;
 const crashMemoryMs = 3 * 60_000;
+/** Seconds of silence. The heartbeat goes on through any amount of work. */
+const silence = { stalls: 2 * HeartbeatSeconds + 1, kills: 10, killsAtStart: 60 };
 const notRunning: Problem = {
   kind: 'other',
   message: 'Backstory is not running. Run “Backstory: Restart” to start it.',
 };
 
-/** The client of `backstory serve`. It restarts a process that crashes, until it has done so too often. */
+/** The client of `backstory serve`. It restarts a process that crashes or hangs, until it has done so too often. */
 export class Sidecar {
   private readonly chatsChanged = new Emitter<void>();
   private readonly stateChanged = new Emitter<SidecarState>();
@@ -44,6 +52,7 @@ export class Sidecar {
   private current: SidecarState = { kind: 'stopped', problem: notRunning };
   private connection?: Connection;
   private crashTimes: number[] = [];
+  private hangTimes: number[] = [];
   private restartTimer?: NodeJS.Timeout;
   /** Rises with every start and stop, so that a launch that was overtaken gives way. */
   private generation = 0;
@@ -54,9 +63,9 @@ export class Sidecar {
     return this.current;
   }
 
-  /** Waits for a sidecar that is starting, and fails for one that is stopped. */
+  /** Waits for a sidecar that is starting or stalled, and fails for one that is stopped. */
   async started(): Promise<InitializeResult> {
-    while (this.current.kind === 'starting') {
+    while (this.current.kind === 'starting' || this.current.kind === 'stalled') {
       await this.nextState();
     }
     if (this.current.kind === 'stopped') {
@@ -87,6 +96,7 @@ export class Sidecar {
   /** Starts the sidecar, in place of any that is running, and forgives earlier crashes. */
   async start(): Promise<void> {
     this.crashTimes = [];
+    this.hangTimes = [];
     const closed = this.leave({ kind: 'starting' });
     await this.launch(this.generation, closed);
   }
@@ -117,11 +127,11 @@ export class Sidecar {
       if (generation !== this.generation) {
         return;
       }
-      const result = await this.connect(program, generation).request('initialize', this.options.initializeParams());
+      const params = { ...this.options.initializeParams(), heartbeat: true };
+      const result = await this.connect(program, generation).request('initialize', params);
       if (generation === this.generation) {
         this.options.log.info(`Started the sidecar, version ${result.version}.`);
-        this.setState({ kind: 'running', ...result });
-        this.chatsChanged.fire();
+        this.run({ kind: 'running', ...result });
       }
     } catch (error) {
       // A refusal would only be repeated. A process that died is counted as a crash when it ends.
@@ -145,12 +155,42 @@ export class Sidecar {
       }
     });
     this.connection = connection;
+    this.watch(connection);
     return connection;
   }
 
+  private run(state: Running): void {
+    this.setState(state);
+    this.chatsChanged.fire();
+  }
+
+  private watch(connection: Connection): void {
+    const watchdog = new Watchdog(
+      {
+        silentFor: (seconds) => connection === this.connection && this.bearSilence(connection, seconds),
+        heard: () => connection === this.connection && this.current.kind === 'stalled' && this.run(this.current.was),
+      },
+      this.options.secondMs,
+    );
+    connection.onOutput(() => watchdog.hear());
+    void connection.ended.then(() => watchdog.dispose());
+  }
+
+  private bearSilence(connection: Connection, seconds: number): void {
+    // Each hang doubles the patience, in case the machine is only very slow.
+    const patience =
+      this.current.kind === 'starting' ? silence.killsAtStart : silence.kills * 2 ** recent(this.hangTimes).length;
+    if (seconds >= patience) {
+      this.hangTimes = [...recent(this.hangTimes), Date.now()];
+      connection.kill(`no answer for ${seconds} seconds`);
+    } else if (seconds >= silence.stalls && this.current.kind === 'running') {
+      this.options.log.warn('The sidecar is not answering.');
+      this.setState({ kind: 'stalled', was: this.current });
+    }
+  }
+
   private recover(reason: string): void {
-    const now = Date.now();
-    this.crashTimes = [...this.crashTimes.filter((time) => now - time < crashMemoryMs), now];
+    this.crashTimes = [...recent(this.crashTimes), Date.now()];
     this.options.log.error(`The sidecar stopped (${reason}).`);
     if (this.crashTimes.length >= maxCrashes) {
       const message = `Backstory’s background process stopped ${maxCrashes} times in a row (${reason}). Look at the log, then restart it.`;
@@ -175,4 +215,8 @@ export class Sidecar {
       });
     });
   }
+}
+
+function recent(times: number[]): number[] {
+  return times.filter((time) => Date.now() - time < crashMemoryMs);
 }

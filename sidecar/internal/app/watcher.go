@@ -22,8 +22,9 @@ type watcher struct {
 	backlog *ingest.Backlog
 	folders map[string]*watchedFolder
 
-	dirLooks, gitPolls, runningChecks clock.Pacer
-	agentsOff                         []chat.Agent
+	dirLooks, gitPolls, runningChecks, looksBelow clock.Pacer
+	agentsOff                                     []chat.Agent
+	below                                         string
 	// told stands for all that the editor was last told of.
 	told string
 }
@@ -196,7 +197,7 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 			state += fmt.Sprint(" ", workspace.CheckoutID, workspace.Branch, w.folders[name].gitVersion)
 		}
 	}
-	state += fmt.Sprint(w.app.catalog.Ingester.Failures(), w.app.catalog.Ingester.FoundNoStore())
+	state += fmt.Sprint(w.app.catalog.Ingester.Failures(), w.app.catalog.Ingester.FoundNoStore(), w.checkoutsBelow(ctx))
 	if changed || state != w.told {
 		w.told = state
 		w.app.config.Editor.ChatsChanged()

@@ -15,7 +15,9 @@ type window struct {
 
 	mu sync.Mutex
 	// folders maps each watched folder to whether more of its chats may come.
-	folders  map[string]bool
+	folders map[string]bool
+	// open are those of them that the window has open. The others were only asked about.
+	open     []string
 	watching bool
 	wake     func()
 	notices  []protocol.Problem
@@ -32,7 +34,7 @@ func (w *window) setFolders(folders []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	before := w.folders
-	w.folders, w.watching = map[string]bool{}, true
+	w.folders, w.open, w.watching = map[string]bool{}, folders, true
 	for _, folder := range folders {
 		indexing, known := before[folder]
 		w.folders[folder] = indexing || !known
@@ -67,6 +69,12 @@ func (w *window) watchedFolders() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Collect(maps.Keys(w.folders))
+}
+
+func (w *window) openFolders() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.open
 }
 
 func (w *window) setIndexing(folder string, indexing bool) (changed bool) {

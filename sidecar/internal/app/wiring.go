@@ -48,7 +48,9 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 		off, err := x.AgentsOff(context.WithoutCancel(ctx))
 		return err == nil && !slices.Contains(off, agent)
 	})
-	links := linker.New(x, linker.Options{Readers: agents, Git: func() string { return a.settings().GitPath }, ReadRemote: editor.ReadFile})
+	links := linker.New(x, linker.Options{
+		Readers: agents, Git: func() string { return a.settings().GitPath }, ReadRemote: editor.ReadFile, ListRemote: editor.ReadDirectory,
+	})
 	chats := &catalog.Catalog{
 		Index: x, Readers: agents, Ingester: ingest.NewIngester(x, agents), Linker: links, Warn: a.warn, Progress: progress(protocol.TaskIndex),
 	}
@@ -71,7 +73,7 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 		Gate: a.gate, ReadRemote: editor.ReadFile, Notify: editor.ChatsChanged,
 	}
 	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: chats, Fates: links.Fates, Now: config.Now}
-	a.Examiner = &doctor.Examiner{Store: x, Catalog: &quiet, Gate: a.gate, Version: config.Version, ReaderVersion: cursor.ReaderVersion}
+	a.Examiner = &doctor.Examiner{Store: x, Catalog: &quiet, Gate: a.gate, Home: config.Home, Version: config.Version, ReaderVersion: cursor.ReaderVersion}
 	return a, nil
 }
 

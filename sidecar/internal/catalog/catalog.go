@@ -36,7 +36,7 @@ type Catalog struct {
 
 // Workspace finds a folder's checkout, reads the chats that may concern its repository, and links them.
 func (c *Catalog) Workspace(ctx context.Context, folder string) (*linker.Workspace, error) {
-	w, err := c.Linker.Locate(ctx, location.Parse(folder))
+	w, err := c.locate(ctx, location.Parse(folder))
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +173,9 @@ func (c *Catalog) noStoreAdvice(ctx context.Context) string {
 	var sentences []string
 	if len(on) > 0 {
 		sentences = append(sentences, fmt.Sprintf("No chats of %s were found on this machine.", english.WordSeries(lists.Map(on, chat.Agent.Name), "or")))
+	}
+	if saved, _ := c.Index.AllChats(ctx); len(saved) > 0 {
+		sentences = append(sentences, "Showing those that were read before.")
 	}
 	if len(off) > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s %s turned off, "+advice.TurnAgentsOn+".",

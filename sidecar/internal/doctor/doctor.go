@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,6 +30,7 @@ type Examiner struct {
 	Store         *index.Index
 	Catalog       *catalog.Catalog
 	Gate          *outbound.Gate
+	Home          string
 	Version       string
 	ReaderVersion int
 }
@@ -62,9 +65,24 @@ func (e *Examiner) Doctor(ctx context.Context, _ protocol.None) (protocol.Doctor
 	result.Stores = lists.Map(e.Catalog.Ingester.Stores(), func(store source.Store) protocol.StoreReport {
 		return e.storeReport(agents[store.ID()], store, cmp.Or(reports[store.ID()], &index.StoreReport{}))
 	})
+	result.Searched = e.searched()
 	result.GitProblems = e.gitProblems(ctx, links.Problems)
 	result.Text = text(result)
 	return result, nil
+}
+
+func (e *Examiner) searched() []protocol.SearchedFolder {
+	searched, folders := []protocol.SearchedFolder{}, e.Catalog.Readers.SearchedInVain()
+	for _, agent := range chat.Agents {
+		for _, folder := range folders[agent] {
+			_, missing := os.Stat(folder)
+			if below, inHome := location.Parse(e.Home).Rel(location.Parse(folder)); inHome {
+				folder = path.Join("~", below)
+			}
+			searched = append(searched, protocol.SearchedFolder{Agent: agent.ID(), Folder: folder, Exists: !errors.Is(missing, fs.ErrNotExist)})
+		}
+	}
+	return searched
 }
 
 func (e *Examiner) storeReport(agent chat.Agent, store source.Store, counts *index.StoreReport) protocol.StoreReport {

@@ -47,3 +47,17 @@ func TestDoctorWithoutCursor(t *testing.T) {
 	apptest.Equal(t, report.Stores, []protocol.StoreReport{})
 	apptest.Equal(t, strings.Contains(report.Text, "--cursor-dir"), true)
 }
+
+func TestDoctorNamesTheFoldersThatItTriedInVain(t *testing.T) {
+	w := apptest.New(t)
+	w.Claude().Turn("Hello")
+	config := w.Config()
+	config.CursorDir = w.Git.Path("wrong/User")
+	report, err := w.OpenWith(config).Doctor(t.Context(), protocol.None{})
+	apptest.Must(t, err)
+	apptest.Says(t, report.Text, "Looked in ~/wrong/User (no such folder)", "Looked in ~/.cursor", "Looked in ~/.codex", "!Looked in ~/.claude", "!Cursor Nightly")
+
+	report, err = apptest.New(t).Open().Doctor(t.Context(), protocol.None{})
+	apptest.Must(t, err)
+	apptest.Says(t, report.Text, "/Cursor/User", "/Cursor Nightly/User", "Looked in ~/.claude", "Looked in ~/.config/claude")
+}

@@ -19,6 +19,7 @@ func text(report protocol.DoctorResult) string {
 	lines := []string{fmt.Sprintf("Backstory %s on %s, reader %d", report.Version, report.System, report.ReaderVersion)}
 	for _, agent := range chat.Agents {
 		lines = append(append(lines, "", "Stores of "+agent.Name()), agentLines(agent, report)...)
+		lines = append(lines, searchedLines(agent, report)...)
 	}
 	if len(report.Stores) == 0 && !slices.Contains(report.AgentsOff, chat.AgentCursor.ID()) {
 		lines = append(lines, "", "Start a chat, or "+advice.NameCursorDir+".")
@@ -48,6 +49,19 @@ func agentLines(agent chat.Agent, report protocol.DoctorResult) (lines []string)
 			alike++
 		}
 		lines, stores = append(lines, storeLines(stores[:alike])...), stores[alike:]
+	}
+	return lines
+}
+
+func searchedLines(agent chat.Agent, report protocol.DoctorResult) (lines []string) {
+	for _, place := range report.Searched {
+		if place.Agent == agent.ID() {
+			line := "  Looked in " + place.Folder
+			if !place.Exists {
+				line += " (no such folder)"
+			}
+			lines = append(lines, line)
+		}
 	}
 	return lines
 }

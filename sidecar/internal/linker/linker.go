@@ -35,6 +35,8 @@ type Options struct {
 	Git func() string
 	// ReadRemote fetches a file on another machine. It fails with fs.ErrNotExist for one that is absent.
 	ReadRemote func(ctx context.Context, file location.Location) ([]byte, error)
+	// ListRemote lists a folder there.
+	ListRemote func(ctx context.Context, folder location.Location) (protocol.DirectoryResult, error)
 }
 
 // Linker keeps the links between chats and git up to date. It is safe for concurrent use, and beside other processes.

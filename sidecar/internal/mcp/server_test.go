@@ -186,7 +186,7 @@ func TestLocalOnlyHoldsFromTheNextCall(t *testing.T) {
 	_, err = local.SetPrivacy(t.Context(), protocol.SetPrivacyParams{Folder: w.Repo.Path(""), RepositoryLocalOnly: new(true)})
 	apptest.Must(t, err)
 	for name, arguments := range map[string]args{"list_chats": nil, "search_chats": {"query": "both"}, "get_chat": {"id": c.ID}, "why": {"file": "a", "line": 1}} {
-		a.refused(name, arguments, "local-only")
+		a.refused(name, arguments, "the user must turn local-only off")
 	}
 }
 

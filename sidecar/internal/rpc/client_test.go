@@ -21,6 +21,7 @@ type window struct {
 	conn    *jsonrpc2.Conn
 	folder  string
 	changed chan struct{}
+	beats   chan struct{}
 	ended   chan struct{}
 	// remote answers editor/readFile. Set it before initialize.
 	remote func(uri string) protocol.FileResult
@@ -28,7 +29,7 @@ type window struct {
 
 func connectTo(t *testing.T, s *server) *window {
 	ours, theirs := net.Pipe()
-	w := &window{t: t, changed: make(chan struct{}, 1), ended: make(chan struct{})}
+	w := &window{t: t, changed: make(chan struct{}, 1), beats: make(chan struct{}, 1), ended: make(chan struct{})}
 	go func() {
 		defer close(w.ended)
 		_ = s.serve(context.Background(), theirs, theirs)
@@ -53,6 +54,9 @@ func (w *window) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonr
 	}
 	if message.Method == string(protocol.ChatsChanged) && len(w.changed) == 0 {
 		w.changed <- struct{}{}
+	}
+	if message.Method == string(protocol.Heartbeat) && len(w.beats) == 0 {
+		w.beats <- struct{}{}
 	}
 }
 

@@ -60,3 +60,17 @@ func (e *editor) ReadDirectory(ctx context.Context, at location.Location) (proto
 func (e *editor) ChatsChanged() { tell(e, protocol.ChatsChanged, protocol.None{}) }
 
 func (e *editor) progress(progress protocol.Progress) { tell(e, protocol.ReportProgress, progress) }
+
+// beat shares nothing with the work but the connection, so it stops only when the whole process does.
+func (e *editor) beat(ctx context.Context) {
+	beats := time.NewTicker(protocol.HeartbeatSeconds * time.Second)
+	defer beats.Stop()
+	for {
+		select {
+		case <-beats.C:
+			tell(e, protocol.Heartbeat, protocol.None{})
+		case <-ctx.Done():
+			return
+		}
+	}
+}

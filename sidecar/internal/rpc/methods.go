@@ -38,6 +38,7 @@ func (s *server) register() {
 	handle(s, protocol.DeleteFromOpik, (*app.App).DeleteFromOpik)
 	handle(s, protocol.GetOpikThread, (*app.App).GetOpikThread)
 
+	handle(s, protocol.ListRepositories, (*app.App).ListRepositories)
 	handle(s, protocol.ListBranches, (*app.App).ListBranches)
 	handle(s, protocol.ListUnplaced, (*app.App).ListUnplaced)
 	handle(s, protocol.Link, (*app.App).Link)

@@ -52,5 +52,8 @@ func (s *server) initialize(_ context.Context, params protocol.InitializeParams)
 	service.SetFolders(params.Folders)
 	s.service = service
 	s.background.Go(func() { service.Watch(s.lifetime) })
+	if params.Heartbeat {
+		s.background.Go(func() { client.beat(s.lifetime) })
+	}
 	return protocol.InitializeResult{Version: config.Version, DataDir: service.DataDir()}, nil
 }

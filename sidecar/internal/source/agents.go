@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"slices"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
@@ -29,6 +30,20 @@ func (all Readers) AgentsOfStores() map[string]chat.Agent {
 		}
 	}
 	return agents
+}
+
+// SearchedInVain gives the folders that were tried for each agent that is on, and whose main store is in none of them.
+func (all Readers) SearchedInVain() map[chat.Agent][]string {
+	folders := map[chat.Agent][]string{}
+	for _, reader := range offering[switched](all) {
+		if slices.ContainsFunc(reader.Stores(), func(store Store) bool { return store.Kind().Live }) {
+			continue
+		}
+		for _, searcher := range offering[Searcher](reader.now()) {
+			folders[reader.agent] = searcher.Searched()
+		}
+	}
+	return folders
 }
 
 // switched is one agent's reader, and none while the agent is off.

@@ -26,6 +26,8 @@ type Reader interface {
 type (
 	// Checker says what is wrong with a folder that the user named.
 	Checker interface{ Check() *protocol.Problem }
+	// Searcher lists every folder in which it looks for stores, whether or not it exists.
+	Searcher interface{ Searched() []string }
 	// FolderKeyer gives every key that chat.Place.FolderKeys could hold for a folder.
 	FolderKeyer interface{ FolderKeys(folder string) []string }
 	// Listener is told the path of each event in its WatchDirs, or "" when anything may have changed.

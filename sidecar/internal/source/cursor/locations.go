@@ -12,9 +12,11 @@ import (
 var productNames = []string{"Cursor", "Cursor Nightly"}
 
 // userDirs lists the editor's User folders that exist.
-func (e Env) userDirs() []string {
+func (e Env) userDirs() []string { return distinct(e.possibleUserDirs()) }
+
+func (e Env) possibleUserDirs() []string {
 	if e.UserDir != "" {
-		return distinct([]string{userDirIn(e.UserDir)})
+		return []string{userDirIn(e.UserDir)}
 	}
 	var dirs []string
 	for _, config := range e.configDirs() {
@@ -22,7 +24,7 @@ func (e Env) userDirs() []string {
 			dirs = append(dirs, filepath.Join(config, product, "User"))
 		}
 	}
-	return distinct(dirs)
+	return dirs
 }
 
 // userDirIn also accepts the folder above User, which is what Cursor's own --user-data-dir names.
@@ -54,12 +56,14 @@ func (e Env) configDirs() []string {
 }
 
 // agentRoots lists the existing folders that hold CLI chats, transcripts and the tracking database.
-func (e Env) agentRoots() []string {
-	return distinct(slices.Concat(
+func (e Env) agentRoots() []string { return distinct(e.possibleAgentRoots()) }
+
+func (e Env) possibleAgentRoots() []string {
+	return slices.Concat(
 		e.folderIn("CURSOR_CONFIG_DIR", ""),
 		e.folderIn("XDG_CONFIG_HOME", "cursor"),
 		[]string{filepath.Join(e.Home, ".cursor"), filepath.Join(e.Home, ".config", "cursor")},
-	))
+	)
 }
 
 // folderIn is a folder under the one that a variable names, if it is set.

@@ -87,6 +87,10 @@ func (r *Reader) Stores() []source.Store {
 	return stores
 }
 
+func (r *Reader) Searched() []string {
+	return lists.Filter(lists.Union(r.env.possibleUserDirs(), r.env.possibleAgentRoots()), filepath.IsAbs)
+}
+
 func (r *Reader) WatchDirs() []string {
 	global, roots := slices.Concat(lists.Map(r.env.userDirs(), globalDirs)...), r.env.agentRoots()
 	return slices.Concat(existing(global, ""), existing(roots, "chats"), existing(roots, "projects"))

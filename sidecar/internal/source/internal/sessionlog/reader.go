@@ -72,6 +72,8 @@ func (r *Reader) Stores() []source.Store {
 	return lists.Map(r.existing(), func(s *store) source.Store { return s })
 }
 
+func (r *Reader) Searched() []string { return lists.Map(r.stores, (*store).ID) }
+
 func (r *Reader) WatchDirs() []string {
 	return slices.Concat(lists.Map(r.existing(), func(s *store) []string { return s.tree.watchDirs() })...)
 }
