@@ -8,13 +8,18 @@ const (
 	ListChats Request[ListParams, ListResult] = "chats/list"
 	// ListBranches gives the repository's branches that have chats, most recently used first.
 	ListBranches Request[FolderParams, BranchesResult] = "branches/list"
+	// ListLinkable gives the repository's branches, with or without chats, less those that all the named chats are on.
+	// The one that is checked out comes first, and then the most recently used.
+	ListLinkable Request[LinkableParams, BranchesResult] = "branches/linkable"
 	// ListUnplaced gives the chats that are on no branch, and in this repository or in none.
 	ListUnplaced Request[FolderParams, ChatsResult] = "chats/unplaced"
 	// SearchChats gives the best matches first.
 	SearchChats Request[SearchParams, SearchResult] = "chats/search"
 	// ForgetChats erases the local copy of chats, and keeps them out.
 	ForgetChats Request[ChatsParams, None] = "chats/forget"
-	// ForgetAgent does so for every chat of one agent that has been read.
+	// UndoForget lets forgotten chats be read again, and reads them. It fails if one does not come back.
+	UndoForget Request[ChatsParams, UndoForgetResult] = "chats/undoForget"
+	// ForgetAgent is ForgetChats for every chat of one agent that has been read.
 	ForgetAgent Request[AgentParams, ForgetResult] = "chats/forgetAgent"
 	// ChatsChanged is sent to the editor when an answer to chats/list may have changed.
 	ChatsChanged Notification[None] = "chats/changed"
@@ -89,6 +94,19 @@ type ForgetResult struct {
 	Chats int `json:"chats"`
 }
 
+// UndoForgetResult counts the chats that are back.
+type UndoForgetResult struct {
+	Chats int `json:"chats"`
+	// Notes say when the others will be: a fetched chat waits for the next fetch.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// LinkableParams names a repository by a folder, and chats by their whole ids.
+type LinkableParams struct {
+	Folder string   `json:"folder"`
+	IDs    []string `json:"ids"`
+}
+
 // ListParams names a branch: by default, the one checked out in Folder.
 type ListParams struct {
 	Folder string `json:"folder"`
@@ -126,7 +144,7 @@ type BranchesResult struct {
 	Branches []BranchSummary `json:"branches"`
 }
 
-// BranchSummary is a branch that has chats.
+// BranchSummary is a branch, and how many chats it has.
 type BranchSummary struct {
 	Name      string     `json:"name"`
 	ChatCount int        `json:"chatCount"`
@@ -139,6 +157,8 @@ type SearchParams struct {
 	Folder string `json:"folder,omitempty"`
 	Query  string `json:"query"`
 	Limit  int    `json:"limit,omitempty"`
+	// Deep also reads thinking, tool output and diffs, which is slow. What only that finds comes last, newest first.
+	Deep bool `json:"deep,omitempty"`
 }
 
 // SearchResult lists matches, best first.
@@ -151,6 +171,8 @@ type SearchHit struct {
 	Summary
 	// TurnID is null when only the title matched.
 	TurnID *string `json:"turnId"`
+	// SubagentID is set when the match is in a subagent that worked for that turn.
+	SubagentID string `json:"subagentId,omitempty"`
 	// Snippet is the text around the match. Only the first 50 hits have one.
 	Snippet string `json:"snippet"`
 }

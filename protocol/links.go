@@ -8,6 +8,8 @@ const (
 	Link Request[LinkParams, None] = "links/add"
 	// Unlink takes chats off a branch, for good.
 	Unlink Request[LinkParams, None] = "links/remove"
+	// SetLinks does either, or leaves chats to the evidence again. It answers with the request that undoes it.
+	SetLinks Request[ManualLinks, ManualLinks] = "links/set"
 	// Why gives the turns that wrote some lines, the latest writer first.
 	Why Request[WhyParams, WhyResult] = "links/why"
 	// Blame gives the turn that wrote each line of a file.
@@ -19,6 +21,19 @@ type LinkParams struct {
 	Folder string   `json:"folder"`
 	Branch string   `json:"branch,omitempty"`
 	IDs    []string `json:"ids"`
+}
+
+// ManualLinks is the user's word on some chats and a branch: by default, the one checked out in Folder.
+type ManualLinks struct {
+	Folder string       `json:"folder"`
+	Branch string       `json:"branch,omitempty"`
+	Links  []ManualLink `json:"links"`
+}
+
+// ManualLink puts a chat on a branch or takes it off. Where Linked is null, the evidence decides.
+type ManualLink struct {
+	ID     string `json:"id"`
+	Linked *bool  `json:"linked"`
 }
 
 // WhyParams names some lines of the working tree, or of a revision.

@@ -18,13 +18,20 @@ export interface Requests {
   'chats/list': { params: ListParams; result: ListResult };
   /** ListBranches gives the repository's branches that have chats, most recently used first. */
   'branches/list': { params: FolderParams; result: BranchesResult };
+  /**
+   * ListLinkable gives the repository's branches, with or without chats, less those that all the named chats are on.
+   * The one that is checked out comes first, and then the most recently used.
+   */
+  'branches/linkable': { params: LinkableParams; result: BranchesResult };
   /** ListUnplaced gives the chats that are on no branch, and in this repository or in none. */
   'chats/unplaced': { params: FolderParams; result: ChatsResult };
   /** SearchChats gives the best matches first. */
   'chats/search': { params: SearchParams; result: SearchResult };
   /** ForgetChats erases the local copy of chats, and keeps them out. */
   'chats/forget': { params: ChatsParams; result: None };
-  /** ForgetAgent does so for every chat of one agent that has been read. */
+  /** UndoForget lets forgotten chats be read again, and reads them. It fails if one does not come back. */
+  'chats/undoForget': { params: ChatsParams; result: UndoForgetResult };
+  /** ForgetAgent is ForgetChats for every chat of one agent that has been read. */
   'chats/forgetAgent': { params: AgentParams; result: ForgetResult };
   /** Doctor reports what was found and what could not be read, with no chat text, secret or home path. */
   'doctor': { params: None; result: DoctorResult };
@@ -32,6 +39,8 @@ export interface Requests {
   'links/add': { params: LinkParams; result: None };
   /** Unlink takes chats off a branch, for good. */
   'links/remove': { params: LinkParams; result: None };
+  /** SetLinks does either, or leaves chats to the evidence again. It answers with the request that undoes it. */
+  'links/set': { params: ManualLinks; result: ManualLinks };
   /** Why gives the turns that wrote some lines, the latest writer first. */
   'links/why': { params: WhyParams; result: WhyResult };
   /** Blame gives the turn that wrote each line of a file. */
@@ -348,6 +357,19 @@ export interface ForgetResult {
   chats: number;
 }
 
+/** UndoForgetResult counts the chats that are back. */
+export interface UndoForgetResult {
+  chats: number;
+  /** Notes say when the others will be: a fetched chat waits for the next fetch. */
+  notes?: string[];
+}
+
+/** LinkableParams names a repository by a folder, and chats by their whole ids. */
+export interface LinkableParams {
+  folder: string;
+  ids: string[];
+}
+
 /** ListParams names a branch: by default, the one checked out in Folder. */
 export interface ListParams {
   folder: string;
@@ -385,7 +407,7 @@ export interface BranchesResult {
   branches: BranchSummary[];
 }
 
-/** BranchSummary is a branch that has chats. */
+/** BranchSummary is a branch, and how many chats it has. */
 export interface BranchSummary {
   name: string;
   chatCount: number;
@@ -398,6 +420,8 @@ export interface SearchParams {
   folder?: string;
   query: string;
   limit?: number;
+  /** Deep also reads thinking, tool output and diffs, which is slow. What only that finds comes last, newest first. */
+  deep?: boolean;
 }
 
 /** SearchResult lists matches, best first. */
@@ -409,6 +433,8 @@ export interface SearchResult {
 export interface SearchHit extends Summary {
   /** TurnID is null when only the title matched. */
   turnId: string | null;
+  /** SubagentID is set when the match is in a subagent that worked for that turn. */
+  subagentId?: string;
   /** Snippet is the text around the match. Only the first 50 hits have one. */
   snippet: string;
 }
@@ -478,6 +504,19 @@ export interface LinkParams {
   folder: string;
   branch?: string;
   ids: string[];
+}
+
+/** ManualLinks is the user's word on some chats and a branch: by default, the one checked out in Folder. */
+export interface ManualLinks {
+  folder: string;
+  branch?: string;
+  links: ManualLink[];
+}
+
+/** ManualLink puts a chat on a branch or takes it off. Where Linked is null, the evidence decides. */
+export interface ManualLink {
+  id: string;
+  linked: boolean | null;
 }
 
 /** WhyParams names some lines of the working tree, or of a revision. */

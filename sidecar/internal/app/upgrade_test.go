@@ -102,6 +102,8 @@ func (u *upgrade) backToFormat1() {
 	u.change("state.db", `UPDATE proofs SET proofs = json_insert(proofs, '$[#]', json((
 			SELECT json_set(proofs -> 0, '$.turn', ?3) FROM proofs WHERE chat_id = ?2))) WHERE chat_id = ?1;
 		DELETE FROM proofs WHERE chat_id = ?2;
+		ALTER TABLE forgotten DROP COLUMN named;
+		CREATE TRIGGER forget_links AFTER INSERT ON forgotten BEGIN SELECT 1; END;
 		PRAGMA user_version = 1`, u.old.ID, u.parent.ID, u.old.TurnIDs()[0])
 }
 

@@ -52,13 +52,13 @@ func fetchedOutline(c *chat.Chat) protocol.Outline {
 }
 
 // searchFetched reads the chats themselves: they are few and short, and are kept out of the search index.
-func (b *Browser) searchFetched(ctx context.Context, params protocol.SearchParams) (hits []protocol.SearchHit, err error) {
+func (b *Browser) searchFetched(ctx context.Context, query index.Query, folder string) (hits []protocol.SearchHit, err error) {
 	if held, err := b.Store.HasFetched(ctx, ""); err != nil || !held {
 		return nil, err
 	}
 	var repoID int64
-	if params.Folder != "" {
-		w, err := b.Catalog.Linker.Locate(ctx, location.Parse(params.Folder))
+	if folder != "" {
+		w, err := b.Catalog.Linker.Locate(ctx, location.Parse(folder))
 		if err != nil {
 			return nil, err
 		}
@@ -66,9 +66,8 @@ func (b *Browser) searchFetched(ctx context.Context, params protocol.SearchParam
 	}
 	chats, err := b.Catalog.FetchedIn(ctx, repoID)
 	for _, c := range chats {
-		hit := index.BestHitIn(c, params.Query)
-		if snippet, found := index.SnippetIn(c, hit, params.Query); found {
-			hits = append(hits, protocol.SearchHit{Summary: wire.FetchedSummary(c), TurnID: protocol.Known(hit.TurnID), Snippet: snippet})
+		if hit, snippet, found := query.FindIn(chat.Family{c}); found {
+			hits = append(hits, wireHit(wire.FetchedSummary(c), hit, snippet))
 		}
 	}
 	return hits, err

@@ -2,7 +2,6 @@ package browse
 
 import (
 	"context"
-	"strings"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/bug"
@@ -16,7 +15,11 @@ const hitsWithSnippets = 50
 // SearchChats finds the chats that hold all the words of a query, best first.
 func (b *Browser) SearchChats(ctx context.Context, params protocol.SearchParams) (protocol.SearchResult, error) {
 	result := protocol.SearchResult{Hits: []protocol.SearchHit{}}
-	hits, err := b.searchHits(ctx, params)
+	query := index.ParseQuery(params.Query)
+	if query.Deep = params.Deep; query.IsEmpty() {
+		return result, protocol.NewProblem(protocol.ProblemInvalid, "there is nothing to search for; give at least one word")
+	}
+	hits, err := b.searchHits(ctx, query, params)
 	if err != nil {
 		return result, err
 	}
@@ -26,7 +29,7 @@ func (b *Browser) SearchChats(ctx context.Context, params protocol.SearchParams)
 		summaries, err = b.summaries(ctx, lists.Map(hits, func(hit index.Hit) string { return hit.ChatID }))
 		return err
 	}, func() (err error) {
-		snippets, err = b.snippets(ctx, hits, params.Query)
+		snippets, err = b.snippets(ctx, hits, query)
 		return err
 	}); err != nil {
 		return result, err
@@ -37,40 +40,36 @@ func (b *Browser) SearchChats(ctx context.Context, params protocol.SearchParams)
 	}
 	for i, hit := range hits {
 		if summary, stillThere := byID[hit.ChatID]; stillThere {
-			result.Hits = append(result.Hits, protocol.SearchHit{Summary: summary, TurnID: protocol.Known(hit.TurnID), Snippet: snippets[i]})
+			result.Hits = append(result.Hits, wireHit(summary, hit, snippets[i]))
 		}
 	}
-	fetched, err := b.searchFetched(ctx, params)
+	fetched, err := b.searchFetched(ctx, query, params.Folder)
 	if result.Hits = append(result.Hits, fetched...); params.Limit > 0 {
 		result.Hits = result.Hits[:min(params.Limit, len(result.Hits))]
 	}
 	return result, err
 }
 
-func (b *Browser) snippets(ctx context.Context, hits []index.Hit, query string) ([]string, error) {
-	snippets := make([]string, len(hits))
+func wireHit(summary protocol.Summary, hit index.Hit, snippet string) protocol.SearchHit {
+	return protocol.SearchHit{Summary: summary, TurnID: protocol.Known(hit.TurnID), SubagentID: hit.SubagentID(), Snippet: snippet}
+}
+
+func (b *Browser) snippets(ctx context.Context, hits []index.Hit, query index.Query) (snippets []string, err error) {
+	snippets = make([]string, len(hits))
 	for i, hit := range hits[:min(len(hits), hitsWithSnippets)] {
-		if hit.TurnID == "" {
-			continue
-		}
-		text, err := b.Store.HitText(ctx, hit)
-		if err != nil {
+		if snippets[i], err = b.Store.Snippet(ctx, query, hit); err != nil {
 			return nil, err
 		}
-		snippets[i] = index.Snippet(text, query)
 	}
 	return snippets, nil
 }
 
-func (b *Browser) searchHits(ctx context.Context, params protocol.SearchParams) ([]index.Hit, error) {
-	if strings.TrimSpace(params.Query) == "" {
-		return nil, protocol.NewProblem(protocol.ProblemInvalid, "there is nothing to search for; give at least one word")
-	}
+func (b *Browser) searchHits(ctx context.Context, query index.Query, params protocol.SearchParams) ([]index.Hit, error) {
 	var hits []index.Hit
 	search := func() error {
 		within, err := b.searchScope(ctx, params.Folder)
 		if err == nil && len(within) > 0 {
-			hits, err = b.Store.Search(ctx, params.Query, within)
+			hits, err = b.Store.Search(ctx, query, within, params.Limit)
 		}
 		return err
 	}
@@ -80,9 +79,6 @@ func (b *Browser) searchHits(ctx context.Context, params protocol.SearchParams) 
 		err = b.Catalog.CatchUpBeside(ctx, search)
 	} else {
 		err = search()
-	}
-	if params.Limit > 0 {
-		hits = hits[:min(params.Limit, len(hits))]
 	}
 	return hits, err
 }

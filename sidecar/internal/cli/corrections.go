@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -46,28 +47,46 @@ func correction(t *terminal, useCase func(*app.App, context.Context, protocol.Li
 
 func newForgetCommand(t *terminal) *cobra.Command {
 	var agent agentFlag
+	var undo bool
 	command := &cobra.Command{
-		Use:     "forget ID...",
-		Short:   "Erase Backstory's copy of a chat, and keep it out",
-		Long:    "Erase Backstory's copy of a chat and its subagents, and keep them out. The agent's own copy stays, and so does anything already attached or synced.",
-		Example: "  backstory forget 5f0c2a91\n  backstory forget --agent codex",
+		Use:   "forget ID...",
+		Short: "Erase Backstory's copy of a chat, and keep it out",
+		Long: "Erase Backstory's copy of a chat and its subagents, and keep them out. The agent's own copy stays, and so does anything already attached or synced. " +
+			"While the agent has the chat, --undo reads it again, with the links that it had.",
+		Example: "  backstory forget 5f0c2a91\n  backstory forget --undo 5f0c2a91\n  backstory forget --agent codex",
 		Args: func(command *cobra.Command, ids []string) error {
+			if agent != "" && undo {
+				return usageErrorf("--undo takes the ids of chats, and cannot go with --agent")
+			}
 			if agent != "" {
 				return cobra.ExactArgs(0)(command, ids)
 			}
 			return cobra.MinimumNArgs(1)(command, ids)
 		},
 		RunE: func(command *cobra.Command, ids []string) error {
+			if undo {
+				return answer(command.Context(), t, (*app.App).UndoForget, protocol.ChatsParams{IDs: ids}, broughtBack)
+			}
 			if agent != "" {
 				return answer(command.Context(), t, (*app.App).ForgetAgent, protocol.AgentParams{Agent: string(agent)}, func(result protocol.ForgetResult) string {
 					return fmt.Sprintf("Erased %s.", english.Plural(result.Chats, "chat", ""))
 				})
 			}
 			return answer(command.Context(), t, (*app.App).ForgetChats, protocol.ChatsParams{IDs: ids}, func(protocol.None) string {
-				return fmt.Sprintf("Erased %s.", english.Plural(len(ids), "chat", ""))
+				return fmt.Sprintf("Erased %s. While the agent has its own copy, `backstory forget --undo %s` reads it again.",
+					english.Plural(len(ids), "chat", ""), strings.Join(ids, " "))
 			})
 		},
 	}
+	command.Flags().BoolVar(&undo, "undo", false, "let forgotten chats be read again")
 	agent.addTo(command, "instead of ids, take every chat that has been read of this `agent`")
 	return command
+}
+
+func broughtBack(result protocol.UndoForgetResult) string {
+	var lines []string
+	if result.Chats > 0 {
+		lines = append(lines, fmt.Sprintf("Brought back %s.", english.Plural(result.Chats, "chat", "")))
+	}
+	return strings.Join(append(lines, result.Notes...), "\n")
 }

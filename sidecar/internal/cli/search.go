@@ -19,9 +19,12 @@ func newSearchCommand(t *terminal) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "search WORDS...",
 		Short: "Find the chats of this repository that hold all the words",
-		Long:  "Find the chats whose title, prompts, replies, commands or paths hold all the words, best match first. Case and accents do not matter, and punctuation is text.",
+		Long: "Find the chats whose title, prompts, replies, commands or paths, or those of a subagent, hold all the words, best match first. " +
+			"A word also finds the start of a longer one, and a part of a name such as invoiceTotal. " +
+			"Case, accents and quotation marks around words do not matter, and other punctuation is text.",
 		Example: `  backstory search rounding tax
   backstory search 'order.Total()' --all
+  backstory search --deep ECONNREFUSED
   backstory search -- --force`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, words []string) error {
@@ -36,17 +39,29 @@ func newSearchCommand(t *terminal) *cobra.Command {
 				return err
 			}
 			if len(result.Hits) == 0 && !t.json {
-				t.sayf("No chat holds all of those words.")
+				t.sayf("%s", missAdvice(params))
 			}
 			return t.report(result.Hits, hitList(result.Hits))
 		},
 	}
 	command.Flags().BoolVarP(&all, "all", "a", false, "search every chat on this machine")
+	command.Flags().BoolVar(&params.Deep, "deep", false, "also read thinking, tool output and diffs, which is slower")
 	command.Flags().IntVarP(&params.Limit, "limit", "n", 0, "print at most this `number` of chats")
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return fmt.Errorf("%w; to search for a word that looks like a flag, put -- before it", err)
 	})
 	return command
+}
+
+func missAdvice(params protocol.SearchParams) string {
+	advice := "No chat holds all of those words."
+	if !params.Deep {
+		advice += " --deep also searches thinking, tool output and diffs."
+	}
+	if params.Folder != "" {
+		advice += " --all searches every chat on this machine."
+	}
+	return advice
 }
 
 var flagShape = regexp.MustCompile(`^(--|--?[a-zA-Z][a-zA-Z0-9-]*(=.*)?)$`)
@@ -69,7 +84,9 @@ func hitList(hits []protocol.SearchHit) string {
 	var text strings.Builder
 	for _, hit := range hits {
 		fmt.Fprintf(&text, "%s  %s  [%s, %s, %s]\n", chat.ShortID(hit.ID), titleWithState(hit.Summary), whereabouts(hit.Summary), age(hit.UpdatedAt), chat.AgentName(hit.Agent))
-		if hit.Snippet != "" {
+		if hit.SubagentID != "" && hit.Snippet != "" {
+			fmt.Fprintf(&text, "          In a subagent: %s\n", hit.Snippet)
+		} else if hit.Snippet != "" {
 			fmt.Fprintf(&text, "          %s\n", hit.Snippet)
 		}
 	}

@@ -16,14 +16,14 @@ import (
 type batch struct {
 	sqlfile.Prepared
 	tx *sql.Tx
-	// searchTexts are by rowid, and replaced holds the rowids that have a text already.
-	searchTexts map[int64]string
-	replaced    []int64
+	// searchRows are by rowid, and replaced holds the rowids that may have one already.
+	searchRows map[int64]searchRow
+	replaced   []int64
 }
 
 // inBatch saves each of some chats, which must differ.
 func inBatch[T any](ctx context.Context, tx *sql.Tx, chats []T, save func(context.Context, *batch, T) error) error {
-	b := &batch{Prepared: sqlfile.Prepared{On: tx}, tx: tx, searchTexts: map[int64]string{}}
+	b := &batch{Prepared: sqlfile.Prepared{On: tx}, tx: tx, searchRows: map[int64]searchRow{}}
 	// The statements are short, and the driver starts a goroutine for each one that can be cancelled.
 	steady := context.WithoutCancel(ctx)
 	for _, c := range chats {
@@ -36,14 +36,14 @@ func inBatch[T any](ctx context.Context, tx *sql.Tx, chats []T, save func(contex
 		writes.Add(`DELETE FROM search WHERE rowid = ?`, rowid)
 	}
 	// The search index also starts a segment whenever rowids go down.
-	for _, rowid := range slices.Sorted(maps.Keys(b.searchTexts)) {
-		writes.Add(`INSERT INTO search (rowid, text) VALUES (?, ?)`, rowid, b.searchTexts[rowid])
+	for _, rowid := range slices.Sorted(maps.Keys(b.searchRows)) {
+		writes.Add(`INSERT INTO search (rowid, text, parts) VALUES (?, ?, ?)`, rowid, b.searchRows[rowid].text, b.searchRows[rowid].parts)
 	}
 	return writes.Run(ctx, tx)
 }
 
-func (b *batch) setSearchText(rowid int64, text string, replace bool) {
-	if b.searchTexts[rowid] = text; replace {
+func (b *batch) setSearchRow(rowid int64, row searchRow, replace bool) {
+	if b.searchRows[rowid] = row; replace {
 		b.replaced = append(b.replaced, rowid)
 	}
 }

@@ -15,11 +15,11 @@ type turnContent struct {
 }
 
 type derivedForms struct {
-	body       []byte
-	searchText string
-	excerpt    string
-	linkFacts  linkdb.TurnFacts
-	files      []EditedFile
+	body      []byte
+	searchRow searchRow
+	excerpt   string
+	linkFacts linkdb.TurnFacts
+	files     []EditedFile
 }
 
 func contentOf(turn *chat.Turn, likelyChanged bool) *turnContent {
@@ -29,7 +29,7 @@ func contentOf(turn *chat.Turn, likelyChanged bool) *turnContent {
 			_, body = encodeTurn(turn, true)
 		}
 		return derivedForms{
-			body: body, searchText: forSearch(searchableText(turn)), excerpt: chat.PromptExcerpt(turn.Prompt, ExcerptLength),
+			body: body, searchRow: searchRowOf(searchableText(turn, false)), excerpt: chat.PromptExcerpt(turn.Prompt, ExcerptLength),
 			linkFacts: linkdb.FactsOf(turn), files: editedFiles(turn),
 		}
 	})}

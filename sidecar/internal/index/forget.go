@@ -18,8 +18,14 @@ func (x *Index) Forget(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
+	along, err := db.Column[string](ctx, x.archive, `SELECT child_id FROM subagents WHERE parent_id IN (SELECT value FROM json_each(?))`, db.JSON(family))
+	if err != nil {
+		return err
+	}
 	// Recorded first, so that after a crash the next Open finishes the erasure.
-	if err := x.chooseBy(ctx, `INSERT OR REPLACE INTO forgotten SELECT value, 0 FROM json_each(?)`, db.JSON(family)); err != nil {
+	if err := x.chooseBy(ctx, `
+		INSERT INTO forgotten (chat_id, named) SELECT value, value IN (SELECT value FROM json_each(?2)) FROM json_each(?1) WHERE true
+		ON CONFLICT DO UPDATE SET erased = 0, named = max(named, excluded.named)`, db.JSON(family), db.JSON(lists.Without(ids, along))); err != nil {
 		return err
 	}
 	return x.erase(ctx)

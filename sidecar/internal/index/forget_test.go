@@ -60,7 +60,7 @@ func TestAnErasureCutShortIsFinishedOnOpening(t *testing.T) {
 	dir := t.TempDir()
 	x := openForTest(t, dir, Options{})
 	save(t, x, ideChat("secret", "zqxjkvwy"))
-	must(t, x.state.Exec(t.Context(), `INSERT INTO forgotten VALUES ('secret', 0)`))
+	must(t, x.state.Exec(t.Context(), `INSERT INTO forgotten (chat_id) VALUES ('secret')`))
 	openForTest(t, dir, Options{})
 	equal(t, filesHolding(t, dir, "qxjkvwy"), nil)
 }

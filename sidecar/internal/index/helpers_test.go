@@ -79,7 +79,7 @@ func searchAll(t *testing.T, x *Index, query string) (ids []string) {
 	t.Helper()
 	all, err := x.AllChats(t.Context())
 	must(t, err)
-	hits, err := x.Search(t.Context(), query, all)
+	hits, err := x.Search(t.Context(), ParseQuery(query), all, 0)
 	must(t, err)
 	for _, hit := range hits {
 		ids = append(ids, hit.ChatID)

@@ -13,6 +13,8 @@ import (
 
 // Query is what was typed to search for. It finds in any text what the search index finds in a stored one.
 type Query struct {
+	// Deep takes in thinking, tool output and diffs, which the search index lacks.
+	Deep bool
 	// words are folded. Those that the index can answer come first, since they narrow down what is unpacked for the others.
 	words []string
 	// quoted means that the words are best found in the order of phrase.

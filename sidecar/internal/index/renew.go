@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/index/linkdb"
 )
@@ -13,9 +14,9 @@ import (
 // chatsPerRenewal keeps a transaction short.
 const chatsPerRenewal = 16
 
-// RenewLinkFacts works out again what linking needs of the chats that a migration left outdated, and queues them to be
-// placed. It can be cut short at any moment. A damaged turn is passed over, and reported at the end, once.
-func (x *Index) RenewLinkFacts(ctx context.Context) error {
+// RenewOutdated works out again what search and linking need of the chats that a migration left outdated, and queues them
+// to be placed. It can be cut short at any moment. Damage is passed over, and reported at the end, once.
+func (x *Index) RenewOutdated(ctx context.Context) error {
 	var r renewal
 	for {
 		ids, err := db.Column[string](ctx, x.archive, `SELECT chat_id FROM link_outdated LIMIT ?`, chatsPerRenewal)
@@ -43,6 +44,7 @@ func (r *renewal) renewChat(ctx context.Context, tx *batch, chatID string) error
 			continue
 		}
 		if err == nil {
+			tx.setSearchRow(row.number, searchRowOf(searchableText(turn, false)), true)
 			err = linkdb.SaveTurn(ctx, &tx.Prepared, row.number, linkdb.FactsOf(turn), true)
 		}
 		if err != nil {
@@ -50,7 +52,22 @@ func (r *renewal) renewChat(ctx context.Context, tx *batch, chatID string) error
 		}
 	}
 	if err == nil {
+		err = r.renewTitle(ctx, tx, chatID)
+	}
+	if err == nil {
 		_, err = tx.ExecContext(ctx, linkdb.QueueChat, chatID)
 	}
+	return err
+}
+
+func (r *renewal) renewTitle(ctx context.Context, tx *batch, chatID string) error {
+	var number int64
+	var head chat.Chat
+	err := tx.QueryRowContext(ctx, `SELECT number, head FROM chats WHERE id = ?`, chatID).Scan(&number, db.FromJSON(&head))
+	if errors.Is(err, db.ErrDamaged) {
+		r.damage = err
+		return nil
+	}
+	tx.setSearchRow(-number, searchRowOf(head.Title), true)
 	return err
 }

@@ -30,7 +30,7 @@ func lastingRows(t *testing.T, dir string) map[string][]string {
 		must(t, err)
 		for _, table := range tables {
 			columns, err := db.Value[string](t.Context(), d, `SELECT group_concat('quote("' || name || '")', ' || ') FROM pragma_table_info(?1)
-				WHERE (?1, name) NOT IN (VALUES ('turns', 'removed'), ('chats', 'agent'))`, table)
+				WHERE (?1, name) NOT IN (VALUES ('turns', 'removed'), ('chats', 'agent'), ('forgotten', 'named'))`, table)
 			must(t, err)
 			rows[table], err = db.Column[string](t.Context(), d, fmt.Sprintf(`SELECT %s FROM %s ORDER BY 1`, columns, table))
 			must(t, err)
@@ -48,17 +48,17 @@ func TestFormat1KeepsEveryRowThatCannotBeWorkedOutAgain(t *testing.T) {
 			t.Fatalf("the sample has no %s", table)
 		}
 	}
-	must(t, openForTest(t, dir, Options{}).RenewLinkFacts(t.Context()))
+	must(t, openForTest(t, dir, Options{}).RenewOutdated(t.Context()))
 	equal(t, lastingRows(t, dir), before)
 }
 
 func TestADamagedTurnIsReportedOnceAndCostsNoOtherItsRenewal(t *testing.T) {
 	x := openForTest(t, unpackFormat1(t), Options{})
 	must(t, x.archive.Exec(t.Context(), `UPDATE turn_bodies SET body = x'00' WHERE number IN (SELECT number FROM turns WHERE excerpt = 'Remember me')`))
-	if err := x.RenewLinkFacts(t.Context()); !IsDamaged(err) {
+	if err := x.RenewOutdated(t.Context()); !IsDamaged(err) {
 		t.Fatalf("got %v; want the damage, so that it is repaired", err)
 	}
-	must(t, x.RenewLinkFacts(t.Context()))
+	must(t, x.RenewOutdated(t.Context()))
 	patches, err := db.Value[int](t.Context(), x.archive, `SELECT count(*) FROM link_patches`)
 	must(t, err)
 	equal(t, patches, 1)

@@ -3,142 +3,193 @@ package index
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/index/linkdb"
 )
 
-// Hit is a chat that holds every word of a query.
-type Hit struct {
-	ChatID string
-	// TurnID is the turn that matches best. It is empty when only the title matches.
-	TurnID string
-	score  float64
-}
-
-// match is one row of the search index that holds one word.
-type match struct {
-	chatID, turnID string
-	score          float64
-}
-
-const titleWeight = 3
-
-// Search returns those of some chats that hold all the words of query, best first.
-// A word also matches the start of a longer one.
-func (x *Index) Search(ctx context.Context, query string, within []string) ([]Hit, error) {
-	words := ParseQuery(query).words
-	if len(words) == 0 {
+// Search returns those of some chats that, with their subagents, hold all the words of a query, best first.
+// A limit above 0 is the most that are wanted.
+func (x *Index) Search(ctx context.Context, q Query, within []string, limit int) ([]Hit, error) {
+	if q.IsEmpty() {
 		return nil, nil
 	}
-	matches := make(map[string][]match, len(within))
-	for _, id := range within {
-		matches[id] = nil
+	if limit <= 0 {
+		limit = len(within)
 	}
-	for _, word := range words {
-		ofWord, err := x.matchWord(ctx, word, matches)
-		if err != nil {
-			return nil, err
-		}
-		for id := range matches {
-			if matches[id] = append(matches[id], ofWord[id]...); len(ofWord[id]) == 0 {
-				delete(matches, id)
-			}
-		}
+	if err := x.RenewOutdated(ctx); err != nil {
+		return nil, err
 	}
-	var hits []Hit
-	for _, id := range within {
-		if len(matches[id]) > 0 {
-			hits = append(hits, bestHit(id, matches[id]))
-		}
-	}
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
-	return hits, nil
-}
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
-
-func hasPunctuation(word string) bool {
-	return strings.ContainsFunc(word, func(r rune) bool { return !isWordRune(r) })
-}
-
-// matchWord returns where each of the candidate chats holds a word.
-func (x *Index) matchWord(ctx context.Context, word string, candidates map[string][]match) (map[string][]match, error) {
-	rows, err := x.rowsWith(ctx, word)
+	families, err := x.familiesOf(ctx, within)
 	if err != nil {
 		return nil, err
 	}
+	matches, err := x.indexedMatches(ctx, q, families)
+	if err != nil {
+		return nil, err
+	}
+	var hits []Hit
+	var missed []string
+	for _, id := range within {
+		hit, found, err := x.storedHit(ctx, q, families[id], matches[id])
+		if err != nil {
+			return nil, err
+		} else if found {
+			hits = append(hits, hit)
+		} else {
+			missed = append(missed, id)
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
+	if q.Deep && len(hits) < limit {
+		scanned, err := x.scan(ctx, q, missed, families, limit-len(hits))
+		if err != nil {
+			return nil, err
+		}
+		hits = append(hits, scanned...)
+	}
+	return hits[:min(limit, len(hits))], nil
+}
+
+// familiesOf gives each chat's id, followed by those of its subagents. A fork shares its original's.
+func (x *Index) familiesOf(ctx context.Context, ids []string) (map[string][]string, error) {
+	families := make(map[string][]string, len(ids))
+	for _, id := range ids {
+		families[id] = []string{id}
+	}
+	var eldest, member string
+	return families, db.EachRow(ctx, x.archive, []any{&eldest, &member}, func() { families[eldest] = append(families[eldest], member) }, `
+		WITH RECURSIVE family (eldest, id) AS (
+			SELECT parent_id, child_id FROM subagents WHERE parent_id IN (SELECT value FROM json_each(?))
+			UNION SELECT eldest, child_id FROM subagents JOIN family ON parent_id = family.id)
+		SELECT eldest, id FROM family WHERE id != eldest`, db.JSON(ids))
+}
+
+// storedHit is bestHit for a family in the archive.
+func (x *Index) storedHit(ctx context.Context, q Query, family []string, matches []match) (hit Hit, found bool, err error) {
+	var owners map[linkdb.TurnRef]string
+	if slices.ContainsFunc(matches, func(m match) bool { return m.ChatID != family[0] }) {
+		if owners, err = x.Links.OwningTurns(ctx, family); err != nil {
+			return hit, false, err
+		}
+	}
+	hit, found = q.bestHit(family[0], matches, owners)
+	return hit, found, nil
+}
+
+// indexedMatches has an entry for each family in which the search index finds all the words.
+func (x *Index) indexedMatches(ctx context.Context, q Query, families map[string][]string) (map[string][]match, error) {
+	matches := make(map[string][]match, len(families))
+	for id := range families {
+		matches[id] = nil
+	}
+	// add leaves only the families that hold what is required.
+	add := func(text string, number int, required bool) error {
+		wanted := map[string]bool{}
+		for id := range matches {
+			for _, member := range families[id] {
+				wanted[member] = true
+			}
+		}
+		byChat, err := x.matchesOf(ctx, text, number, wanted)
+		for id, found := range matches {
+			for _, member := range families[id] {
+				matches[id] = append(matches[id], byChat[member]...)
+			}
+			if required && len(matches[id]) == len(found) {
+				delete(matches, id)
+			}
+		}
+		return err
+	}
+	for number, word := range q.words {
+		if err := add(word, number, true); err != nil || len(matches) == 0 {
+			return nil, err
+		}
+	}
+	if q.quoted && len(tokensOf(q.phrase)) > 1 {
+		return matches, add(q.phrase, wholePhrase, false)
+	}
+	return matches, nil
+}
+
+// matchesOf returns where each of the wanted chats holds a word, or the whole phrase.
+func (x *Index) matchesOf(ctx context.Context, word string, number int, wanted map[string]bool) (map[string][]match, error) {
 	// The index drops punctuation, so for such a word the text itself decides, and one row for each chat is enough.
-	literal := hasPunctuation(word)
+	literal := number != wholePhrase && hasPunctuation(word)
+	rows, err := x.rowsWith(ctx, word, literal)
+	if err != nil {
+		return nil, err
+	}
 	byChat := map[string][]match{}
 	for _, row := range rows {
-		if _, wanted := candidates[row.chatID]; !wanted || (literal && len(byChat[row.chatID]) > 0) {
+		if !wanted[row.ChatID] || (literal && len(byChat[row.ChatID]) > 0) {
 			continue
 		}
 		if literal {
-			text, err := x.textOf(ctx, row.chatID, row.turnID)
+			text, err := x.textOf(ctx, row.TurnRef, false)
 			if err != nil {
 				return nil, err
 			}
-			if !strings.Contains(fold(text), word) {
+			if len(Query{words: []string{word}}.wordsIn(text)) == 0 {
 				continue
 			}
 		}
-		byChat[row.chatID] = append(byChat[row.chatID], row)
+		row.word = number
+		byChat[row.ChatID] = append(byChat[row.ChatID], row)
 	}
 	return byChat, nil
 }
 
-func (x *Index) rowsWith(ctx context.Context, word string) ([]match, error) {
-	scan := func(m *match) []any { return []any{&m.chatID, &m.turnID, &m.score} }
-	tokens := strings.FieldsFunc(spaceOut(word), func(r rune) bool { return !isWordRune(r) })
+func tokensOf(word string) []string {
+	return strings.FieldsFunc(spaceOut(word), func(r rune) bool { return !isWordRune(r) })
+}
+
+// rowsWith may give a literal word too many. A part of a name counts for half a whole word.
+func (x *Index) rowsWith(ctx context.Context, word string, literal bool) ([]match, error) {
+	scan := func(m *match) []any { return []any{&m.ChatID, &m.TurnID, &m.score} }
+	tokens := tokensOf(word)
 	if len(tokens) == 0 {
 		return db.Collect(ctx, x.archive, scan,
 			`SELECT id, '', 0 FROM chats UNION ALL SELECT chat_id, id, 0 FROM turns WHERE position IS NOT NULL`)
 	}
-	phrase := `"` + strings.Join(tokens, " ") + `"`
-	if takesPrefix(word) {
-		phrase += "*"
+	inOrder := func(tokens []string) string {
+		if takesPrefix(word) {
+			return `"` + strings.Join(tokens, " ") + `"*`
+		}
+		return `"` + strings.Join(tokens, " ") + `"`
+	}
+	expression := inOrder(tokens)
+	if literal && len(tokens) > 1 { // as Total(cart) is in invoiceTotal(cart)
+		expression += fmt.Sprintf(` OR (parts:"%s" AND text:%s)`, tokens[0], inOrder(tokens[1:]))
 	}
 	return db.Collect(ctx, x.archive, scan, `
-		SELECT coalesce(turns.chat_id, chats.id), coalesce(turns.id, ''), -bm25(search) FROM search
+		SELECT coalesce(turns.chat_id, chats.id), coalesce(turns.id, ''), -bm25(search, 1, 0.5) FROM search
 		LEFT JOIN turns INDEXED BY turns_for_search ON turns.number = search.rowid
 		LEFT JOIN chats ON chats.number = -search.rowid
-		WHERE search MATCH ? AND (turns.position IS NOT NULL OR chats.id IS NOT NULL)`, phrase)
-}
-
-func bestHit(chatID string, matches []match) Hit {
-	hit := Hit{ChatID: chatID}
-	byTurn, best := map[string]float64{}, -1.0
-	for _, m := range matches {
-		if m.turnID == "" {
-			hit.score += titleWeight * (1 + m.score)
-			continue
-		}
-		// The 1 makes a turn with more of the words win, however common they are.
-		if byTurn[m.turnID] += 1 + m.score; byTurn[m.turnID] > best {
-			hit.TurnID, best = m.turnID, byTurn[m.turnID]
-		}
-	}
-	hit.score += max(best, 0)
-	return hit
+		WHERE search MATCH ? AND (turns.position IS NOT NULL OR chats.id IS NOT NULL)`, expression)
 }
 
 // textOf returns the searchable text of a turn, or with no turn the chat's title.
-func (x *Index) textOf(ctx context.Context, chatID, turnID string) (string, error) {
-	if turnID == "" {
-		return db.Value[string](ctx, x.archive, `SELECT title FROM chats WHERE id = ?`, chatID)
+func (x *Index) textOf(ctx context.Context, at linkdb.TurnRef, deep bool) (string, error) {
+	if at.TurnID == "" {
+		return db.Value[string](ctx, x.archive, `SELECT title FROM chats WHERE id = ?`, at.ChatID)
 	}
-	turn, err := x.Turn(ctx, chatID, turnID)
+	turn, err := x.Turn(ctx, at.ChatID, at.TurnID)
 	if turn == nil {
 		return "", err
 	}
-	return searchableText(turn), err
+	return searchableText(turn, deep), err
 }
 
-// HitText returns the text in which a hit was found.
-func (x *Index) HitText(ctx context.Context, hit Hit) (string, error) {
-	return x.textOf(ctx, hit.ChatID, hit.TurnID)
+// Snippet is the text around a hit of Search. It is empty when only the chat's title matches.
+func (x *Index) Snippet(ctx context.Context, q Query, hit Hit) (string, error) {
+	if hit.TurnID == "" {
+		return "", nil
+	}
+	text, err := x.textOf(ctx, hit.source, q.Deep)
+	return q.snippet(text), err
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"database/sql"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +42,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 func TestSearchRanksTitlesFirstAndPointsAtTheBestTurn(t *testing.T) {
 	x := newIndex(t)
 	save(t, x, ideChat("other", "tax", "sales tax rates", "rates"), ideChat("tax rates", "hello"))
-	hits, err := x.Search(t.Context(), "tax rates", []string{"other", "tax rates"})
+	hits, err := x.Search(t.Context(), ParseQuery("tax rates"), []string{"other", "tax rates"}, 0)
 	must(t, err)
 	equal(t, [][2]string{{hits[0].ChatID, hits[0].TurnID}, {hits[1].ChatID, hits[1].TurnID}},
 		[][2]string{{"tax rates", ""}, {"other", "sales tax rates"}})
@@ -63,9 +64,57 @@ func TestSnippetShowsTheMatch(t *testing.T) {
 		{"short\ntext", "text", "short text"},
 		{strings.Repeat("filler ", 100) + "the Needle here", "needle", "…filler filler filler filler the Needle here"},
 	} {
-		equal(t, Snippet(test.text, test.query), test.want)
+		equal(t, ParseQuery(test.query).snippet(test.text), test.want)
 	}
-	if got := Snippet(strings.Repeat("あ", 900)+"消費税"+strings.Repeat("い", 900), "消費税"); !strings.Contains(got, "消費税") {
+	if got := ParseQuery("消費税").snippet(strings.Repeat("あ", 90_000) + "消費税" + strings.Repeat("い", 90_000)); !strings.Contains(got, "消費税") {
 		t.Errorf("the snippet of unspaced text lacks the match: %s", got)
 	}
+}
+
+func TestTheIndexAndAChatAtHandAgreeOnPartsOfNames(t *testing.T) {
+	x := newIndex(t)
+	c := ideChat("c", "Fix calculateInvoiceTotal(cart) in src/useShippingRate.ts", "parseHTTPResponse MAX_RETRY_COUNT sha256Sum getX", "РассчитатьСумму größeÄndern")
+	c.Title = "The winterSale"
+	save(t, x, c)
+	for query, want := range map[string]bool{
+		"Invoice": true, "invoicetotal": true, "INVOICET": true, "calculateInvoiceTotal": true, "total invoice calculate": true, "sale": true,
+		"http": true, "HTTPResponse": true, "response": true, "retry": true, "retry_count": true, "sum": true, "x": true,
+		"Total(cart)": true, "rate.ts": true, "сумму": true, "andern": true, `"invoice total"`: true,
+		"voice": false, "ttp": false, "presponse": false, "Invoice(cart)": false, "ate.ts": false, "calculatetotal": false,
+	} {
+		_, _, atHand := ParseQuery(query).FindIn(chat.Family{c})
+		if indexed := len(searchAll(t, x, query)) > 0; indexed != want || atHand != want {
+			t.Errorf("%q: the index says %v and the chat %v, want %v", query, indexed, atHand, want)
+		}
+	}
+}
+
+func TestQuotedWordsPreferTheTurnThatHasThemInOrder(t *testing.T) {
+	x := newIndex(t)
+	const inOrder = "Nothing must change before the winter sale begins"
+	c := ideChat("c", "sale in winter", inOrder)
+	save(t, x, c)
+	q := ParseQuery(`"winter sale"`)
+	hits, err := x.Search(t.Context(), q, []string{"c"}, 0)
+	must(t, err)
+	atHand, _, _ := q.FindIn(chat.Family{c})
+	equal(t, []string{hits[0].TurnID, atHand.TurnID}, []string{inOrder, inOrder})
+}
+
+func TestASubagentGoesWithThePromptThatIsEditedAway(t *testing.T) {
+	x := newIndex(t)
+	parent, child := ideChat("parent", "kept", "rewound"), ideChat("child", "axolotl")
+	parent.Turns[1].Steps[0] = chat.Step{ID: "1", Kind: chat.StepTool, Tool: &chat.Tool{Kind: chat.ToolTask, CallID: "call"}}
+	child.Parent = &chat.Parent{ChatID: "parent", CallID: "call"}
+	save(t, x, parent, child)
+	equal(t, searchAll(t, x, "axolotl child"), []string{"parent"})
+	save(t, x, ideChat("parent", "kept", "instead"))
+	equal(t, searchAll(t, x, "axolotl"), nil)
+}
+
+func TestAnOlderIndexLearnsThePartsOfNames(t *testing.T) {
+	x := newIndex(t)
+	save(t, x, ideChat("winterSale", "Fix calculateInvoiceTotal"))
+	must(t, x.archive.Write(t.Context(), func(tx *sql.Tx) error { return runScripts(t.Context(), tx, "schema/archive/3/*.sql") }))
+	equal(t, searchAll(t, x, "invoice sale"), []string{"winterSale"})
 }

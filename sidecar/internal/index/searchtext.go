@@ -1,6 +1,7 @@
 package index
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,8 +13,9 @@ import (
 	"backstory/sidecar/internal/lists"
 )
 
-// searchableText is a turn's prompt, replies, commands and paths. Tool output would make the index several times larger.
-func searchableText(turn *chat.Turn) string {
+// searchableText is a turn's prompt, replies, commands and paths. Deep adds its thinking, errors, tool output and diffs,
+// which would make the index several times larger.
+func searchableText(turn *chat.Turn, deep bool) string {
 	parts := append([]string{turn.Prompt, turn.Plan}, lists.Map(turn.Attachments, func(attachment chat.Attachment) string { return attachment.Path })...)
 	seen := map[string]bool{}
 	for _, step := range turn.Steps {
@@ -30,13 +32,44 @@ func searchableText(turn *chat.Turn) string {
 			}
 		}
 	}
+	if deep {
+		parts = append(parts, unindexedParts(turn)...)
+	}
 	return strings.Join(parts, partSeparator)
+}
+
+func unindexedParts(turn *chat.Turn) (parts []string) {
+	for _, step := range turn.Steps {
+		if tool := step.Tool; tool != nil {
+			parts = append(parts, withoutColours(tool.Output), withoutColours(tool.Error), tool.Diff)
+		} else if step.Kind != chat.StepText && !step.Placeholder {
+			parts = append(parts, step.Text)
+		}
+	}
+	return parts
+}
+
+var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
+
+// withoutColours drops a terminal's codes, whose last letter would join the word after it.
+func withoutColours(output string) string {
+	if !strings.Contains(output, "\x1b") {
+		return output
+	}
+	return terminalCode.ReplaceAllString(output, "")
+}
+
+// searchRow is a text as the search index takes it.
+type searchRow struct{ text, parts string }
+
+func searchRowOf(text string) searchRow {
+	return searchRow{forSearch(text), forSearch(nameParts(text))}
 }
 
 // partSeparator keeps a snippet from running on from a prompt into a path.
 const partSeparator = "\n\f\n"
 
-// forSearch is text as the search index takes it. The index folds the case of ASCII by itself.
+// forSearch leaves ASCII alone, whose case the index folds by itself.
 func forSearch(text string) string {
 	if isASCII(text) {
 		return text
@@ -83,6 +116,12 @@ func isAccent(r rune) bool {
 	const firstPoint, lastPoint, emojiSelector = '\u0591', '\u0652', '\ufe0f'
 	return (r >= '\u0300' && r <= '\u036f') || r == emojiSelector ||
 		(r >= firstPoint && r <= lastPoint && unicode.Is(unicode.Mn, r))
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+
+func hasPunctuation(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return !isWordRune(r) })
 }
 
 // spaceOut makes a word of each character of the scripts that are written without spaces.

@@ -137,7 +137,7 @@ func writeTurn(ctx context.Context, tx *batch, chatID string, row turnRow, conte
 	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO turn_bodies VALUES (?, ?)`, row.number, forms.body); err != nil {
 		return err
 	}
-	tx.setSearchText(row.number, forms.searchText, known)
+	tx.setSearchRow(row.number, forms.searchRow, known)
 	return linkdb.SaveTurn(ctx, &tx.Prepared, row.number, forms.linkFacts, known)
 }
 
@@ -157,7 +157,7 @@ func (u *chatUpdate) writeTotals(ctx context.Context, tx *batch, stored storedCh
 			WHERE chat_id = ?1 AND position IS NOT NULL)
 		WHERE id = ?1 RETURNING number`, u.head.ID, titled.DisplayTitle(), u.grownAt).Scan(&number)
 	if err == nil && titled.DisplayTitle() != stored.title {
-		tx.setSearchText(-number, forSearch(u.head.Title), stored.title != "")
+		tx.setSearchRow(-number, searchRowOf(u.head.Title), stored.title != "")
 	}
 	return err
 }

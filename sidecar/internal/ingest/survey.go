@@ -27,6 +27,19 @@ func (g *Ingester) Survey(ctx context.Context) error {
 	return err
 }
 
+// SurveyAnew is Survey after the index has asked for another listing of stores that have not changed.
+func (g *Ingester) SurveyAnew(ctx context.Context) error {
+	release, err := g.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	for _, followed := range g.followed {
+		followed.Settled = false
+	}
+	release()
+	return g.Survey(ctx)
+}
+
 // Glance is a Survey that is cheap enough to run on every event: it looks at new rows and active chats,
 // and at everything else only now and then. It returns the chats that it found changed.
 func (g *Ingester) Glance(ctx context.Context) (changed []string, err error) {

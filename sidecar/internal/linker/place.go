@@ -17,7 +17,7 @@ const linkBatch = 64
 
 // placeChats gives each changed chat its placements, and another try to those that name a checkout which has come or moved.
 func (l *Linker) placeChats(ctx context.Context) error {
-	if err := l.index.RenewLinkFacts(ctx); err != nil {
+	if err := l.index.RenewOutdated(ctx); err != nil {
 		return err
 	}
 	for {

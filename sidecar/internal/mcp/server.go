@@ -26,7 +26,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, service *app.Servic
 	addTool(s, "list_chats", "List chats",
 		"List the earlier chats of the current branch, of another branch, or of the whole repository, newest first.", (*recall.Recall).List)
 	addTool(s, "search_chats", "Search chats",
-		"Find this repository's chats whose title, prompts, replies, commands or paths hold all the words, best match first.", (*recall.Recall).Search)
+		"Find this repository's chats whose title, prompts, replies, commands or paths, or those of their subagents, hold all the words, best match first.", (*recall.Recall).Search)
 	addTool(s, "why", "Why is this line here",
 		"Find the requests that led to a line of the working tree, or to a range of lines, latest first. An empty list means only that no chat matches.", (*recall.Recall).Why)
 	addTextTool(s, "get_chat", "Read a chat",

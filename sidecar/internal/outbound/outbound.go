@@ -76,17 +76,13 @@ func (t Text) String() string { return t.text }
 
 // Chat is a chat, with its subagents, that may leave the machine. Callers may cut it, but must not add to it.
 type Chat struct {
-	family   chat.Family
-	work     []chat.Work
-	redacted bool
+	family chat.Family
+	work   []chat.Work
 }
 
 func (c Chat) Get() *chat.Chat     { return c.family[0] }
 func (c Chat) Family() chat.Family { return c.family }
 func (c Chat) Work() []chat.Work   { return c.work }
-
-// Redacted reports whether a secret or a turn was taken out.
-func (c Chat) Redacted() bool { return c.redacted }
 
 // Release applies the user's choices, learns what is secret, and returns redacted copies. If it fails, send nothing.
 func (g *Gate) Release(ctx context.Context, request Request) (released Chat, texts []Text, err error) {
@@ -106,9 +102,9 @@ func (g *Gate) Release(ctx context.Context, request Request) (released Chat, tex
 	if err != nil {
 		return released, nil, protocol.NewProblem(protocol.ProblemInvalid, "nothing was sent: %v. "+advice.RemovePattern+".", err)
 	}
-	content, count, err := redactor.Redact(redact.Content{Chats: withoutAsides(admitted.part), Texts: request.Texts}, admitted.whole)
+	content, _, err := redactor.Redact(redact.Content{Chats: withoutAsides(admitted.part), Texts: request.Texts}, admitted.whole)
 	if len(content.Chats) > 0 {
-		released = Chat{content.Chats, content.Chats.Work(), count > 0 || len(content.Chats[0].Turns) < len(request.Part[0].Turns)}
+		released = Chat{content.Chats, content.Chats.Work()}
 	}
 	return released, lists.Map(content.Texts, func(text string) Text { return Text{text} }), err
 }

@@ -82,8 +82,8 @@ func TestNothingIsReleasedUnderChoicesThatCannotBeFollowed(t *testing.T) {
 func TestWhatStaysBehindGivesASecretAway(t *testing.T) {
 	parent, subagent := asking("parent", "Try mauve-walrus-4417"), asking("subagent", "It has DB_PASSWORD=mauve-walrus-4417")
 	released := wantPrompt(t, machine{choices: `{}`}.gate(), Request{Family: chat.Family{parent, subagent}, Part: chat.Family{parent}}, "Try "+Placeholder)
-	if len(released.Family()) != 1 || !released.Redacted() {
-		t.Errorf("got %d chats, redacted %v", len(released.Family()), released.Redacted())
+	if len(released.Family()) != 1 {
+		t.Errorf("got %d chats", len(released.Family()))
 	}
 	if got := parent.Turns[0].Prompt; got != "Try mauve-walrus-4417" {
 		t.Errorf("the original became %q", got)

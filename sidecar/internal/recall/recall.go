@@ -22,7 +22,7 @@ import (
 type Recall struct {
 	Store interface {
 		Family(ctx context.Context, ids []string) ([]string, error)
-		Search(ctx context.Context, query string, within []string) ([]index.Hit, error)
+		Search(ctx context.Context, query index.Query, within []string, limit int) ([]index.Hit, error)
 	}
 	Links interface {
 		ChatsInRepo(ctx context.Context, repoID int64) ([]string, error)

@@ -23,7 +23,7 @@ func (s shelf) ids() []string { return lists.Map(s, func(c *chat.Chat) string { 
 func (s shelf) ChatsInRepo(context.Context, int64) ([]string, error)   { return s.ids(), nil }
 func (shelf) Family(_ context.Context, ids []string) ([]string, error) { return ids, nil }
 
-func (shelf) Search(_ context.Context, _ string, within []string) ([]index.Hit, error) {
+func (shelf) Search(_ context.Context, _ index.Query, within []string, _ int) ([]index.Hit, error) {
 	return lists.Map(within, func(id string) index.Hit { return index.Hit{ChatID: id, TurnID: "first"} }), nil
 }
 

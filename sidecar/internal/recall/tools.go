@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
-	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
 	"backstory/sidecar/internal/render"
@@ -62,6 +60,8 @@ type ListedChat struct {
 	Branches    []string   `json:"branches"`
 	TurnID      string     `json:"turnId,omitempty"`
 	Snippet     string     `json:"snippet,omitempty"`
+	// SubagentID names the subagent of that turn in which the match is.
+	SubagentID string `json:"subagentId,omitempty"`
 	// Author and Note are set for a fetched chat.
 	Author string `json:"author,omitempty"`
 	Note   string `json:"note,omitempty"`
@@ -101,45 +101,6 @@ func (r *Recall) List(ctx context.Context, params ListParams) (result Page, err 
 	})
 	result.Chats = lists.Map(chats, listed)
 	return result, err
-}
-
-// Search gives the chats that hold all the words, best first.
-func (r *Recall) Search(ctx context.Context, params SearchParams) (result Page, err error) {
-	if strings.TrimSpace(params.Query) == "" {
-		return result, protocol.NewProblem(protocol.ProblemInvalid, "the query is empty; give at least one word")
-	}
-	hits, err := r.Store.Search(ctx, params.Query, append([]string{}, r.chats...))
-	for _, c := range r.fetched {
-		hit := index.BestHitIn(c, params.Query)
-		if _, found := index.SnippetIn(c, hit, params.Query); found {
-			hits = append(hits, hit)
-		}
-	}
-	if err == nil {
-		hits, err = admitted(ctx, r, hits, func(hit index.Hit) string { return hit.ChatID }, params.Page, searchPageSize)
-	}
-	if err != nil {
-		return result, err
-	}
-	if hits, result.NextPage, err = pageOf(hits, params.Page, searchPageSize); err != nil {
-		return result, err
-	}
-	result.Chats = []ListedChat{}
-	for _, hit := range hits {
-		c, err := r.load(ctx, hit.ChatID, outline, outbound.Asked{})
-		if err != nil {
-			return result, err
-		}
-		// The index holds secrets as they were written, and a hit inside one would let it be guessed letter by letter.
-		if snippet, ok := index.SnippetIn(c.Get(), hit, params.Query); ok || !c.Redacted() {
-			found := listed(c)
-			if slices.ContainsFunc(c.Get().Turns, func(turn chat.Turn) bool { return turn.ID == hit.TurnID }) {
-				found.TurnID, found.Snippet = hit.TurnID, snippet
-			}
-			result.Chats = append(result.Chats, found)
-		}
-	}
-	return result, nil
 }
 
 // Chat gives one page of a chat as Markdown. Being named, it may be one that its agent no longer has.

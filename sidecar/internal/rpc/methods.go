@@ -18,6 +18,7 @@ func (s *server) register() {
 	handle(s, protocol.ListChats, (*app.App).ListChats)
 	handle(s, protocol.SearchChats, (*app.App).SearchChats)
 	handle(s, protocol.ForgetChats, (*app.App).ForgetChats)
+	handle(s, protocol.UndoForget, (*app.App).UndoForget)
 	handle(s, protocol.ForgetAgent, (*app.App).ForgetAgent)
 	handle(s, protocol.Doctor, func(a *app.App, ctx context.Context, params protocol.None) (protocol.DoctorResult, error) {
 		report, err := a.Doctor(ctx, params)
@@ -40,9 +41,11 @@ func (s *server) register() {
 
 	handle(s, protocol.ListRepositories, (*app.App).ListRepositories)
 	handle(s, protocol.ListBranches, (*app.App).ListBranches)
+	handle(s, protocol.ListLinkable, (*app.App).ListLinkable)
 	handle(s, protocol.ListUnplaced, (*app.App).ListUnplaced)
 	handle(s, protocol.Link, (*app.App).Link)
 	handle(s, protocol.Unlink, (*app.App).Unlink)
+	handle(s, protocol.SetLinks, (*app.App).SetLinks)
 	handle(s, protocol.Why, (*app.App).Why)
 	handle(s, protocol.Blame, (*app.App).Blame)
 

@@ -102,19 +102,6 @@ func (s *Store) RepoOfChat(ctx context.Context, id string) (int64, error) {
 	return db.Value[int64](ctx, s.archive, `SELECT repo_id FROM link_seats WHERE chat_id = ? AND checkout_id`, id)
 }
 
-// SetManualLinks puts chats on a branch or takes them off it, whatever the evidence says now or later.
-// A subagent stands for the chat that started it.
-func (s *Store) SetManualLinks(ctx context.Context, branchID int64, ids []string, linked bool) error {
-	roots, err := db.Column[string](ctx, s.archive, `
-		WITH RECURSIVE line (id) AS (
-			SELECT value FROM json_each(?) UNION SELECT parent_id FROM subagents JOIN line ON child_id = id)
-		SELECT id FROM line`, db.JSON(ids))
-	if err != nil {
-		return err
-	}
-	return s.state.Exec(ctx, `INSERT OR REPLACE INTO manual_links SELECT ?, value, ? FROM json_each(?)`, branchID, linked, db.JSON(roots))
-}
-
 type namedBranch struct {
 	name string
 	repo int64
