@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
+import type { Summary } from '../src/protocol';
 import { briefly, eventually, sampleProject, World, type Editor } from './rig';
-import { chooseAt, openSample, press, stepsIn } from './rig/gestures';
+import { chooseAt, chooseInMenu, openSample, press, stepsIn } from './rig/gestures';
+import { branch, titles } from './rig/sample';
 
 const elsewhere = 'Tune the invoice outage alert';
+const audit = 'Audit the coupon code';
 let world: World;
 let editor: Editor;
 const step = stepsIn(() => editor);
@@ -12,16 +15,42 @@ before(async () => {
   world = await World.start();
   const billing = await world.repo('billing');
   await (await world.chat(elsewhere, billing.root)).turn('Page us sooner in an outage.', { say: 'Done.' });
-  editor = await openSample(world, await sampleProject(world));
+  const sample = await sampleProject(world);
+  const chat = await world.chat(audit, sample.repo.root);
+  const helper = await chat.subagent('Look for callers');
+  await chat.turn('Is the database up?', { shell: 'make ping', output: 'connect ECONNREFUSED' });
+  await helper.turn('Find them.', { say: 'Only applyWinterCoupon does.' });
+  await chat.turn('Who reads coupons?', { task: 'Look for callers', subagent: helper.id });
+  await sample.repo.git('branch', 'spring-sale');
+  editor = await openSample(world, sample);
 });
 
 after(() => world.close());
 
 const found = (text: string) => editor.page.locator('.quick-input-list .monaco-list-row', { hasText: text });
+const marked = (text: string) => editor.webview.locator('mark.match', { hasText: text });
 
 async function search(words: string): Promise<void> {
   await editor.run('Backstory: Search Chats');
   await editor.page.getByPlaceholder('Search titles').pressSequentially(words);
+}
+
+async function undo(message: string): Promise<void> {
+  // The message may have left the corner by now.
+  await editor.run('Notifications: Show Notifications');
+  await press(editor.page.locator('.notifications-center .notification-list-item', { hasText: message }), 'Undo');
+  await editor.clearMessages();
+}
+
+function untilLinks(...expected: string[]): Promise<void> {
+  return eventually(async () => {
+    const chats = JSON.parse(await editor.server.backstory(world.home, 'list', '--all', '--json')) as Summary[];
+    const links = chats.find(({ title }) => title === audit)?.branches;
+    assert.deepEqual(
+      links?.map(({ name, evidence }) => `${name}: ${evidence.join(' ')}`),
+      expected,
+    );
+  });
 }
 
 async function askWhy(file: string, text: string): Promise<void> {
@@ -50,6 +79,60 @@ step('search widens to the whole machine', async () => {
   await editor.pick('every chat on this machine');
   await found(elsewhere).waitFor();
   await editor.quickInput.press('Escape');
+});
+
+step('search finds part of a name, in quotation marks, in a subagent', async () => {
+  await search('“winter”');
+  await found('In a subagent: Only applyWinterCoupon').waitFor();
+  await editor.quickInput.press('Enter');
+  await editor.webview.locator('.turn.marked', { hasText: 'Who reads coupons?' }).waitFor();
+  await marked('Winter').waitFor();
+  await editor.screenshot('search-subagent');
+  await editor.closeTabs();
+});
+
+step('a miss offers to search tool output too', async () => {
+  await search('econnrefused');
+  await found('No chat holds').waitFor();
+  await editor.screenshot('search-miss');
+  await editor.pick('tool output and diffs too');
+  await found('connect ECONNREFUSED').waitFor();
+  await editor.quickInput.press('Enter');
+  await editor.webview.locator('.turn.marked', { hasText: 'Is the database up?' }).waitFor();
+  await marked('ECONNREFUSED').waitFor();
+  await editor.closeTabs();
+});
+
+step('a chat is linked to a branch that has no chats, and that is undone', async () => {
+  await chooseInMenu(editor, audit, 'Link to Branch');
+  await found('spring-sale').filter({ hasText: 'no chats' }).waitFor();
+  assert.deepEqual([await found('main').count(), await found(branch).count()], [1, 0]);
+  await editor.screenshot('link-branches');
+  await editor.pick('spring-sale');
+  await untilLinks(`${branch}: checkout`, 'spring-sale: manual');
+  await undo('Linked');
+  await untilLinks(`${branch}: checkout`);
+});
+
+step('an unlink is undone, and leaves no link by hand', async () => {
+  await chooseInMenu(editor, audit, 'Unlink from Branch');
+  await editor.row(audit).waitFor({ state: 'detached' });
+  await undo('Unlinked');
+  await editor.row(audit).waitFor();
+  await untilLinks(`${branch}: checkout`);
+});
+
+step('Enter forgets nothing, and forgetting is undone', async () => {
+  await chooseInMenu(editor, titles.docs, 'Forget Chat');
+  await editor.dialog.locator('.monaco-button:focus', { hasText: 'Keep' }).waitFor();
+  await editor.screenshot('forget');
+  await editor.page.keyboard.press('Enter');
+  await editor.dialog.waitFor({ state: 'detached' });
+  await chooseInMenu(editor, titles.docs, 'Forget Chat');
+  await press(editor.dialog, 'Forget');
+  await editor.row(titles.docs).waitFor({ state: 'detached' });
+  await undo('Forgot');
+  await editor.row(titles.docs).waitFor();
 });
 
 step('a line that no chat matches gets that answer', async () => {

@@ -39,7 +39,7 @@ export async function chooseAgents(services: Services): Promise<void> {
 async function erase({ sidecar }: Services, ids: string[]): Promise<void> {
   await confirmLoss(
     `Forget every chat of ${nameAgents(ids)}?`,
-    'Backstory erases its copies and never reads those chats again. The agent’s own copies stay, and so does anything already on a pull request or in Opik.',
+    'Backstory erases its copies and keeps those chats out. The agent’s own copies stay, and so does anything already on a pull request or in Opik.',
     'Forget',
   );
   let erased = 0;

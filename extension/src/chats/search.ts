@@ -1,24 +1,31 @@
 import * as vscode from 'vscode';
 import { withoutIcons } from '../common/text';
-import type { Summary } from '../protocol';
+import type { SearchHit, Summary } from '../protocol';
 import type { Services } from '../services';
 import type { Listing } from '../sidebar/listings';
 import { Cancelled, problemOf } from '../sidecar/errors';
 import type { Sidecar } from '../sidecar/sidecar';
+import type { Sight } from '../viewer/viewer';
 import { chatItem } from './targets';
 
 interface Item extends vscode.QuickPickItem {
-  match?: { chatId: string; turnId?: string };
-  /** Choosing it searches every chat on the machine. */
-  widens?: boolean;
+  match?: { chatId: string } & Pick<Sight, 'turnId' | 'find'>;
+  /** Choosing it searches again: every chat on the machine, or all that the chats hold. */
+  widens?: 'scope' | 'depth';
 }
 
 const limit = 50;
-const widen: Item = { label: '$(globe) Search every chat on this machine', alwaysShow: true, widens: true };
+const widen: Item = { label: '$(globe) Search every chat on this machine', alwaysShow: true, widens: 'scope' };
+const deepen: Item = {
+  label: '$(search) Search thinking, tool output and diffs too',
+  description: 'slower',
+  alwaysShow: true,
+  widens: 'depth',
+};
 
 export async function search({ sidecar, listings, viewer }: Services): Promise<void> {
-  const { chatId, turnId } = await new SearchBox(sidecar, listings.repositories).choose();
-  await viewer.open(chatId, { turnId });
+  const { chatId, ...sight } = await new SearchBox(sidecar, listings.repositories).choose();
+  await viewer.open(chatId, sight);
 }
 
 /** A quick pick that asks the sidecar at every key press. */
@@ -26,6 +33,8 @@ class SearchBox {
   private readonly box = vscode.window.createQuickPick<Item>();
   private pending?: vscode.CancellationTokenSource;
   private everywhere: boolean;
+  /** The query for which a deep search was asked. It is too slow to follow the keys. */
+  private deepQuery?: string;
 
   constructor(
     private readonly sidecar: Sidecar,
@@ -49,8 +58,11 @@ class SearchBox {
         const [item] = this.box.selectedItems;
         if (item?.match) {
           resolve(item.match);
-        } else if (item?.widens) {
+        } else if (item?.widens === 'scope') {
           void this.switchScope();
+        } else if (item?.widens === 'depth') {
+          this.deepQuery = this.box.value.trim();
+          void this.update();
         }
       });
       void this.update();
@@ -71,9 +83,13 @@ class SearchBox {
     const { token } = (this.pending = new vscode.CancellationTokenSource());
     this.showScope();
     this.box.busy = true;
-    const items = await this.find(this.box.value.trim(), token).catch((error: unknown) => [
-      note('warning', problemOf(error).message),
-    ]);
+    const query = this.box.value.trim();
+    if (query !== this.deepQuery) {
+      this.deepQuery = undefined;
+    } else {
+      this.box.items = [note('loading~spin', 'Reading thinking, tool output and diffs…')];
+    }
+    const items = await this.find(query, token).catch((error: unknown) => [note('warning', problemOf(error).message)]);
     if (!token.isCancellationRequested) {
       this.box.items = items;
       this.box.busy = false;
@@ -93,29 +109,37 @@ class SearchBox {
     if (!query) {
       return this.repositories.flatMap(({ chats }) => chats.slice(0, limit).map((chat) => itemOf(chat)));
     }
+    const deep = query === this.deepQuery;
     const folders = this.everywhere ? [undefined] : this.repositories.map(({ folder }) => folder);
     const results = await Promise.all(
-      folders.map((folder) => this.sidecar.request('chats/search', { folder, query, limit }, token)),
+      folders.map((folder) => this.sidecar.request('chats/search', { folder, query, limit, deep }, token)),
     );
     // Each repository's best match comes first. A chat that touched two of them is listed once.
     const ranked = results
       .flatMap(({ hits }) => hits.map((hit, rank) => ({ hit, rank })))
       .sort((a, b) => a.rank - b.rank);
     const hits = [...new Map(ranked.map(({ hit }) => [hit.id, hit])).values()];
-    const items = hits.map((hit) => itemOf(hit, hit.turnId ?? undefined, hit.snippet));
+    const items = hits.map((hit) => hitItem(hit, query));
+    const miss = deep
+      ? 'No chat holds all of these words, even in thinking, tool output or diffs'
+      : 'No chat holds all of these words in its prompts, replies, commands or paths';
     return [
-      ...(items.length > 0 ? items : [note('info', 'No chat holds all of these words')]),
+      ...(items.length > 0 ? items : [note('info', miss)]),
+      ...(deep ? [] : [deepen]),
       ...(this.everywhere ? [] : [widen]),
     ];
   }
 }
 
-function itemOf(chat: Summary, turnId?: string, snippet?: string): Item {
+function itemOf(chat: Summary): Item {
+  return { ...chatItem(chat), alwaysShow: true, match: { chatId: chat.id } };
+}
+
+function hitItem(hit: SearchHit, query: string): Item {
   return {
-    ...chatItem(chat),
-    detail: snippet && withoutIcons(snippet),
-    alwaysShow: true,
-    match: { chatId: chat.id, turnId },
+    ...itemOf(hit),
+    detail: hit.snippet ? withoutIcons(`${hit.subagentId ? 'In a subagent: ' : ''}${hit.snippet}`) : undefined,
+    match: { chatId: hit.id, turnId: hit.turnId ?? undefined, find: query },
   };
 }
 

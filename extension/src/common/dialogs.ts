@@ -26,9 +26,11 @@ export async function confirm(question: string, detail: string, verb: string): P
   await answered(vscode.window.showInformationMessage(question, { modal: true, detail }, verb));
 }
 
-/** Asks before something that cannot be undone. */
+/** Asks before something is lost. The editor focuses the first button, and never its own Cancel, so that is Keep. */
 export async function confirmLoss(question: string, detail: string, verb: string): Promise<void> {
-  await answered(vscode.window.showWarningMessage(question, { modal: true, detail }, verb));
+  if ((await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Keep', verb)) !== verb) {
+    throw new Cancelled();
+  }
 }
 
 /** Shows a notification, without waiting for it to be closed. */
