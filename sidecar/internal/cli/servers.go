@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 	"log/slog"
-	"path/filepath"
+	"os"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -13,18 +13,20 @@ import (
 )
 
 func newMCPCommand(t *terminal) *cobra.Command {
-	folder := "."
+	var folder string
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Let an agent read this repository's chats, over MCP on stdio",
-		Long:  "Serve the tools list_chats, search_chats, get_chat and why on stdio. They are read-only and redacted, and tell only of the repository that the command is started in.",
+		Long: "Serve the tools list_chats, search_chats, get_chat, why and resume_branch on stdio. They are read-only and redacted, " +
+			"and tell only of one repository: that of --folder, or the one that the command is started in, or the one that the client has open.",
 		Example: `  backstory mcp
   backstory mcp --folder ~/code/shop`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			folder, err := filepath.Abs(folder)
-			if err != nil {
-				return err
+			start := mcp.Start{OpenFolders: os.Getenv("WORKSPACE_FOLDER_PATHS")}
+			start.Working, _ = os.Getwd() // the client may still name a project
+			if command.Flags().Changed("folder") {
+				start.Folder = &folder
 			}
 			service, err := t.openService()
 			if err != nil {
@@ -35,10 +37,10 @@ func newMCPCommand(t *terminal) *cobra.Command {
 			defer noticing.Wait()
 			defer cancel()
 			noticing.Go(func() { service.NoticeRemoval(ctx) })
-			return mcp.Serve(ctx, t.stdin, t.stdout, service, folder, t.version)
+			return mcp.Serve(ctx, t.stdin, t.stdout, service, start, t.version)
 		},
 	}
-	command.Flags().StringVar(&folder, "folder", folder, "a `folder` of the repository to tell of")
+	command.Flags().StringVar(&folder, "folder", "", "a `folder` of the repository to tell of")
 	_ = command.MarkFlagDirname("folder")
 	return command
 }

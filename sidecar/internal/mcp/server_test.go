@@ -26,13 +26,17 @@ type agent struct {
 }
 
 func connect(t *testing.T, w *apptest.World, folder string) agent {
+	return connectAs(t, w, mcp.Start{Folder: &folder}, sdk.NewClient(&sdk.Implementation{Name: "test"}, nil), nil)
+}
+
+func connectAs(t *testing.T, w *apptest.World, start mcp.Start, client *sdk.Client, options *sdk.ClientSessionOptions) agent {
 	service, err := app.NewService(w.Config())
 	apptest.Must(t, err)
 	requests, send := io.Pipe()
 	answers, answer := io.Pipe()
 	ended := make(chan error)
-	go func() { ended <- mcp.Serve(t.Context(), requests, answer, service, folder, "test") }()
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: answers, Writer: send}, nil)
+	go func() { ended <- mcp.Serve(t.Context(), requests, answer, service, start, "test") }()
+	session, err := client.Connect(t.Context(), &sdk.IOTransport{Reader: answers, Writer: send}, options)
 	apptest.Must(t, err)
 	t.Cleanup(func() {
 		_ = session.Close()
