@@ -1,6 +1,8 @@
 package location
 
 import (
+	"cmp"
+	"encoding/hex"
 	"slices"
 	"testing"
 )
@@ -86,6 +88,23 @@ func TestEverySpellingLeadsUpToItsRoot(t *testing.T) {
 		}
 		if above := slices.Collect(file.Upward()); !slices.Equal(above[:2], []Location{file, folder}) {
 			t.Errorf("above %q are %q", file, above)
+		}
+	}
+}
+
+func TestAnSSHHostHasOneAuthority(t *testing.T) {
+	for target, plain := range map[string]string{
+		`{"hostName":"Box"}`:                          "box",
+		`{"hostName":"ann@box"}`:                      "ann@box",
+		`{"user":"ann","hostName":"box","port":2222}`: "ann@box:2222",
+		`{"hostName":"box","jump":"elsewhere"}`:       "",
+		`{"user":"ann"}`:                              "",
+		"\xca\xfe":                                    "",
+	} {
+		encoded := hex.EncodeToString([]byte(target))
+		got, want := Parse("vscode-remote://ssh-remote%2B"+encoded+"/srv/app"), "ssh-remote+"+cmp.Or(plain, encoded)
+		if Split(string(got)).Authority != want || got != Parse("vscode-remote://"+want+"/srv/app") || got != Parse(string(got)) {
+			t.Errorf("%s gives %s; want it on %s", target, got, want)
 		}
 	}
 }

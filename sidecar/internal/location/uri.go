@@ -51,7 +51,7 @@ func (u URI) String() string {
 
 // Location is String without what differs between two spellings of one place.
 func (u URI) Location() Location {
-	if u.Authority = strings.ToLower(u.Authority); u.Authority == "localhost" && !u.IsRemote() {
+	if u.Authority = plainAuthority(u.Authority); u.Authority == "localhost" && !u.IsRemote() {
 		u.Authority = ""
 	}
 	switch file := strings.TrimPrefix(u.Path, "/"); {

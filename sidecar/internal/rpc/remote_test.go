@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"encoding/hex"
 	"net/url"
 	"os"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
+	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/location"
 )
 
 // The folder exists only as the editor serves it.
@@ -84,4 +88,26 @@ func TestARemoteChatsPathsAreNotThoseOfThisMachine(t *testing.T) {
 func TestARemoteFolderWithNoRepositorySaysSo(t *testing.T) {
 	world := apptest.New(t)
 	openRemoteWindow(t, world, world.Git.At("empty"), remoteFolder).seesProblem(protocol.ProblemNoRepository)
+}
+
+func TestBothAuthoritiesOfAnSSHHostAreOnePlace(t *testing.T) {
+	encoded := "vscode-remote://ssh-remote%2B" + hex.EncodeToString([]byte(`{"hostName":"box"}`)) + "/srv/my%20app"
+	for _, folder := range []string{remoteFolder, encoded} {
+		world := apptest.New(t)
+		served := world.Git.Repo("elsewhere")
+		world.Cursor.Chat("plain", remoteFolder).Turn("A")
+		world.Cursor.Chat("encoded", encoded).Turn("B")
+		openRemoteWindow(t, world, served, folder).sees(map[string]int{"plain": 1, "encoded": 1})
+	}
+}
+
+func TestACheckoutThatWasSavedUnderTheEncodedAuthorityIsStillKnown(t *testing.T) {
+	x, err := index.Open(t.Context(), t.TempDir(), index.Options{})
+	apptest.Must(t, err)
+	defer func() { _ = x.Close() }()
+	saved := &linkdb.Checkout{Root: location.Location("vscode-remote://ssh-remote%2B" + hex.EncodeToString([]byte(`{"hostName":"box"}`)) + "/srv/my%20app")}
+	apptest.Must(t, x.Links.SaveCheckout(t.Context(), saved, nil))
+	known, err := x.Links.Checkouts(t.Context())
+	apptest.Must(t, err)
+	apptest.Equal(t, known.At(remoteFolder).Repo, saved.Repo)
 }
