@@ -83,11 +83,17 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*advice, *chat, *lists, *location, *protocol, backstory/sidecar/internal/redact]
+        proxy:
+          files: ["**/internal/proxy/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*advice, *protocol]
         ways-out:
           files: ["**/internal/{forge,opik,render}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*advice, *blame, *chat, *check, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$]
+          allow: [*advice, *blame, *chat, *check, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$,
+            backstory/sidecar/internal/proxy$]
         shared-by-use-cases:
           files: ["**/internal/{catalog,wire}/**", "!$test"]
           list-mode: lax

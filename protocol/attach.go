@@ -33,6 +33,13 @@ type ForgeHost struct {
 	Host string `json:"host"`
 }
 
+// SSHHost is a host on which a forge serves git over SSH, and that is not its web host.
+type SSHHost struct {
+	Host string `json:"host"`
+	// Forge is github.com, gitlab.com, or the Host of a ForgeHost.
+	Forge string `json:"forge"`
+}
+
 // AttachMode says how much of a chat is posted.
 type AttachMode string
 

@@ -40,6 +40,8 @@ type Problem struct {
 	Message string `json:"message"`
 	// Host is the forge that the problem is about.
 	Host string `json:"host,omitempty"`
+	// OverSSH means that an unknown Host is that of an SSH remote, which need not be the forge's web host.
+	OverSSH bool `json:"overSsh,omitempty"`
 	// URL is a page that helps, such as the one that creates a pull request.
 	URL string `json:"url,omitempty"`
 	// PullRequests are those to choose from.

@@ -70,9 +70,12 @@ type Settings struct {
 	GitPath    string       `json:"gitPath,omitempty"`
 	GhPath     string       `json:"ghPath,omitempty"`
 	ForgeHosts []ForgeHost  `json:"forgeHosts,omitempty"`
+	SSHHosts   []SSHHost    `json:"sshHosts,omitempty"`
 	Opik       OpikSettings `json:"opik,omitzero"`
 	// Proxy is the URL of the editor's HTTP proxy.
 	Proxy string `json:"proxy,omitempty"`
+	// NoProxy lists the hosts that the editor reaches without a proxy.
+	NoProxy []string `json:"noProxy,omitempty"`
 	// CertificateFile holds further certificate authorities, as PEM.
 	CertificateFile string `json:"certificateFile,omitempty"`
 }

@@ -131,6 +131,13 @@ export interface ForgeHost {
   host: string;
 }
 
+/** SSHHost is a host on which a forge serves git over SSH, and that is not its web host. */
+export interface SSHHost {
+  host: string;
+  /** Forge is github.com, gitlab.com, or the Host of a ForgeHost. */
+  forge: string;
+}
+
 /** AttachMode says how much of a chat is posted. */
 export type AttachMode =
   | 'brief'
@@ -814,6 +821,8 @@ export interface Problem {
   message: string;
   /** Host is the forge that the problem is about. */
   host?: string;
+  /** OverSSH means that an unknown Host is that of an SSH remote, which need not be the forge's web host. */
+  overSsh?: boolean;
   /** URL is a page that helps, such as the one that creates a pull request. */
   url?: string;
   /** PullRequests are those to choose from. */
@@ -907,9 +916,12 @@ export interface Settings {
   gitPath?: string;
   ghPath?: string;
   forgeHosts?: ForgeHost[];
+  sshHosts?: SSHHost[];
   opik?: OpikSettings;
   /** Proxy is the URL of the editor's HTTP proxy. */
   proxy?: string;
+  /** NoProxy lists the hosts that the editor reaches without a proxy. */
+  noProxy?: string[];
   /** CertificateFile holds further certificate authorities, as PEM. */
   certificateFile?: string;
 }

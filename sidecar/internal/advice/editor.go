@@ -37,6 +37,9 @@ var inEditor = map[string]string{
 	CannotTraceLines: "no line can be traced to them",
 
 	NameForge:       "name it in Backstory's user settings",
+	NameSSHHost:     "name that one when you are asked",
+	NameProxy:       "name it in the user setting http.proxy",
+	BypassProxy:     "list the host in the user setting http.noProxy",
 	GiveHostToken:   "paste a token",
 	LogInToGitHub:   "sign in, or paste a token",
 	LogInToHost:     "paste a token",

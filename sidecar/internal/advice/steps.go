@@ -42,6 +42,9 @@ const (
 
 	// Connections.
 	NameForge       = "name it in GH_HOST, GITLAB_HOST or GITEA_HOST, or in Backstory's user settings"
+	NameSSHHost     = "name that there, and this one in GH_SSH_HOST, GITLAB_SSH_HOST or GITEA_SSH_HOST"
+	NameProxy       = "name it in HTTPS_PROXY"
+	BypassProxy     = "list the host in NO_PROXY"
 	GiveHostToken   = "set %s with %s=%s or save a token in the editor"
 	LogInToGitHub   = "set %s, run `gh auth login --hostname %s`, or save a token in the editor"
 	LogInToHost     = "set %s with %s=%s, run `gh auth login --hostname %s`, or save a token in the editor"

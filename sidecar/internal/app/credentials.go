@@ -14,7 +14,8 @@ import (
 
 func (a *App) forgeOptions() forge.Options {
 	return forge.Options{
-		Hosts: a.settings().ForgeHosts, Getenv: a.config.Getenv, Home: a.config.Home, GhToken: a.ghToken, Waiting: a.config.Warn,
+		Hosts: a.settings().ForgeHosts, SSHHosts: a.settings().SSHHosts,
+		Getenv: a.config.Getenv, Home: a.config.Home, GhToken: a.ghToken, Waiting: a.config.Warn,
 		SavedTokens: func(ctx context.Context, host string) []string { return a.secrets(ctx, protocol.SecretForge, host) },
 	}
 }

@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
-	"strings"
 	"time"
 
-	"golang.org/x/net/http/httpproxy"
-
 	"backstory/protocol"
+	"backstory/sidecar/internal/proxy"
 )
 
 const (
@@ -30,33 +27,17 @@ func (a *App) httpClient() (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	proxy := a.proxyConfig().ProxyFunc()
 	return &http.Client{
 		Timeout: requestTimeout,
-		Transport: &http.Transport{
-			Proxy:                 func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
+		Transport: proxy.Route(&http.Transport{
 			DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
 			TLSClientConfig:       &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12},
 			TLSHandshakeTimeout:   connectTimeout,
 			ResponseHeaderTimeout: answerTimeout,
 			IdleConnTimeout:       idleTimeout,
 			ForceAttemptHTTP2:     true,
-		},
+		}, a.window.settings.Load(), a.config.Getenv),
 	}, nil
-}
-
-func (a *App) proxyConfig() *httpproxy.Config {
-	fromEnv := func(name string) string {
-		if value := a.config.Getenv(name); value != "" {
-			return value
-		}
-		return a.config.Getenv(strings.ToLower(name))
-	}
-	config := &httpproxy.Config{HTTPProxy: fromEnv("HTTP_PROXY"), HTTPSProxy: fromEnv("HTTPS_PROXY"), NoProxy: fromEnv("NO_PROXY")}
-	if proxy := a.settings().Proxy; proxy != "" {
-		config.HTTPProxy, config.HTTPSProxy = proxy, proxy
-	}
-	return config
 }
 
 // certificateAuthorities adds to the system's those that Go, Node and Python programs would each be told of.

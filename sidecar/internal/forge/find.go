@@ -73,9 +73,7 @@ func (c *Client) locations(query Query) (locations []hosted, unknown error) {
 		case named && isRepoName(found.repo):
 			locations = append(locations, found)
 		case !named && unknown == nil && len(locations) == 0:
-			unknown = found.host.problem(protocol.ProblemUnknownHost,
-				"The remote %q is on %s, an unknown host; if it is your forge, "+advice.NameForge+".",
-				remote.Name, found.host.name)
+			unknown = unknownHost(remote.Name, a, found.host)
 		}
 	}
 	return locations, unknown

@@ -17,9 +17,10 @@ import (
 
 // Options is what a Client needs from its surroundings.
 type Options struct {
-	// Hosts are named in the user's settings. The environment may name more.
-	Hosts  []protocol.ForgeHost
-	Getenv func(string) string
+	// Hosts and SSHHosts are named in the user's settings. The environment may name more.
+	Hosts    []protocol.ForgeHost
+	SSHHosts []protocol.SSHHost
+	Getenv   func(string) string
 	// Home holds .ssh/config.
 	Home string
 	HTTP *http.Client

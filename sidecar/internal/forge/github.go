@@ -2,25 +2,53 @@ package forge
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/google/go-github/v93/github"
+	"github.com/tidwall/gjson"
 
 	"backstory/sidecar/internal/lists"
 )
 
-type githubAPI struct{ client *github.Client }
+type githubAPI struct {
+	client  *github.Client
+	graphQL string
+}
 
 func newGitHub(h host, token string, client *http.Client) (api, error) {
 	base := h.apiURL()
 	gh, err := github.NewClient(github.WithTransport(client.Transport), github.WithURLs(&base, &base),
 		github.WithAuthToken(token), github.WithUserAgent(userAgent), github.WithDisableRateLimitCheck())
-	return githubAPI{gh}, err
+	return githubAPI{gh, strings.TrimSuffix(base, "v3/") + "graphql"}, err
 }
 
 func (g githubAPI) currentUser(ctx context.Context) (int64, error) {
 	user, _, err := g.client.Users.Get(ctx, "")
-	return user.GetID(), err
+	if !hasStatus(err, http.StatusForbidden) {
+		return user.GetID(), err
+	}
+	bot, botErr := g.viewer(ctx)
+	if bot != 0 || isPassing(botErr) {
+		return bot, botErr
+	}
+	if refused, _ := errors.AsType[*refusal](err); refused.says("by integration") {
+		refused.nameless = true
+	}
+	return 0, err
+}
+
+// viewer names the account of a GitHub App's or Actions' token, which only GraphQL does.
+func (g githubAPI) viewer(ctx context.Context) (int64, error) {
+	request, err := g.client.NewRequest(ctx, http.MethodPost, g.graphQL, map[string]string{"query": "{viewer{databaseId}}"})
+	if err != nil {
+		return 0, err
+	}
+	var reply json.RawMessage
+	_, err = g.client.Do(request, &reply)
+	return gjson.GetBytes(reply, "data.viewer.databaseId").Int(), err
 }
 
 func (g githubAPI) repository(ctx context.Context, ref repoRef) (repository, error) {

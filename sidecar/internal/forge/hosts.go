@@ -25,11 +25,15 @@ type host struct {
 	plain bool
 }
 
-// hostVariables are the environment variables that name a self-hosted forge.
+// hostVariables are the environment variables that name a self-hosted forge, and the host of its SSH remotes.
 var hostVariables = []struct {
-	kind protocol.ForgeKind
-	name string
-}{{protocol.ForgeGitHub, "GH_HOST"}, {protocol.ForgeGitLab, "GITLAB_HOST"}, {protocol.ForgeGitea, "GITEA_HOST"}}
+	kind      protocol.ForgeKind
+	name, ssh string
+}{
+	{protocol.ForgeGitHub, "GH_HOST", "GH_SSH_HOST"},
+	{protocol.ForgeGitLab, "GITLAB_HOST", "GITLAB_SSH_HOST"},
+	{protocol.ForgeGitea, "GITEA_HOST", "GITEA_SSH_HOST"},
+}
 
 // namedHosts lists the forges in the order in which a remote is compared with them.
 func namedHosts(settings []protocol.ForgeHost, getenv func(string) string) []host {

@@ -18,6 +18,7 @@ import (
 	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/proxy"
 )
 
 // ErrTooLong means that the forge refused a comment for its size. A shorter one may do.
@@ -29,6 +30,8 @@ type refusal struct {
 	message string
 	// wait is set for a rate limit.
 	wait time.Duration
+	// nameless means that the token is an app's, and the forge would not say whose.
+	nameless bool
 }
 
 func (r *refusal) Error() string {
@@ -124,14 +127,14 @@ func (h host) explain(err error, token, doing string) error {
 		return h.problem(protocol.ProblemNetwork, "The certificate of %s is not trusted; add its authority to the system's, or name it "+advice.NameAuthority+".", h.name)
 	}
 	if isTimeout(err) {
-		return h.problem(protocol.ProblemNetwork, "The request to %s timed out; check the network or proxy and try again, which will not post twice.", h.name)
+		return h.problem(protocol.ProblemNetwork, "The request to %s timed out; check the network or proxy and try again, which will not post twice.%s", h.name, proxy.Advice(err))
 	}
 	if lost, ok := errors.AsType[*noReply](err); ok {
 		cause := lost.cause
 		if wrapped, ok := errors.AsType[*url.Error](cause); ok {
 			cause = wrapped.Err
 		}
-		return h.problem(protocol.ProblemNetwork, "Could not reach %s (%s); check the network or proxy and try again.", h.name, quote(cause, token))
+		return h.problem(protocol.ProblemNetwork, "Could not reach %s (%s); check the network or proxy and try again.%s", h.name, quote(cause, token), proxy.Advice(err))
 	}
 	return h.problem(protocol.ProblemOther, "%s did not answer as a %s server does (%s); check the host and the kind of forge that you named.", h.name, h.kind, quote(err, token))
 }
@@ -146,6 +149,12 @@ func (h host) explainRefusal(refused *refusal, cause, doing string) error {
 		return h.tokenProblem("%s rejected the token (%s), which is wrong or has expired; %s.", h.name, cause, h.tokenAdvice())
 	case refused.status == http.StatusForbidden && (refused.says("locked") || refused.says("archived")):
 		return h.problem(protocol.ProblemOther, "%s takes no comments there (%s); ask a maintainer to unlock the pull request or its repository.", h.name, cause)
+	case refused.nameless:
+		return h.tokenProblem("The token for %s is that of an App or of Actions, and the forge does not name its account (%s), so Backstory cannot tell its own comment from others'; "+
+			"use a person's token to attach and detach. This one can still fetch.", h.name, cause)
+	case refused.status == http.StatusForbidden && refused.says("saml"):
+		return h.tokenProblem("The organization wants single sign-on before the token for %s may %s (%s); sign in again and authorize the organization, "+
+			"or choose Configure SSO for the token on %s.", h.name, doing, cause, h.name)
 	case isDenied(refused):
 		return h.tokenProblem("The token for %s has no permission to %s (%s); use one with access to that repository and %s.", h.name, doing, cause, h.scopes())
 	case isPassing(refused):

@@ -1,9 +1,14 @@
 package forge
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
+	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
+	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
 
@@ -13,10 +18,7 @@ type Remote struct {
 }
 
 // otherNames are further names under which the public forges serve git.
-var otherNames = map[string]string{
-	"ssh.github.com": githubCom, "www.github.com": githubCom,
-	"altssh.gitlab.com": gitlabCom, "www.gitlab.com": gitlabCom,
-}
+var otherNames = map[string]string{"www.github.com": githubCom, "www.gitlab.com": gitlabCom}
 
 // hosted is a remote's repository on a named forge.
 type hosted struct {
@@ -34,23 +36,58 @@ func isRepoName(path string) bool {
 
 // locate finds the forge of an address. Without one, its host holds only the name to tell the user.
 func (c *Client) locate(a location.Remote) (hosted, bool) {
-	names := []string{a.Host}
+	names := []string{strings.ToLower(a.Host)}
 	if a.Scheme == "ssh" {
-		names = []string{sshHostName(c.options.Home, a.Host), a.Host}
+		names = slices.Insert(names, 0, strings.ToLower(sshHostName(c.options.Home, a.Host)))
+	}
+	h := c.hostOf(a, names)
+	if h.name == "" {
+		return hosted{host: host{name: names[0]}}, false
+	}
+	h.plain = a.Scheme == "http" && h.isLoopback()
+	return hosted{host: h, repo: repoUnder(a, h.prefix)}, true
+}
+
+// hostOf gives only a forge that the user named, so a remote can choose among those and lead a token nowhere else.
+func (c *Client) hostOf(a location.Remote, names []string) host {
+	if !a.IsWeb() {
+		for _, ssh := range c.sshHosts() {
+			if slices.Contains(names, sshName(ssh.Host)) {
+				forge := parseHost("", ssh.Forge).name
+				return lists.Find(c.hosts, func(h host) bool { return h.name == forge })
+			}
+		}
+		names = append(names, lists.Map(names, location.WebHost)...)
 	}
 	for _, name := range names {
-		name = strings.ToLower(name)
-		if usual, found := otherNames[name]; found {
-			name = usual
-		}
+		name = cmp.Or(otherNames[name], name)
 		for _, h := range c.hosts {
 			if a.IsWeb() && h.name == name || !a.IsWeb() && hostname(h.name) == name {
-				h.plain = a.Scheme == "http" && h.isLoopback()
-				return hosted{host: h, repo: repoUnder(a, h.prefix)}, true
+				return h
 			}
 		}
 	}
-	return hosted{host: host{name: strings.ToLower(names[0])}}, false
+	return host{}
+}
+
+func (c *Client) sshHosts() []protocol.SSHHost {
+	named := slices.Clone(c.options.SSHHosts)
+	for _, variable := range hostVariables {
+		named = append(named, protocol.SSHHost{Host: c.options.Getenv(variable.ssh), Forge: c.options.Getenv(variable.name)})
+	}
+	return named
+}
+
+// sshName drops a user and a port, which say nothing of the forge.
+func sshName(text string) string { return hostname(parseHost("", text).name) }
+
+func unknownHost(remote string, a location.Remote, h host) *protocol.Problem {
+	problem := h.problem(protocol.ProblemUnknownHost,
+		"The remote %q is on %s, an unknown host; if it is your forge, "+advice.NameForge+".", remote, h.name)
+	if problem.OverSSH = !a.IsWeb(); problem.OverSSH {
+		problem.Message += " If the forge's web host is another, " + advice.NameSSHHost + "."
+	}
+	return problem
 }
 
 func repoUnder(a location.Remote, prefix string) string {

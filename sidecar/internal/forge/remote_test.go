@@ -1,11 +1,14 @@
 package forge
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/dev/forgetest"
 )
 
 func writeFile(t *testing.T, path, text string) {
@@ -33,14 +36,19 @@ Host short
   HostName %h.ghe.com
 Match host matched,other
   HostName gitlab.com
+Host door
+  HostName door.example
 Host away
   HostName elsewhere.example
 `)
 	writeFile(t, filepath.Join(home, ".ssh", "conf.d", "lab"), "Host lab\r\n  HostName \"gitlab.example\"\r\n")
 	writeFile(t, filepath.Join(home, "more-hosts"), "Include ~/more-hosts\nHost tea\nHostName gitea.example\n")
-	env := map[string]string{"GH_HOST": "127.0.0.1:8080", "GITLAB_HOST": "https://GitLab.example/lab/", "GITEA_HOST": "gitea.example:3000"}
+	env := map[string]string{"GH_HOST": "127.0.0.1:8080", "GITLAB_HOST": "https://GitLab.example/lab/", "GITEA_HOST": "gitea.example:3000", "GITLAB_SSH_HOST": "shell.example"}
 	client := New(Options{Home: home, Getenv: func(name string) string { return env[name] }, Hosts: []protocol.ForgeHost{
 		{Kind: protocol.ForgeGitHub, Host: "short.ghe.com"}, {Kind: protocol.ForgeGitea, Host: "[::1]:3000"}, {Kind: "bitbucket", Host: "bucket.example"},
+		{Kind: protocol.ForgeGitLab, Host: "lab.example:8443"},
+	}, SSHHosts: []protocol.SSHHost{
+		{Host: "git@Door.example:2222", Forge: "https://lab.example:8443/"}, {Host: "relay.example", Forge: "github.com"}, {Host: "stray.example", Forge: "unnamed.example"},
 	}})
 	const github = "https://api.github.com/ acme/app"
 	for remote, want := range map[string]string{
@@ -72,6 +80,17 @@ Host away
 		"https://github.com.example/acme/app":          "unknown github.com.example",
 		"https://github.com@other.example/acme/app":    "unknown other.example",
 		"https://bucket.example/acme/app":              "unknown bucket.example",
+		"ssh://git@altssh.gitlab.com:443/group/app":    "https://gitlab.com/api/v4/ group/app",
+		"git@ssh.gitlab.example:group/app":             "https://gitlab.example/lab/api/v4/ group/app",
+		"ssh://git@shell.example:2222/group/app":       "https://gitlab.example/lab/api/v4/ group/app",
+		"git@door.example:acme/app":                    "https://lab.example:8443/api/v4/ acme/app",
+		"door:acme/app":                                "https://lab.example:8443/api/v4/ acme/app",
+		"git@relay.example:acme/app":                   github,
+		"https://relay.example/acme/app":               "unknown relay.example",
+		"https://ssh.gitlab.example/group/app":         "unknown ssh.gitlab.example",
+		"git@pages.gitlab.example:group/app":           "unknown pages.gitlab.example",
+		"git@ssh.unnamed.example:acme/app":             "unknown ssh.unnamed.example",
+		"git@stray.example:acme/app":                   "unknown stray.example",
 		"away:acme/app":                                "unknown elsewhere.example",
 		"https://github.com/acme/../../user":           "none",
 		"https://github.com/acme/app%3Fx=1":            "none",
@@ -110,6 +129,24 @@ func TestCreationURL(t *testing.T) {
 	} {
 		if got := test.host.creationURL(parent, test.head, "fix/#12"); got != test.want {
 			t.Errorf("got %s; want %s", got, test.want)
+		}
+	}
+}
+
+func TestAnSSHHostLeadsToItsForgeOnceItIsNamed(t *testing.T) {
+	for _, kind := range forgetest.Kinds {
+		r := newRig(t, forgetest.New(kind, "forge.invalid"))
+		r.options.HTTP, r.query.Remotes = &http.Client{Transport: r.forge}, []Remote{{"origin", "ssh://git@shell.invalid:2222/acme/app.git"}}
+		r.forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "tax"})
+		if problem := r.failsToFind(protocol.ProblemUnknownHost, "GITLAB_SSH_HOST"); !problem.OverSSH || len(r.forge.Requests("")) > 0 {
+			t.Errorf("got %+v after %v", problem, r.forge.Requests(""))
+		}
+		r.env[strings.Replace(host{kind: kind}.tokenSource().hostVariable, "_", "_SSH_", 1)] = "shell.invalid"
+		r.finds("acme/app", 1)
+		for _, request := range r.forge.Requests("") {
+			if request.Host != "forge.invalid" {
+				t.Errorf("%s went to %s", request.Call, request.Host)
+			}
 		}
 	}
 }

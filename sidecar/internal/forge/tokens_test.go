@@ -11,6 +11,8 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/dev/forgetest"
+	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/render"
 )
 
 func TestTokensAreBoundToTheirHost(t *testing.T) {
@@ -107,4 +109,34 @@ func TestGhIsAskedForOneHostAndSeesNoOtherToken(t *testing.T) {
 			t.Errorf("%s: got %q; want %q", host, got, want)
 		}
 	}
+}
+
+func TestAnAppsTokenKeepsItsOwnComment(t *testing.T) {
+	for name, variable := range map[string]string{githubCom: "GITHUB_TOKEN", "forge.invalid": "GH_ENTERPRISE_TOKEN"} {
+		r := newRig(t, forgetest.New(protocol.ForgeGitHub, name))
+		r.options.HTTP, r.env[variable] = &http.Client{Transport: r.forge}, forgetest.AppToken
+		r.forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "tax"})
+		authors := rendered(t, "the author's", 1)[0].String()
+		r.forge.AddComment("acme/app", 1, forgetest.Me, authors)
+		for _, comments := range [][]render.Comment{rendered(t, "first", 1), rendered(t, "second", 1), nil} {
+			_, err := r.finds("acme/app", 1).Publish(t.Context(), comments)
+			if got := r.forge.Bodies(forgetest.Bot); err != nil || !slices.Equal(got, lists.Map(comments, render.Comment.String)) {
+				t.Fatalf("%s has %d comments of the app's, %v; want %d", name, len(got), err, len(comments))
+			}
+		}
+
+		r.forge.Fail(forgetest.Fault{Match: "graphql", Status: http.StatusNotFound})
+		pull := r.finds("acme/app", 1)
+		_, err := pull.Publish(t.Context(), nil)
+		wantProblem(t, err, protocol.ProblemForgeToken, "App or of Actions", "a person's token")
+		if fetched, err := pull.AuthorComments(t.Context()); err != nil || !slices.Equal(fetched, []string{authors}) {
+			t.Errorf("fetched %d comments, %v; want the author's", len(fetched), err)
+		}
+	}
+}
+
+func TestSingleSignOnAsksForANewSignIn(t *testing.T) {
+	r := onGitHub(t)
+	r.forge.Fail(forgetest.Fault{Match: "/repos/", Status: http.StatusForbidden, Message: "Resource protected by organization SAML enforcement."})
+	r.failsToFind(protocol.ProblemForgeToken, "single sign-on", "sign in again")
 }

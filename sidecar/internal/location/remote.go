@@ -46,11 +46,19 @@ func ParseRemote(remote string) (Remote, bool) {
 // IsWeb reports whether git reaches it over HTTP.
 func (r Remote) IsWeb() bool { return r.Scheme == "http" || r.Scheme == "https" }
 
+// WebHost is the forge that a host such as ssh.github.com or altssh.gitlab.com serves SSH for. Any other is its own.
+func WebHost(host string) string {
+	if first, rest, _ := strings.Cut(host, "."); (first == "ssh" || first == "altssh") && strings.Contains(rest, ".") {
+		return rest
+	}
+	return host
+}
+
 // Project is equal for the URLs of one remote, whatever their protocols.
 func Project(remote string) string {
 	r, named := ParseRemote(remote)
 	if !named {
 		return remote
 	}
-	return strings.ToLower((&url.URL{Host: r.Host}).Hostname() + "/" + r.Path)
+	return WebHost(strings.ToLower((&url.URL{Host: r.Host}).Hostname())) + "/" + strings.ToLower(r.Path)
 }

@@ -34,6 +34,7 @@ func TestAProjectIsTheSameUnderEverySpellingAndNoOther(t *testing.T) {
 	project := Project("https://forge.example/acme/app")
 	for text, same := range map[string]bool{
 		"git@Forge.example:Acme/App.git": true, "ssh://git@forge.example:2222/acme/app": true, "http://me@forge.example:3000/acme/app.git/": true,
+		"ssh://git@ssh.forge.example:443/acme/app": true, "git@mirror.forge.example:acme/app": false,
 		"https://forge.example/rival/app": false, "https://other.example/acme/app": false, "git@forge.example:acme/app2": false, "/acme/app": false,
 	} {
 		if got := Project(text); (got == project) != same {

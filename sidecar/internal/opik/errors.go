@@ -15,6 +15,7 @@ import (
 	"backstory/protocol"
 	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
+	"backstory/sidecar/internal/proxy"
 )
 
 const maxReasonLength = 300
@@ -89,7 +90,8 @@ func (c *Client) explain(err error) error {
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		problem = protocol.NewProblem(protocol.ProblemNetwork, "The certificate of Opik at %s is not trusted (%s). Name your authority's PEM file "+advice.NameAuthority+".", host, innermost(err))
 	case errors.As(err, &network):
-		problem = protocol.NewProblem(protocol.ProblemNetwork, "Opik at %s cannot be reached (%s). Check the URL, the network and the proxy, then try again.", host, c.hideKey(innermost(err)))
+		problem = protocol.NewProblem(protocol.ProblemNetwork, "Opik at %s cannot be reached (%s). Check the URL, the network and the proxy, then try again.%s",
+			host, c.hideKey(innermost(err)), proxy.Advice(err))
 	default:
 		return err
 	}

@@ -17,14 +17,17 @@ import (
 const (
 	Me      int64 = 1
 	Someone int64 = 2
+	Bot     int64 = 3
 
 	Token         = "standin-token-of-me"
 	ReadOnlyToken = "standin-token-that-only-reads"
 	SomeonesToken = "standin-token-of-someone"
+	// AppToken is that of a GitHub App or of Actions.
+	AppToken = "standin-token-of-an-app"
 )
 
 // Logins names the accounts.
-var Logins = map[int64]string{Me: "me", Someone: "someone"}
+var Logins = map[int64]string{Me: "me", Someone: "someone", Bot: "github-actions[bot]"}
 
 // Kinds lists the forges that can be stood in for.
 var Kinds = []protocol.ForgeKind{protocol.ForgeGitHub, protocol.ForgeGitLab, protocol.ForgeGitea}

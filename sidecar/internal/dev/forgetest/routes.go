@@ -52,7 +52,7 @@ func (f *Forge) dialect() dialect {
 }
 
 func (f *Forge) route(r *http.Request, request Request) answer {
-	user := map[string]int64{Token: Me, ReadOnlyToken: Me, SomeonesToken: Someone}[request.Token]
+	user := map[string]int64{Token: Me, ReadOnlyToken: Me, SomeonesToken: Someone, AppToken: Bot}[request.Token]
 	d := f.dialect()
 	path, underRoot := strings.CutPrefix(r.URL.EscapedPath(), d.root)
 	match := d.repo.FindStringSubmatch(path)
@@ -61,6 +61,10 @@ func (f *Forge) route(r *http.Request, request Request) answer {
 		return refuse(http.StatusUnauthorized, "Bad credentials")
 	case request.Token == ReadOnlyToken && r.Method != http.MethodGet:
 		return refuse(http.StatusForbidden, "Resource not accessible by personal access token")
+	case user == Bot && path == "/user":
+		return refuse(http.StatusForbidden, "Resource not accessible by integration")
+	case f.kind == protocol.ForgeGitHub && request.Call == "POST "+strings.TrimSuffix(d.root, "/v3")+"/graphql":
+		return found(object{"data": object{"viewer": object{"databaseId": user}}})
 	case underRoot && path == "/user":
 		return found(object{"id": user})
 	case !underRoot || match == nil || f.repoID(match[1]) == 0:
