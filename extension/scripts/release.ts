@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkPublishable, readManifest } from './manifest';
 import { pack } from './pack';
+import { publish } from './publish';
 import { run } from './run';
 import { targetNamed, targets, type Target } from './targets';
 
@@ -38,8 +39,7 @@ async function main(command?: string): Promise<void> {
       return;
     case 'publish':
       checkPublishable(readManifest(), process.env);
-      // Skipping duplicates lets a release that failed halfway be run again.
-      run('npx', ['--no', '--', 'ovsx', 'publish', '--skip-duplicate', '--packagePath', ...(await packRelease())]);
+      publish(await packRelease());
       return;
     default:
       throw new Error('Name one of vsix, package and publish.');

@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { build } from 'esbuild';
 import { checkPublishable } from '../scripts/manifest';
 import { goComponents, notices, npmComponents } from '../scripts/notices';
+import { publish } from '../scripts/publish';
 import { targetNamed, targets } from '../scripts/targets';
 
 test('publishing needs a publisher, a token and a matching tag', () => {
@@ -15,6 +16,16 @@ test('publishing needs a publisher, a token and a matching tag', () => {
   assert.throws(() => checkPublishable(manifest, {}), /OVSX_PAT/);
   assert.throws(() => checkPublishable(manifest, { ...env, RELEASE_TAG: 'v1.2.4' }), /Make them agree/);
   checkPublishable(manifest, { ...env, RELEASE_TAG: 'v1.2.3' });
+});
+
+test('packages are uploaded one at a time, up to the first that fails', () => {
+  const uploads: string[][] = [];
+  const ovsx = (_: string, args: string[]) => {
+    uploads.push(args.filter((arg) => arg.endsWith('.vsix')));
+    assert.ok(!args.includes('b.vsix'), 'refused');
+  };
+  assert.throws(() => publish(['a.vsix', 'b.vsix', 'c.vsix'], ovsx), /refused/);
+  assert.deepEqual(uploads, [['a.vsix'], ['b.vsix']]);
 });
 
 test('each of six platforms has a sidecar of its own', () => {
