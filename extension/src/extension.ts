@@ -7,6 +7,7 @@ import { tellWhenConsentEnds } from './opik/consent';
 import { withRemedies } from './remedies';
 import type { Services } from './services';
 import { afterStart } from './setup/installation';
+import { warnOfRemoteSide } from './setup/remoteSide';
 import { Listings } from './sidebar/listings';
 import { Sidebar } from './sidebar/sidebar';
 import { StatusBar } from './sidebar/statusBar';
@@ -18,6 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const { sidecar } = session;
   if (!session.turnedOff) {
     void sidecar.start();
+    warnOfRemoteSide(context);
   }
   const listings = new Listings(session, log);
   const viewer = new Viewer(context, sidecar);

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { nameHost } from './attach/nameHost';
 import { commandId } from './common/commandNames';
-import { answered, ask, commandAction, openPage, type Action } from './common/dialogs';
+import { ask, commandAction, openPage, type Action } from './common/dialogs';
 import { withoutLinks } from './common/text';
-import { cursorDirSetting, forgeNames, isForgeKind, saveForgeHost } from './host/settings';
-import { providerFor, signIn } from './host/signIn';
+import { cursorDirSetting } from './host/settings';
+import { accountFor } from './host/signIn';
 import { connectToOpik } from './opik/connect';
 import type { Problem } from './protocol';
 import type { Services } from './services';
@@ -23,7 +24,7 @@ export function remediesFor(services: Services, problem: Problem): Remedy[] {
     case 'forgeToken':
       return [...(host ? tokenRemedies(services, host) : []), ...page('Create a Token')];
     case 'unknownHost':
-      return host ? [{ title: 'Name This Host…', run: () => nameHost(services, host), retries: true }] : [];
+      return host ? [{ title: 'Name This Host…', run: () => nameHost(services, host, problem.overSsh), retries: true }] : [];
     case 'noPullRequest':
     case 'closedPullRequest':
       return page(problem.kind === 'noPullRequest' ? 'Create Pull Request' : 'Open in Browser');
@@ -79,7 +80,7 @@ export async function withRemedies(services: Services, work: () => unknown, acti
 }
 
 function tokenRemedies({ session }: Services, host: string): Remedy[] {
-  const provider = providerFor(host);
+  const account = accountFor(host);
   const thenConfigure = (title: string, obtain: () => Promise<void>): Remedy => ({
     title,
     run: () => obtain().then(() => session.configure()),
@@ -93,18 +94,5 @@ function tokenRemedies({ session }: Services, host: string): Remedy[] {
     });
     await session.vault.set({ kind: 'forge', host }, token);
   });
-  return provider ? [thenConfigure('Sign In to GitHub', () => signIn(provider)), paste] : [paste];
-}
-
-async function nameHost({ session }: Services, host: string): Promise<void> {
-  const items = Object.keys(forgeNames)
-    .filter(isForgeKind)
-    .map((forge) => ({ label: forgeNames[forge], forge }));
-  const options = {
-    title: `What runs on ${host}?`,
-    placeHolder: 'Choose only if you trust this host: comments will be sent to it',
-  };
-  const { forge } = await answered(vscode.window.showQuickPick(items, options));
-  await saveForgeHost({ host, kind: forge });
-  await session.configure();
+  return account ? [thenConfigure('Sign In to GitHub', () => account.signIn()), paste] : [paste];
 }

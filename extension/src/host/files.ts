@@ -1,10 +1,17 @@
 import * as vscode from 'vscode';
 import { MaxMessageBytes, type DirectoryResult, type FileParams, type FileResult } from '../protocol';
-import { isInside } from './paths';
+import { isInside, isOnSameMachine } from './paths';
 
 /** Names a file or folder to the sidecar: by path on this machine, and by URI on another. */
 export function addressOf(uri: vscode.Uri): string {
   return uri.scheme === 'file' ? uri.fsPath : uri.toString();
+}
+
+/** Parses a URI from the sidecar, and names its machine as this window does. */
+export function uriOf(address: string): vscode.Uri {
+  const uri = vscode.Uri.parse(address);
+  const folder = vscode.workspace.workspaceFolders?.find((each) => isOnSameMachine(uri, each.uri));
+  return folder ? uri.with({ authority: folder.uri.authority }) : uri;
 }
 
 export function windowFolders(): string[] {
@@ -21,7 +28,7 @@ export async function readFile(params: FileParams): Promise<FileResult> {
 }
 
 export async function readDirectory(params: FileParams): Promise<DirectoryResult> {
-  if (!isInWindow(vscode.Uri.parse(params.uri))) {
+  if (!isInWindow(uriOf(params.uri))) {
     // An empty list would say that the folder has no .env file.
     throw new Error('it is not open in this window');
   }
@@ -43,7 +50,7 @@ function isInWindow(uri: vscode.Uri): boolean {
 
 /** To the sidecar, no file exists outside the window's folders. */
 async function readInWindow<T>(params: FileParams, read: (uri: vscode.Uri) => Thenable<T>): Promise<T | undefined> {
-  const uri = vscode.Uri.parse(params.uri);
+  const uri = uriOf(params.uri);
   if (!isInWindow(uri)) {
     return undefined;
   }

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { Owner } from '../common/lifecycle';
 import type { Log } from '../common/log';
+import type { Problem } from '../protocol';
 import { problemOf } from '../sidecar/errors';
 import { Sidecar } from '../sidecar/sidecar';
 import { bundledBinary } from './binary';
-import { cursorDir } from './cursor';
+import { cursorDir, remoteSideProblem } from './cursor';
 import { readDirectory, readFile, windowFolders } from './files';
 import { affectsSidecar, cursorDirSetting, sidecarSettings } from './settings';
 import { secretsFor } from './signIn';
@@ -55,6 +56,10 @@ export class Session extends Owner {
   /** After Remove All Data, Backstory stays off until asked: starting would copy the chats again. */
   get turnedOff(): boolean {
     return this.context.globalState.get(turnedOffKey, false);
+  }
+
+  get remoteSide(): Problem | undefined {
+    return remoteSideProblem(this.context);
   }
 
   async turnOn(): Promise<void> {

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import type { ForgeHost, ForgeKind, OpikSettings, Settings } from '../protocol';
+import type { ForgeHost, ForgeKind, OpikSettings, Settings, SSHHost } from '../protocol';
+import { proxySettings } from './proxy';
 
 export const forgeNames: Record<ForgeKind, string> = {
   github: 'GitHub Enterprise',
@@ -10,7 +11,7 @@ export const forgeNames: Record<ForgeKind, string> = {
 
 export const cursorDirSetting = 'backstory.cursorDir';
 const forgeHostsSetting = 'backstory.forgeHosts';
-const proxySetting = 'http.proxy';
+const sshHostsSetting = 'backstory.sshHosts';
 
 /** Reads the user's own value, so that a cloned repository can name no host and no program. */
 function userValue(name: string): unknown {
@@ -40,27 +41,42 @@ function forgeHosts(): ForgeHost[] {
   );
 }
 
+export function isNamedForge(host: string): boolean {
+  return ['github.com', 'gitlab.com', ...forgeHosts().map((forge) => forge.host)].includes(host);
+}
+
+function sshHosts(): SSHHost[] {
+  return Object.entries(userValue(sshHostsSetting) ?? {}).flatMap(([host, forge]) =>
+    typeof forge === 'string' ? [{ host, forge }] : [],
+  );
+}
+
 export function sidecarSettings(): Settings {
   return {
     gitPath: userPath('backstory.gitPath'),
     ghPath: userPath('backstory.ghPath'),
     forgeHosts: forgeHosts(),
+    sshHosts: sshHosts(),
     opik: {
       url: userText('backstory.opik.url'),
       workspace: userText('backstory.opik.workspace'),
       project: userText('backstory.opik.project'),
     },
-    proxy: userText(proxySetting),
+    ...proxySettings(userValue),
     certificateFile: userPath('backstory.certificateFile'),
   };
 }
 
 export function affectsSidecar(change: vscode.ConfigurationChangeEvent): boolean {
-  return change.affectsConfiguration('backstory') || change.affectsConfiguration(proxySetting);
+  return change.affectsConfiguration('backstory') || change.affectsConfiguration('http');
 }
 
 export async function saveForgeHost(added: ForgeHost): Promise<void> {
   await save(forgeHostsSetting, Object.fromEntries([...forgeHosts(), added].map(({ host, kind }) => [host, kind])));
+}
+
+export async function saveSshHost(added: SSHHost): Promise<void> {
+  await save(sshHostsSetting, Object.fromEntries([...sshHosts(), added].map(({ host, forge }) => [host, forge])));
 }
 
 /** What is left out is cleared. */

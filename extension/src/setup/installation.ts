@@ -99,7 +99,8 @@ export async function removeAllData({ context, session, sidecar }: Services): Pr
   await attempt(
     sidecar.started().then(async ({ dataDir }) => {
       const copy = new StableCopy(dataDir);
-      await Promise.all([removeMcpServer(mcpFile, copy.path), pathLink(copy).remove(), copy.remove()].map(attempt));
+      await Promise.all([removeMcpServer(mcpFile, copy.path), pathLink(copy).remove()].map(attempt));
+      await attempt(copy.remove());
       await sidecar.request('data/remove', {});
     }),
   );

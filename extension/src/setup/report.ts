@@ -6,7 +6,7 @@ import { problemOf } from '../sidecar/errors';
 import { extensionVersion } from './installation';
 
 /** Opens a report for the user to read and pass on. It works with a sidecar that does not. */
-export async function reportProblem({ context, sidecar, log }: Services): Promise<void> {
+export async function reportProblem({ context, session, sidecar, log }: Services): Promise<void> {
   const doctor = await whileBusy('Checking the agents’ stores', sidecar.request('doctor', {})).then(
     ({ text }) => text,
     (error: unknown) => `No report: ${problemOf(error).message}`,
@@ -22,7 +22,7 @@ Nothing has been sent. Read this through, since errors can name a branch, a file
 ## Versions
 
 - Backstory ${extensionVersion(context)} on ${process.platform}-${process.arch}
-- ${vscode.env.appName} ${vscode.version}${vscode.env.remoteName ? ', in a remote window' : ''}
+- ${vscode.env.appName} ${vscode.version}${vscode.env.remoteName ? ', in a remote window' : ''}${session.remoteSide ? ', installed on the remote side' : ''}
 
 ## Doctor
 

@@ -82,6 +82,9 @@ export class Listings extends Owner {
     if (this.stale) {
       return [notAnswering];
     }
+    if (this.state === 'noCursor' && this.session.remoteSide) {
+      return [this.session.remoteSide]; // The welcome view would say to start a chat.
+    }
     return this.state === 'ready' ? warningsOf(this.all) : [];
   }
 

@@ -1,7 +1,7 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { homedir } from 'node:os';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import * as rpc from 'vscode-jsonrpc/node';
+import { startProgram } from '../host/program';
 import type { Notifications, Problem, Requests } from '../protocol';
 import { Cancelled, failure, ProblemError } from './errors';
 
@@ -29,8 +29,7 @@ export class Connection {
   private end?: (reason: string) => void;
 
   constructor(program: Program, handlers: EditorHandlers, onLogLine: (line: string) => void) {
-    // Not the editor's working folder, which may be a repository that somebody else wrote.
-    this.process = spawn(program.path, program.args, { cwd: homedir(), windowsHide: true });
+    this.process = startProgram(program.path, program.args);
     createInterface({ input: this.process.stderr }).on('line', onLogLine);
     this.rpc = rpc.createMessageConnection(this.process.stdout, this.process.stdin);
     for (const [method, handler] of Object.entries<rpc.GenericRequestHandler<unknown, unknown>>(handlers)) {

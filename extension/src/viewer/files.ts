@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { uriOf } from '../host/files';
 import { failure } from '../sidecar/errors';
 import type { FileReference } from './messages';
 import { isUri, slashed, withinRepo } from './paths';
@@ -17,7 +18,7 @@ export async function openChatFile(
     repo === null
       ? vscode.workspace.workspaceFolders?.[0]?.uri
       : isUri(repo)
-        ? vscode.Uri.parse(repo)
+        ? uriOf(repo)
         : vscode.Uri.file(repo);
   const relative = withinRepo(file.path, repo);
   const exact = relative === undefined ? outsideRepo(file.path, root) : root && vscode.Uri.joinPath(root, relative);
