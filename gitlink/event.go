@@ -24,6 +24,7 @@ const (
 type event struct {
 	kind     eventKind
 	from, to string
+	byJJ     bool // jj wrote the line, and so left HEAD detached
 }
 
 // leaves returns the branch that HEAD was certainly on before e, or "".
@@ -60,6 +61,8 @@ func parseEvent(message string) event {
 			return event{kind: stayed}
 		}
 		return event{kind: committed}
+	case "export":
+		return event{byJJ: rest == "from jj"}
 	case "checkout":
 		return parseMove(switched, detail, "moving from ")
 	case "Branch", "branch":
@@ -92,7 +95,7 @@ func parseMove(kind eventKind, detail, prefix string) event {
 	if !hasPrefix || !ok {
 		return event{}
 	}
-	return event{kind, strings.TrimPrefix(from, "refs/heads/"), strings.TrimPrefix(to, "refs/heads/")}
+	return event{kind: kind, from: strings.TrimPrefix(from, "refs/heads/"), to: strings.TrimPrefix(to, "refs/heads/")}
 }
 
 // parseRebase goes by the phase alone, since the verb is that of whatever ran the rebase.

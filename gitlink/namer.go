@@ -78,6 +78,8 @@ func (n namer) decide(s, during, next *stay) (branch string, known bool) {
 		return opening.to, true
 	case opening.kind == rebaseStarted:
 		return "", false
+	case opening.byJJ:
+		return "", true // though a bookmark that moved with HEAD has the same line
 	}
 	for _, entry := range s.entries {
 		if owner, ok := n.owners[entry.key()]; ok {

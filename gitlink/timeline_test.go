@@ -348,3 +348,15 @@ func TestADetachedHeadIsNotNamedAfterALaterBranch(t *testing.T) {
 	log[0].Message = "checkout: moving from b0 to HEAD" // the line that came back to b1 is lost
 	equal(t, branchAt(NewTimeline(log, head, nil), second(150)), unknown)
 }
+
+func TestJJLeavesHEADDetachedThoughABookmarkMovesWithIt(t *testing.T) {
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	export := func(hour int, commit string) LogEntry {
+		return LogEntry{Old: strings.Repeat("0", 40), New: strings.Repeat(commit, 40), Time: start.Add(time.Duration(hour) * time.Hour), Message: "export from jj"}
+	}
+	first, second := export(0, "a"), export(2, "b")
+	second.Old = first.New
+	timeline := NewTimeline([]LogEntry{first, second}, Head{Commit: second.New}, nil, NewLineage("tax", []LogEntry{first}))
+	interval, known := timeline.At(start.Add(time.Hour))
+	equal(t, []any{interval.Branch, known}, []any{"", true})
+}

@@ -75,6 +75,8 @@ type Attached struct {
 // AttachParams describes a comment. What is left out is as the user last chose.
 type AttachParams struct {
 	Folder string `json:"folder"`
+	// Branch is by default the one that is checked out.
+	Branch string `json:"branch,omitempty"`
 	// IDs are added to the chats already there. Without IDs or Choices, the branch's chats are taken.
 	// Choices alone change the last preview; beside an empty list of IDs, they add to the chats already there.
 	IDs []string `json:"ids,omitempty"`
@@ -93,8 +95,9 @@ type AttachParams struct {
 // ChooseParams holds choices to save. They mean what they do in AttachParams.
 type ChooseParams struct {
 	Folder string `json:"folder"`
-	// PreviewID is the preview in which they were made. Without one, they are for the branch that Folder has out.
+	// PreviewID is the preview in which they were made. Without one, they are for Branch, or the branch that Folder has out.
 	PreviewID string     `json:"previewId,omitempty"`
+	Branch    string     `json:"branch,omitempty"`
 	IDs       []string   `json:"ids,omitempty"`
 	Choices   []Choice   `json:"choices,omitempty"`
 	Mode      AttachMode `json:"mode,omitempty"`
@@ -175,6 +178,7 @@ type PostParams struct {
 // DetachParams names the chats to take off a pull request.
 type DetachParams struct {
 	Folder      string   `json:"folder"`
+	Branch      string   `json:"branch,omitempty"`
 	IDs         []string `json:"ids,omitempty"`
 	PullRequest int      `json:"pullRequest,omitempty"`
 	Repo        string   `json:"repo,omitempty"`

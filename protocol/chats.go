@@ -130,9 +130,20 @@ type ListResult struct {
 	AutoSync   bool `json:"autoSync"`
 	// AutoSyncAgents says whose turns that is. It is null while automatic sync is off.
 	AutoSyncAgents *AutoSyncAgents `json:"autoSyncAgents"`
+	// Manager is the tool that keeps HEAD off every branch, if one does.
+	Manager BranchManager `json:"manager,omitempty"`
 	// Problems say why the list may be empty or short.
 	Problems []Problem `json:"problems"`
 }
+
+// BranchManager is a tool that works on branches without checking them out. Its value is its name.
+type BranchManager string
+
+// The tools that are recognised.
+const (
+	ManagerJJ        BranchManager = "jj"
+	ManagerGitButler BranchManager = "GitButler"
+)
 
 // ChatsResult is a list of chats, newest first.
 type ChatsResult struct {

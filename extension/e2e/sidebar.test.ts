@@ -27,6 +27,7 @@ const currentBranch = (chats: string) => editor.row(`Current branch ${branch}, $
 step('the first run shows the view and says where the local copy is; later, the status bar leads there', async () => {
   await editor.toast(/keeps a local copy of your Cursor, Claude Code and Codex chats in ~/).waitFor();
   await editor.row(titles.retries).waitFor();
+  assert.equal(await editor.toast('installed on the remote machine').count(), 0);
   await editor.clearMessages();
   await editor.run('View: Show Explorer');
   await editor.row(titles.retries).waitFor({ state: 'hidden' });

@@ -169,6 +169,8 @@ export interface Attached {
 /** AttachParams describes a comment. What is left out is as the user last chose. */
 export interface AttachParams {
   folder: string;
+  /** Branch is by default the one that is checked out. */
+  branch?: string;
   /**
    * IDs are added to the chats already there. Without IDs or Choices, the branch's chats are taken.
    * Choices alone change the last preview; beside an empty list of IDs, they add to the chats already there.
@@ -189,8 +191,9 @@ export interface AttachParams {
 /** ChooseParams holds choices to save. They mean what they do in AttachParams. */
 export interface ChooseParams {
   folder: string;
-  /** PreviewID is the preview in which they were made. Without one, they are for the branch that Folder has out. */
+  /** PreviewID is the preview in which they were made. Without one, they are for Branch, or the branch that Folder has out. */
   previewId?: string;
+  branch?: string;
   ids?: string[];
   choices?: Choice[];
   mode?: AttachMode;
@@ -271,6 +274,7 @@ export interface PostParams {
 /** DetachParams names the chats to take off a pull request. */
 export interface DetachParams {
   folder: string;
+  branch?: string;
   ids?: string[];
   pullRequest?: number;
   repo?: string;
@@ -400,9 +404,16 @@ export interface ListResult {
   autoSync: boolean;
   /** AutoSyncAgents says whose turns that is. It is null while automatic sync is off. */
   autoSyncAgents: AutoSyncAgents | null;
+  /** Manager is the tool that keeps HEAD off every branch, if one does. */
+  manager?: BranchManager;
   /** Problems say why the list may be empty or short. */
   problems: Problem[];
 }
+
+/** BranchManager is a tool that works on branches without checking them out. Its value is its name. */
+export type BranchManager =
+  | 'jj'
+  | 'GitButler';
 
 /** ChatsResult is a list of chats, newest first. */
 export interface ChatsResult {

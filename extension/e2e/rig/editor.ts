@@ -8,6 +8,8 @@ import type { World } from './world';
 export interface EditorOptions {
   folder: string;
   settings?: Record<string, unknown>;
+  /** Names the folder that the editor keeps its extensions under. */
+  serverFolder?: string;
   /** Added to the world's environment. Undefined takes a variable away. */
   env?: NodeJS.ProcessEnv;
 }
@@ -37,8 +39,8 @@ export class Editor {
   ) {}
 
   /** Installs the package in a fresh editor and opens a folder. The editor ends with the world. */
-  static async start(world: World, { folder, settings = {}, env }: EditorOptions): Promise<Editor> {
-    const server = new CodeServer(world.scratchFolder('editor'), { ...world.env, ...env });
+  static async start(world: World, { folder, settings = {}, env, serverFolder = '' }: EditorOptions): Promise<Editor> {
+    const server = new CodeServer(join(world.scratchFolder('editor'), serverFolder), { ...world.env, ...env });
     world.onClose(() => server.stop());
     server.configure(settings);
     const address = await server.start();

@@ -5,6 +5,7 @@ import { whileBusy } from '../common/progress';
 import { count, nameChats, withoutIcons } from '../common/text';
 import type { Attached, AttachResult, DetachParams, Summary } from '../protocol';
 import type { Services } from '../services';
+import type { Listing } from '../sidebar/listings';
 import { attachmentsOf } from '../sidebar/wording';
 import { failure, problemOf } from '../sidecar/errors';
 import { AttachPanel } from './panel';
@@ -12,23 +13,39 @@ import { AttachPanel } from './panel';
 const historyStays = 'Mail that was already sent, and the comment’s edit history, cannot be taken back.';
 
 export async function attachBranch(services: Services, targets: Targets): Promise<void> {
-  const { folder } = await targets.repository(({ localOnly }) => !localOnly);
-  AttachPanel.show(services, { folder });
+  const listing = await targets.repository(({ localOnly }) => !localOnly);
+  AttachPanel.show(services, await destination(services, listing, targets.branch));
 }
 
 export async function attachChats(services: Services, targets: Targets): Promise<void> {
-  const { ids } = distinct(await targets.chats('Attach to PR'));
-  AttachPanel.show(services, { folder: (await targets.repository()).folder, ids });
+  const chats = await targets.chats('Attach to PR');
+  const [under, ...others] = new Set(chats.map(({ place }) => place.branch ?? undefined));
+  const to = await destination(services, await targets.repository(), others.length === 0 ? under : undefined);
+  AttachPanel.show(services, { ...to, ids: distinct(chats).ids });
+}
+
+/** The branch whose pull request is meant: the checked-out one, and where a tool checks out none, the row's or a chosen one. */
+async function destination({ sidecar }: Services, { folder, manager }: Listing, ofRow: string | undefined) {
+  if (!manager || ofRow !== undefined) {
+    return { folder, branch: manager ? ofRow : undefined };
+  }
+  const { branches } = await sidecar.request('branches/list', { folder });
+  if (branches.length === 0) {
+    throw failure(`No branch has chats yet. Commit their edits to one in ${manager}, or link one to it.`, 'noChats');
+  }
+  const items = branches.map(({ name }) => ({ label: withoutIcons(name), name }));
+  const { name } = await answered(vscode.window.showQuickPick(items, { placeHolder: 'Which branch’s pull request?' }));
+  return { folder, branch: name };
 }
 
 export async function detachAll(services: Services, targets: Targets): Promise<void> {
-  const { folder } = await targets.repository(({ hasComment }) => hasComment);
+  const from = await destination(services, await targets.repository(({ hasComment }) => hasComment), targets.branch);
   await confirmLoss(
     'Take every chat off this branch’s pull request?',
     `Backstory’s comment is deleted. ${historyStays}`,
     'Detach All',
   );
-  await detach(services, { folder });
+  await detach(services, from);
 }
 
 export async function detachChats(services: Services, targets: Targets): Promise<void> {

@@ -19,9 +19,9 @@ export interface Attacher {
 }
 
 /** What a preview is of. It holds no tick, so asking for it again undoes nothing that was chosen elsewhere. */
-export type Subject = Pick<AttachParams, 'folder' | 'tickedOnly' | 'pullRequest' | 'repo'>;
+export type Subject = Pick<AttachParams, 'folder' | 'branch' | 'tickedOnly' | 'pullRequest' | 'repo'>;
 
-type Ticks = Omit<ChooseParams, 'folder' | 'previewId'>;
+type Ticks = Omit<ChooseParams, 'folder' | 'branch' | 'previewId'>;
 
 /** A comment that the user is shaping. Only a preview that shows every change so far can be posted. */
 export class Draft {
@@ -110,8 +110,9 @@ export class Draft {
       ...rest,
       choices: [...(all.choices ?? []), ...choices],
     }));
+    const { folder, branch } = this.subject;
     try {
-      await this.attacher.choose({ ...ticks, folder: this.subject.folder, previewId: this.preview?.id });
+      await this.attacher.choose({ ...ticks, folder, ...(branch && { branch }), previewId: this.preview?.id });
     } catch (error) {
       return problemOf(error);
     }

@@ -12,7 +12,7 @@ import { Draft } from './draft';
 import type { Change, FromPage, ToPage } from './messages';
 
 /** A folder's branch, or else the chats or turns to add to those that are there. */
-type Opening = Pick<AttachParams, 'folder' | 'ids' | 'choices'>;
+type Opening = Pick<AttachParams, 'folder' | 'branch' | 'ids' | 'choices'>;
 
 /** The tab in which a comment is previewed, shaped and confirmed. */
 export class AttachPanel extends Owner {
@@ -39,13 +39,13 @@ export class AttachPanel extends Owner {
 
   private constructor(
     private readonly services: Services,
-    { folder, ...ticks }: Opening,
+    { folder, branch, ...ticks }: Opening,
   ) {
     super();
     const { sidecar, session, context } = services;
     const { webview } = this.panel;
     this.draft = new Draft(
-      { folder, tickedOnly: Object.keys(ticks).length > 0 },
+      { folder, branch, tickedOnly: Object.keys(ticks).length > 0 },
       {
         preview: (params) => sidecar.request('attach/preview', params, this.closing.token),
         check: (params) => sidecar.request('attach/check', params, this.closing.token),

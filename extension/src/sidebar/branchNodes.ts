@@ -27,6 +27,9 @@ export function sections(parent: Parent, listing: Listing): Node[] {
   if (!listing.repo && listing.problems.length > 0) {
     return [new NoteNode(parent, 'Try Again', 'refresh', commandId('refresh'))];
   }
+  if (listing.manager) {
+    return [managedBranchesNode(parent, listing, listing.manager), unplacedNode(parent, listing)];
+  }
   const current =
     listing.branch === null ? detachedNode(parent) : new CurrentBranchNode(parent, listing, listing.branch);
   return [current, otherBranchesNode(parent, listing), unplacedNode(parent, listing)];
@@ -100,7 +103,7 @@ class OtherBranchNode extends BranchNode {
     this.collapsibleState = Collapsed;
     this.description = dotted(chats, updatedAt && age(updatedAt, new Date()).short);
     this.accessibilityInformation = { label: `Branch ${name}, ${chats}` };
-    this.contextValue = list.localOnly ? 'branch' : 'branch sendable';
+    this.contextValue = ['branch', list.localOnly ? '' : 'sendable', list.manager ? 'managed' : ''].join(' ');
   }
 
   override async children(sidecar: Sidecar): Promise<Node[]> {
@@ -124,14 +127,28 @@ function detachedNode(parent: Parent): Node {
   return node;
 }
 
-function otherBranchesNode(parent: Parent, listing: Listing): Node {
-  return new GroupNode(parent, 'Other Branches', 'list-tree', async (group, sidecar) => {
+function otherBranchesNode(
+  parent: Parent,
+  listing: Listing,
+  { label, empty } = { label: 'Other Branches', empty: 'No other branch has chats' },
+): Node {
+  return new GroupNode(parent, label, 'list-tree', async (group, sidecar) => {
     const { branches } = await sidecar.request('branches/list', { folder: listing.folder });
     const rows = branches
       .filter(({ name }) => name !== listing.branch)
       .map((branch) => new OtherBranchNode(group, listing, branch));
-    return rows.length > 0 ? rows : [new NoteNode(group, 'No other branch has chats', 'info')];
+    return rows.length > 0 ? rows : [new NoteNode(group, empty, 'info')];
   });
+}
+
+/** jj and GitButler check out no branch, and git's own checkout would take the repository out of their hands. */
+function managedBranchesNode(parent: Parent, listing: Listing, manager: string): Node {
+  const node = otherBranchesNode(parent, listing, { label: 'Branches', empty: 'Commit a chat’s edits to see it here' });
+  node.collapsibleState = Expanded;
+  node.description = `${manager} checks out none`;
+  node.accessibilityInformation = { label: `Branches, ${node.description}` };
+  node.tooltip = `With ${manager}, a chat joins a branch once its edits are committed there, or when you link it.`;
+  return node;
 }
 
 function unplacedNode(parent: Parent, listing: Listing): Node {

@@ -62,8 +62,8 @@ func TestTheEditorsCommandsExist(t *testing.T) {
 }
 
 func TestNoMessageSpeaksOfTheTerminalExceptThroughAStep(t *testing.T) {
-	// These write for the terminal itself or in Markdown, ship nothing, or hold patterns and no messages.
-	exempt := []string{"advice", "cli", "render", "standing.go", "dev", "generate", "gittest", "redact", "check"}
+	// These write for the terminal itself, of a server's own arguments or in Markdown, ship nothing, or hold patterns and no messages.
+	exempt := []string{"advice", "cli", "mcp", "render", "standing.go", "dev", "generate", "gittest", "redact", "check"}
 	isSentence := regexp.MustCompile(`[a-z]{2,} [a-z]{2,}`).MatchString
 	isSQL := regexp.MustCompile(`\b(SELECT|CREATE|INSERT|UPDATE|DELETE)\b`).MatchString
 	for _, root := range []string{"..", "../../../gitlink", "../../../protocol"} {

@@ -4,6 +4,7 @@ package advice
 var forAgent = map[string]string{
 	FindID:        "list_chats and search_chats give the ids",
 	FindIDHere:    "list_chats and search_chats give the ids",
+	NameBranch:    "give the argument branch, or ask list_chats for all",
 	ShowFetched:   "get_chat reads it",
 	ShowTurns:     "Only the user can read them",
 	GoToCheckout:  "these tools work only in one, so ask the user to open it",

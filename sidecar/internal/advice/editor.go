@@ -30,6 +30,7 @@ var inEditor = map[string]string{
 	AddChat:          "tick it to add it",
 	AddFirstChat:     "link one to the branch, or choose Attach to PR on the row of any chat",
 	LeaveDetached:    "switch to a branch",
+	NameBranch:       "use the row of a branch, or of one of its chats, in the Backstory view",
 	NumberPull:       "check out the pull request's branch",
 	ChoosePull:       "choose one",
 	AttachBrief:      "attach again as Brief",

@@ -34,6 +34,7 @@ const (
 	AddChat          = "`backstory attach %s`, or a tick, adds it"
 	AddFirstChat     = "name one (`backstory list --all` shows the ids), or link one to the branch"
 	LeaveDetached    = "switch to a branch, or name the chats and give --pr"
+	NameBranch       = "name the branch with --branch"
 	NumberPull       = "give its number with --pr"
 	ChoosePull       = "choose one with --pr and, if need be, --repo"
 	AttachBrief      = "attach again with --mode brief"

@@ -42,6 +42,7 @@ type chooser struct {
 	index.AttachChoices
 	branchID      int64
 	defaultBranch string
+	managed       bool
 	// postedFrom is the branch that the comment was last posted from.
 	postedFrom int64
 	// candidates are those of the draft, if there is one.
@@ -117,7 +118,7 @@ func (c *chooser) untickedInAnother(copied chat.Turn) bool {
 
 // branchTurns leaves merged work out, unless the user asks for a chat that has no other.
 func (c *chooser) branchTurns(of *candidate) []bool {
-	scope := link.BranchScope{ID: c.branchID, Default: c.defaultBranch, Merged: of.merged, Arrivals: c.arrivals}
+	scope := link.BranchScope{ID: c.branchID, Default: c.defaultBranch, Merged: of.merged, Arrivals: c.arrivals, Managed: c.managed}
 	if (c.Chats[of.ID].Ticked() || of.isLinkedByHand()) && of.isMerged(c.branchID) {
 		scope.Merged = nil
 	}

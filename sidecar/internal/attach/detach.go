@@ -19,7 +19,7 @@ func (a *Attacher) Detach(ctx context.Context, params protocol.DetachParams) (pr
 
 // AskAndDetach is Detach that first shows confirm the pull request, and stops at its error.
 func (a *Attacher) AskAndDetach(ctx context.Context, params protocol.DetachParams, confirm func(protocol.PullRequest) error) (none protocol.AttachResult, err error) {
-	d, err := a.openDraft(ctx, params.Folder, params.PullRequest)
+	d, err := a.openDraft(ctx, params.Folder, params.Branch, params.PullRequest)
 	if err != nil {
 		return none, err
 	}
@@ -61,7 +61,7 @@ func (a *Attacher) turnToPostingBranch(ctx context.Context, d *draft) (branchIDs
 	if branchIDs = []int64{d.record.BranchID}; !d.otherBranch {
 		branchIDs = append(branchIDs, d.branchID)
 	}
-	d.workspace.Branch, d.tip = name, "refs/heads/"+name
+	d.turnTo(name)
 	return branchIDs, a.loadBranch(ctx, d)
 }
 

@@ -72,7 +72,7 @@ func (d *draft) obstruct(problem *protocol.Problem) {
 }
 
 // openDraft catches up on a folder's repository. The caller closes the draft's git.
-func (a *Attacher) openDraft(ctx context.Context, folder string, number int) (d *draft, err error) {
+func (a *Attacher) openDraft(ctx context.Context, folder, branch string, number int) (d *draft, err error) {
 	if number < 0 {
 		return nil, protocol.NewProblem(protocol.ProblemInvalid, "%d is not the number of a pull request; give one from 1 up.", number)
 	}
@@ -80,17 +80,30 @@ func (a *Attacher) openDraft(ctx context.Context, folder string, number int) (d 
 	if d.workspace, err = a.Catalog.Workspace(ctx, folder); err != nil {
 		return nil, err
 	}
+	named := branch != "" && branch != d.workspace.Branch
+	if named {
+		d.turnTo(branch)
+	}
 	if d.workspace.Branch == "" && number == 0 {
+		if d.workspace.Manager != "" {
+			return nil, catalog.NoBranch(d.workspace)
+		}
 		return nil, protocol.NewProblem(protocol.ProblemNoBranch,
 			"HEAD is detached, so there is no branch and no pull request; "+advice.LeaveDetached+".")
 	}
 	if err := a.loadBranch(ctx, d); err != nil {
 		return nil, err
 	}
+	if named && d.branchID == 0 {
+		return nil, catalog.NoSuchBranch(d.workspace, branch)
+	}
 	d.files = &repoFiles{root: d.workspace.Root, roots: d.workspace.Roots}
 	d.git, err = a.OpenGit(ctx, d.workspace)
 	return d, err
 }
+
+// turnTo makes the draft that of a branch that is not checked out.
+func (d *draft) turnTo(branch string) { d.workspace.Branch, d.tip = branch, "refs/heads/"+branch }
 
 // loadBranch reads the chats and choices of the workspace's branch.
 func (a *Attacher) loadBranch(ctx context.Context, d *draft) (err error) {
@@ -100,7 +113,8 @@ func (a *Attacher) loadBranch(ctx context.Context, d *draft) (err error) {
 		}
 	}
 	d.saved, err = a.Store.AttachChoices(ctx, d.branchID)
-	d.chooser = chooser{AttachChoices: d.saved, branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch, candidates: d.candidates}
+	d.chooser = chooser{AttachChoices: d.saved, branchID: d.branchID, defaultBranch: d.workspace.DefaultBranch,
+		managed: d.workspace.Manager != "", candidates: d.candidates}
 	d.chooser.Chats = maps.Clone(d.saved.Chats)
 	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/advice"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
 )
@@ -92,7 +93,7 @@ func (a *Attacher) confirmAndPost(ctx context.Context, d *draft, confirm func(pr
 }
 
 func (a *Attacher) newDraft(ctx context.Context, params protocol.AttachParams) (*draft, error) {
-	d, err := a.openDraft(ctx, params.Folder, params.PullRequest)
+	d, err := a.openDraft(ctx, params.Folder, params.Branch, params.PullRequest)
 	if err != nil {
 		return nil, err
 	}
@@ -188,6 +189,9 @@ func (d *draft) chosen() []chosenChat {
 }
 
 func (d *draft) noChats() *protocol.Problem {
+	if d.workspace.Branch == "" && d.workspace.Manager != "" && len(d.there) == 0 {
+		return catalog.NoBranch(d.workspace)
+	}
 	if len(d.linked) == 0 && len(d.there) == 0 {
 		return protocol.NewProblem(protocol.ProblemNoChats, "This branch has no chats to attach; "+advice.AddFirstChat+".")
 	}
@@ -202,7 +206,7 @@ func (d *draft) addWarnings() {
 		return
 	}
 	if d.otherBranch {
-		d.warn("#%d is for the branch %s, and you are on %s, whose chats these are.", d.pull.Number, d.pull.HeadBranch, d.workspace.Branch)
+		d.warn("#%d is for the branch %s, but these are the chats of %s.", d.pull.Number, d.pull.HeadBranch, d.workspace.Branch)
 	}
 	if d.mode() != protocol.ModeLink && d.attachment.Commit != "" && d.pull.HeadCommit != "" && d.pull.HeadCommit != d.attachment.Commit {
 		d.warn("The comment describes the commit %.7s, and the pull request is at %.7s; push or pull, so that reviewers see the same lines.",

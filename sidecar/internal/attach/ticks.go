@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -46,11 +47,11 @@ func (a *Attacher) shownTicked(ctx context.Context, params protocol.ChooseParams
 	if err != nil {
 		return 0, nil, err
 	}
-	if branchID, _, err = a.Catalog.BranchChats(ctx, w, ""); err != nil {
+	if branchID, _, err = a.Catalog.BranchChats(ctx, w, params.Branch); err != nil {
 		return 0, nil, err
 	}
 	if branchID == 0 {
-		return 0, nil, protocol.NewProblem(protocol.ProblemNoBranch, "Git does not know the branch %s yet, so no choice can be kept for it; commit first.", w.Branch)
+		return 0, nil, protocol.NewProblem(protocol.ProblemNoBranch, "Git does not know the branch %s yet, so no choice can be kept for it; commit first.", cmp.Or(params.Branch, w.Branch))
 	}
 	choices, err := a.Store.AttachChoices(ctx, branchID)
 	if err != nil {
@@ -114,7 +115,7 @@ func (a *Attacher) holdBack(ctx context.Context, params protocol.AttachParams) e
 	if len(unticked) == 0 {
 		return nil
 	}
-	_, err := a.ChooseAttach(context.WithoutCancel(ctx), protocol.ChooseParams{Folder: params.Folder, Choices: unticked})
+	_, err := a.ChooseAttach(context.WithoutCancel(ctx), protocol.ChooseParams{Folder: params.Folder, Branch: params.Branch, Choices: unticked})
 	if protocol.IsProblem(err, protocol.ProblemNoBranch) {
 		return nil // the ticks hold for this request alone
 	}

@@ -8,6 +8,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/advice"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/wire"
@@ -110,7 +111,7 @@ func (b *Browser) SetLinks(ctx context.Context, params protocol.ManualLinks) (un
 		return undo, err
 	}
 	if branch == 0 {
-		return undo, protocol.NewProblem(protocol.ProblemNoBranch, "%s has no branch %q; `git branch` lists the branches", w.Root, params.Branch)
+		return undo, catalog.NoSuchBranch(w, params.Branch)
 	}
 	if slices.ContainsFunc(links, func(link linkdb.ManualLink) bool { return link.Linked != nil && !*link.Linked }) {
 		if err := b.Store.GuardChoices(ctx); err != nil {

@@ -27,7 +27,7 @@ func (b *Browser) ListChats(ctx context.Context, params protocol.ListParams) (pr
 	if err != nil {
 		return result, err
 	}
-	result.Repo, result.Branch = new(string(w.Root)), protocol.Known(w.Branch)
+	result.Repo, result.Branch, result.Manager = new(string(w.Root)), protocol.Known(w.Branch), w.Manager
 	choices, err := b.Gate.Choices(ctx)
 	if err != nil {
 		return result, err
@@ -41,7 +41,7 @@ func (b *Browser) ListChats(ctx context.Context, params protocol.ListParams) (pr
 		result.Branch = &params.Branch
 	}
 	if result.Branch == nil {
-		result.Problems = append(result.Problems, *catalog.ErrNoBranch)
+		result.Problems = append(result.Problems, *catalog.NoBranch(w))
 	} else if err := b.listBranch(ctx, w, &result); err != nil {
 		return result, err
 	}

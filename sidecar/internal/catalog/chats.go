@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/linker"
@@ -90,13 +91,24 @@ func (c *Catalog) Family(ctx context.Context, id string) (family chat.Family, er
 	return family, err
 }
 
-// ErrNoBranch is what a request for the current branch meets on a detached HEAD.
-var ErrNoBranch = protocol.NewProblem(protocol.ProblemNoBranch, "HEAD is detached, so there is no current branch. Switch to a branch, or name one.")
+// NoBranch is what a request for the current branch meets where there is none.
+func NoBranch(w *linker.Workspace) *protocol.Problem {
+	if w.Manager == "" {
+		return protocol.NewProblem(protocol.ProblemNoBranch, "HEAD is detached, so there is no current branch. Switch to a branch, or name one.")
+	}
+	return protocol.NewProblem(protocol.ProblemNoBranch,
+		"%s checks out none of your branches, so there is no current one, and a chat joins a branch once its edits are committed there; "+advice.NameBranch+".", w.Manager)
+}
+
+// NoSuchBranch is for a name that the repository does not know.
+func NoSuchBranch(w *linker.Workspace, name string) *protocol.Problem {
+	return protocol.NewProblem(protocol.ProblemNoBranch, "%s has no branch %q; `git branch` lists the branches", w.Root, name)
+}
 
 // BranchChats lists a branch's chats, newest first. An empty name means the branch that is checked out.
 func (c *Catalog) BranchChats(ctx context.Context, w *linker.Workspace, name string) (branchID int64, ids []string, err error) {
 	if name == "" && w.Branch == "" {
-		return 0, nil, ErrNoBranch
+		return 0, nil, NoBranch(w)
 	}
 	if branchID, err = c.Linker.Branch(ctx, w, name); err != nil || branchID == 0 {
 		return 0, nil, err

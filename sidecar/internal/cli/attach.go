@@ -17,12 +17,14 @@ import (
 
 // pullFlags are those that attach and detach share.
 type pullFlags struct {
+	branch string
 	number int
 	repo   string
 	yes    bool
 }
 
 func (f *pullFlags) add(command *cobra.Command) {
+	command.Flags().StringVarP(&f.branch, "branch", "b", "", "this `branch`, instead of the one that is checked out")
 	command.Flags().IntVar(&f.number, "pr", 0, "the pull request's `number`, instead of the branch's")
 	command.Flags().StringVar(&f.repo, "repo", "", "the `owner/name` that the pull request is in, when a fork and its parent both have one")
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask first")
@@ -51,7 +53,7 @@ func newAttachCommand(t *terminal) *cobra.Command {
 			if !slices.Contains(modes, mode) {
 				return usageErrorf("--mode takes brief, full or link, not %q", mode)
 			}
-			params := protocol.AttachParams{Folder: here, IDs: ids, Mode: protocol.AttachMode(mode), PullRequest: flags.number, Repo: flags.repo}
+			params := protocol.AttachParams{Folder: here, Branch: flags.branch, IDs: ids, Mode: protocol.AttachMode(mode), PullRequest: flags.number, Repo: flags.repo}
 			if command.Flags().Changed("opik-links") {
 				params.OpikLinks = &opikLinks
 			}
@@ -155,7 +157,7 @@ func newDetachCommand(t *terminal) *cobra.Command {
 					}
 					return t.confirm(ctx, fmt.Sprintf("Take %s off %s?", chats, pullName(pull)))
 				})
-			}, protocol.DetachParams{Folder: here, IDs: ids, PullRequest: flags.number, Repo: flags.repo})
+			}, protocol.DetachParams{Folder: here, Branch: flags.branch, IDs: ids, PullRequest: flags.number, Repo: flags.repo})
 			if err != nil {
 				return err
 			}

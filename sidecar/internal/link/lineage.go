@@ -46,6 +46,14 @@ func (l *lineage) survivor() *lineage {
 	return l
 }
 
+// linkID is the id that chats are linked to, which is 0 for what is no branch of the user's.
+func (l *lineage) linkID() int64 {
+	if l = l.survivor(); IsGitButlers(l.Name) {
+		return 0
+	}
+	return l.ID
+}
+
 // hold is the time during which a lineage had a name.
 type hold struct {
 	holder       *lineage
@@ -98,11 +106,11 @@ func Identify(facts BranchFacts) (*History, []Branch) {
 	r.addUnlogged(facts.Present, facts.Mentioned)
 	branches := r.number(facts, anchored)
 	for span, l := range branchOf {
-		span.Branch = l.survivor().ID
+		span.Branch = l.linkID()
 	}
 	for name, holds := range r.holds {
 		for _, h := range holds {
-			history.Names[name] = append(history.Names[name], NameSpan{h.holder.survivor().ID, h.since, h.until})
+			history.Names[name] = append(history.Names[name], NameSpan{h.holder.linkID(), h.since, h.until})
 		}
 	}
 	return history, branches

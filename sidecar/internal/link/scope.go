@@ -17,6 +17,8 @@ type BranchScope struct {
 	Merged map[string]bool
 	// Arrivals are the moments at which work may have come to the branch, as it does with a checkout.
 	Arrivals []time.Time
+	// Managed means that a tool keeps every turn off its branch, so having no known branch says nothing for this one.
+	Managed bool
 }
 
 // Turns takes those that ran on the branch, wrote in it or have no known branch, and the edit-free ones next to a turn that
@@ -27,7 +29,7 @@ func (s BranchScope) Turns(works []chat.Work) []bool {
 		if links := work.Turn().Links; !s.Merged[work.Turn().ID] {
 			editFree[i] = !blame.HasEdits(work)
 			wrote[i] = slices.Contains(links.WroteIn, s.ID) || links.BranchID == s.ID && !editFree[i]
-			taken[i] = wrote[i] || links.BranchID == s.ID || links.Branch == ""
+			taken[i] = wrote[i] || links.BranchID == s.ID || links.Branch == "" && !s.Managed
 		}
 	}
 	for i, work := range works {

@@ -63,7 +63,9 @@ func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error
 	for _, commit := range facts.Journal.Commits {
 		// A commit that was moved back in time must not pass for older than the edits in it.
 		at := max(commit.At, commit.At-commit.Shift)
-		made = append(made, linkdb.BranchCommit{Claim: p.history.ClaimOf(commit), Hash: commit.Hash, At: at})
+		if claim := p.history.ClaimOf(commit); claim.Branch != 0 {
+			made = append(made, linkdb.BranchCommit{Claim: claim, Hash: commit.Hash, At: at})
+		}
 	}
 	if err := p.links.SaveHistory(ctx, p.id, p.history); err != nil {
 		return err

@@ -59,7 +59,7 @@ func (p *repoPass) followFiles(ctx context.Context, queued []linkdb.StaleChat) e
 // hasOwnChanges reports whether what is uncommitted in a checkout counts for a branch.
 // In the middle of a merge it is the other branch's work.
 func hasOwnChanges(c *linkdb.Checkout) bool {
-	return !c.Gone && !c.Root.IsRemote() && c.Head.Branch != "" && mergeStamp(c.GitDir) == ""
+	return !c.Gone && !c.Root.IsRemote() && branchOut(c) != "" && mergeStamp(c.GitDir) == ""
 }
 
 // fileScan compares one checkout's files with HEAD.

@@ -59,8 +59,9 @@ func New(x *index.Index, options Options) *Linker {
 type Workspace struct {
 	RepoID, CheckoutID int64
 	Root               location.Location
-	// Branch is "" on a detached HEAD.
+	// Branch is "" on a detached HEAD, and wherever there is a Manager.
 	Branch, DefaultBranch string
+	Manager               protocol.BranchManager
 	WatchDirs             []string
 
 	// Roots are all the places where the repository's checkouts are or were.
@@ -79,6 +80,9 @@ func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspa
 	}
 	place, err := l.find(ctx, folder)
 	if errors.Is(err, gitlink.ErrNoCheckout) {
+		if err := checkJJWithoutGit(folder); err != nil {
+			return nil, err
+		}
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository,
 			"%s is not in a git repository; "+advice.GoToCheckout, folder)
 	}
@@ -96,8 +100,8 @@ func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspa
 	if c == nil {
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository, "the git repository at %s cannot be read; `git status` there may say why", rootOf(place))
 	}
-	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root,
-		Branch: c.Head.Branch, DefaultBranch: c.DefaultBranch, Roots: known.RootsOf(c.Repo), isClone: l.cloneTest(context.WithoutCancel(ctx), c.Origin)}
+	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root, Manager: managerOf(c),
+		Branch: branchOut(c), DefaultBranch: c.DefaultBranch, Roots: known.RootsOf(c.Repo), isClone: l.cloneTest(context.WithoutCancel(ctx), c.Origin)}
 	if !w.Root.IsRemote() {
 		w.WatchDirs = place.WatchDirs()
 	}

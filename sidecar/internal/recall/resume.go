@@ -38,7 +38,7 @@ func (r *Recall) Resume(ctx context.Context, params ResumeParams) (string, error
 		return "", err
 	}
 	branch := cmp.Or(params.Branch, r.workspace.Branch)
-	scope := link.BranchScope{ID: branchID, Default: r.workspace.DefaultBranch}
+	scope := link.BranchScope{ID: branchID, Default: r.workspace.DefaultBranch, Managed: r.workspace.Manager != ""}
 	if git, err := r.OpenGit(ctx, r.workspace); err == nil {
 		scope.Arrivals = linker.Arrivals(ctx, git, branch)
 		_ = git.Close()
