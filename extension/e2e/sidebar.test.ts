@@ -21,6 +21,7 @@ before(async () => {
 after(() => world.close());
 
 const status = (text: string) => editor.page.locator('.statusbar-item', { hasText: text });
+const found = (text: string) => editor.page.locator('.quick-input-list', { hasText: text });
 const menuOf = (row: string) => editor.untilUndisturbed(() => openMenu(editor, editor.row(row)));
 const currentBranch = (chats: string) => editor.row(`Current branch ${branch}, ${chats}`);
 
@@ -111,13 +112,19 @@ step('a killed sidecar comes back, and misses nothing', async () => {
 step('a sidecar that hangs is said to and replaced, and what it dropped is named', async () => {
   const [hung = NaN] = editor.sidecarPids();
   await chooseInMenu(editor, stray, 'Link to Branch');
-  await editor.page.locator('.quick-input-list', { hasText: branch }).waitFor();
+  await found(branch).waitFor();
   process.kill(hung, 'SIGSTOP');
   await editor.pick(branch);
-  await sample.repo.git('switch', 'main');
-  await editor.sidebar.getByText('is not answering').waitFor();
-  await currentBranch('2 chats').waitFor({ state: 'detached' });
+  // The warnings last only until the restart, so the watch for them starts first.
+  const warned = Promise.all([
+    editor.sidebar.getByText('is not answering').waitFor(),
+    currentBranch('2 chats').waitFor({ state: 'detached' }),
+    found('is not answering').waitFor(),
+  ]);
+  await Promise.all([warned, sample.repo.git('switch', 'main'), editor.run('Backstory: Search Chats')]);
   await editor.screenshot('sidecar-hangs', ['light']);
+  await found(titles.rounding).waitFor();
+  await editor.page.keyboard.press('Escape');
 
   await editor.toast('Link to Branch was not done').waitFor();
   await editor.row('Current branch main').waitFor();
@@ -180,7 +187,7 @@ step('a folder of projects has a tree for each, and for one that is made later',
   await editor.run('Backstory: Search Chats');
   await editor.page.locator('.quick-input-title', { hasText: 'accounts, billing' }).waitFor();
   await editor.quickInput.fill('invoices');
-  await editor.page.locator('.quick-input-list', { hasText: 'Add invoices' }).waitFor();
+  await found('Add invoices').waitFor();
   await editor.page.keyboard.press('Escape');
 });
 

@@ -31,7 +31,7 @@ export async function chooseAgents(services: Services): Promise<void> {
   if (agentsOff.length > 0) {
     inform(
       `Backstory no longer reads ${nameAgents(agentsOff)}. Chats that it read before stay in its local copy, and are no longer shown or sent.`,
-      { title: 'Erase Them…', run: () => withRemedies(services, () => erase(services, agentsOff)) },
+      { title: 'Erase Them…', run: () => withRemedies(services, () => erase(services, agentsOff), 'Erasing') },
     );
   }
 }

@@ -64,7 +64,7 @@ async function bringBack({ sidecar }: Services, ids: string[]): Promise<void> {
 }
 
 function undo(services: Services, work: () => Promise<void>): Action {
-  return { title: 'Undo', run: () => withRemedies(services, work) };
+  return { title: 'Undo', run: () => withRemedies(services, work, 'Undo') };
 }
 
 /** The repository's chats that are not on the branch: first those that are on none. */

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import { withoutIcons } from '../common/text';
 import type { SearchHit, Summary } from '../protocol';
 import type { Services } from '../services';
-import type { Listing } from '../sidebar/listings';
+import type { Listing, Listings } from '../sidebar/listings';
+import { notAnswering } from '../sidebar/state';
 import { Cancelled, problemOf } from '../sidecar/errors';
 import type { Sidecar } from '../sidecar/sidecar';
 import type { Sight } from '../viewer/viewer';
@@ -15,6 +16,8 @@ interface Item extends vscode.QuickPickItem {
 }
 
 const limit = 50;
+/** After this long, the rows of an earlier query would pass for the answer. */
+const slowAnswerMs = 700;
 const widen: Item = { label: '$(globe) Search every chat on this machine', alwaysShow: true, widens: 'scope' };
 const deepen: Item = {
   label: '$(search) Search thinking, tool output and diffs too',
@@ -24,7 +27,7 @@ const deepen: Item = {
 };
 
 export async function search({ sidecar, listings, viewer }: Services): Promise<void> {
-  const { chatId, ...sight } = await new SearchBox(sidecar, listings.repositories).choose();
+  const { chatId, ...sight } = await new SearchBox(sidecar, listings).choose();
   await viewer.open(chatId, sight);
 }
 
@@ -35,12 +38,13 @@ class SearchBox {
   private everywhere: boolean;
   /** The query for which a deep search was asked. It is too slow to follow the keys. */
   private deepQuery?: string;
+  private stalled = false;
 
   constructor(
     private readonly sidecar: Sidecar,
-    private readonly repositories: Listing[],
+    private readonly listings: Listings,
   ) {
-    this.everywhere = repositories.length === 0;
+    this.everywhere = this.repositories.length === 0;
     // Without sortByLabel, which the typings lack, the editor would put matching titles ahead of better matches.
     Object.assign(this.box, {
       sortByLabel: false,
@@ -50,6 +54,11 @@ class SearchBox {
   }
 
   choose(): Promise<NonNullable<Item['match']>> {
+    const watching = this.listings.onDidChange(() => {
+      if (this.stalled !== (this.listings.state === 'stalled')) {
+        void this.update();
+      }
+    });
     return new Promise<NonNullable<Item['match']>>((resolve, reject) => {
       this.box.onDidChangeValue(() => this.update());
       this.box.onDidTriggerButton(() => this.switchScope());
@@ -68,9 +77,14 @@ class SearchBox {
       void this.update();
       this.box.show();
     }).finally(() => {
+      watching.dispose();
       this.pending?.cancel();
       this.box.dispose();
     });
+  }
+
+  private get repositories(): Listing[] {
+    return this.listings.repositories;
   }
 
   private switchScope(): Promise<void> {
@@ -83,13 +97,20 @@ class SearchBox {
     const { token } = (this.pending = new vscode.CancellationTokenSource());
     this.showScope();
     this.box.busy = true;
+    this.stalled = this.listings.state === 'stalled';
+    if (this.stalled) {
+      this.box.items = [note('warning', notAnswering.message)];
+      return;
+    }
     const query = this.box.value.trim();
     if (query !== this.deepQuery) {
       this.deepQuery = undefined;
-    } else {
-      this.box.items = [note('loading~spin', 'Reading thinking, tool output and diffs…')];
     }
+    const [wait, delay] = this.deepQuery ? ['Reading thinking, tool output and diffs…', 0] : ['Searching…', slowAnswerMs];
+    const slow = setTimeout(() => (this.box.items = [note('loading~spin', wait)]), delay);
+    token.onCancellationRequested(() => clearTimeout(slow));
     const items = await this.find(query, token).catch((error: unknown) => [note('warning', problemOf(error).message)]);
+    clearTimeout(slow);
     if (!token.isCancellationRequested) {
       this.box.items = items;
       this.box.busy = false;

@@ -107,7 +107,7 @@ export async function exclude(services: Services, targets: Targets): Promise<voi
   if (sent.length > 0) {
     inform(`Opik gets no more of ${nameChats(sent)}, and keeps what it has.`, {
       title: 'Remove from Opik…',
-      run: () => withRemedies(services, () => remove(services, sent)),
+      run: () => withRemedies(services, () => remove(services, sent), 'Remove from Opik'),
     });
   }
 }
@@ -117,7 +117,7 @@ export async function allowAgain(services: Services, targets: Targets): Promise<
   await services.sidecar.request('opik/exclude', { ids, excluded: false });
   inform(`Allowed ${nameChats(chats)} in Opik again. Automatic sync sends only later turns.`, {
     title: 'Sync Earlier Turns…',
-    run: () => withRemedies(services, () => sync(services, { ids })),
+    run: () => withRemedies(services, () => sync(services, { ids }), 'Sync to Opik'),
   });
 }
 

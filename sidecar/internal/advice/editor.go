@@ -1,5 +1,8 @@
 package advice
 
+// ReadInTerminal is the one step for which the editor has no way of its own.
+const ReadInTerminal = "In a terminal, “backstory show” prints all of it"
+
 // inEditor has every step. The editor adds buttons, by the kind of problem.
 var inEditor = map[string]string{
 	FindID:        "choose a chat in the Backstory view, or with “Backstory: Search Chats”",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"backstory/protocol"
+	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/render"
@@ -70,7 +71,7 @@ func fittingView(turn *chat.Turn) (view protocol.Turn, size int) {
 	}
 }
 
-const shortenedNote = "\n[Too long for this view. Backstory's command line shows all of it.]"
+const shortenedNote = "\n[Too long for this view. " + advice.ReadInTerminal + ".]"
 
 func shortenTurn(turn *chat.Turn, limit int) {
 	texts := []*string{&turn.Prompt, &turn.Plan}

@@ -9,7 +9,7 @@ import (
 )
 
 // messageFields hold Backstory's own messages, in any result and at any depth. No chat text has these names.
-var messageFields = []string{"message", "reason", "warnings", "gitProblems"}
+var messageFields = []string{"message", "reason", "warnings", "notes", "gitProblems"}
 
 // inEditorsWords rewords the messages in a result. It works on the encoding, since the result may be shared.
 // A quotation mark inside a JSON string is escaped, so only a field's name can match.
