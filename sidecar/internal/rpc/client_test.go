@@ -25,6 +25,8 @@ type window struct {
 	ended   chan struct{}
 	// remote answers editor/readFile. Set it before initialize.
 	remote func(uri string) protocol.FileResult
+	// remoteListing answers editor/readDirectory.
+	remoteListing protocol.DirectoryResult
 }
 
 func connectTo(t *testing.T, s *server) *window {
@@ -51,6 +53,9 @@ func (w *window) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonr
 	if message.Method == string(protocol.ReadFile) && w.remote != nil && json.Unmarshal(*message.Params, &file) == nil {
 		// A pipe has no buffer, so a reply from the read loop could wait for ever.
 		go func() { _ = conn.Reply(ctx, message.ID, w.remote(file.URI)) }()
+	}
+	if message.Method == string(protocol.ReadDirectory) {
+		go func() { _ = conn.Reply(ctx, message.ID, w.remoteListing) }()
 	}
 	if message.Method == string(protocol.ChatsChanged) && len(w.changed) == 0 {
 		w.changed <- struct{}{}

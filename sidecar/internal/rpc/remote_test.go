@@ -111,3 +111,16 @@ func TestACheckoutThatWasSavedUnderTheEncodedAuthorityIsStillKnown(t *testing.T)
 	apptest.Must(t, err)
 	apptest.Equal(t, known.At(remoteFolder).Repo, saved.Repo)
 }
+
+func TestARemoteFolderOfProjectsIsSearchedThroughTheEditor(t *testing.T) {
+	w := connectTo(t, newServer(apptest.New(t).Config()))
+	w.remoteListing.Folders = []string{"web", "notes", "api"}
+	w.remote = func(uri string) (file protocol.FileResult) {
+		if uri == remoteFolder+"/web/.git/HEAD" || uri == remoteFolder+"/api/.git/HEAD" {
+			file.Text = new("ref: refs/heads/main\n")
+		}
+		return file
+	}
+	request(w, protocol.Initialize, protocol.InitializeParams{Folders: []string{remoteFolder}})
+	apptest.Equal(t, request(w, protocol.ListRepositories, protocol.FolderParams{Folder: remoteFolder}).Paths, []string{"api", "web"})
+}
