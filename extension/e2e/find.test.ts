@@ -6,7 +6,6 @@ import { chooseAt, chooseInMenu, openSample, press, stepsIn } from './rig/gestur
 import { branch, titles } from './rig/sample';
 
 const elsewhere = 'Tune the invoice outage alert';
-const audit = 'Audit the coupon code';
 let world: World;
 let editor: Editor;
 const step = stepsIn(() => editor);
@@ -16,7 +15,7 @@ before(async () => {
   const billing = await world.repo('billing');
   await (await world.chat(elsewhere, billing.root)).turn('Page us sooner in an outage.', { say: 'Done.' });
   const sample = await sampleProject(world);
-  const chat = await world.chat(audit, sample.repo.root);
+  const chat = sample.chats.cause;
   const helper = await chat.subagent('Look for callers');
   await chat.turn('Is the database up?', { shell: 'make ping', output: 'connect ECONNREFUSED' });
   await helper.turn('Find them.', { say: 'Only applyWinterCoupon does.' });
@@ -45,7 +44,7 @@ async function undo(message: string): Promise<void> {
 function untilLinks(...expected: string[]): Promise<void> {
   return eventually(async () => {
     const chats = JSON.parse(await editor.server.backstory(world.home, 'list', '--all', '--json')) as Summary[];
-    const links = chats.find(({ title }) => title === audit)?.branches;
+    const links = chats.find(({ title }) => title === titles.cause)?.branches;
     assert.deepEqual(
       links?.map(({ name, evidence }) => `${name}: ${evidence.join(' ')}`),
       expected,
@@ -104,7 +103,7 @@ step('a miss offers to search tool output too', async () => {
 });
 
 step('a chat is linked to a branch that has no chats, and that is undone', async () => {
-  await chooseInMenu(editor, audit, 'Link to Branch');
+  await chooseInMenu(editor, titles.cause, 'Link to Branch');
   await found('spring-sale').filter({ hasText: 'no chats' }).waitFor();
   assert.deepEqual([await found('main').count(), await found(branch).count()], [1, 0]);
   await editor.screenshot('link-branches');
@@ -115,10 +114,10 @@ step('a chat is linked to a branch that has no chats, and that is undone', async
 });
 
 step('an unlink is undone, and leaves no link by hand', async () => {
-  await chooseInMenu(editor, audit, 'Unlink from Branch');
-  await editor.row(audit).waitFor({ state: 'detached' });
+  await chooseInMenu(editor, titles.cause, 'Unlink from Branch');
+  await editor.row(titles.cause).waitFor({ state: 'detached' });
   await undo('Unlinked');
-  await editor.row(audit).waitFor();
+  await editor.row(titles.cause).waitFor();
   await untilLinks(`${branch}: checkout`);
 });
 

@@ -96,12 +96,13 @@ func foldLine(raw string) foldedLine {
 	}
 	var folded strings.Builder
 	origins := make([]int32, 0, len(raw))
-	for at, size := 0, 0; at < len(raw); at += size {
-		size = max(norm.NFKC.NextBoundaryInString(raw[at:], true), 1)
+	for at := 0; at < len(raw); {
+		size := max(norm.NFKC.NextBoundaryInString(raw[at:], true), 1)
 		folded.WriteString(foldLetter(raw[at : at+size]))
 		for len(origins) < folded.Len() {
 			origins = append(origins, int32(at)) //nolint:gosec // no stored value is that long
 		}
+		at += size
 	}
 	return foldedLine{raw, folded.String(), origins}
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,30 +17,24 @@ const chatsPerScan = 32
 // as many hits as are wanted.
 func (x *Index) scan(ctx context.Context, q Query, ids []string, families map[string][]string, wanted int) (hits []Hit, err error) {
 	type outcome struct {
-		hit   Hit
-		found bool
-		err   error
+		matches []match
+		err     error
 	}
 	for some := range slices.Chunk(ids, chatsPerScan) {
 		outcomes, err := bug.MapTogether(some, func(id string) (o outcome) {
-			var matches []match
-			if matches, o.err = x.scanFamily(ctx, q, families[id]); o.err == nil {
-				o.hit, o.found, o.err = x.storedHit(ctx, q, families[id], matches)
-			}
+			o.matches, o.err = x.scanFamily(ctx, q, families[id])
 			return o
 		})
+		matches := map[string][]match{}
+		for i, o := range outcomes {
+			matches[some[i]], err = o.matches, cmp.Or(err, o.err)
+		}
 		if err != nil {
 			return nil, err
 		}
-		for _, o := range outcomes {
-			if o.err != nil {
-				return nil, o.err
-			} else if o.found {
-				hits = append(hits, o.hit)
-			}
-		}
-		if len(hits) >= wanted {
-			break
+		found, err := x.storedHits(ctx, q, some, families, matches)
+		if hits = append(hits, found...); err != nil || len(hits) >= wanted {
+			return hits, err
 		}
 	}
 	return hits, nil

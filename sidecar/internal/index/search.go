@@ -9,6 +9,7 @@ import (
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/lists"
 )
 
 // Search returns those of some chats that, with their subagents, hold all the words of a query, best first.
@@ -31,20 +32,13 @@ func (x *Index) Search(ctx context.Context, q Query, within []string, limit int)
 	if err != nil {
 		return nil, err
 	}
-	var hits []Hit
-	var missed []string
-	for _, id := range within {
-		hit, found, err := x.storedHit(ctx, q, families[id], matches[id])
-		if err != nil {
-			return nil, err
-		} else if found {
-			hits = append(hits, hit)
-		} else {
-			missed = append(missed, id)
-		}
+	hits, err := x.storedHits(ctx, q, within, families, matches)
+	if err != nil {
+		return nil, err
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
 	if q.Deep && len(hits) < limit {
+		missed := lists.Without(within, lists.Map(hits, func(hit Hit) string { return hit.ChatID }))
 		scanned, err := x.scan(ctx, q, missed, families, limit-len(hits))
 		if err != nil {
 			return nil, err
@@ -68,16 +62,21 @@ func (x *Index) familiesOf(ctx context.Context, ids []string) (map[string][]stri
 		SELECT eldest, id FROM family WHERE id != eldest`, db.JSON(ids))
 }
 
-// storedHit is bestHit for a family in the archive.
-func (x *Index) storedHit(ctx context.Context, q Query, family []string, matches []match) (hit Hit, found bool, err error) {
-	var owners map[linkdb.TurnRef]string
-	if slices.ContainsFunc(matches, func(m match) bool { return m.ChatID != family[0] }) {
-		if owners, err = x.Links.OwningTurns(ctx, family); err != nil {
-			return hit, false, err
+// storedHits is bestHit for families in the archive. It keeps the order of ids.
+func (x *Index) storedHits(ctx context.Context, q Query, ids []string, families map[string][]string, matches map[string][]match) (hits []Hit, err error) {
+	delegating := lists.Filter(ids, func(id string) bool {
+		return slices.ContainsFunc(matches[id], func(m match) bool { return m.ChatID != id })
+	})
+	owners, err := x.Links.OwningTurns(ctx, lists.Map(delegating, func(id string) []string { return families[id] }))
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		if hit, found := q.bestHit(id, matches[id], owners[id]); found {
+			hits = append(hits, hit)
 		}
 	}
-	hit, found = q.bestHit(family[0], matches, owners)
-	return hit, found, nil
+	return hits, nil
 }
 
 // indexedMatches has an entry for each family in which the search index finds all the words.

@@ -61,6 +61,7 @@ func TestSearchFollowsEditsAndRenames(t *testing.T) {
 func TestSnippetShowsTheMatch(t *testing.T) {
 	for _, test := range []struct{ text, query, want string }{
 		{"the prompt" + partSeparator + "a reply" + partSeparator + "a/path", "reply", "a reply"},
+		{"a sale " + strings.Repeat("filler ", 100) + "the winter sale", "winter sale", "…filler filler filler filler the winter sale"},
 		{"short\ntext", "text", "short text"},
 		{strings.Repeat("filler ", 100) + "the Needle here", "needle", "…filler filler filler filler the Needle here"},
 	} {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,7 +17,7 @@ const (
 	runesBefore = 70
 )
 
-// snippet is one line around the first match, in the part of a searchable text that has the most of the words.
+// snippet is one line of the part of a searchable text that has the most of the words.
 func (q Query) snippet(text string) string {
 	best, most := "", -1
 	for part := range strings.SplitSeq(text, partSeparator) {
@@ -24,21 +25,32 @@ func (q Query) snippet(text string) string {
 			best, most = part, held
 		}
 	}
-	at := len(best)
-	q.eachMark(best, func(mark Mark) bool {
-		// Within a line, marks come word by word.
-		at = min(at, mark.Start)
-		return !strings.Contains(best[at:mark.Start], "\n")
-	})
-	if most == 0 {
-		at = 0
-	}
+	at := densest(q.Marks(best))
 	start := leadIn(best[:at])
 	snippet := chat.Excerpt(strings.Join(strings.Fields(best[start:min(len(best), at+snippetBytes)]), " "), snippetLength)
 	if strings.TrimSpace(best[:start]) != "" {
 		return "…" + snippet
 	}
 	return snippet
+}
+
+// densest gives the start of the first stretch, short enough to be shown, that has the most different words.
+func densest(marks []Mark) (at int) {
+	most := 0
+	for i, first := range marks {
+		var words []int
+		for _, next := range marks[i:] {
+			if next.Start-first.Start > snippetLength-runesBefore {
+				break
+			} else if !slices.Contains(words, next.Word) {
+				words = append(words, next.Word)
+			}
+		}
+		if len(words) > most {
+			at, most = first.Start, len(words)
+		}
+	}
+	return at
 }
 
 // snippetBytes is enough for a snippet of any script, and of indented code.

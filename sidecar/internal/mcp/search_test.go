@@ -26,7 +26,7 @@ func TestNoPartOfASearchsAnswerRestsOnHiddenText(t *testing.T) {
 	for i := range 11 {
 		w.Chat(fmt.Sprint("chat ", i)).Turn("A seawalrus", cursortest.Think("private musing")).Subagent("child").Turn("Try " + secret)
 	}
-	seen := w.Chat("seen").Turn("Use "+secret+" "+secret).Turn("It rains, so do take that old black umbrella with you")
+	seen := w.Chat("seen").Turn("Use " + secret + " " + secret).Turn("It rains, so do take that old black umbrella with you")
 	rewound := w.Chat("rewound").Turn("Plan")
 	child := rewound.Subagent("child").Turn("An axolotl")
 	rewound.Turn("Delegate", cursortest.Task("Look", child.ID))

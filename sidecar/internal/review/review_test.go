@@ -242,6 +242,19 @@ func TestAForgottenChatStaysOut(t *testing.T) {
 	apptest.Equal(t, append(p.listed(), p.blame("tax.go")...), nil)
 }
 
+func TestUndoingForgetLetsAChatBeFetchedAgain(t *testing.T) {
+	p := underReview(t)
+	p.fetch()
+	listed, tax := p.listed(), protocol.ChatsParams{IDs: []string{p.tax.ID[:8]}}
+	_, err := p.reviewer.ForgetChats(t.Context(), tax)
+	apptest.Must(t, err)
+	undone, err := p.reviewer.UndoForget(t.Context(), tax)
+	apptest.Must(t, err)
+	p.says(undone.Notes, "pull request #1")
+	p.fetch()
+	apptest.Equal(t, p.listed(), listed)
+}
+
 func TestACommentCannotPutWordsIntoAnotherPersonsChat(t *testing.T) {
 	p := underReview(t)
 	p.fetch()

@@ -3,6 +3,7 @@ package linkdb
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
@@ -11,26 +12,43 @@ import (
 // TurnRef names a turn, or with no TurnID a whole chat.
 type TurnRef struct{ ChatID, TurnID string }
 
-// OwningTurns gives, for each subagent of the first chat and each of its turns, the id of that chat's turn which it
-// worked for. It is what chat.Family.Work says, without unpacking a turn.
-func (s *Store) OwningTurns(ctx context.Context, family []string) (map[TurnRef]string, error) {
-	var unclaimed map[string]*ChatToPlace
-	if err := s.archive.Read(ctx, func(tx *sql.Tx) (err error) {
-		if unclaimed, err = loadLinkHeads(ctx, tx, family); err != nil {
-			return err
+// familiesPerRead bounds the facts that are held at once.
+const familiesPerRead = 128
+
+// OwningTurns takes families, each of which starts with its eldest chat, and answers by that chat's id. It gives, for each
+// subagent and each of its turns, the id of the eldest's turn that it worked for. That is what chat.Family.Work says,
+// without unpacking a turn.
+func (s *Store) OwningTurns(ctx context.Context, families [][]string) (map[string]map[TurnRef]string, error) {
+	owners := map[string]map[TurnRef]string{}
+	for some := range slices.Chunk(families, familiesPerRead) {
+		var chats map[string]*ChatToPlace
+		if err := s.archive.Read(ctx, func(tx *sql.Tx) (err error) {
+			ids := slices.Concat(some...)
+			if chats, err = loadLinkHeads(ctx, tx, ids); err != nil {
+				return err
+			}
+			return loadLinkTurns(ctx, tx, ids, chats)
+		}); err != nil {
+			return nil, err
 		}
-		return loadLinkTurns(ctx, tx, family, unclaimed)
-	}); err != nil || unclaimed[family[0]] == nil {
-		return nil, err
+		for _, family := range some {
+			if eldest := chats[family[0]]; eldest != nil {
+				owners[eldest.ID] = owningTurns(eldest, chats)
+			}
+		}
 	}
-	owners := map[TurnRef]string{}
+	return owners, nil
+}
+
+func owningTurns(eldest *ChatToPlace, chats map[string]*ChatToPlace) map[TurnRef]string {
+	owners, claimed := map[TurnRef]string{}, map[string]bool{}
 	// served has the owner of each of the parent's turns, and is empty if they have none.
 	var claim func(parent *ChatToPlace, served []string)
 	claim = func(parent *ChatToPlace, served []string) {
-		delete(unclaimed, parent.ID)
+		claimed[parent.ID] = true
 		for _, id := range parent.CalledFirst(parent.Subagents) {
-			subagent := unclaimed[id]
-			if subagent == nil {
+			subagent := chats[id]
+			if subagent == nil || claimed[id] {
 				continue
 			}
 			var its []string
@@ -43,7 +61,6 @@ func (s *Store) OwningTurns(ctx context.Context, family []string) (map[TurnRef]s
 			claim(subagent, its)
 		}
 	}
-	eldest := unclaimed[family[0]]
 	claim(eldest, lists.Map(eldest.Turns, func(turn link.Turn) string { return turn.ID }))
-	return owners, nil
+	return owners
 }
