@@ -6,11 +6,13 @@ import { forget, link, unlink } from './chats/links';
 import { editRedactionPatterns, redactSelection, setLocalOnly } from './chats/privacy';
 import { search } from './chats/search';
 import { Targets } from './chats/targets';
-import { why } from './chats/why';
 import { commandId, commandNames, viewId, type CommandName } from './common/commandNames';
 import { openComposerCommand } from './host/cursor';
+import { toggleAnnotations } from './lines/toggle';
+import { why } from './lines/why';
 import * as opik from './opik/sync';
 import { withRemedies } from './remedies';
+import { loadFromPullRequest } from './review/fetch';
 import type { Services } from './services';
 import { getStarted } from './setup/getStarted';
 import { forgetSecrets, installCommand, removeAllData, setUpMcp } from './setup/installation';
@@ -33,6 +35,7 @@ const handlers: Record<CommandName, (services: Services, targets: Targets) => un
   excludeFromOpik: opik.exclude,
   export: exportMarkdown,
   extendAutoSync: opik.extendAutoSync,
+  fetch: loadFromPullRequest,
   forget,
   forgetSecrets,
   includeInOpik: opik.allowAgain,
@@ -59,6 +62,7 @@ const handlers: Record<CommandName, (services: Services, targets: Targets) => un
   sync: opik.syncBranch,
   syncChats: opik.syncChats,
   syncHistory: opik.syncHistory,
+  toggleAnnotations,
   unlink,
   why,
 };

@@ -3,6 +3,8 @@ import { registerCommands } from './commands';
 import { Log } from './common/log';
 import { canOpenInCursor } from './host/cursor';
 import { Session } from './host/session';
+import { Annotations } from './lines/annotations';
+import { PromptHover } from './lines/hover';
 import { tellWhenConsentEnds } from './opik/consent';
 import { withRemedies } from './remedies';
 import type { Services } from './services';
@@ -23,12 +25,15 @@ export function activate(context: vscode.ExtensionContext): void {
   }
   const listings = new Listings(session, log);
   const viewer = new Viewer(context, sidecar);
-  const services: Services = { context, log, session, sidecar, listings, viewer };
+  const annotations = new Annotations(context.workspaceState, sidecar);
+  const services: Services = { context, log, session, sidecar, listings, viewer, annotations };
 
   context.subscriptions.push(
     session,
     listings,
     viewer,
+    annotations,
+    new PromptHover(services),
     new Sidebar(sidecar, listings),
     new StatusBar(sidecar, listings),
     ...registerCommands(services),

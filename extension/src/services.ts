@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import type { Log } from './common/log';
 import type { Session } from './host/session';
+import type { Annotations } from './lines/annotations';
 import type { Listings } from './sidebar/listings';
 import type { Sidecar } from './sidecar/sidecar';
 import type { Viewer } from './viewer/viewer';
@@ -13,4 +14,5 @@ export interface Services {
   sidecar: Sidecar;
   listings: Listings;
   viewer: Viewer;
+  annotations: Annotations;
 }

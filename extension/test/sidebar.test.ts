@@ -116,7 +116,7 @@ test('a fetched chat names its author, and offers nothing that sends it', () => 
   const chat = summary({ author: 'dev' });
   assert.equal(rowDescription(chat, now), 'by dev · 1 turn');
   assert.equal(standing(chat)[0]?.text, 'By dev, fetched from a pull request');
-  assert.equal(menuFlags(chat, { onBranch: true, localOnly: false }), 'chat');
+  assert.equal(menuFlags(chat, { onBranch: true, localOnly: false }), 'chat fetched');
 });
 
 test('changed lines have their unit', () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { endGroup, requiredPath } from './process';
+import { installStandIn } from './standIn';
 
 const quietSettings = {
   'chat.disableAIFeatures': true,
@@ -52,21 +53,26 @@ export class CodeServer {
       .stdout;
   }
 
+  /** Installs the package, and the stand-in for GitHub Pull Requests if asked. */
+  async install({ withPullRequests = false } = {}): Promise<void> {
+    if (withPullRequests) {
+      installStandIn(join(this.folder, 'extensions'));
+    }
+    const { node, common, env } = this.launcher;
+    await promisify(execFile)(node, [...common, '--install-extension', this.vsix], { env });
+  }
+
+  /** Not the bin/code-server wrapper, which splits arguments at spaces and takes whichever node is on the PATH. */
+  private get launcher(): { node: string; common: string[]; env: NodeJS.ProcessEnv } {
+    const entry = join(this.prefix, 'share/code-server/out/node/entry.js');
+    const folders = ['--user-data-dir', join(this.folder, 'data'), '--extensions-dir', join(this.folder, 'extensions')];
+    const env = { ...this.env, EXTENSIONS_GALLERY: '{}' };
+    return { node: join(this.prefix, 'bin/node'), common: [entry, ...folders], env };
+  }
+
   /** Resolves with the server's address. */
   async start(): Promise<string> {
-    // Not the bin/code-server wrapper, which splits arguments at spaces and takes whichever node is on the PATH.
-    const node = join(this.prefix, 'bin/node');
-    const entry = join(this.prefix, 'share/code-server/out/node/entry.js');
-    const common = [
-      entry,
-      '--user-data-dir',
-      join(this.folder, 'data'),
-      '--extensions-dir',
-      join(this.folder, 'extensions'),
-    ];
-    const env = { ...this.env, EXTENSIONS_GALLERY: '{}' };
-    await promisify(execFile)(node, [...common, '--install-extension', this.vsix], { env });
-
+    const { node, common, env } = this.launcher;
     const offline = ['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--disable-workspace-trust'];
     const server = spawn(node, [...common, '--auth', 'none', '--bind-addr', '127.0.0.1:0', ...offline], {
       env,

@@ -12,6 +12,8 @@ export interface EditorOptions {
   serverFolder?: string;
   /** Added to the world's environment. Undefined takes a variable away. */
   env?: NodeJS.ProcessEnv;
+  /** Also installs the stand-in for GitHub Pull Requests. */
+  withPullRequests?: boolean;
 }
 
 const themes = {
@@ -39,10 +41,12 @@ export class Editor {
   ) {}
 
   /** Installs the package in a fresh editor and opens a folder. The editor ends with the world. */
-  static async start(world: World, { folder, settings = {}, env, serverFolder = '' }: EditorOptions): Promise<Editor> {
+  static async start(world: World, options: EditorOptions): Promise<Editor> {
+    const { folder, settings = {}, env, serverFolder = '', withPullRequests } = options;
     const server = new CodeServer(join(world.scratchFolder('editor'), serverFolder), { ...world.env, ...env });
     world.onClose(() => server.stop());
     server.configure(settings);
+    await server.install({ withPullRequests });
     const address = await server.start();
     const browser = await chromium.launch({ executablePath: findChromium(), args: loopbackOnly });
     world.onClose(() => browser.close());

@@ -3,11 +3,12 @@ import { distinct, type Targets } from '../chats/targets';
 import { answered, confirmLoss, inform, openPage } from '../common/dialogs';
 import { whileBusy } from '../common/progress';
 import { count, nameChats, withoutIcons } from '../common/text';
-import type { Attached, AttachResult, DetachParams, Summary } from '../protocol';
+import type { Attached, DetachParams, Summary } from '../protocol';
+import { forOnePull } from '../review/pulls';
 import type { Services } from '../services';
 import type { Listing } from '../sidebar/listings';
 import { attachmentsOf } from '../sidebar/wording';
-import { failure, problemOf } from '../sidecar/errors';
+import { failure } from '../sidecar/errors';
 import { AttachPanel } from './panel';
 
 const historyStays = 'Mail that was already sent, and the comment’s edit history, cannot be taken back.';
@@ -81,22 +82,9 @@ export function openComment(_: Services, targets: Targets): Promise<void> {
 }
 
 async function detach({ sidecar }: Services, params: DetachParams): Promise<void> {
-  const request = (latest: DetachParams) => whileBusy('Detaching', sidecar.request('attach/detach', latest));
-  const result = await request(params).catch(async (error: unknown): Promise<AttachResult> => {
-    const items = problemOf(error).pullRequests?.map(({ title, repo, number }) => ({
-      label: withoutIcons(title),
-      description: `${repo}#${number}`,
-      repo,
-      number,
-    }));
-    if (!items?.length) {
-      throw error;
-    }
-    const { repo, number } = await answered(
-      vscode.window.showQuickPick(items, { placeHolder: 'Several pull requests match. Which one?' }),
-    );
-    return request({ ...params, repo, pullRequest: number });
-  });
+  const result = await forOnePull((choice) =>
+    whileBusy('Detaching', sidecar.request('attach/detach', { ...params, ...choice })),
+  );
   const { pullRequest, chatIds, warnings } = result;
   const left = chatIds.length > 0 ? `now has ${count(chatIds.length, 'chat')}` : 'has no Backstory comment now';
   inform([`Detached. ${pullRequest.repo}#${pullRequest.number} ${left}.`, ...warnings].join(' '));

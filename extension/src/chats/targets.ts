@@ -80,10 +80,11 @@ export class Targets {
   private async branchChats(): Promise<PlacedChat[]> {
     const { folder } = await this.repository();
     const list = await this.services.sidecar.request('chats/list', { folder, branch: this.branch });
-    if (list.chats.length === 0) {
-      throw failure('This branch has no chats yet. Choose one from another branch in the Backstory view.', 'noChats');
+    const own = list.chats.filter(({ author }) => author === null);
+    if (own.length === 0) {
+      throw failure('This branch has no chats of yours. Choose one from another branch in the Backstory view.', 'noChats');
     }
-    return list.chats.map((chat) => ({ chat, place: list }));
+    return own.map((chat) => ({ chat, place: list }));
   }
 
   private async pickRepository(suits: (listing: Listing) => boolean): Promise<Listing> {

@@ -13,6 +13,7 @@ export const commandNames = [
   'excludeFromOpik',
   'export',
   'extendAutoSync',
+  'fetch',
   'forget',
   'forgetSecrets',
   'includeInOpik',
@@ -39,6 +40,7 @@ export const commandNames = [
   'sync',
   'syncChats',
   'syncHistory',
+  'toggleAnnotations',
   'unlink',
   'why',
 ] as const;

@@ -4,10 +4,11 @@ import { count, dotted } from '../common/text';
 import type { BranchSummary, ListResult, PullRequest } from '../protocol';
 import { age } from './ages';
 import { chatNodes } from './chatNodes';
+import { authorNodes, fetchedNode } from './fetchedNodes';
 import type { Listing } from './listings';
 import { Collapsed, Expanded, GroupNode, Node, NoteNode, type Parent } from './node';
 import type { Sidecar } from '../sidecar/sidecar';
-import { has } from './state';
+import { has, isUnderReview } from './state';
 
 /** A folder of a multi-root window. */
 export function folderNode(listing: Listing): Node {
@@ -19,7 +20,7 @@ export function folderNode(listing: Listing): Node {
   return node;
 }
 
-/** This branch, the other branches, and the chats that are on none. */
+/** This branch, what was fetched, the other branches, and the chats that are on none. */
 export function sections(parent: Parent, listing: Listing): Node[] {
   if (has(listing, 'noRepository')) {
     return [new NoteNode(parent, 'This folder is not in a git repository', 'info')];
@@ -32,7 +33,8 @@ export function sections(parent: Parent, listing: Listing): Node[] {
   }
   const current =
     listing.branch === null ? detachedNode(parent) : new CurrentBranchNode(parent, listing, listing.branch);
-  return [current, otherBranchesNode(parent, listing), unplacedNode(parent, listing)];
+  const fetched = listing.hasFetched ? [fetchedNode(parent, listing)] : [];
+  return [current, ...fetched, otherBranchesNode(parent, listing), unplacedNode(parent, listing)];
 }
 
 /** A branch. Commands that are run on its row take its chats. */
@@ -46,7 +48,8 @@ export abstract class BranchNode extends Node {
 
   protected rows(list: ListResult): Node[] {
     const pullRequest = list.pullRequest ? [new PullRequestNode(this, list.pullRequest)] : [];
-    return [...pullRequest, ...chatNodes(this, list.chats, list)];
+    const own = list.chats.filter(({ author }) => author === null);
+    return [...pullRequest, ...chatNodes(this, own, list), ...authorNodes(this, list.chats, list)];
   }
 }
 
@@ -63,9 +66,8 @@ class CurrentBranchNode extends BranchNode {
     const synced = list.autoSyncAgents ? `. New ${nameAgents(list.autoSyncAgents.covered)} turns go to Opik` : '';
     this.tooltip = `${branch} is checked out, and has ${chats}${synced}`;
     this.accessibilityInformation = { label: `Current branch ${branch}, ${chats}` };
-    this.contextValue = ['branch current', list.localOnly ? '' : 'sendable', list.hasComment ? 'attached' : ''].join(
-      ' ',
-    );
+    const use = isUnderReview(list) ? 'fetched' : !list.localOnly && 'sendable';
+    this.contextValue = ['branch current', use, list.hasComment && 'attached'].filter(Boolean).join(' ');
   }
 
   override children(): Node[] {
@@ -79,7 +81,12 @@ class CurrentBranchNode extends BranchNode {
     const empty = new NoteNode(this, 'No chats on this branch yet', 'info');
     empty.tooltip =
       'A chat appears here when you send a prompt with this branch checked out, or when lines that it wrote reach the branch.';
-    return [...rows, empty, new NoteNode(this, 'Link an Earlier Chat…', 'link', commandId('link'), empty)];
+    return [
+      ...rows,
+      empty,
+      new NoteNode(this, 'Load Chats from Pull Request', 'cloud-download', commandId('fetch'), this),
+      new NoteNode(this, 'Link an Earlier Chat…', 'link', commandId('link'), empty),
+    ];
   }
 
   /** Speaks only of the agents that the user has chats with here. */

@@ -12,7 +12,7 @@ import { folderNode, sections } from './branchNodes';
 import type { Listings } from './listings';
 import { lookOf, NoteNode, type Node } from './node';
 import { ShownRows } from './shownRows';
-import { has, leavesAgentsOut } from './state';
+import { has, isUnderReview, leavesAgentsOut } from './state';
 
 const root = { id: 'root' };
 const ageTickMs = 60_000;
@@ -124,6 +124,7 @@ export class Sidebar extends Owner implements vscode.TreeDataProvider<Node> {
     const context = {
       state,
       canSend: state === 'ready' && sendable.length > 0,
+      reviewing: repositories.length > 0 && repositories.every(isUnderReview),
       localOnly: repositories.length > 0 && sendable.length === 0,
       autoSyncOn: repositories.some((listing) => listing.autoSync),
       autoSyncOff: sendable.some((listing) => !listing.autoSync),

@@ -50,6 +50,11 @@ export function has(list: ListResult, kind: ProblemKind): boolean {
   return list.problems.some((problem) => problem.kind === kind);
 }
 
+/** The branch has chats, and all are somebody else's. */
+export function isUnderReview({ chats }: ListResult): boolean {
+  return chats.length > 0 && chats.every(({ author }) => author !== null);
+}
+
 /** Automatic sync is on, but not for every agent that is read. */
 export function leavesAgentsOut({ autoSyncAgents }: ListResult): boolean {
   return (autoSyncAgents?.leftOut.length ?? 0) > 0;

@@ -105,7 +105,7 @@ function syncFact({ state, reason }: SyncStatus): Fact {
 /** The words that the menus of package.json look for in a chat's row. */
 export function menuFlags(chat: Summary, place: { onBranch: boolean; localOnly: boolean }): string {
   if (chat.author !== null) {
-    return 'chat';
+    return 'chat fetched';
   }
   const state = chat.sync?.state;
   const flags = [

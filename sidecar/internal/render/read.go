@@ -264,7 +264,7 @@ func (c *readChat) finished() *chat.Chat {
 			Simulated: strings.Contains(read.facts, " · "+sentBy),
 		}
 		if strings.Contains(read.facts, withAttachments) {
-			turn.Attachments = []chat.Attachment{{Name: "not in the comment"}}
+			turn.Attachments = []chat.Attachment{{Name: "attachments that the comment leaves out"}}
 		}
 		if model := turnModel.FindStringSubmatch(read.facts); model != nil {
 			turn.Model = firstWords(visible(model[1]), modelWords)

@@ -28,7 +28,7 @@ func main() {
 		"silenceGitHub": w.silenceGitHub, "appendToComments": w.appendToComments,
 		"chat": w.chat, "add": w.add, "stream": w.stream, "rewind": w.rewind, "claudeTurn": w.claudeTurn,
 		"openPullRequest": w.openPullRequest, "comments": w.comments, "traces": w.traces, "throttleOpik": w.throttleOpik,
-		"now": w.now, "setOpikDown": w.setOpikDown, "anotherOpik": w.anotherOpik,
+		"now": w.now, "setOpikDown": w.setOpikDown, "anotherOpik": w.anotherOpik, "reviewersToken": reviewersToken,
 	}
 	// The handler runs on the read loop, one request at a time, so the world needs no lock.
 	handler := jsonrpc2.HandlerWithError(func(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {

@@ -39,6 +39,8 @@ func (w *world) env(params) any {
 	return env
 }
 
+func reviewersToken(params) any { return forgetest.SomeonesToken }
+
 func fullName(folder string) string { return owner + "/" + filepath.Base(folder) }
 
 func (w *world) openPullRequest(p params) any {

@@ -1,0 +1,76 @@
+import { agentOf } from '../common/agents';
+import { asMarkdown, count, dotted, titleOf } from '../common/text';
+import type { Writer } from '../protocol';
+import { age } from '../sidebar/ages';
+
+const graphemes = new Intl.Segmenter();
+
+/** Text on one line of at most `limit` characters, with nothing that could reorder what stands beside it. */
+export function excerpt(text: string, limit: number): string {
+  const line = text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim();
+  return line.length > limit ? `${line.slice(0, graphemes.segment(line).containing(limit - 1)?.index)}…` : line;
+}
+
+export function requestOf(writer: Pick<Writer, 'request' | 'title'>, limit: number): string {
+  return excerpt(writer.request, limit) || excerpt(titleOf(writer), limit);
+}
+
+/** What the column says of a run. A fetched turn has no time, and its author is named in that place. */
+export function labelOf(writer: Writer, now: Date): string {
+  const lead = writer.startedAt ? age(writer.startedAt, now).short.padEnd(3) : writer.author && `@${writer.author}`;
+  return [lead, requestOf(writer, 60)].filter(Boolean).join(' ');
+}
+
+export function hintOf(writer: Writer, now: Date): string {
+  return dotted(
+    excerpt(agentOf(writer.agent).name, 30),
+    writer.author && `@${writer.author}`,
+    writer.startedAt && age(writer.startedAt, now).long,
+    writer.match === 'changed' && 'changed since',
+    requestOf(writer, 80),
+  );
+}
+
+export function coverageOf(writers: readonly (Writer | undefined)[]): string {
+  const traced = writers.filter(Boolean).length;
+  return traced > 0 ? `Chats wrote ${count(traced, 'line')}` : 'No chat matches';
+}
+
+/** A hover's paragraphs, as Markdown with icons. */
+export function hoverOf(writer: Writer, now: Date): string[] {
+  const { prompt, request, proposal, author, startedAt, commit } = writer;
+  const agent = agentOf(writer.agent);
+  const text = (value: string, limit = 100) => asMarkdown(excerpt(value, limit));
+  const facts = dotted(
+    `$(${agent.icon}) ${text(agent.name)}`,
+    writer.model && text(writer.model),
+    `$(account) ${author === null ? 'You' : text(author)}`,
+    startedAt && age(startedAt, now).long,
+    `$(git-commit) ${commit === null ? 'Not committed' : commit.slice(0, 7)}`,
+  );
+  const paragraphs = [
+    // A comment leaves turns out, so a fetched one's position is not its number.
+    dotted(`**${text(titleOf(writer))}**`, author === null && `turn ${writer.turn + 1}`),
+    `> ${text(request, 500) || '*No prompt was kept*'}`,
+    proposal !== null && prompt !== request && `“${text(prompt)}” accepted this proposal:\n\n> ${text(proposal, 700)}`,
+    writer.match === 'changed' && '$(edit) This line was changed a little since.',
+    facts,
+  ];
+  return paragraphs.filter((paragraph) => paragraph !== false);
+}
+
+/** The turn opens beside this message, so the request is repeated only where the prompt is a bare "yes". */
+export function describeWriter(
+  line: number,
+  writer: Pick<Writer, 'agent' | 'author' | 'title' | 'turn' | 'prompt' | 'request' | 'match'>,
+): string {
+  const since = writer.match === 'changed' ? ', and changed a little since' : '';
+  const request = writer.request === writer.prompt ? '' : ` The request: “${requestOf(writer, 200)}”`;
+  const where = writer.author === null ? `turn ${writer.turn + 1} of` : `${writer.author}’s chat`;
+  return `Line ${line} was written by ${agentOf(writer.agent).name} in ${where} “${titleOf(writer)}”${since}.${request}`;
+}
+
+/** A miss proves nothing about who wrote the lines. The warnings say why a chat may be missing. */
+export function describeMiss(first: number, last: number, warnings: readonly string[] = []): string {
+  return [`No chat matches ${first === last ? `line ${first}` : `lines ${first} to ${last}`}.`, ...warnings].join(' ');
+}
