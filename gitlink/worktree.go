@@ -68,7 +68,7 @@ func (r *Repo) workingPair(ctx context.Context, head *snapshot, path string) (pa
 	}
 	data, err := readRegular(file, MaxFileSize)
 	switch {
-	case errors.Is(err, errTooLarge) || err == nil && blobHash(data) == pair.before.hash:
+	case errors.Is(err, errTooLarge) || err == nil && BlobHash(data) == pair.before.hash:
 		return filePair{}, nil
 	case err == nil:
 		pair.after = version{path: path}.withContent(data)
@@ -79,8 +79,8 @@ func (r *Repo) workingPair(ctx context.Context, head *snapshot, path string) (pa
 	return pair, err
 }
 
-// blobHash spares most files the reading of their committed version.
-func blobHash(data []byte) string {
+// BlobHash is the name that some content has in a repository that uses SHA-1.
+func BlobHash(data []byte) string {
 	sum := sha1.New()
 	_, _ = fmt.Fprintf(sum, "blob %d\x00", len(data))
 	_, _ = sum.Write(data)

@@ -66,6 +66,9 @@ type BlameParams struct {
 	Revision string `json:"revision,omitempty"`
 	// Text is the file as the editor holds it, when that differs from the saved one.
 	Text *string `json:"text,omitempty"`
+	// RevisionText is the file as Revision has it, for when git lacks that commit. Only fetched chats are then found,
+	// and their commit is null.
+	RevisionText *string `json:"revisionText,omitempty"`
 	// WithText asks for the text that the lines were counted in.
 	WithText bool `json:"withText,omitempty"`
 	// Excerpts asks for only the start of each prompt and request, on one line, since every range repeats them.

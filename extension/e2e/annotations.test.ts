@@ -67,9 +67,9 @@ step('each run has its request and age, in its chat’s colour, and other lines 
   await openFile(editor, sample.repo.path(deliver), 'await post');
   assert.deepEqual(await drawnAt(editor, 'import { backoff'), { before: '', after: '', colour: '', bar: 'none' });
   await editor.run('Backstory: Toggle Prompt Annotations');
-  const retry = await shows('response.status', /^\d[hm] +A webhook is lost/);
-  assert.equal((await shows('queue.schedule', /^$/)).colour, retry.colour);
-  const others = [await shows('createHmac', /^$/), await shows('deadLetters.add', /^$/)];
+  const retry = await shows('response.status', /^\d+[hm] · A webhook is lost/);
+  assert.equal((await shows('queue.schedule', /server is down/)).colour, retry.colour);
+  const others = [await shows('digest', /^$/), await shows('mail.send', /^$/)];
   assert.equal(new Set([retry, ...others].map(({ colour }) => colour)).size, 3);
   await shows('await post', /^$/, 'none');
 });
@@ -109,7 +109,7 @@ step('a hover gives the request and the proposal, and opens the edit beside the 
 step('a hover attaches its turn', async () => {
   await (await hoverAt(editor, 'mail.send')).getByText('Attach This Turn').click();
   await editor.webview.getByText('1 chat · 1 turn').waitFor();
-  assert.ok(await editor.webview.getByRole('checkbox', { name: /Email the merchant/ }).isChecked());
+  assert.ok(await editor.webview.getByRole('checkbox', { name: /Tell merchants of failures/ }).isChecked());
   await editor.tab('Attach to PR').getByRole('button', { name: /Close/ }).click();
 });
 
@@ -128,11 +128,11 @@ step('both sides of git’s diff are annotated', async () => {
 
 step('a file of 5,000 lines is marked to its end, and chat text stays text', async () => {
   await openFile(editor, sample.repo.path('src/rates.ts'), 'rate0 ');
-  await shows('rate0 ', /\[run\]\(command/);
+  await shows('rate1 ', /^\[run\]\(command/);
   await goTo(editor, 'rate1 ');
   await editor.page.keyboard.type('\n// One more. ');
   await editor.page.keyboard.press('Control+End');
-  await shows('rate4996 ', /\[run\]\(command/);
+  await shows('rate4997 ', /^\[run\]\(command/);
   await shows('zone 4995 is closed', /^$/, 'none');
   const hover = await hoverAt(editor, 'rate4996 ');
   assert.ok((await hover.innerText()).replaceAll('\u200b', '').includes(markup));

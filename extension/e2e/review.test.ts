@@ -4,7 +4,7 @@ import { after, before } from 'node:test';
 import { branch, Editor, eventually, sampleProject, titles, World, type Sample } from './rig';
 import { CodeServer } from './rig/codeServer';
 import { chooseAt, openMenu, press, stepsIn } from './rig/gestures';
-import { drawnAt, goTo, hoverAt, lineWith, openFile } from './rig/lines';
+import { drawnAt, hoverAt, lineWith, openFile } from './rig/lines';
 import { Repo } from './rig/world';
 
 let world: World;
@@ -24,17 +24,17 @@ before(async () => {
 
   const home = world.scratchFolder('reviewer');
   clone = new Repo(world, join(home, 'storefront'));
-  await sample.repo.git('clone', '--branch', 'main', sample.repo.root, clone.root);
+  await sample.repo.git('clone', '--no-local', '--single-branch', '--branch', 'main', sample.repo.root, clone.root);
   await clone.git('remote', 'set-url', 'origin', (await sample.repo.git('remote', 'get-url', 'origin')).trim());
-  await clone.git('remote', 'set-head', 'origin', 'main');
-  const env = { HOME: home, GH_ENTERPRISE_TOKEN: await world.call<string>('reviewersToken') };
+  const token = await world.call<string>('reviewersToken');
+  const env = { HOME: home, GH_ENTERPRISE_TOKEN: token, STAND_IN_FORGE: sample.repo.root };
   editor = await Editor.start(world, { folder: clone.root, env, withPullRequests: true });
   await editor.openView();
 });
 
 after(() => world.close());
 
-const byAuthor = /^@me A webhook is lost/;
+const byAuthor = /^@me · A webhook/;
 const shows = (text: string, expected: RegExp) =>
   eventually(async () => assert.match((await drawnAt(editor, text)).before, expected));
 
@@ -70,28 +70,30 @@ step('a miss in a pull request’s diff offers to look there, and opens the auth
   await editor.closeTabs();
 });
 
-step('the diffs of GitHub Pull Requests are annotated, or say why not', async () => {
+step('a pull request’s diff is annotated though git lacks its commits', async () => {
   await load();
   await press(editor.toast('chats by me from #1'), 'Show Prompt Annotations');
-  for (const scheme of ['pr', 'review']) {
-    await editor.run(`Stand-In: ${scheme}`);
-    await shows('response.status', byAuthor);
-    const text = await (await hoverAt(editor, 'queue.schedule')).innerText();
-    assert.match(text, /never on a 4xx[^]* me [^]*Pull Request #1/);
-    assert.doesNotMatch(text, /Attach/);
-    await editor.screenshot(`reviewer-diff-${scheme}`, ['dark']);
-    await editor.closeTabs();
-  }
-  await editor.run('Stand-In: missing');
-  await goTo(editor, 'queue.schedule');
-  await editor.page.locator('.statusbar [aria-label*="ffffff"]').first().waitFor();
-  assert.equal((await drawnAt(editor, 'response.status')).before, '');
-  await editor.screenshot('reviewer-diff-missing', ['dark']);
+  await editor.run('Stand-In: pr');
+  await shows('response.status', byAuthor);
+  await editor.page.locator('.statusbar [aria-label*="Git lacks the commit"]').first().waitFor();
+  await editor.screenshot('reviewer-diff');
+  const text = await (await hoverAt(editor, 'queue.schedule')).innerText();
+  assert.match(text, /never on a 4xx[^]* me\s[^]*Pull Request #1/);
+  assert.doesNotMatch(text, /Attach|Not committed/);
+  await editor.closeTabs();
+});
+
+step('so is the diff of one that is checked out, with each line’s commit', async () => {
+  await clone.git('fetch', sample.repo.root, `${branch}:${branch}`);
+  await clone.git('switch', branch);
+  await editor.run('Stand-In: review');
+  await shows('response.status', byAuthor);
+  const commit = (await clone.git('rev-parse', 'HEAD~2')).slice(0, 7);
+  assert.ok((await (await hoverAt(editor, 'queue.schedule')).innerText()).includes(commit));
   await editor.closeTabs();
 });
 
 step('on its branch the chats are under their author, and can only be read', async () => {
-  await clone.git('switch', branch);
   await editor.row(/chats by me, read-only/).waitFor();
   await openFile(editor, clone.path('src/webhooks/deliver.ts'), 'await post');
   await shows('response.status', byAuthor);

@@ -567,6 +567,11 @@ export interface BlameParams {
   revision?: string;
   /** Text is the file as the editor holds it, when that differs from the saved one. */
   text?: string;
+  /**
+   * RevisionText is the file as Revision has it, for when git lacks that commit. Only fetched chats are then found,
+   * and their commit is null.
+   */
+  revisionText?: string;
   /** WithText asks for the text that the lines were counted in. */
   withText?: boolean;
   /** Excerpts asks for only the start of each prompt and request, on one line, since every range repeats them. */

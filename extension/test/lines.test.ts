@@ -92,12 +92,23 @@ test('marks follow typing', () => {
 test('a run is labelled once, and its changed lines say so', () => {
   const [exact, changed, next] = [writer(), writer({ match: 'changed' }), { turnId: 'b', match: 'changed' } as const];
   const fetched = writer({ chatId: 'theirs', author: 'ana', startedAt: null, request: '' });
-  const cells = cellsOf([undefined, exact, exact, changed, changed, exact, writer(next), fetched], now);
+  const cells = cellsOf([undefined, exact, exact, changed, changed, exact, writer(next), fetched], 30, now);
   assert.deepEqual(
     cells.map((cell) => cell?.text),
-    [undefined, '3h  Round it', '', '≈ changed since', '', '', '≈ 3h  Round it', '@ana Tax'],
+    [undefined, '3h · Round it', '', '≈ changed since', '', '', '≈ 3h · Round it', '@ana · Tax'],
   );
-  assert.equal(cellsOf(Array<Writer>(100).fill(exact), now).filter((cell) => cell?.text).length, 4);
+  assert.equal(cellsOf(Array<Writer>(100).fill(exact), 30, now).filter((cell) => cell?.text).length, 4);
+});
+
+test('a request runs on over the lines that its run has room for', () => {
+  const texts = (request: string, matches: Writer['match'][]) => {
+    const writers = matches.map((match) => writer({ request, match }));
+    return cellsOf(writers, 12, now).map((cell) => cell?.text);
+  };
+  const [request, exact] = ['Round the total half up, to cents', Array<'exact'>(4).fill('exact')];
+  assert.deepEqual(texts(request, exact), ['3h · Round', 'the total', 'half up, to cents', '']);
+  assert.deepEqual(texts(request, ['exact', 'changed']), [`3h · ${request}`, '≈ changed since']);
+  assert.deepEqual(texts('合計を四捨五入する', exact), ['3h · 合計を', '四捨五入する', '', '']);
 });
 
 test('a chat keeps its colour, and shares none in a file while there are enough', () => {
@@ -137,8 +148,9 @@ test('a hover gives the request, the proposal and the facts', () => {
   assert.deepEqual(hoverOf(writer({ author: 'ana', model: null, startedAt: null, commit: null }), now), [
     '**Tax**',
     '> Round it',
-    '$(code) Codex · $(account) ana · $(git-commit) Not committed',
+    '$(code) Codex · $(account) ana',
   ]);
+  assert.match(hoverOf(writer({ commit: null }), now).join(), /Not committed$/);
 });
 
 test('chat text stays text in a hover and a hint', () => {

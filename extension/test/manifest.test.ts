@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import manifest from '../package.json';
 import { commandId, commandNames, viewId } from '../src/common/commandNames';
+import { stepCommands } from '../src/setup/steps';
 
 const { commands, configuration } = manifest.contributes;
 const text = JSON.stringify(manifest);
@@ -11,7 +12,7 @@ const matches = (pattern: RegExp) => [...text.matchAll(pattern)].map(([, found])
 test('the manifest names exactly the commands that are registered', () => {
   const registered = commandNames.map(commandId);
   assert.deepEqual(commands.map(({ command }) => command).sort(), registered.toSorted());
-  for (const used of matches(/[cC]ommand(?:":"|:)(backstory\.[\w.]+)/g)) {
+  for (const used of [...matches(/[cC]ommand(?:":"|:)(backstory\.[\w.]+)/g), ...stepCommands]) {
     assert.ok([...registered, `${viewId}.focus`].includes(used), used);
   }
 });

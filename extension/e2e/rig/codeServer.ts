@@ -8,11 +8,16 @@ import { installStandIn } from './standIn';
 
 const quietSettings = {
   'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
+  'files.autoSave': 'off',
   'git.openRepositoryInParentFolders': 'never',
   'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
+  // Checking the samples' types would take a core, and underline them.
+  'typescript.tsserver.useSyntaxServer': 'always',
+  'typescript.validate.enable': false,
   // The screenshots change the theme by way of the browser's colour scheme.
   'window.autoDetectColorScheme': true,
   'workbench.enableExperiments': false,

@@ -36,8 +36,9 @@ export class Annotations extends Owner {
       new vscode.Disposable(() => clearInterval(ageTick)),
       this.tracker.onDidChange((document) => this.draw(document)),
       vscode.window.onDidChangeVisibleTextEditors(() => this.draw()),
-      // The editor may tell of a tab after its text, and the column is narrower in a diff.
+      // The column's width depends on these.
       vscode.window.tabGroups.onDidChangeTabs(() => this.areShown && this.draw()),
+      vscode.window.tabGroups.onDidChangeTabGroups(() => this.areShown && this.draw()),
       vscode.window.onDidChangeActiveTextEditor(() => this.drawForActiveEditor()),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.drawHint(textEditor)),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(hintSetting) && this.follow()),

@@ -5,6 +5,7 @@ import { labelOf } from './wording';
 export const colourCount = 8;
 /** A long run repeats its label, so that one is on the screen. */
 const linesPerLabel = 25;
+const mostRows = 3;
 
 /** What stands beside a line that a chat wrote. */
 export interface Cell {
@@ -13,22 +14,51 @@ export interface Cell {
   text: string;
 }
 
-/** One entry a line. */
-export function cellsOf(writers: readonly (Writer | undefined)[], now: Date): (Cell | undefined)[] {
-  const labels = new Map<Writer, string>();
-  const label = (writer: Writer) => labels.get(writer) ?? labels.set(writer, labelOf(writer, now)).get(writer) ?? '';
+/** One entry a line. A cell has room for `columns` characters. */
+export function cellsOf(writers: readonly (Writer | undefined)[], columns: number, now: Date): (Cell | undefined)[] {
+  const continues = (line: number) => {
+    const [above, writer] = [writers[line - 1], writers[line]];
+    return !!writer && above?.chatId === writer.chatId && above.turnId === writer.turnId;
+  };
+  const changes = (line: number) => writers[line]?.match === 'changed' && writers[line - 1]?.match !== 'changed';
+  const labels = new Map<string, string[]>();
+  let rows: string[] = [];
   let intoRun = 0;
   return writers.map((writer, line) => {
     if (!writer) {
       return undefined;
     }
-    const above = writers[line - 1];
-    intoRun = above?.chatId === writer.chatId && above.turnId === writer.turnId ? intoRun + 1 : 0;
     const changed = writer.match === 'changed';
-    const note = changed && above?.match !== 'changed' ? '≈ changed since' : '';
-    const text = intoRun % linesPerLabel === 0 ? `${changed ? '≈ ' : ''}${label(writer)}` : note;
-    return { chatId: writer.chatId, changed, text };
+    intoRun = continues(line) ? (intoRun + 1) % linesPerLabel : 0;
+    if (intoRun === 0) {
+      let room = 1;
+      while (room < mostRows && continues(line + room) && !changes(line + room)) {
+        room++;
+      }
+      const key = `${writer.chatId} ${writer.turnId} ${changed} ${room}`;
+      rows = labels.get(key) ?? wrap(`${changed ? '≈ ' : ''}${labelOf(writer, now)}`, columns, room);
+      labels.set(key, rows);
+    }
+    return { chatId: writer.chatId, changed, text: rows[intoRun] ?? (changes(line) ? '≈ changed since' : '') };
   });
+}
+
+const wide = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]|\p{Emoji_Presentation}/gu;
+/** A word with the spaces after it, or one character of a script that has no spaces. */
+const unbreakable = new RegExp(`(?:${wide.source})\\p{M}*\\s*|(?:(?!${wide.source})\\S)+\\s*`, 'gu');
+
+/** The last row takes all the rest, which the editor cuts off. */
+function wrap(text: string, columns: number, room: number): string[] {
+  const rows: string[] = [];
+  let row = '';
+  for (const word of text.match(unbreakable) ?? []) {
+    if (row && rows.length + 1 < room && `${row}${word}`.trimEnd().replace(wide, '..').length > columns) {
+      rows.push(row.trimEnd());
+      row = '';
+    }
+    row += word;
+  }
+  return [...rows, row];
 }
 
 /** Gives each chat a colour that it keeps from file to file, unless two in one file would then share one needlessly. */

@@ -12,12 +12,12 @@ export class Column implements vscode.Disposable {
 
   /** `writers` has one entry a line. A file with none gets no column. */
   draw(editor: vscode.TextEditor, writers: readonly (Writer | undefined)[]): void {
-    const cells = writers.some(Boolean) ? cellsOf(writers, new Date()) : [];
+    const columns = hasWholeWidth(editor) ? 32 : 18;
+    const cells = writers.some(Boolean) ? cellsOf(writers, columns, new Date()) : [];
     const colours = this.palette.coloursOf(new Set(cells.flatMap((cell) => cell?.chatId ?? [])));
     const drawn = new Map<vscode.TextEditorDecorationType, (vscode.Range | vscode.DecorationOptions)[]>();
-    const width = isSideOfDiff(editor) ? '21ch' : '36ch';
     cells.forEach((cell, line) => {
-      const type = this.typeOf(width, cell, cell && colours.get(cell.chatId));
+      const type = this.typeOf(columns, cell, cell && colours.get(cell.chatId));
       const range = new vscode.Range(line, 0, line, 0);
       const places = drawn.get(type) ?? [];
       places.push(cell?.text ? { range, renderOptions: { before: { contentText: cell.text } } } : range);
@@ -33,14 +33,14 @@ export class Column implements vscode.Disposable {
   }
 
   /** Cells with no text have types of their own, since bare ranges cost the editor far less. */
-  private typeOf(width: string, cell?: Cell, colour?: number): vscode.TextEditorDecorationType {
-    const look = `${width} ${colour} ${cell?.changed} ${!!cell?.text}`;
+  private typeOf(columns: number, cell?: Cell, colour?: number): vscode.TextEditorDecorationType {
+    const look = `${columns} ${colour} ${cell?.changed} ${!!cell?.text}`;
     let type = this.types.get(look);
     if (!type) {
       type = vscode.window.createTextEditorDecorationType({
         // Typing at the start of a line must not push the cell along.
         rangeBehavior: vscode.DecorationRangeBehavior.OpenOpen,
-        before: { width, ...styleOf(cell, colour) },
+        before: { width: `${columns + 2}ch`, ...styleOf(cell, colour) },
       });
       this.types.set(look, type);
     }
@@ -48,9 +48,10 @@ export class Column implements vscode.Disposable {
   }
 }
 
-function isSideOfDiff({ viewColumn }: vscode.TextEditor): boolean {
-  const group = vscode.window.tabGroups.all.find((candidate) => candidate.viewColumn === viewColumn);
-  return !(group?.activeTab?.input instanceof vscode.TabInputText);
+/** A side of a diff, or an editor beside another, has half. */
+function hasWholeWidth({ viewColumn }: vscode.TextEditor): boolean {
+  const [group, ...others] = vscode.window.tabGroups.all;
+  return others.length === 0 && viewColumn !== undefined && group?.activeTab?.input instanceof vscode.TabInputText;
 }
 
 function styleOf(cell?: Cell, colour = 0): vscode.ThemableDecorationAttachmentRenderOptions {

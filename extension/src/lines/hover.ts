@@ -24,9 +24,11 @@ export class PromptHover extends Owner implements vscode.HoverProvider {
         schemes.map((scheme) => ({ scheme })),
         this,
       ),
-      vscode.commands.registerCommand(followLink, (id: number) =>
-        withRemedies(services, () => this.links.get(id)?.run()),
-      ),
+      vscode.commands.registerCommand(followLink, (id: number) => {
+        // The hover would cover what opens. An older editor has no such command.
+        vscode.commands.executeCommand('editor.action.hideHover').then(undefined, () => undefined);
+        return withRemedies(services, () => this.links.get(id)?.run());
+      }),
     );
   }
 

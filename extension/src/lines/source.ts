@@ -32,7 +32,8 @@ export class Source {
     const ask = (params: BlameParams) =>
       sidecar.request('links/blame', { ...params, excerpts: true, withText: params.text === undefined }, token);
     const shown = this.document.getText();
-    const result = await ask(this.params);
+    const revisionText = this.revision !== undefined && fitsInMessage(shown) ? shown : undefined;
+    const result = await ask({ ...this.params, revisionText });
     if (typeof result.text !== 'string' || haveSameLines(result.text, shown)) {
       return result;
     }

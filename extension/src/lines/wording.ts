@@ -17,8 +17,8 @@ export function requestOf(writer: Pick<Writer, 'request' | 'title'>, limit: numb
 
 /** What the column says of a run. A fetched turn has no time, and its author is named in that place. */
 export function labelOf(writer: Writer, now: Date): string {
-  const lead = writer.startedAt ? age(writer.startedAt, now).short.padEnd(3) : writer.author && `@${writer.author}`;
-  return [lead, requestOf(writer, 60)].filter(Boolean).join(' ');
+  const lead = writer.startedAt ? age(writer.startedAt, now).short : writer.author && `@${writer.author}`;
+  return dotted(lead, requestOf(writer, 110));
 }
 
 export function hintOf(writer: Writer, now: Date): string {
@@ -46,7 +46,8 @@ export function hoverOf(writer: Writer, now: Date): string[] {
     writer.model && text(writer.model),
     `$(account) ${author === null ? 'You' : text(author)}`,
     startedAt && age(startedAt, now).long,
-    `$(git-commit) ${commit === null ? 'Not committed' : commit.slice(0, 7)}`,
+    // A fetched line is committed, even if git lacks the commit.
+    commit === null ? author === null && '$(git-commit) Not committed' : `$(git-commit) ${commit.slice(0, 7)}`,
   );
   const paragraphs = [
     // A comment leaves turns out, so a fetched one's position is not its number.

@@ -22,8 +22,8 @@ export function fetchedNode(parent: Parent, listing: Listing): Node {
   const node = new GroupNode(parent, 'From Pull Requests', 'cloud-download', async (group, sidecar) => {
     const { pulls } = await sidecar.request('review/fetched', { folder: listing.folder });
     return pulls.map(({ author, number, repo, title, url, chats }, index) => {
-      const place = { branch: null };
-      const row = new GroupNode({ ...group, id: `${group.id}/${url}` }, author, 'account', (pull) => rows(pull, chats, place));
+      const under = { id: `${group.id}/${url}`, listing };
+      const row = new GroupNode(under, author, 'account', (pull) => rows(pull, chats, { branch: null }));
       row.collapsibleState = index === 0 ? Expanded : Collapsed;
       row.description = `#${number} ${title}`;
       row.tooltip = `${author} attached ${count(chats.length, 'chat')} to ${repo}#${number}: ${title}`;

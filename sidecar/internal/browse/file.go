@@ -21,7 +21,9 @@ type openedFile struct {
 	workspace *linker.Workspace
 	git       *gitlink.Repo
 	// sameIn is a commit that has these very lines.
-	sameIn   string
+	sameIn string
+	// absent means that git lacks the file's commit.
+	absent   bool
 	warnings []string
 }
 
@@ -64,7 +66,7 @@ func (b *Browser) openFile(ctx context.Context, params protocol.BlameParams) (f 
 	if f.Path = f.workspace.PathOf(file); f.Path == "" {
 		err = protocol.NewProblem(protocol.ProblemInvalid, "%s leads outside the checkout %s; name the file itself", file, f.workspace.Root)
 	} else if params.Revision != "" {
-		err = f.readRevision(ctx, params.Revision)
+		err = f.readRevision(ctx, params.Revision, params.RevisionText)
 	} else if tracked, err := f.git.Tracks(ctx, f.Path); err == nil && !tracked {
 		f.warn("%s is untracked, so it has no history; its lines were compared with the chats' edits alone.")
 	}
@@ -75,8 +77,13 @@ func (b *Browser) openFile(ctx context.Context, params protocol.BlameParams) (f 
 	return f, nil
 }
 
-func (f *openedFile) readRevision(ctx context.Context, revision string) error {
+func (f *openedFile) readRevision(ctx context.Context, revision string, knownText *string) error {
 	commit, err := f.git.ParseRevision(ctx, revision)
+	if f.absent = knownText != nil && (errors.Is(err, gitlink.ErrNoRevision) || errors.Is(err, gitlink.ErrMissingObject)); f.absent {
+		f.Commit, f.Text = revision, *knownText
+		f.warnings = append(f.warnings, fmt.Sprintf("Git lacks the commit %.10s, so only chats loaded from its pull request can be matched.", revision))
+		return nil
+	}
 	if errors.Is(err, gitlink.ErrNoRevision) {
 		return protocol.NewProblem(protocol.ProblemNotFound,
 			"there is no revision %q in %s; name a branch, a tag or a commit, or fetch it if the clone is shallow", revision, f.workspace.Root)

@@ -92,6 +92,9 @@ func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.
 }
 
 func (b *Browser) writtenRuns(ctx context.Context, file *openedFile) ([]linker.WrittenRun, error) {
+	if file.absent {
+		return b.Catalog.Linker.BlameAbsent(ctx, file.workspace, file.git, file.FileVersion)
+	}
 	found, err := b.Catalog.Linker.Blame(ctx, file.workspace, file.git, file.FileVersion)
 	if file.sameIn = found.Commit; found.Incomplete {
 		file.warn("Git lacks some of the history of %s, as in a shallow or partial clone, so its older lines are not traced; `git fetch --unshallow` may help.")

@@ -78,16 +78,19 @@ func (h *past) Told(v blame.Version) (credits []blame.Credit) {
 		h.laid[file.key()] = true
 		version, _ := h.git.FileAt(h.ctx, v.Commit, v.Path)
 		text := h.text(version)
-		runs, _ := file.Locate(version.Hash(), text)
-		runs = lists.Filter(runs, func(run blame.RecordedRun) bool { return file.pull.ChatIDs[run.Chat-1] != "" })
 		brought := h.broughtBy(v, len(text), file.since, func(c gitlink.Commit) bool {
 			return c.Hash == commit.Hash || isNamedBy(file.pull, c) && !h.isInBase(file.pull, c)
 		})
-		credits = blame.Overlaid(credits, blame.Vouched(runs, brought, func(run blame.RecordedRun) int64 {
-			return h.fetched.edits[fetchedWriter{file.pull, run.Chat, run.Turn}]
-		}))
+		credits = blame.Overlaid(credits, h.vouched(file, version.Hash(), text, brought))
 	}
 	return credits
+}
+
+// vouched credits the recorded runs that a version has, as far as the pull request brought them.
+func (h *past) vouched(file recordedFile, blob string, text blame.Text, brought []blame.Credit) []blame.Credit {
+	runs, _ := file.Locate(blob, text)
+	runs = lists.Filter(runs, func(run blame.RecordedRun) bool { return file.pull.ChatIDs[run.Chat-1] != "" })
+	return blame.Vouched(runs, brought, func(run blame.RecordedRun) int64 { return h.fetched.edits[fetchedWriter{file.pull, run.Chat, run.Turn}] })
 }
 
 // isNamedBy reports whether the forge or the record says that a commit is a pull request's, or a copy of one.

@@ -68,3 +68,32 @@ func TestAPullRequestThatIsNotCheckedOutIsReviewedByRevision(t *testing.T) {
 		return fmt.Sprint(pull.Number, " ", pull.Author, " ", apptest.Titles(pull.Chats))
 	}), []string{"1 me [Add sales tax]"})
 }
+
+func TestACommitThatGitLacksIsTracedByTheRecordOfItsPullRequestAlone(t *testing.T) {
+	p := newPair(t, protocol.ForgeGitHub)
+	head, text := p.Repo.Rev("HEAD"), p.Repo.Read("tax.go")
+	p.forge.AddPull(forgetest.Pull{Repo: "acme/app", Head: "tax", HeadCommit: head})
+	p.attach(protocol.AttachParams{})
+	traced := func(revision, text string) []string {
+		result, err := p.reviewer.Blame(t.Context(), protocol.BlameParams{File: p.clone.Path("tax.go"), Revision: revision, RevisionText: &text})
+		apptest.Must(t, err)
+		p.says(result.Warnings, "Git lacks the commit "+revision[:10])
+		return lists.Map(result.Ranges, func(r protocol.BlameRange) string {
+			apptest.Equal(t, r.Commit, nil)
+			return fmt.Sprintf("%d-%d %s: %s", r.Start, r.End, *r.Author, r.Request)
+		})
+	}
+	apptest.Equal(t, len(traced(head, text)), 0)
+	_, err := p.tryFetch(1)
+	apptest.Must(t, err)
+	apptest.Equal(t, traced(head, text), taxLines)
+	apptest.Equal(t, traced(head, strings.ReplaceAll(text, "\n", "\r\n")), taxLines)
+	apptest.Equal(t, len(traced(strings.Repeat("f", 40), text)), 0)
+
+	// A record cannot claim what the base has.
+	p.clone.Append("tax.go", apptest.Code("tax")...)
+	p.clone.Git("update-ref", "refs/remotes/origin/main", p.clone.Commit("Charge tax by hand"))
+	_, err = p.tryFetch(1)
+	apptest.Must(t, err)
+	apptest.Equal(t, traced(head, text), taxLines[1:])
+}
