@@ -59,6 +59,7 @@ linters:
           deny: *ours
           allow:
             - *blame
+            - &bug backstory/sidecar/internal/bug$
             - *chat
             - *lists
             - *location
@@ -72,7 +73,7 @@ linters:
           files: ["**/internal/ingest/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*chat, *clock, *index, *lists, *source, &bug backstory/sidecar/internal/bug$]
+          allow: [*chat, *clock, *index, *lists, *source, *bug]
         linker:
           files: ["**/internal/linker/**", "!$test"]
           list-mode: lax
