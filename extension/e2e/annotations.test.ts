@@ -116,8 +116,7 @@ step('a hover attaches its turn', async () => {
 step('both sides of git’s diff are annotated', async () => {
   await goTo(editor, 'missed === 10');
   await editor.run('File: Save All Files');
-  await editor.page.locator('.activitybar [aria-label^="Source Control"]').first().click();
-  await editor.sidebar.getByRole('treeitem', { name: /^deliver\.ts/ }).click();
+  await editor.page.locator('.editor-actions').getByRole('button', { name: 'Open Changes' }).click();
   await editor.page.locator('.monaco-diff-editor.side-by-side').waitFor();
   await shows('missed === 1)', /^$/);
   await shows('missed === 10', /changed since/, 'dotted');
@@ -127,14 +126,14 @@ step('both sides of git’s diff are annotated', async () => {
 });
 
 step('a file of 5,000 lines is marked to its end, and chat text stays text', async () => {
-  await openFile(editor, sample.repo.path('src/rates.ts'), 'rate0 ');
-  await shows('rate1 ', /^\[run\]\(command/);
-  await goTo(editor, 'rate1 ');
+  await openFile(editor, sample.repo.path('src/rates.ts'), 'rate0 =');
+  await shows('rate0 =', /\[run\]\(command/);
+  await goTo(editor, 'rate1 =');
   await editor.page.keyboard.type('\n// One more. ');
   await editor.page.keyboard.press('Control+End');
-  await shows('rate4997 ', /^\[run\]\(command/);
+  await shows('rate4996 =', /\[run\]\(command/);
   await shows('zone 4995 is closed', /^$/, 'none');
-  const hover = await hoverAt(editor, 'rate4996 ');
+  const hover = await hoverAt(editor, 'rate4996 =');
   assert.ok((await hover.innerText()).replaceAll('\u200b', '').includes(markup));
   assert.equal(await hover.locator('blockquote :is(a, img, b, .codicon)').count(), 0);
   await editor.run('View: Revert and Close Editor');

@@ -108,6 +108,7 @@ test('a request runs on over the lines that its run has room for', () => {
   const [request, exact] = ['Round the total half up, to cents', Array<'exact'>(4).fill('exact')];
   assert.deepEqual(texts(request, exact), ['3h · Round', 'the total', 'half up, to cents', '']);
   assert.deepEqual(texts(request, ['exact', 'changed']), [`3h · ${request}`, '≈ changed since']);
+  assert.deepEqual(texts('src/tax/rates.go is wrong', exact), ['3h · src/tax/rates.go', 'is wrong', '', '']);
   assert.deepEqual(texts('合計を四捨五入する', exact), ['3h · 合計を', '四捨五入する', '', '']);
 });
 

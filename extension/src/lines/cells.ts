@@ -49,10 +49,12 @@ const unbreakable = new RegExp(`(?:${wide.source})\\p{M}*\\s*|(?:(?!${wide.sourc
 
 /** The last row takes all the rest, which the editor cuts off. */
 function wrap(text: string, columns: number, room: number): string[] {
+  const fits = (words: string) => words.trimEnd().replace(wide, '..').length <= columns;
   const rows: string[] = [];
   let row = '';
   for (const word of text.match(unbreakable) ?? []) {
-    if (row && rows.length + 1 < room && `${row}${word}`.trimEnd().replace(wide, '..').length > columns) {
+    // A path or an address that no row can hold starts where it is.
+    if (rows.length + 1 < room && !fits(row + word) && fits(word)) {
       rows.push(row.trimEnd());
       row = '';
     }
