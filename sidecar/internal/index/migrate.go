@@ -13,7 +13,7 @@ import (
 )
 
 // Format is the version of both files that this release writes.
-const Format = 3
+const Format = 2
 
 // The scripts in schema/<file>/<n>/ take that file from format n-1 to n. A released script never changes.
 //

@@ -1,9 +1,6 @@
--- The search index gains a column for the later parts of camelCase names, and is filled again from the turns.
+-- The search index gains a column for the later parts of camelCase names, and is filled again for link_outdated.
 DROP TABLE search;
 CREATE VIRTUAL TABLE search USING fts5 (
     text, parts, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
 INSERT INTO search (search, rank) VALUES ('automerge', 32), ('crisismerge', 64), ('hashsize', 4194304);
-
--- From here on, these chats' rows of the search index must be made anew too.
-INSERT OR IGNORE INTO link_outdated SELECT id FROM chats;
