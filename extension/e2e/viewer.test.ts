@@ -14,6 +14,7 @@ import {
   type Turn,
 } from './rig';
 import { chooseInMenu, openSample } from './rig/gestures';
+import { edit } from './rig/sample';
 
 let world: World;
 let sample: Sample;
@@ -56,6 +57,37 @@ async function seen(part: Locator): Promise<void> {
     assert.ok(onScreen, `${part.toString()} is off the screen`);
   });
 }
+
+/** Waits until a mark is what the eye meets at its place: not scrolled away, cut off or covered. */
+async function marked(kind: 'match' | 'written', words: string, within = 'main'): Promise<void> {
+  await eventually(async () => {
+    const marks = editor.webview.locator(within).locator(`mark.${kind}`);
+    assert.equal((await marks.allTextContents()).join(''), words);
+    const inSight = await marks.evaluateAll(([mark]) => {
+      const box = mark?.getClientRects()[0];
+      return box && mark.contains(document.elementFromPoint(box.left + 2, box.top + box.height / 2));
+    });
+    assert.ok(inSight, `“${words}” is out of sight`);
+  });
+}
+
+const findBox = () => editor.webview.getByRole('textbox', { name: 'Find in the chat' });
+const counted = (count: string) => editor.webview.getByRole('search').getByText(count, { exact: true }).waitFor();
+
+async function find(words: string): Promise<void> {
+  await editor.webview.locator('body').press('Control+f');
+  await findBox().fill(words);
+}
+
+async function openResult(query: string, title: string, snippet: string): Promise<void> {
+  await editor.row(title).waitFor();
+  await editor.run('Backstory: Search Chats');
+  await editor.page.getByPlaceholder('Search titles').fill(query);
+  // The chat is listed before anything is typed, too, but with no snippet.
+  await editor.pick(new RegExp(`${title}.*${snippet}`, 's'));
+}
+
+const lines = (count: number, label: string) => Array.from({ length: count }, (_, i) => `${label} ${i}\n`).join('');
 
 function steps(count: number, label: string): Step[] {
   return Array.from({ length: count }, (_, i) =>
@@ -183,21 +215,151 @@ test('chat text stays text', async () => {
   await editor.screenshot('transcript-markup');
 });
 
+test('finds text wherever the chat holds it, and follows the chat', async () => {
+  const chat = await world.chat('Needles in a haystack', sample.repo.root);
+  const helper = await chat.subagent('Look around');
+  await helper.turn('Look.', { think: 'Hm.\n\nA quokka, in a subagent.' });
+  const hiding: Turn = {
+    prompt: `${lines(80, 'Log line')}A Quokka, late in a prompt.`,
+    steps: [
+      ...steps(400, 'hay'),
+      { say: 'A quo**kka**, in two pieces, and [a link](https://a.test/quokka) that hides one.' },
+      { think: 'Let me see.\n\nA quokka, in thinking.' },
+      { shell: 'ls', output: `${lines(90, 'file')}quokka.txt` },
+      { edit: 'zoo.txt', before: '', after: `${lines(700, 'cage')}${'wide '.repeat(80)}quokka\n` },
+      { task: 'Look around', subagent: helper.id },
+    ],
+  };
+  await chat.add(...turns(60).with(39, hiding));
+  await open('Needles in a haystack');
+  await find('quokka');
+  const places = ['.prompt', '.run > .prose', '.aside', '.output', '.diff', '.subagent'];
+  for (const [i, place] of places.entries()) {
+    await counted(`${i + 1} of 6`);
+    await marked('match', i === 0 ? 'Quokka' : 'quokka', place);
+    await editor.page.keyboard.press(i % 2 ? 'F3' : 'Enter');
+  }
+  await counted('1 of 6');
+  await findBox().press('Shift+Enter');
+  await marked('match', 'quokka', '.subagent');
+  await editor.webview.locator('[aria-live]', { hasText: /6 of 6 for “quokka”.*in a subagent/s }).waitFor();
+
+  await chat.turn('One more quokka');
+  await counted('6 of 7');
+  await marked('match', 'quokka', '.subagent');
+  await editor.webview.getByRole('button', { name: 'Previous match' }).click();
+  await marked('match', 'quokka', '.diff');
+
+  await findBox().fill('');
+  await findBox().pressSequentially('jk');
+  await counted('No results');
+  await findBox().press('Escape');
+  await text('Reply hay.13').dblclick({ position: { x: 10, y: 8 } });
+  await editor.page.keyboard.press('Control+f');
+  await marked('match', 'Reply', '.prose:has-text("Reply hay.13")');
+  await findBox().fill('hay.1');
+  await counted('5 of 111');
+  await eventually(async () => {
+    const tinted = await turn(40).evaluate(() => Array.from(CSS.highlights.get('match') ?? [], String));
+    assert.deepEqual([...new Set(tinted)], ['hay.1']);
+  });
+  await editor.screenshot('transcript-find', ['high-contrast', 'high-contrast-light', 'light', 'dark']);
+  await findBox().press('Escape');
+  await findBox().waitFor({ state: 'hidden' });
+  assert.equal(await editor.webview.locator('mark').count(), 0);
+  assert.ok(await turn(40).evaluate((element) => element === document.activeElement));
+});
+
+test('opens a search result at its match, with a way to the others', async () => {
+  const chat = await world.chat('Three hits', sample.repo.root);
+  await chat.add(
+    { prompt: 'Bill them.', steps: [{ say: '🧾 An invoice is due.' }] },
+    { prompt: 'Go on.', steps: [...steps(150, 'filler'), { say: '🧾 So `calculateInvoiceTotal` adds the café.' }] },
+  );
+  await openResult('"cafe invoice"', 'Three hits', 'adds the');
+  await counted('3 of 3');
+  await marked('match', 'café');
+  await editor.page.keyboard.press('Shift+Enter');
+  await counted('2 of 3');
+  await marked('match', 'Invoice', 'code');
+  await editor.screenshot('transcript-result');
+});
+
+test('opens beside a file, at the edit that wrote its line', async () => {
+  const chat = await world.chat('Write the rates', sample.repo.root);
+  const helper = await chat.subagent('Write the table');
+  const table = 'CREATE TABLE regional_rates (\n  region_code TEXT PRIMARY KEY,\n  basis_points INTEGER\n);\n';
+  sample.repo.write('db/rates.sql', table);
+  await helper.turn('Write it.', { shell: `cat > db/rates.sql <<'EOF'\n${table}EOF`, output: '', exitCode: 0 });
+  const path = 'src/billing/taxes/regional/europe/reducedRates.ts';
+  const rates = Array.from({ length: 60 }, (_, i) => `export const reducedRate${i} = lookUpRate('zone-${i}');\n`);
+  await chat.turn(
+    'Add the rates. The old ones are in src/webhooks/deliver.ts:4, as of 10:30.',
+    ...steps(100, 'rates'),
+    edit(sample.repo, path, rates.join('')),
+    { task: 'Write the table', subagent: helper.id },
+    { say: 'See src/webhooks/backoff.ts:3, or localhost:3000.' },
+  );
+  await open('Write the rates');
+  const why = async (name: string, line: number) => {
+    await editor.quickOpen(`${name}:${line}`, name);
+    await editor.page.locator('.statusbar', { hasText: `Ln ${line}, Col 1` }).waitFor();
+    await editor.run('Backstory: Why Is This Line Here?');
+  };
+  await why('reducedRates.ts', 45);
+  await marked('written', `+${rates[44]?.trim()}`, '.diff');
+  await editor.page.locator('.view-line', { hasText: 'reducedRate44' }).waitFor();
+  await editor.clearMessages();
+  assert.equal(await editor.tab('Write the rates').locator('.italic').count(), 0, 'the tab is no preview');
+  await editor.screenshot('transcript-edit', ['high-contrast', 'light', 'dark']);
+
+  await editor.tab('reducedRates.ts').click();
+  await why('rates.sql', 3);
+  await marked('written', '  basis_points INTEGER', '.subagent');
+  await editor.page.locator('.view-line', { hasText: 'basis_points' }).waitFor();
+  await editor.clearMessages();
+
+  const links = editor.webview.locator('.prompt, .prose').getByRole('link');
+  assert.deepEqual(await links.allTextContents(), ['src/webhooks/deliver.ts:4', 'src/webhooks/backoff.ts:3']);
+  const size = editor.page.viewportSize();
+  await editor.page.setViewportSize({ width: 900, height: 860 });
+  const row = fold('reducedRates.ts').first();
+  await row.scrollIntoViewIfNeeded();
+  await eventually(async () => {
+    const fits = await row.evaluate((summary) => {
+      const [subject, folders, name] = ['.subject', '.folders', '.file-name'].map((part) => summary.querySelector(part));
+      const right = (part?: Element | null) => Math.round(part?.getBoundingClientRect().right ?? NaN);
+      return {
+        narrow: window.innerWidth < 340,
+        foldersCut: folders && folders.scrollWidth > folders.clientWidth,
+        nameWhole: right(name) <= right(subject) && summary.clientHeight < 30,
+      };
+    });
+    assert.deepEqual(fits, { narrow: true, foldersCut: true, nameWhole: true });
+  });
+  await editor.screenshot('transcript-narrow');
+  await editor.page.setViewportSize(size ?? { width: 1360, height: 860 });
+  await links.last().click();
+  await editor.tab('backoff.ts').waitFor();
+});
+
 test('opens 5,000 messages at a turn, and builds only what is near', async () => {
   const chat = await world.chat('A thousand turns', sample.repo.root);
   await chat.add(...turns(1000).with(599, { prompt: 'Where is the zeppelin?', steps: steps(4, '600') }));
-  await editor.row('A thousand turns').waitFor();
-  await editor.run('Backstory: Search Chats');
-  await editor.page.getByPlaceholder('Search titles').fill('zeppelin');
-  await editor.pick('A thousand turns');
+  await openResult('zeppelin', 'A thousand turns', 'Where is');
+  await marked('match', 'zeppelin');
   await seen(text('Reply 600.3'));
   await text('Reply 598.3').waitFor();
-  assert.equal(await top(turn(600)), 0);
 
+  await findBox().press('Escape');
   await turn(600).press('j');
   await eventually(async () => assert.equal(await top(turn(601)), 0));
   await turn(601).press('End');
   await seen(text('Reply 1000.3'));
+
+  await find('reply 77.');
+  await counted('1 of 2');
+  await marked('match', 'Reply 77.');
   assert.ok((await builtSteps()) < 500);
 });
 
@@ -208,6 +370,9 @@ test('shows and follows one turn of 5,000 messages', async () => {
   await seen(text('Reply long.4999'));
   await chat.add({ steps: [{ say: 'All done.' }] });
   await seen(text('All done.'));
+  await find('long.2500');
+  await counted('1 of 1');
+  await marked('match', 'long.2500', '.output');
   assert.ok((await builtSteps()) < 500);
 });
 
