@@ -277,12 +277,14 @@ test('opens a search result at its match, with a way to the others', async () =>
     { prompt: 'Go on.', steps: [...steps(150, 'filler'), { say: '🧾 So `calculateInvoiceTotal` adds the café.' }] },
   );
   await openResult('"cafe invoice"', 'Three hits', 'adds the');
-  await counted('3 of 3');
-  await marked('match', 'café');
-  await editor.page.keyboard.press('Shift+Enter');
   await counted('2 of 3');
   await marked('match', 'Invoice', 'code');
+  await editor.page.keyboard.press('Enter');
+  await counted('3 of 3');
+  await marked('match', 'café');
   await editor.screenshot('transcript-result');
+  await editor.page.keyboard.press('Enter');
+  await marked('match', 'invoice');
 });
 
 test('opens beside a file, at the edit that wrote its line', async () => {

@@ -29,16 +29,22 @@ export class ChatText {
     return this.readChat(this.chatId, { key: this.chatId, turnIds: [], repo: null }, new Set());
   }
 
+  /** Reads one turn with the subagents that it calls, which is quick in a chat of any size. */
+  readTurn(turnId: string): Promise<Passage[]> {
+    return this.readChat(this.chatId, { key: this.chatId, turnIds: [], repo: null }, new Set(), turnId);
+  }
+
   /** A subagent that is shown in several places counts at the first call of it, or else in the list above the turns. */
-  private async readChat(id: string, given: Seat, seen: Set<string>): Promise<Passage[]> {
+  private async readChat(id: string, given: Seat, seen: Set<string>, onlyTurn?: string): Promise<Passage[]> {
     if (seen.has(id)) {
       return [];
     }
     seen.add(id);
-    const { result: outline, problem } = await host.request('chats/outline', { id });
+    const { result, problem } = await host.request('chats/outline', { id });
     if (problem) {
       return problem.kind === 'notFound' ? [] : fail(problem);
     }
+    const outline = onlyTurn ? { ...result, turns: result.turns.filter((turn) => turn.id === onlyTurn) } : result;
     const seat = { ...given, repo: outline.repo ?? given.repo };
     await this.readTurns(outline, seat);
 
@@ -52,6 +58,9 @@ export class ChatText {
           below.push([piece]);
         }
       }
+    }
+    if (onlyTurn) {
+      return below.flat();
     }
     const above: Passage[][] = id === this.chatId ? [[{ key: titleKey(id), text: outline.title, turnIds: [] }]] : [];
     for (const subagent of outline.subagents) {

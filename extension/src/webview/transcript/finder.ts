@@ -8,6 +8,8 @@ import type { Scroller } from './scroller';
 import { Search } from './search';
 import { Spotlight, type Spot } from './spotlight';
 
+type Choice = (matches: Matches) => number | undefined;
+
 const typingPauseMs = 120;
 const maxMarksInPassage = 5000;
 const contextLetters = 60;
@@ -23,8 +25,10 @@ export class Finder implements FindActions {
   private search = new Search('', false);
   private matches = noMatches;
   private current?: Match & { number: number };
-  /** Chooses the match to go to, once the search has run. */
-  private choose?: (matches: Matches) => number;
+  /** Chooses the match to go to, once the search has run. If it chooses none, the current one stays. */
+  private choose?: Choice;
+  /** A turn to search ahead of the rest, since a long chat takes seconds to read. */
+  private firstTurn?: string;
   /** The current match was only met while typing, so what was unfolded for it need not stay. */
   private passing = false;
   private wanted = false;
@@ -57,7 +61,7 @@ export class Finder implements FindActions {
   showResult(query: string, turnId?: string): void {
     this.widget.open(query);
     this.passages = undefined;
-    this.start(new Search(query, true), (matches) => matches.best(turnId));
+    this.start(new Search(query, true), (matches) => matches.best(turnId), turnId);
   }
 
   typed(): void {
@@ -77,6 +81,7 @@ export class Finder implements FindActions {
     } else if (current) {
       this.passing = false;
       this.goTo((current.number + by + this.matches.count) % this.matches.count);
+      this.announce();
     }
   }
 
@@ -98,7 +103,8 @@ export class Finder implements FindActions {
     this.request();
   }
 
-  private start(search: Search, choose: (matches: Matches) => number): void {
+  private start(search: Search, choose: Choice, firstTurn?: string): void {
+    this.firstTurn = firstTurn;
     this.search = search;
     this.choose = choose;
     this.passing = false;
@@ -106,7 +112,7 @@ export class Finder implements FindActions {
   }
 
   /** Starts from the selection or the current match if one is on screen, and otherwise from the top of the screen. */
-  private fromHere(): (matches: Matches) => number {
+  private fromHere(): Choice {
     const shown = drawnNearby(0).map(({ dataset }) => dataset.passage ?? '');
     const { current } = this;
     const here = selectionStart() ?? (current && { key: current.passage.key, start: current.start });
@@ -133,6 +139,7 @@ export class Finder implements FindActions {
         this.widget.showBusy();
       }
       try {
+        await this.searchFirstTurn(search);
         const matches = await search.run(search.text === '' ? [] : await (this.passages ??= this.text.read()));
         this.take(search, matches);
       } catch (error) {
@@ -143,6 +150,21 @@ export class Finder implements FindActions {
     this.working = false;
   }
 
+  private async searchFirstTurn(search: Search): Promise<void> {
+    const { firstTurn, choose } = this;
+    this.firstTurn = undefined;
+    if (firstTurn === undefined || !search.isQuery) {
+      return;
+    }
+    const matches = await search.run(await this.text.readTurn(firstTurn));
+    if (matches.count > 0 && choose && choose === this.choose) {
+      this.matches = matches;
+      this.goTo(matches.best());
+      this.widget.showBusy();
+      this.choose = (all) => (this.current && all.in(this.current.passage.key) ? undefined : choose(all));
+    }
+  }
+
   private take(search: Search, matches: Matches): void {
     if (search !== this.search || !this.widget.isOpen) {
       return;
@@ -150,19 +172,24 @@ export class Finder implements FindActions {
     const { choose, current } = this;
     this.matches = matches;
     this.choose = undefined;
-    if (choose) {
+    const chosen = choose?.(matches);
+    if (chosen !== undefined) {
       if (this.passing) {
         this.spotlight.retreat();
       }
       this.passing = !this.search.isQuery;
-      this.goTo(choose(matches));
+      this.goTo(chosen);
+      this.announce();
       return;
     }
-    // The chat has changed. The reader's place stays.
+    // The reader's place stays.
     const same = current && (matches.from(current.passage.key, current.start) ?? matches.count - 1);
     const spot = this.select(same ?? 0);
     if (spot) {
       this.spotlight.rest(spot);
+    }
+    if (choose) {
+      this.announce();
     }
   }
 
@@ -171,6 +198,9 @@ export class Finder implements FindActions {
     if (spot) {
       this.spotlight.goTo(spot);
     }
+  }
+
+  private announce(): void {
     this.widget.announce(this.current && around(this.current));
   }
 
