@@ -105,6 +105,17 @@ step('on its branch the chats are under their author, and can only be read', asy
   assert.equal(await editor.sidebar.getByRole('button', { name: /Attach|Sync/ }).count(), 0);
 });
 
+step('a fetched transcript names its author, and offers no redaction', async () => {
+  await editor.row(titles.retries).first().click();
+  await editor.webview.locator('header').getByText('By me, fetched from a pull request').waitFor();
+  const prompt = editor.webview.locator('.prompt-text', { hasText: 'A webhook is lost' });
+  await prompt.selectText();
+  const entries = await editor.untilUndisturbed(() => openMenu(editor, prompt));
+  assert.doesNotMatch((await entries.allInnerTexts()).join(), /Redact|Attach|Sync/);
+  await editor.page.keyboard.press('Escape');
+  await editor.tab('deliver.ts').click();
+});
+
 step('what the author takes back is gone after the next load', async () => {
   await asAuthor('detach', '--yes');
   await load();

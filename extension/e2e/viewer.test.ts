@@ -273,7 +273,7 @@ test('finds text wherever the chat holds it, and follows the chat', async () => 
 test('opens a search result at its match, with a way to the others', async () => {
   const chat = await world.chat('Three hits', sample.repo.root);
   await chat.add(
-    { prompt: 'Bill them.', steps: [{ say: '🧾 An invoice is due.' }] },
+    { prompt: 'Bill them.', steps: [{ think: '🧾 An invoice is due.' }] },
     { prompt: 'Go on.', steps: [...steps(150, 'filler'), { say: '🧾 So `calculateInvoiceTotal` adds the café.' }] },
   );
   await openResult('"cafe invoice"', 'Three hits', 'adds the');
@@ -284,7 +284,7 @@ test('opens a search result at its match, with a way to the others', async () =>
   await marked('match', 'café');
   await editor.screenshot('transcript-result');
   await editor.page.keyboard.press('Enter');
-  await marked('match', 'invoice');
+  await marked('match', 'invoice', '.aside');
 });
 
 test('opens beside a file, at the edit that wrote its line', async () => {
