@@ -20,6 +20,8 @@ export async function chooseAt(editor: Editor, target: Locator, title: string): 
     await editor.page.locator('.monaco-menu .action-item.focused', { hasText: title }).waitFor(briefly);
   });
   await editor.page.keyboard.press('Enter');
+  // Left over a row, the pointer brings up a tooltip that covers what is to be pressed next.
+  await editor.page.mouse.move(0, 0);
 }
 
 export async function chooseInMenu(editor: Editor, row: string | RegExp, title: string): Promise<void> {
