@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before } from 'node:test';
 import { Editor, sampleProject, titles, World, type Sample } from './rig';
 import { answer, chooseInMenu, expand, press, stepsIn } from './rig/gestures';
@@ -56,4 +58,14 @@ step('an SSH host is told its forge, and a branch’s row attaches that branch',
   await editor.toast('Attached').waitFor();
   const [comment = ''] = await world.comments();
   assert.ok(comment.includes(titles.retries) && !comment.includes('resignation'), comment);
+});
+
+step('a jj workspace with no .git is not offered git init', async () => {
+  const folder = world.scratchFolder('jj');
+  mkdirSync(join(folder, '.jj'));
+  await editor.openFolder(folder);
+  await editor.openView();
+  await editor.sidebar.getByText('jj git colocation enable').waitFor();
+  assert.equal(await editor.sidebar.getByRole('button', { name: /Initialize/ }).count(), 0);
+  await editor.screenshot('jj-without-git');
 });

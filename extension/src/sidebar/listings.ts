@@ -85,6 +85,9 @@ export class Listings extends Owner {
     if (this.state === 'noCursor' && this.session.remoteSide) {
       return [this.session.remoteSide]; // The welcome view would say to start a chat.
     }
+    if (this.state === 'noRepository') {
+      return this.all.find(({ manager }) => manager)?.problems ?? []; // The welcome view would offer git init.
+    }
     return this.state === 'ready' ? warningsOf(this.all) : [];
   }
 

@@ -73,4 +73,5 @@ func TestAJJWorkspaceWithoutGitSaysHowToGetIt(t *testing.T) {
 	apptest.Must(t, os.MkdirAll(w.Git.Path("shop/.jj"), 0o700))
 	_, err := w.Open().ListChats(t.Context(), protocol.ListParams{Folder: w.Git.Path("shop/src")})
 	apptest.Says(t, protocol.AsProblem(err).Message, "jj git colocation enable")
+	apptest.Equal(t, protocol.AsProblem(err).Kind, protocol.ProblemNoRepository)
 }

@@ -2,6 +2,7 @@ package browse
 
 import (
 	"context"
+	"errors"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/catalog"
@@ -22,6 +23,9 @@ func (b *Browser) ListChats(ctx context.Context, params protocol.ListParams) (pr
 	w, err := b.quickWorkspace(ctx, params.Folder)
 	if watched && protocol.IsProblem(err, protocol.ProblemNoRepository) {
 		result.Indexing, result.Problems = false, append(result.Problems, *protocol.AsProblem(err))
+		if errors.Is(err, linker.ErrJJWithoutGit) {
+			result.Manager = protocol.ManagerJJ
+		}
 		return result, nil
 	}
 	if err != nil {

@@ -80,8 +80,8 @@ func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspa
 	}
 	place, err := l.find(ctx, folder)
 	if errors.Is(err, gitlink.ErrNoCheckout) {
-		if err := checkJJWithoutGit(folder); err != nil {
-			return nil, err
+		if isInJJ(folder) {
+			return nil, ErrJJWithoutGit
 		}
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository,
 			"%s is not in a git repository; "+advice.GoToCheckout, folder)

@@ -1,6 +1,8 @@
 package linker
 
 import (
+	"slices"
+
 	"backstory/protocol"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
@@ -31,13 +33,10 @@ func isJJRoot(folder location.Location) bool {
 	return !folder.IsRemote() && fileStamp(folder.Join(".jj")) != ""
 }
 
-// checkJJWithoutGit is for a folder in no checkout. Where jj has it, `git init` would be the wrong advice.
-func checkJJWithoutGit(folder location.Location) error {
-	for at := range folder.Upward() {
-		if isJJRoot(at) {
-			return protocol.NewProblem(protocol.ProblemInvalid,
-				"%s is a jj workspace with no .git beside it, and Backstory reads only git; run `jj git colocation enable` in the repository's first workspace, and work there", at)
-		}
-	}
-	return nil
+// ErrJJWithoutGit is for a folder that is in no checkout, and for which `git init` would be the wrong advice.
+var ErrJJWithoutGit = protocol.NewProblem(protocol.ProblemNoRepository,
+	"This jj workspace has no .git beside it, and Backstory reads only git; run `jj git colocation enable` in the repository's first workspace, and work there.")
+
+func isInJJ(folder location.Location) bool {
+	return slices.ContainsFunc(slices.Collect(folder.Upward()), isJJRoot)
 }
