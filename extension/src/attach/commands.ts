@@ -25,6 +25,11 @@ export async function attachChats(services: Services, targets: Targets): Promise
   AttachPanel.show(services, { ...to, ids: distinct(chats).ids });
 }
 
+export async function attachTurn(services: Services, listing: Listing, chatId: string, turnId: string): Promise<void> {
+  const to = await destination(services, listing, undefined);
+  AttachPanel.show(services, { ...to, choices: [{ chatId, turnId, selected: true }] });
+}
+
 /** The branch whose pull request is meant: the checked-out one, and where a tool checks out none, the row's or a chosen one. */
 async function destination({ sidecar }: Services, { folder, manager }: Listing, ofRow: string | undefined) {
   if (!manager || ofRow !== undefined) {

@@ -1,4 +1,4 @@
-import { AttachPanel } from '../attach/panel';
+import { attachTurn } from '../attach/commands';
 import { openPage, type Action } from '../common/dialogs';
 import type { Writer } from '../protocol';
 import { findPull } from '../review/pulls';
@@ -29,8 +29,7 @@ export function actionsFor(services: Services, { source, writer }: WrittenLine):
     actions.push({ title: `Pull Request #${pullRequest}`, run: () => address().then(openPage) });
   }
   if (listing && !listing.localOnly && writer.author === null) {
-    const opening = { folder: listing.folder, choices: [{ chatId, turnId, selected: true }] };
-    actions.push({ title: 'Attach This Turn', run: () => AttachPanel.show(services, opening) });
+    actions.push({ title: 'Attach This Turn', run: () => attachTurn(services, listing, chatId, turnId) });
   }
   return actions;
 }

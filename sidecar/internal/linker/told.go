@@ -90,7 +90,9 @@ func (h *past) Told(v blame.Version) (credits []blame.Credit) {
 func (h *past) vouched(file recordedFile, blob string, text blame.Text, brought []blame.Credit) []blame.Credit {
 	runs, _ := file.Locate(blob, text)
 	runs = lists.Filter(runs, func(run blame.RecordedRun) bool { return file.pull.ChatIDs[run.Chat-1] != "" })
-	return blame.Vouched(runs, brought, func(run blame.RecordedRun) int64 { return h.fetched.edits[fetchedWriter{file.pull, run.Chat, run.Turn}] })
+	return blame.Vouched(runs, brought, func(run blame.RecordedRun) int64 {
+		return h.fetched.edits[fetchedWriter{file.pull, run.Chat, run.Turn}]
+	})
 }
 
 // isNamedBy reports whether the forge or the record says that a commit is a pull request's, or a copy of one.
