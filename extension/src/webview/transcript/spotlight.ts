@@ -9,8 +9,9 @@ export interface Spot extends Stretch {
   text: string;
 }
 
-/** The part of the screen's height in which a mark needs no scrolling. */
-const comfortable = { top: 0.08, bottom: 0.88 };
+/** The part of the screen's height in which a mark needs no scrolling, and where it goes otherwise. */
+const comfortable = { top: 0.08, bottom: 0.88, best: 0.45 };
+const sideMargin = 24;
 
 /** Marks one spot, and brings it on screen through whatever hides it. That may take several answers from the sidecar. */
 export class Spotlight {
@@ -87,20 +88,34 @@ export class Spotlight {
   }
 
   private bringOnScreen(target: HTMLElement): void {
-    if (!inPlainSight(target)) {
-      target.scrollIntoView({ block: 'center', inline: 'nearest' });
-    }
-    this.scroller.hold({ element: target, top: target.getBoundingClientRect().top, firm: true });
+    scrollBoxTo(target);
+    const top = inPlainSight(target) ? target.getBoundingClientRect().top : window.innerHeight * comfortable.best;
+    this.scroller.hold({ element: target, top, firm: true });
   }
 }
 
-/** Asks what is at its two ends, since a box that scrolls or the find widget may hide it. */
+/** Scrolls the output, diff or table around an element. `scrollIntoView` would shift the editor's frame as well. */
+function scrollBoxTo(target: HTMLElement): void {
+  const box = target.closest('pre, table');
+  const inner = target.getClientRects()[0];
+  if (!box || !inner) {
+    return;
+  }
+  const outer = box.getBoundingClientRect();
+  const room = Math.max((outer.width - inner.width) / 2, sideMargin);
+  box.scrollBy(
+    inner.left < outer.left || inner.right > outer.right ? inner.left - outer.left - room : 0,
+    inner.top < outer.top || inner.bottom > outer.bottom ? inner.top - outer.top - outer.height / 2 : 0,
+  );
+}
+
+/** Asks what is at its start, since the find widget may lie over it. */
 function inPlainSight(target: HTMLElement): boolean {
   const box = target.getClientRects()[0];
   return (
     box !== undefined &&
     box.top > window.innerHeight * comfortable.top &&
     box.bottom < window.innerHeight * comfortable.bottom &&
-    [box.left + 1, box.right - 1].every((x) => target.contains(document.elementFromPoint(x, box.top + box.height / 2)))
+    target.contains(document.elementFromPoint(box.left + 1, box.top + box.height / 2))
   );
 }
