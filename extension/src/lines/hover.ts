@@ -4,7 +4,7 @@ import { Owner } from '../common/lifecycle';
 import { asMarkdown } from '../common/text';
 import { withRemedies } from '../remedies';
 import type { Services } from '../services';
-import { actionsFor, openTurn } from './actions';
+import { actionsFor, editAt, openTurn } from './actions';
 import { schemes } from './version';
 import { hoverOf } from './wording';
 
@@ -34,7 +34,7 @@ export class PromptHover extends Owner implements vscode.HoverProvider {
 
   provideHover(document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined {
     const { annotations } = this.services;
-    const { text, range } = document.lineAt(position);
+    const { range } = document.lineAt(position);
     const editor = vscode.window.activeTextEditor;
     const onHint =
       editor?.document === document && annotations.hintedLine(editor) === position.line && position.isEqual(range.end);
@@ -43,7 +43,8 @@ export class PromptHover extends Owner implements vscode.HoverProvider {
     if (!authorship || !writer) {
       return undefined;
     }
-    const line = { source: authorship.source, path: authorship.path, text, writer };
+    const { source, path } = authorship;
+    const line = { source, edit: editAt(source, path, position.line), writer };
     const actions = [{ title: 'Open Turn', run: () => openTurn(this.services, line) }, ...actionsFor(this.services, line)];
     const links = actions.map((action) => this.linkTo(action)).join(' &nbsp;|&nbsp; ');
     const contents = new vscode.MarkdownString([...hoverOf(writer, new Date()), links].join('\n\n'), true);

@@ -8,7 +8,7 @@ import { withRemedies } from '../remedies';
 import { fetchChats } from '../review/fetch';
 import type { Services } from '../services';
 import { failure } from '../sidecar/errors';
-import { actionsFor, openTurn } from './actions';
+import { actionsFor, editAt, openTurn } from './actions';
 import { Source } from './source';
 import { describeMiss, describeWriter, requestOf } from './wording';
 
@@ -34,7 +34,6 @@ export async function why(services: Services): Promise<void> {
 /** `fetchWarnings` is given once the pull request has been looked in. */
 async function answer(services: Services, question: Question, fetchWarnings?: string[]): Promise<void> {
   const { source, first, last } = question;
-  const texts = source.document.getText().split(/\r?\n/);
   const { path, ranges, warnings = [] } = await whileBusy('Looking for the chat', source.blame(services.sidecar));
   const [only, ...others] = firstOfEachTurn(ranges.filter(({ start, end }) => start <= last && end >= first));
   if (!only) {
@@ -46,7 +45,7 @@ async function answer(services: Services, question: Question, fetchWarnings?: st
   }
   const writer = others.length === 0 ? only : await pickWriter([only, ...others], question);
   const number = Math.max(first, writer.start);
-  const line = { source, path, text: texts[number - 1] ?? '', writer };
+  const line = { source, edit: editAt(source, path, number - 1), writer };
   await openTurn(services, line);
   inform(
     describeWriter(number, writer),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"backstory/protocol"
@@ -44,6 +45,16 @@ func TestASubagentIsFoundAtTheTurnThatItWorkedFor(t *testing.T) {
 	}
 	run(t, a, (*app.App).ForgetChats, protocol.ChatsParams{IDs: []string{grandchild.ID}})
 	apptest.Equal(t, [][]string{searchTitles(t, a, "octopus"), searchTitles(t, a, "axolotl")}, [][]string{nil, {"parent"}})
+}
+
+func TestTheTurnWithAllTheWordsIsNamedHoweverLongItIs(t *testing.T) {
+	w := apptest.New(t)
+	c := w.Chat("billing")
+	for range 90 {
+		c.Turn("Go on", cursortest.Say("Nothing new."))
+	}
+	c.Turn("An invoice is due.").Turn("Explain", cursortest.Say(strings.Repeat("And so on. ", 2000)+"calculateInvoiceTotal adds the café"))
+	apptest.Equal(t, places(t, w.Open(), protocol.SearchParams{Query: "cafe invoice"})[0][1], c.TurnIDs()[91])
 }
 
 func TestADeepSearchReadsWhatIsNotIndexed(t *testing.T) {

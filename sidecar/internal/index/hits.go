@@ -41,7 +41,11 @@ const titleWeight = 3
 // a prompt which was edited away is no more searched than the prompt.
 func (q Query) bestHit(chatID string, matches []match, owners map[linkdb.TurnRef]string) (hit Hit, found bool) {
 	hit.ChatID = chatID
-	held, scores, best := map[int]bool{}, map[linkdb.TurnRef]float64{}, 0.0
+	type tally struct {
+		words int
+		score float64
+	}
+	held, tallies, best := map[int]bool{}, map[linkdb.TurnRef]tally{}, tally{}
 	for _, m := range matches {
 		turnID, owned := owners[m.TurnRef]
 		if m.ChatID == chatID {
@@ -49,14 +53,17 @@ func (q Query) bestHit(chatID string, matches []match, owners map[linkdb.TurnRef
 		} else if !owned {
 			continue
 		}
-		// The 1 makes a turn with more of the words win, however common they are.
+		// The 1 lets a word count, however common it is.
 		if held[m.word] = true; turnID == "" {
 			hit.score += titleWeight * (1 + m.score)
-		} else if scores[m.TurnRef] += 1 + m.score; scores[m.TurnRef] > best {
-			hit.TurnID, hit.source, best = turnID, m.TurnRef, scores[m.TurnRef]
+			continue
+		}
+		turn := tally{tallies[m.TurnRef].words + 1, tallies[m.TurnRef].score + 1 + m.score}
+		if tallies[m.TurnRef] = turn; turn.words > best.words || turn.words == best.words && turn.score > best.score {
+			hit.TurnID, hit.source, best = turnID, m.TurnRef, turn
 		}
 	}
-	hit.score += best
+	hit.score += best.score
 	delete(held, wholePhrase)
 	return hit, len(held) > 0 && len(held) == len(q.words)
 }
