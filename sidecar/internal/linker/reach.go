@@ -42,6 +42,9 @@ func (l *Linker) CheckoutsReached(ctx context.Context, family chat.Family, other
 	return l.links.WithWorktrees(ctx, lists.Distinct(slices.Concat(reach.Roots, others)))
 }
 
+// Heirs gives, for each repository that was saved twice, those that stand for it now.
+func (l *Linker) Heirs(ctx context.Context) (map[int64][]int64, error) { return l.links.Heirs(ctx) }
+
 func (l *Linker) reach(ctx context.Context, family chat.Family, namedBy func(*chat.Tool) []string) (all link.Reach, err error) {
 	finder := l.newCheckoutFinder(ctx)
 	defer finder.close()

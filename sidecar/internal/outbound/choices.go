@@ -35,7 +35,21 @@ type Choices struct {
 func (g *Gate) Choices(ctx context.Context) (choices Choices, err error) {
 	lost, err := g.Store.Choices(ctx, &choices)
 	choices.lost, choices.LocalOnly = lost, choices.LocalOnly || lost
+	if err != nil || len(choices.LocalOnlyRepos) == 0 {
+		return choices, err
+	}
+	heirs, err := g.Links.Heirs(ctx)
+	choices.passOn(heirs)
 	return choices, err
+}
+
+// passOn makes local-only the repositories that stand for one that is.
+func (c *Choices) passOn(heirs map[int64][]int64) {
+	for old, repos := range heirs {
+		if slices.Contains(c.LocalOnlyRepos, old) {
+			c.LocalOnlyRepos = lists.Union(lists.Without(c.LocalOnlyRepos, []int64{old}), repos)
+		}
+	}
 }
 
 // ForRepo describes the choices as one repository sees them.
@@ -66,7 +80,14 @@ func (c Choices) Refusal(repoID int64) error {
 
 // Change makes all of the changes or, if one is refused, none.
 func (g *Gate) Change(ctx context.Context, params protocol.SetPrivacyParams, repoID int64) (choices Choices, err error) {
-	err = g.Store.ChangeChoices(ctx, &choices, func() error { return choices.change(params, repoID) })
+	heirs, err := g.Links.Heirs(ctx)
+	if err != nil {
+		return Choices{}, err
+	}
+	err = g.Store.ChangeChoices(ctx, &choices, func() error {
+		choices.passOn(heirs)
+		return choices.change(params, repoID)
+	})
 	if err == nil && params.MachineLocalOnly != nil && !*params.MachineLocalOnly {
 		err = g.Store.ChoicesChecked(ctx)
 	}

@@ -45,6 +45,7 @@ type Chats interface {
 type Links interface {
 	ReposReached(ctx context.Context, family chat.Family) (repos []int64, placed bool, err error)
 	CheckoutsReached(ctx context.Context, family chat.Family, others []location.Location) ([]location.Location, error)
+	Heirs(ctx context.Context) (map[int64][]int64, error)
 }
 
 // ForBatch returns a gate that looks for tokens and .env files once, for one goroutine's request about many chats.
@@ -154,6 +155,8 @@ func (noIndex) Choices(context.Context, any) (bool, error)          { return fal
 func (noIndex) Eldest(_ context.Context, id string) (string, error) { return id, nil }
 
 func (noIndex) TurnsEverHeld(context.Context, string) ([]chat.Turn, error) { return nil, nil }
+
+func (noIndex) Heirs(context.Context) (none map[int64][]int64, err error) { return none, nil }
 
 func (noIndex) ReposReached(context.Context, chat.Family) ([]int64, bool, error) {
 	return nil, false, nil

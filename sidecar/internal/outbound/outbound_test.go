@@ -33,6 +33,8 @@ func (machine) CheckoutsReached(_ context.Context, _ chat.Family, roots []locati
 	return roots, nil
 }
 
+func (machine) Heirs(context.Context) (none map[int64][]int64, err error) { return none, nil }
+
 func (m machine) gate(own ...string) *Gate {
 	return &Gate{Store: m, Links: m, OwnSecrets: func(context.Context) []string { return own }}
 }

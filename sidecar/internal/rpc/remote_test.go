@@ -14,6 +14,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/outbound"
 )
 
 // The folder exists only as the editor serves it.
@@ -110,6 +111,31 @@ func TestACheckoutThatWasSavedUnderTheEncodedAuthorityIsStillKnown(t *testing.T)
 	known, err := x.Links.Checkouts(t.Context())
 	apptest.Must(t, err)
 	apptest.Equal(t, known.At(remoteFolder).Repo, saved.Repo)
+}
+
+func TestLocalOnlyHoldsForACheckoutThatWasSavedUnderBothAuthorities(t *testing.T) {
+	encoded := location.Location("vscode-remote://ssh-remote%2B" + hex.EncodeToString([]byte(`{"hostName":"box"}`)) + "/srv/my%20app")
+	for _, roots := range [][]location.Location{{remoteFolder, encoded}, {encoded, remoteFolder}} {
+		for chosen := range roots {
+			world := apptest.New(t)
+			x, err := index.Open(t.Context(), world.DataDir(), index.Options{})
+			apptest.Must(t, err)
+			saved := []*linkdb.Checkout{{Root: roots[0]}, {Root: roots[1]}}
+			for _, checkout := range saved {
+				apptest.Must(t, x.Links.SaveCheckout(t.Context(), checkout, nil))
+			}
+			choices := outbound.Choices{LocalOnlyRepos: []int64{saved[chosen].Repo}}
+			apptest.Must(t, x.ChangeChoices(t.Context(), &choices, func() error { return nil }))
+			apptest.Must(t, x.Close())
+
+			served := world.Git.Repo("elsewhere")
+			world.Cursor.Chat("encoded", string(encoded)).Turn("A")
+			w := openRemoteWindow(t, world, served, remoteFolder)
+			apptest.Equal(t, w.sees(map[string]int{"encoded": 1}).LocalOnly, true)
+			lifted := request(w, protocol.SetPrivacy, protocol.SetPrivacyParams{Folder: remoteFolder, RepositoryLocalOnly: new(false)})
+			apptest.Equal(t, lifted.RepositoryLocalOnly, false)
+		}
+	}
 }
 
 func TestARemoteFolderOfProjectsIsSearchedThroughTheEditor(t *testing.T) {

@@ -71,22 +71,8 @@ func (all Checkouts) RootsOf(repo int64) (roots []location.Location) {
 
 // Checkouts returns every checkout ever seen, oldest first.
 func (s *Store) Checkouts(ctx context.Context) (Checkouts, error) {
-	all, err := db.Collect(ctx, s.state, func(c *Checkout) []any { return []any{&c.ID, &c.Repo, db.FromJSON(c)} },
-		`SELECT id, repo_id, facts FROM checkouts ORDER BY id`)
-	return lists.Map(all, respelled), err
-}
-
-// respelled keeps a checkout its links and privacy choices where an older version spelled its machine another way.
-func respelled(c Checkout) *Checkout {
-	if c.Root.IsRemote() {
-		c.Root = location.Parse(string(c.Root))
-	}
-	for i, former := range c.Former {
-		if former.Root.IsRemote() {
-			c.Former[i].Root = location.Parse(string(former.Root))
-		}
-	}
-	return &c
+	all, _, err := s.respelledCheckouts(ctx)
+	return all, err
 }
 
 // CheckoutLog returns what was saved of a checkout's HEAD.
