@@ -75,7 +75,8 @@ func (c *Client) sshHosts() []protocol.SSHHost {
 	for _, variable := range hostVariables {
 		named = append(named, protocol.SSHHost{Host: c.options.Getenv(variable.ssh), Forge: c.options.Getenv(variable.name)})
 	}
-	return named
+	// Other tools read these variables too, and may be given the SSH host alone.
+	return lists.Filter(named, func(ssh protocol.SSHHost) bool { return ssh.Forge != "" })
 }
 
 // sshName drops a user and a port, which say nothing of the forge.

@@ -9,6 +9,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/dev/forgetest"
+	"backstory/sidecar/internal/location"
 )
 
 func writeFile(t *testing.T, path, text string) {
@@ -148,5 +149,14 @@ func TestAnSSHHostLeadsToItsForgeOnceItIsNamed(t *testing.T) {
 				t.Errorf("%s went to %s", request.Call, request.Host)
 			}
 		}
+	}
+}
+
+func TestAnSSHHostWithNoForgeBesideItChangesNothing(t *testing.T) {
+	env := map[string]string{"GITLAB_SSH_HOST": "altssh.gitlab.com"}
+	client := New(Options{Home: t.TempDir(), Getenv: func(name string) string { return env[name] }})
+	remote, _ := location.ParseRemote("ssh://git@altssh.gitlab.com:443/group/app")
+	if found, named := client.locate(remote); !named || found.host.name != gitlabCom {
+		t.Errorf("got %+v", found)
 	}
 }
