@@ -35,7 +35,7 @@ func ParseQuery(typed string) (q Query) {
 		words = others
 	}
 	q.quoted, q.phrase = len(words) > 1 && !slices.Equal(words, fields), strings.Join(words, " ")
-	q.words = lists.Union(slices.DeleteFunc(slices.Clone(words), hasPunctuation), words)
+	q.words = lists.Union(slices.DeleteFunc(slices.Clone(words), needsText), words)
 	return q
 }
 

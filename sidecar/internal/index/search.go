@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/index/linkdb"
@@ -117,8 +118,8 @@ func (x *Index) indexedMatches(ctx context.Context, q Query, families map[string
 
 // matchesOf returns where each of the wanted chats holds a word, or the whole phrase.
 func (x *Index) matchesOf(ctx context.Context, word string, number int, wanted map[string]bool) (map[string][]match, error) {
-	// The index drops punctuation, so for such a word the text itself decides, and one row for each chat is enough.
-	literal := number != wholePhrase && hasPunctuation(word)
+	// Where the index cannot tell, the text itself decides, and one row for each chat is enough.
+	literal := number != wholePhrase && needsText(word)
 	rows, err := x.rowsWith(ctx, word, literal)
 	if err != nil {
 		return nil, err
@@ -141,6 +142,13 @@ func (x *Index) matchesOf(ctx context.Context, word string, number int, wanted m
 		byChat[row.ChatID] = append(byChat[row.ChatID], row)
 	}
 	return byChat, nil
+}
+
+// needsText is true of a word with punctuation, which the index drops, and of one that runs on into unspaced text, since
+// the index keeps the parts of names away from what follows them.
+func needsText(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return hasPunctuation(word) || !isUnspaced(first) && strings.ContainsFunc(word, isUnspaced)
 }
 
 func tokensOf(word string) []string {

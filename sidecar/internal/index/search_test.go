@@ -74,7 +74,7 @@ func TestSnippetShowsTheMatch(t *testing.T) {
 
 func TestTheIndexAndAChatAtHandAgreeOnPartsOfNames(t *testing.T) {
 	x := newIndex(t)
-	c := ideChat("c", "Fix calculateInvoiceTotal(cart) in src/useShippingRate.ts", "parseHTTPResponse MAX_RETRY_COUNT sha256Sum getX", "РассчитатьСумму größeÄndern")
+	c := ideChat("c", "Fix calculateInvoiceTotal(cart) in src/useShippingRate.ts", "parseHTTPResponse MAX_RETRY_COUNT sha256Sum getX", "РассчитатьСумму größeÄndern", "calcTaxBand関数を")
 	c.Title = "The winterSale"
 	save(t, x, c)
 	for query, want := range map[string]bool{
@@ -82,6 +82,7 @@ func TestTheIndexAndAChatAtHandAgreeOnPartsOfNames(t *testing.T) {
 		"http": true, "HTTPResponse": true, "response": true, "retry": true, "retry_count": true, "sum": true, "x": true,
 		"Total(cart)": true, "rate.ts": true, "сумму": true, "andern": true, `"invoice total"`: true,
 		"voice": false, "ttp": false, "presponse": false, "Invoice(cart)": false, "ate.ts": false, "calculatetotal": false,
+		"band関数": true, "calcTaxBand関数": true, "tax関数": false,
 	} {
 		_, _, atHand := ParseQuery(query).FindIn(chat.Family{c})
 		if indexed := len(searchAll(t, x, query)) > 0; indexed != want || atHand != want {
