@@ -15,7 +15,8 @@ test('the proxy comes with its exceptions, unless the user has turned it off for
   const of = (settings: Record<string, unknown>) => proxySettings((name) => settings[name]);
   const set = { 'http.proxy': ' http://127.0.0.1:81 ', 'http.noProxy': ['.corp.test', 7] };
   assert.deepEqual(of(set), { proxy: 'http://127.0.0.1:81', noProxy: ['.corp.test'] });
-  assert.deepEqual(of({ ...set, 'http.proxySupport': 'off' }), {});
+  // That only stops the editor from rerouting an extension’s own requests.
+  assert.deepEqual(of({ ...set, 'http.proxySupport': 'off' }), of(set));
   assert.deepEqual(of({ 'http.proxy': '', 'http.noProxy': 'no list' }), { proxy: undefined, noProxy: undefined });
 });
 
