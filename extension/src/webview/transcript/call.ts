@@ -27,9 +27,15 @@ export function describeCall(tool: Tool): Call {
       .join('\n')
       .trimEnd(),
     diff: tool.diff ? diffLines(tool.diff) : [],
-    output: tool.output?.trimEnd() ?? '',
-    error: tool.error ?? '',
+    output: withoutColours(tool.output ?? '').trimEnd(),
+    error: withoutColours(tool.error ?? ''),
   };
+}
+
+/** Drops a terminal's codes as a deep search does, so that the word it found can be marked. */
+function withoutColours(output: string): string {
+  // eslint-disable-next-line no-control-regex -- such a code starts with Escape
+  return output.replace(/\x1b\[[\d;?]*[a-zA-Z]/g, '');
 }
 
 function subjectOf({ kind, path }: Tool, given: [string, unknown][]): string {
