@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import type { Summary } from '../src/protocol';
 import { briefly, eventually, sampleProject, World, type Editor } from './rig';
-import { chooseAt, chooseInMenu, openSample, press, stepsIn } from './rig/gestures';
+import { chooseAt, chooseInMenu, openSample, press, pressOnMessage, stepsIn } from './rig/gestures';
 import { branch, titles } from './rig/sample';
 
 const elsewhere = 'Tune the invoice outage alert';
@@ -17,7 +17,7 @@ before(async () => {
   const sample = await sampleProject(world);
   const chat = sample.chats.cause;
   const helper = await chat.subagent('Look for callers');
-  await chat.turn('Is the database up?', { shell: 'make ping', output: 'connect ECONNREFUSED' });
+  await chat.turn('Is the database up?', { shell: 'make ping', output: 'connect \x1b[4mECONNREFUSED\x1b[0m' });
   await helper.turn('Find them.', { say: 'Only applyWinterCoupon does.' });
   await chat.turn('Who reads coupons?', { task: 'Look for callers', subagent: helper.id });
   await sample.repo.git('branch', 'spring-sale');
@@ -31,13 +31,12 @@ const marked = (text: string) => editor.webview.locator('mark.match', { hasText:
 
 async function search(words: string): Promise<void> {
   await editor.run('Backstory: Search Chats');
-  await editor.page.getByPlaceholder('Search titles').pressSequentially(words);
+  // All at once: the rows for a word's first letters would pass for the answer, and then be replaced.
+  await editor.page.getByPlaceholder('Search titles').fill(words);
 }
 
 async function undo(message: string): Promise<void> {
-  // The message may have left the corner by now.
-  await editor.run('Notifications: Show Notifications');
-  await press(editor.page.locator('.notifications-center .notification-list-item', { hasText: message }), 'Undo');
+  await pressOnMessage(editor, message, 'Undo');
   await editor.clearMessages();
 }
 
@@ -99,6 +98,7 @@ step('a miss offers to search tool output too', async () => {
   await editor.quickInput.press('Enter');
   await editor.webview.locator('.turn.marked', { hasText: 'Is the database up?' }).waitFor();
   await marked('ECONNREFUSED').waitFor();
+  await editor.webview.locator('.output', { hasText: /^connect ECONNREFUSED$/ }).waitFor();
   await editor.closeTabs();
 });
 
@@ -144,10 +144,7 @@ step('a line opens the turn that wrote it, which can be attached alone', async (
   await askWhy('backoff.ts', 'Math.random');
   await editor.webview.locator('.turn.marked', { hasText: 'after an outage' }).waitFor();
   await editor.screenshot('why');
-  // The message may have left the corner by now.
-  await editor.run('Notifications: Show Notifications');
-  const message = editor.page.locator('.notifications-center .notification-list-item', { hasText: 'turn 2 of' });
-  await press(message, 'Attach This Turn');
+  await pressOnMessage(editor, 'turn 2 of', 'Attach This Turn');
   await editor.tab('Attach to PR').waitFor();
   await editor.webview.getByText('1 chat · 1 turn').waitFor();
   assert.ok(await editor.webview.getByRole('checkbox', { name: /Could the retries/ }).isChecked());

@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before } from 'node:test';
 import { Editor, sampleProject, titles, World, type Sample } from './rig';
-import { answer, chooseInMenu, expand, press, stepsIn } from './rig/gestures';
+import { answer, chooseInMenu, expand, press, pressOnMessage, stepsIn } from './rig/gestures';
 import { branch } from './rig/sample';
 
 let world: World;
@@ -23,11 +23,11 @@ after(() => world.close());
 const page = () => editor.webview.locator('body');
 
 step('installed in Cursor’s remote server, it says so, and still reads the other agents', async () => {
-  const warning = editor.toast('installed on the remote machine');
-  await warning.waitFor();
+  const warning = 'installed on the remote machine';
+  await editor.toast(warning).waitFor();
   await editor.row('Cap the wait').waitFor();
   await editor.screenshot('remote-side');
-  await press(warning, 'Don’t Show Again');
+  await pressOnMessage(editor, warning, 'Don’t Show Again');
   await editor.clearMessages();
 });
 

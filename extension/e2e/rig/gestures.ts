@@ -42,6 +42,12 @@ export async function press(within: Locator, title: string): Promise<void> {
   await within.getByRole('button', { name: title, exact: true }).click();
 }
 
+/** Goes by the list of notifications, since a message leaves the corner after some seconds. */
+export async function pressOnMessage(editor: Editor, message: string, title: string): Promise<void> {
+  await editor.run('Notifications: Show Notifications');
+  await press(editor.page.locator('.notifications-center .notification-list-item', { hasText: message }), title);
+}
+
 /** Types into the input box, once it shows the question. */
 export async function answer(editor: Editor, question: string | RegExp, text: string): Promise<void> {
   await editor.page.locator('.quick-input-widget', { hasText: question }).waitFor();
