@@ -61,9 +61,9 @@ step('a miss in a pull request’s diff offers to look there, and opens the auth
   await editor.run('Stand-In: pr');
   await chooseAt(editor, lineWith(editor, 'queue.schedule'), 'Why Is This Line Here?');
   await press(editor.toast('No chat matches line 7'), 'Look in the Pull Request');
-  await editor.webview.locator('.turn.marked', { hasText: 'A webhook is lost' }).waitFor();
   await editor.toast('in me’s chat').waitFor();
   assert.equal(await editor.toast('Attach').count(), 0);
+  await editor.webview.locator('.turn.marked', { hasText: 'A webhook is lost' }).waitFor();
   await editor.row('Pull request 1 by me').waitFor();
   await editor.row(titles.retries).waitFor();
   await editor.screenshot('reviewer-why');
@@ -102,7 +102,7 @@ step('on its branch the chats are under their author, and can only be read', asy
   const entries = await editor.untilUndisturbed(() => openMenu(editor, editor.row(titles.retries).first()));
   assert.deepEqual(await entries.allInnerTexts(), ['Open Transcript', 'Forget Chat…']);
   await editor.page.keyboard.press('Escape');
-  assert.equal(await editor.sidebar.getByRole('button', { name: /Attach|Sync/ }).count(), 0);
+  await editor.sidebar.getByRole('button', { name: /Attach|Sync/ }).first().waitFor({ state: 'detached' });
 });
 
 step('a fetched transcript names its author, and offers no redaction', async () => {
@@ -114,6 +114,14 @@ step('a fetched transcript names its author, and offers no redaction', async () 
   assert.doesNotMatch((await entries.allInnerTexts()).join(), /Redact|Attach|Sync/);
   await editor.page.keyboard.press('Escape');
   await editor.tab('deliver.ts').click();
+});
+
+step('they stay in view under GitButler, which checks out no branch', async () => {
+  await clone.git('switch', '--create', 'gitbutler/workspace');
+  await editor.row(/GitButler checks out none/).waitFor();
+  await editor.row('From Pull Requests').waitFor();
+  await clone.git('switch', branch);
+  await editor.row(`Current branch ${branch}`).waitFor();
 });
 
 step('what the author takes back is gone after the next load', async () => {

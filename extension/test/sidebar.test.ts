@@ -102,6 +102,7 @@ test('every reason for an empty view has a state', () => {
   assert.equal(viewState(running, false, [listWith('noRepository'), listWith('noCursor')]), 'noCursor');
   assert.equal(viewState(running, false, [{ ...listWith('noCursor'), chats: [summary()] }]), 'ready');
   assert.equal(viewState(running, false, [{ ...listWith('noCursor'), hasOtherChats: true }]), 'ready');
+  assert.equal(viewState(running, false, [{ ...listWith('noCursor'), hasFetched: true }]), 'ready');
   assert.equal(viewState(running, false, 'stale'), 'stalled');
   assert.equal(viewState(stopped('other'), false, 'stale'), 'failed');
   assert.equal(viewState({ kind: 'starting' }, false, [listWith('noChats')]), 'ready', 'a restart keeps the tree');

@@ -28,12 +28,12 @@ export function sections(parent: Parent, listing: Listing): Node[] {
   if (!listing.repo && listing.problems.length > 0) {
     return [new NoteNode(parent, 'Try Again', 'refresh', commandId('refresh'))];
   }
+  const fetched = listing.hasFetched ? [fetchedNode(parent, listing)] : [];
   if (listing.manager) {
-    return [managedBranchesNode(parent, listing, listing.manager), unplacedNode(parent, listing)];
+    return [managedBranchesNode(parent, listing, listing.manager), ...fetched, unplacedNode(parent, listing)];
   }
   const current =
     listing.branch === null ? detachedNode(parent) : new CurrentBranchNode(parent, listing, listing.branch);
-  const fetched = listing.hasFetched ? [fetchedNode(parent, listing)] : [];
   return [current, ...fetched, otherBranchesNode(parent, listing), unplacedNode(parent, listing)];
 }
 

@@ -37,7 +37,7 @@ export function viewState(
   if (lists.every((list) => has(list, 'noRepository'))) {
     return 'noRepository';
   }
-  const nothingToShow = lists.every((list) => list.chats.length === 0 && !list.hasOtherChats);
+  const nothingToShow = lists.every((list) => list.chats.length === 0 && !list.hasOtherChats && !list.hasFetched);
   return nothingToShow && lists.some((list) => has(list, 'noCursor')) ? 'noCursor' : 'ready';
 }
 

@@ -166,6 +166,11 @@ func (c *Catalog) unreadableChats(ctx context.Context) (int, error) {
 	return c.Index.UnreadableChats(ctx, lists.Map(c.Ingester.Stores(), source.Store.ID))
 }
 
+func (c *Catalog) hasSavedChats(ctx context.Context) bool {
+	saved, _ := c.Index.AllChats(ctx) // the request meets the same failure
+	return len(saved) > 0
+}
+
 // noStoreAdvice is for a machine on which no agent that is on has a store.
 func (c *Catalog) noStoreAdvice(ctx context.Context) string {
 	off, _ := c.Index.AgentsOff(ctx) // the request meets the same failure
@@ -174,7 +179,7 @@ func (c *Catalog) noStoreAdvice(ctx context.Context) string {
 	if len(on) > 0 {
 		sentences = append(sentences, fmt.Sprintf("No chats of %s were found on this machine.", english.WordSeries(lists.Map(on, chat.Agent.Name), "or")))
 	}
-	if saved, _ := c.Index.AllChats(ctx); len(saved) > 0 {
+	if c.hasSavedChats(ctx) {
 		sentences = append(sentences, "Showing those that were read before.")
 	}
 	if len(off) > 0 {

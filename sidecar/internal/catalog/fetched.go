@@ -140,8 +140,8 @@ func (c *Catalog) orFetched(ctx context.Context, prefix string, failure error) e
 	return failure
 }
 
-// servesAReviewer reports whether chats have been fetched, so that having none of one's own is no problem.
+// servesAReviewer reports whether all chats are fetched ones, so that having no store is no problem.
 func (c *Catalog) servesAReviewer(ctx context.Context) bool {
 	held, _ := c.Index.HasFetched(ctx, "")
-	return held
+	return held && !c.hasSavedChats(ctx)
 }

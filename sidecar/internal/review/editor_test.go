@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,4 +97,21 @@ func TestACommitThatGitLacksIsTracedByTheRecordOfItsPullRequestAlone(t *testing.
 	_, err = p.tryFetch(1)
 	apptest.Must(t, err)
 	apptest.Equal(t, traced(head, text), taxLines[1:])
+}
+
+func TestFetchedChatsDoNotHideThatOnesOwnStoreIsGone(t *testing.T) {
+	p := underReview(t)
+	_, err := p.tryFetch(1)
+	apptest.Must(t, err)
+	warns := func() bool {
+		list, err := p.OpenWith(p.config).ListChats(t.Context(), protocol.ListParams{Folder: p.clone.Root})
+		apptest.Must(t, err)
+		return slices.ContainsFunc(list.Problems, func(problem protocol.Problem) bool { return problem.Kind == protocol.ProblemNoCursor })
+	}
+	apptest.Equal(t, warns(), false)
+
+	withStore := p.config
+	withStore.CursorDir = p.Cursor.UserDir
+	p.List(p.OpenWith(withStore))
+	apptest.Equal(t, warns(), true)
 }
