@@ -125,9 +125,13 @@ step('both sides of git’s diff are annotated', async () => {
   await editor.closeTabs();
 });
 
-step('a file of 5,000 lines is marked to its end, and chat text stays text', async () => {
+step('a file of 5,000 lines is marked to its end in any language, and chat text stays text', async () => {
   await openFile(editor, sample.repo.path('src/rates.ts'), 'rate0 =');
   await shows('rate0 =', /\[run\]\(command/);
+  await editor.run('Change Language Mode');
+  await editor.page.getByPlaceholder('Select Language Mode').fill('Plain Text');
+  await editor.pick('Plain Text');
+  await editor.page.locator('.statusbar-item', { hasText: 'Plain Text' }).waitFor();
   await goTo(editor, 'rate1 =');
   await editor.page.keyboard.type('\n// One more. ');
   await editor.page.keyboard.press('Control+End');
@@ -146,6 +150,7 @@ step('the annotations go, and the hint shows on the current line once it is turn
   await shows('response.status', /^$/, 'none');
   editor.server.configure({ 'backstory.currentLineHint': true });
   await editor.reload();
+  await openFile(editor, sample.repo.path(deliver), 'await post');
   await goTo(editor, 'createHmac');
   await eventually(async () => assert.match((await drawnAt(editor, 'createHmac')).after, /^Cursor · .*Let merchants/));
   assert.equal((await drawnAt(editor, 'digest')).after, '');

@@ -79,6 +79,11 @@ export async function withRemedies(services: Services, work: () => unknown, acti
   }
 }
 
+/** A button whose work runs `withRemedies`, under its title. */
+export function remedied(services: Services, action: Action): Action {
+  return { title: action.title, run: () => withRemedies(services, () => action.run(), action.title) };
+}
+
 function tokenRemedies({ session }: Services, host: string): Remedy[] {
   const account = accountFor(host);
   const thenConfigure = (title: string, obtain: () => Promise<void>): Remedy => ({

@@ -1,6 +1,6 @@
 import type { Locator } from 'playwright-core';
 import type { Editor } from './editor';
-import { eventually } from './process';
+import { briefly, eventually } from './process';
 
 /** What is drawn before and after a line's text. */
 export interface Drawn {
@@ -46,13 +46,20 @@ export async function openFile(editor: Editor, path: string, text: string): Prom
 /** Puts the cursor at the end of a line. */
 export async function goTo(editor: Editor, text: string): Promise<void> {
   await lineWith(editor, text).click({ position: { x: 4, y: 8 } });
+  // Left on the line, the pointer brings up a hover that covers others.
+  await editor.page.mouse.move(0, 0);
   await editor.page.keyboard.press('End');
 }
 
 /** Rests the pointer on a line's annotation. */
 export async function hoverAt(editor: Editor, text: string): Promise<Locator> {
-  await lineWith(editor, text).hover({ position: { x: 40, y: 8 } });
   const hover = editor.page.locator('.monaco-hover:visible', { hasText: 'Open Turn' });
-  await hover.waitFor();
+  // An editor that is still being laid out drops the hover, and the pointer must come anew to open it.
+  await eventually(async () => {
+    await editor.page.mouse.move(0, 0);
+    await hover.waitFor({ state: 'hidden', ...briefly });
+    await lineWith(editor, text).hover({ position: { x: 40, y: 8 }, ...briefly });
+    await hover.waitFor(briefly);
+  });
   return hover;
 }

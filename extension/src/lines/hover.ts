@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Action } from '../common/dialogs';
 import { Owner } from '../common/lifecycle';
 import { asMarkdown } from '../common/text';
-import { withRemedies } from '../remedies';
+import { remedied } from '../remedies';
 import type { Services } from '../services';
 import { actionsFor, editAt, openTurn } from './actions';
 import { schemes } from './version';
@@ -27,7 +27,7 @@ export class PromptHover extends Owner implements vscode.HoverProvider {
       vscode.commands.registerCommand(followLink, (id: number) => {
         // The hover would cover what opens. An older editor has no such command.
         vscode.commands.executeCommand('editor.action.hideHover').then(undefined, () => undefined);
-        return withRemedies(services, () => this.links.get(id)?.run());
+        return this.links.get(id)?.run();
       }),
     );
   }
@@ -53,7 +53,7 @@ export class PromptHover extends Owner implements vscode.HoverProvider {
   }
 
   private linkTo(action: Action): string {
-    this.links.set(++this.lastLink, action);
+    this.links.set(++this.lastLink, remedied(this.services, action));
     this.links.delete(this.lastLink - linksKept);
     const title = asMarkdown(action.title);
     return `[${title}](command:${followLink}?%5B${this.lastLink}%5D "${title}")`;

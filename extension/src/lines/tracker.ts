@@ -48,7 +48,8 @@ export class Tracker extends Owner {
       }),
       vscode.window.onDidChangeVisibleTextEditors(() => void this.catchUp()),
       vscode.workspace.onDidChangeTextDocument((change) => this.follow(change)),
-      vscode.workspace.onDidCloseTextDocument((document) => this.entries.delete(document)),
+      // A change of language is announced as a close too.
+      vscode.workspace.onDidCloseTextDocument((document) => document.isClosed && this.entries.delete(document)),
       sidecar.onDidChangeChats(() => {
         this.entries.forEach((entry) => (entry.stale = true));
         this.catchUpIn(chatsPauseMs);

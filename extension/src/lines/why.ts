@@ -4,7 +4,7 @@ import { answered, inform } from '../common/dialogs';
 import { cancellably, whileBusy } from '../common/progress';
 import { count, dotted, titleOf, withoutIcons } from '../common/text';
 import type { BlameRange } from '../protocol';
-import { withRemedies } from '../remedies';
+import { remedied } from '../remedies';
 import { fetchChats } from '../review/fetch';
 import type { Services } from '../services';
 import { failure } from '../sidecar/errors';
@@ -37,9 +37,8 @@ async function answer(services: Services, question: Question, fetchWarnings?: st
   const { path, ranges, warnings = [] } = await whileBusy('Looking for the chat', source.blame(services.sidecar));
   const [only, ...others] = firstOfEachTurn(ranges.filter(({ start, end }) => start <= last && end >= first));
   if (!only) {
-    const look = () =>
-      withRemedies(services, async () => answer(services, question, await lookInPullRequest(services, question)));
-    const offer = fetchWarnings ? [] : [{ title: 'Look in the Pull Request', run: look }];
+    const look = async () => answer(services, question, await lookInPullRequest(services, question));
+    const offer = fetchWarnings ? [] : [remedied(services, { title: 'Look in the Pull Request', run: look })];
     inform(describeMiss(first, last, [...new Set([...warnings, ...(fetchWarnings ?? [])])]), ...offer);
     return;
   }
@@ -47,10 +46,7 @@ async function answer(services: Services, question: Question, fetchWarnings?: st
   const number = Math.max(first, writer.start);
   const line = { source, edit: editAt(source, path, number - 1), writer };
   await openTurn(services, line);
-  inform(
-    describeWriter(number, writer),
-    ...actionsFor(services, line).map((action) => ({ ...action, run: () => withRemedies(services, () => action.run()) })),
-  );
+  inform(describeWriter(number, writer), ...actionsFor(services, line).map((action) => remedied(services, action)));
 }
 
 function firstOfEachTurn(ranges: BlameRange[]): BlameRange[] {
