@@ -109,43 +109,53 @@ step('a killed sidecar comes back, and misses nothing', async () => {
   assert.equal(editor.sidecarPids().length, 1);
 });
 
-step('a sidecar that hangs is said to and replaced, and what it dropped is named', async () => {
+step('a sidecar that hangs is said to, and replaced', async () => {
   const [hung = NaN] = editor.sidecarPids();
-  await chooseInMenu(editor, stray, 'Link to Branch');
-  await found(branch).waitFor();
-  process.kill(hung, 'SIGSTOP');
-  await editor.pick(branch);
+  await editor.run('Backstory: Search Chats');
+  await found(titles.retries).waitFor();
   // The warnings last only until the restart, so the watch for them starts first.
   const warned = Promise.all([
     editor.sidebar.getByText('is not answering').waitFor(),
     currentBranch('2 chats').waitFor({ state: 'detached' }),
     found('is not answering').waitFor(),
   ]);
-  await Promise.all([warned, sample.repo.git('switch', 'main'), editor.run('Backstory: Search Chats')]);
+  process.kill(hung, 'SIGSTOP');
+  await Promise.all([warned, sample.repo.git('switch', 'main')]);
   await editor.screenshot('sidecar-hangs', ['light']);
   await found(titles.rounding).waitFor();
   await editor.page.keyboard.press('Escape');
-
-  await editor.toast('Link to Branch was not done').waitFor();
   await editor.row('Current branch main').waitFor();
-  await editor.screenshot('action-dropped', ['light']);
   assert.ok(!editor.sidecarPids().includes(hung));
-  await editor.clearMessages();
   await sample.repo.git('switch', branch);
   await currentBranch('2 chats').waitFor();
 });
 
+step('an action that a hung sidecar dropped is named', async () => {
+  const [hung = NaN] = editor.sidecarPids();
+  await expand(editor, 'Not on a Branch', stray);
+  await chooseInMenu(editor, stray, 'Link to Branch');
+  await editor.page.getByPlaceholder('Choose a branch').fill(branch);
+  await editor.page.locator('.quick-input-list .monaco-list-row.focused', { hasText: branch }).waitFor();
+  process.kill(hung, 'SIGSTOP');
+  // By one key, since an action that comes after the hang is noticed waits for the restart, and is done.
+  await editor.page.keyboard.press('Enter');
+  await editor.row('Restart Backstory').waitFor();
+  await killSidecar(editor);
+  await editor.toast('Link to Branch was not done').waitFor();
+  await currentBranch('2 chats').waitFor();
+  await editor.screenshot('action-dropped', ['light']);
+  await editor.clearMessages();
+});
+
 step('a sidecar that keeps dying is given up on, until it is restarted', async () => {
-  const restart = editor.row('Restart Backstory');
   await eventually(async () => {
     for (const pid of editor.sidecarPids()) {
       process.kill(pid, 'SIGKILL');
     }
-    assert.ok(await restart.isVisible());
+    assert.ok(await editor.sidebar.getByText(/stopped 5 times/).isVisible());
   });
-  await editor.sidebar.getByText(/stopped 5 times/).waitFor();
   await editor.screenshot('sidecar-stopped');
-  await restart.click();
+  await editor.row('Restart Backstory').click();
   await currentBranch('2 chats').waitFor();
 });
 
@@ -205,7 +215,7 @@ step('a machine with no Cursor says what to do', async () => {
   await editor.openView();
   await editor.sidebar.getByRole('button', { name: 'Set Cursor’s Folder' }).waitFor();
   await editor.screenshot('no-cursor');
-  await editor.sidebar.getByText(/^see (what|where) Backstory/).click();
+  await editor.sidebar.getByText('see where Backstory looked').click();
   for (const folder of ['~/nowhere', '~/.claude', '~/.codex']) {
     await editor.page.locator('.part.editor .view-line', { hasText: `Looked in ${folder}` }).waitFor();
   }
