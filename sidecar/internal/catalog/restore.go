@@ -62,14 +62,18 @@ func (c *Catalog) WhyNotRestored(ctx context.Context, id string) (note string, e
 	if err != nil {
 		return "", err
 	}
+	unlessFetched := ""
+	if len(entries) == 0 { // a fetch that leaves out all of its chats keeps no note of them
+		unlessFetched = " If it came from a pull request, load that one's chats again."
+	}
 	if len(entries) == 0 && len(c.Ingester.Stores()) > 0 && len(c.Ingester.Failures()) == 0 {
 		return "", protocol.NewProblem(protocol.ProblemNotFound,
-			"the chat %s cannot be brought back: Backstory's copy was erased, and its agent no longer has it. It is no longer kept out, should it turn up again.", id)
+			"the chat %s cannot be brought back: Backstory's copy was erased, and its agent no longer has it. It is no longer kept out, should it turn up again.%s", id, unlessFetched)
 	}
 	cause := "its agent's files cannot be read"
 	if present := lists.Map(c.Ingester.Stores(), source.Store.ID); !slices.ContainsFunc(entries, func(entry index.Entry) bool { return slices.Contains(present, entry.Store) }) {
 		cause = "its agent is turned off, or its files are missing or cannot be read"
 	}
 	return "", protocol.NewProblem(protocol.ProblemUnreadableStore,
-		"the chat %s is no longer kept out, but is not back yet: %s. It comes back when it can be read.", id, cause)
+		"the chat %s is no longer kept out, but is not back yet: %s. It comes back when it can be read.%s", id, cause, unlessFetched)
 }

@@ -240,6 +240,8 @@ func TestAForgottenChatStaysOut(t *testing.T) {
 	apptest.Equal(t, append(p.listed(), p.blame("tax.go")...), nil)
 	p.says(p.fetch().Warnings, "forget")
 	apptest.Equal(t, append(p.listed(), p.blame("tax.go")...), nil)
+	_, err = p.reviewer.UndoForget(t.Context(), protocol.ChatsParams{IDs: []string{p.tax.ID}})
+	p.says([]string{protocol.AsProblem(err).Message}, "If it came from a pull request")
 }
 
 func TestUndoingForgetLetsAChatBeFetchedAgain(t *testing.T) {
