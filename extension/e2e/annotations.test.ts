@@ -92,7 +92,14 @@ step('marks follow typing, and a changed line looks different', async () => {
 step('a hover gives the request and the proposal, and opens the edit beside the file', async () => {
   const hover = await hoverAt(editor, 'digest');
   const commit = (await sample.repo.git('rev-parse', 'HEAD~2')).slice(0, 7);
-  const facts = ['Sign webhook payloads', 'Let merchants verify', '“yes” accepted', 'Shall I go ahead', 'Cursor', commit];
+  const facts = [
+    'Sign webhook payloads',
+    'Let merchants verify',
+    '“yes” accepted',
+    'Shall I go ahead',
+    'Cursor',
+    commit,
+  ];
   const text = await hover.innerText();
   assert.deepEqual(
     facts.filter((fact) => !text.includes(fact)),
@@ -141,6 +148,13 @@ step('a file of 5,000 lines is marked to its end in any language, and chat text 
   assert.ok((await hover.innerText()).replaceAll('\u200b', '').includes(markup));
   assert.equal(await hover.locator('blockquote :is(a, img, b, .codicon)').count(), 0);
   await editor.run('View: Revert and Close Editor');
+});
+
+step('where lines wrap, the request follows the text', async () => {
+  await openFile(editor, sample.repo.path('docs/webhooks.md'), 'tried up to six times');
+  await shows('tried up to six times', /^$/);
+  await eventually(async () => assert.match((await drawnAt(editor, '# Webhooks')).after, /Tell merchants about/));
+  await editor.screenshot('annotations-wrapped');
 });
 
 step('the annotations go, and the hint shows on the current line once it is turned on', async () => {

@@ -102,7 +102,10 @@ step('on its branch the chats are under their author, and can only be read', asy
   const entries = await editor.untilUndisturbed(() => openMenu(editor, editor.row(titles.retries).first()));
   assert.deepEqual(await entries.allInnerTexts(), ['Open Transcript', 'Forget Chat…']);
   await editor.page.keyboard.press('Escape');
-  await editor.sidebar.getByRole('button', { name: /Attach|Sync/ }).first().waitFor({ state: 'detached' });
+  await editor.sidebar
+    .getByRole('button', { name: /Attach|Sync/ })
+    .first()
+    .waitFor({ state: 'detached' });
 });
 
 step('a fetched transcript names its author, and offers no redaction', async () => {

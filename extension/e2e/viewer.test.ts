@@ -329,7 +329,9 @@ test('opens beside a file, at the edit that wrote its line', async () => {
   await row.scrollIntoViewIfNeeded();
   await eventually(async () => {
     const fits = await row.evaluate((summary) => {
-      const [subject, folders, name] = ['.subject', '.folders', '.file-name'].map((part) => summary.querySelector(part));
+      const [subject, folders, name] = ['.subject', '.folders', '.file-name'].map((part) =>
+        summary.querySelector(part),
+      );
       const right = (part?: Element | null) => Math.round(part?.getBoundingClientRect().right ?? NaN);
       return {
         narrow: window.innerWidth < 340,

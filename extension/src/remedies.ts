@@ -24,7 +24,9 @@ export function remediesFor(services: Services, problem: Problem): Remedy[] {
     case 'forgeToken':
       return [...(host ? tokenRemedies(services, host) : []), ...page('Create a Token')];
     case 'unknownHost':
-      return host ? [{ title: 'Name This Host…', run: () => nameHost(services, host, problem.overSsh), retries: true }] : [];
+      return host
+        ? [{ title: 'Name This Host…', run: () => nameHost(services, host, problem.overSsh), retries: true }]
+        : [];
     case 'noPullRequest':
     case 'closedPullRequest':
       return page(problem.kind === 'noPullRequest' ? 'Create Pull Request' : 'Open in Browser');

@@ -45,7 +45,10 @@ test('a search result opens at the rarest word, in the passage of its turn that 
     ['second', 'the'],
     ['subagent', 'the the zeppelin', { turnIds: ['second', 'its own'] }],
   );
-  assert.deepEqual([matches.best('second'), matches.best('its own'), matches.best('gone'), matches.best()], [5, 5, 1, 1]);
+  assert.deepEqual(
+    [matches.best('second'), matches.best('its own'), matches.best('gone'), matches.best()],
+    [5, 5, 1, 1],
+  );
 });
 
 test('a fold hides its content, but not its own line', () => {

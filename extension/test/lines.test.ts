@@ -29,7 +29,8 @@ const writer = (fields: Partial<Writer> = {}): Writer => ({
 });
 
 test('a diff editor’s document names its file and revision', () => {
-  const of = (scheme: string, path: string, query: unknown) => versionOf({ scheme, path, query: JSON.stringify(query) });
+  const of = (scheme: string, path: string, query: unknown) =>
+    versionOf({ scheme, path, query: JSON.stringify(query) });
   const path = '/shop/tax.go';
   assert.deepEqual(of('git', path, { path, ref: 'HEAD' }), { path, revision: 'HEAD' });
   for (const ref of ['', '~', '~2', ':3']) {
@@ -156,7 +157,15 @@ test('a hover gives the request, the proposal and the facts', () => {
 
 test('chat text stays text in a hover and a hint', () => {
   const text = '[go](command:x) ![i](http://a.test/i) <b> $(zap)\n\n# h \u202e';
-  const fields = { title: text, prompt: `${text}!`, request: text, proposal: text, agent: text, model: text, author: text };
+  const fields = {
+    title: text,
+    prompt: `${text}!`,
+    request: text,
+    proposal: text,
+    agent: text,
+    model: text,
+    author: text,
+  };
   const markdown = hoverOf(writer(fields), now).join('\n').replace(/\\./g, '');
   assert.doesNotMatch(markdown, /[[\]<#!\u202e]|\$\(zap/);
   assert.doesNotMatch(hintOf(writer({ request: text }), now), /[\n\u202e]/);

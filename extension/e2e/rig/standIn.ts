@@ -13,5 +13,8 @@ export function installStandIn(extensions: string): void {
   });
   const commands = ['pr', 'review'].map((name) => ({ command: `standIn.${name}`, title: `Stand-In: ${name}` }));
   const identity = { publisher: 'example', name: 'stand-in', version: '1.0.0', engines: { vscode: '^1.93.0' } };
-  writeFileSync(join(folder, 'package.json'), JSON.stringify({ ...identity, main: 'main.js', contributes: { commands } }));
+  writeFileSync(
+    join(folder, 'package.json'),
+    JSON.stringify({ ...identity, main: 'main.js', contributes: { commands } }),
+  );
 }

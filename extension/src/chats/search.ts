@@ -106,7 +106,9 @@ class SearchBox {
     if (query !== this.deepQuery) {
       this.deepQuery = undefined;
     }
-    const [wait, delay] = this.deepQuery ? ['Reading thinking, tool output and diffs…', 0] : ['Searching…', slowAnswerMs];
+    const [wait, delay] = this.deepQuery
+      ? ['Reading thinking, tool output and diffs…', 0]
+      : ['Searching…', slowAnswerMs];
     const slow = setTimeout(() => (this.box.items = [note('loading~spin', wait)]), delay);
     token.onCancellationRequested(() => clearTimeout(slow));
     const items = await this.find(query, token).catch((error: unknown) => [note('warning', problemOf(error).message)]);

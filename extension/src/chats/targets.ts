@@ -82,7 +82,10 @@ export class Targets {
     const list = await this.services.sidecar.request('chats/list', { folder, branch: this.branch });
     const own = list.chats.filter(({ author }) => author === null);
     if (own.length === 0) {
-      throw failure('This branch has no chats of yours. Choose one from another branch in the Backstory view.', 'noChats');
+      throw failure(
+        'This branch has no chats of yours. Choose one from another branch in the Backstory view.',
+        'noChats',
+      );
     }
     return own.map((chat) => ({ chat, place: list }));
   }

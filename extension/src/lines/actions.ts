@@ -19,7 +19,10 @@ const neighbours = 3;
 /** Describes a line, counted from 0, well enough to find it among a turn's edits. The path is from the checkout's root. */
 export function editAt({ document }: Source, path: string, line: number): Sight['edit'] {
   const texts = (from: number, to: number) =>
-    document.getText(new vscode.Range(Math.max(from, 0), 0, to, 0)).split(/\r?\n/).slice(0, to - Math.max(from, 0));
+    document
+      .getText(new vscode.Range(Math.max(from, 0), 0, to, 0))
+      .split(/\r?\n/)
+      .slice(0, to - Math.max(from, 0));
   const [text = '', ...below] = texts(line, line + 1 + neighbours);
   return { path, line: text, above: texts(line - neighbours, line), below };
 }

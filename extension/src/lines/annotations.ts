@@ -41,7 +41,11 @@ export class Annotations extends Owner {
       vscode.window.tabGroups.onDidChangeTabGroups(() => this.areShown && this.draw()),
       vscode.window.onDidChangeActiveTextEditor(() => this.drawForActiveEditor()),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.drawHint(textEditor)),
-      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(hintSetting) && this.follow()),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if ([hintSetting, 'editor.wordWrap'].some((setting) => change.affectsConfiguration(setting))) {
+          this.follow();
+        }
+      }),
     );
     this.follow();
   }

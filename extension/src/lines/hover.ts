@@ -45,7 +45,10 @@ export class PromptHover extends Owner implements vscode.HoverProvider {
     }
     const { source, path } = authorship;
     const line = { source, edit: editAt(source, path, position.line), writer };
-    const actions = [{ title: 'Open Turn', run: () => openTurn(this.services, line) }, ...actionsFor(this.services, line)];
+    const actions = [
+      { title: 'Open Turn', run: () => openTurn(this.services, line) },
+      ...actionsFor(this.services, line),
+    ];
     const links = actions.map((action) => this.linkTo(action)).join(' &nbsp;|&nbsp; ');
     const contents = new vscode.MarkdownString([...hoverOf(writer, new Date()), links].join('\n\n'), true);
     contents.isTrusted = { enabledCommands: [followLink] };

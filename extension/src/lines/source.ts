@@ -17,7 +17,9 @@ export class Source {
 
   static of(document: vscode.TextDocument): Source | undefined {
     const version = versionOf(document.uri);
-    return version && new Source(document, onItsMachine(document.uri, version.path), version.revision, version.pullRequest);
+    return (
+      version && new Source(document, onItsMachine(document.uri, version.path), version.revision, version.pullRequest)
+    );
   }
 
   /** The sidecar can read a revision, and a saved file on this machine. Any other text is sent to it. */

@@ -17,7 +17,11 @@ export function pickPull(sidecar: Sidecar, { folder, branch }: Listing, inView?:
   const closed = new vscode.CancellationTokenSource();
   const atHand: Item[] = [
     ...(inView ? [{ label: `$(eye) #${inView}`, description: 'in this editor', choice: { pullRequest: inView } }] : []),
-    { label: '$(git-branch) The pull request that is checked out', description: withoutIcons(branch ?? ''), choice: {} },
+    {
+      label: '$(git-branch) The pull request that is checked out',
+      description: withoutIcons(branch ?? ''),
+      choice: {},
+    },
   ];
   let offered = atHand;
   let drawn: Item[] = [];
@@ -38,7 +42,9 @@ export function pickPull(sidecar: Sidecar, { folder, branch }: Listing, inView?:
     .request('review/pulls', { folder }, closed.token)
     .then(
       ({ pulls }) => pulls.map(itemOf),
-      (error: unknown) => [{ label: '$(warning) Open pull requests cannot be listed', detail: withoutIcons(problemOf(error).message) }],
+      (error: unknown) => [
+        { label: '$(warning) Open pull requests cannot be listed', detail: withoutIcons(problemOf(error).message) },
+      ],
     )
     .then((items) => {
       if (!closed.token.isCancellationRequested) {

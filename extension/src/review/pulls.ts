@@ -36,6 +36,12 @@ export async function findPull({ sidecar }: Services, folder: string, pullReques
 }
 
 async function pickOf(pulls: PullRequest[]): Promise<PullRequest> {
-  const items = pulls.map((pull) => ({ label: withoutIcons(pull.title), description: `${pull.repo}#${pull.number}`, pull }));
-  return (await answered(vscode.window.showQuickPick(items, { placeHolder: 'Several pull requests match. Which one?' }))).pull;
+  const items = pulls.map((pull) => ({
+    label: withoutIcons(pull.title),
+    description: `${pull.repo}#${pull.number}`,
+    pull,
+  }));
+  return (
+    await answered(vscode.window.showQuickPick(items, { placeHolder: 'Several pull requests match. Which one?' }))
+  ).pull;
 }

@@ -33,8 +33,10 @@ export function sections(parent: Parent, listing: Listing): Node[] {
     return [managedBranchesNode(parent, listing, listing.manager), ...fetched, unplacedNode(parent, listing)];
   }
   const current =
-    listing.branch === null ? detachedNode(parent) : new CurrentBranchNode(parent, listing, listing.branch);
-  return [current, ...fetched, otherBranchesNode(parent, listing), unplacedNode(parent, listing)];
+    listing.branch === null
+      ? [detachedNode(parent), offerToFetch(parent)]
+      : [new CurrentBranchNode(parent, listing, listing.branch)];
+  return [...current, ...fetched, otherBranchesNode(parent, listing), unplacedNode(parent, listing)];
 }
 
 /** A branch. Commands that are run on its row take its chats. */
@@ -84,7 +86,7 @@ class CurrentBranchNode extends BranchNode {
     return [
       ...rows,
       empty,
-      new NoteNode(this, 'Load Chats from Pull Request', 'cloud-download', commandId('fetch'), this),
+      offerToFetch(this),
       new NoteNode(this, 'Link an Earlier Chat…', 'link', commandId('link'), empty),
     ];
   }
@@ -126,6 +128,13 @@ class PullRequestNode extends Node {
     this.accessibilityInformation = { label: `Pull request ${number}: ${title}` };
     this.command = { title: 'Open Pull Request', command: commandId('openComment'), arguments: [url] };
   }
+}
+
+/** Under a branch, it is for that branch's pull request. */
+function offerToFetch(parent: Parent): Node {
+  const node = new NoteNode(parent, 'Load Chats from Pull Request', 'cloud-download');
+  node.command = { title: 'Load', command: commandId('fetch'), arguments: [parent instanceof Node ? parent : node] };
+  return node;
 }
 
 function detachedNode(parent: Parent): Node {

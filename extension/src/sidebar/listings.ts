@@ -70,7 +70,11 @@ export class Listings extends Owner {
   }
 
   get state(): ViewState {
-    return viewState(this.session.sidecar.state, this.session.turnedOff, this.stale ? 'stale' : this.byFolder && this.all);
+    return viewState(
+      this.session.sidecar.state,
+      this.session.turnedOff,
+      this.stale ? 'stale' : this.byFolder && this.all,
+    );
   }
 
   /** What went wrong, where no welcome view says it. */

@@ -1,5 +1,11 @@
 import { Emitter, type CancellationToken } from 'vscode-jsonrpc/node';
-import { HeartbeatSeconds, type InitializeParams, type InitializeResult, type Problem, type Progress } from '../protocol';
+import {
+  HeartbeatSeconds,
+  type InitializeParams,
+  type InitializeResult,
+  type Problem,
+  type Progress,
+} from '../protocol';
 import {
   Connection,
   Interrupted,

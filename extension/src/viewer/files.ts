@@ -15,11 +15,7 @@ export async function openChatFile(
   column = vscode.ViewColumn.Active,
 ): Promise<void> {
   const root =
-    repo === null
-      ? vscode.workspace.workspaceFolders?.[0]?.uri
-      : isUri(repo)
-        ? uriOf(repo)
-        : vscode.Uri.file(repo);
+    repo === null ? vscode.workspace.workspaceFolders?.[0]?.uri : isUri(repo) ? uriOf(repo) : vscode.Uri.file(repo);
   const relative = withinRepo(file.path, repo);
   const exact = relative === undefined ? outsideRepo(file.path, root) : root && vscode.Uri.joinPath(root, relative);
   const type = exact && (await typeOf(exact));

@@ -39,7 +39,9 @@ function withoutColours(output: string): string {
 }
 
 function subjectOf({ kind, path }: Tool, given: [string, unknown][]): string {
-  const texts = given.flatMap(([name, value]) => (typeof value === 'string' && value !== path ? [{ name, value }] : []));
+  const texts = given.flatMap(([name, value]) =>
+    typeof value === 'string' && value !== path ? [{ name, value }] : [],
+  );
   const telling =
     texts.find(({ name }) => /description|query|pattern|term|url/i.test(name)) ?? (path ? undefined : texts[0]);
   return (kind === 'search' || !path) && telling ? firstLine(telling.value) : '';

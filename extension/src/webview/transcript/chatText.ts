@@ -53,7 +53,9 @@ export class ChatText {
       for (const piece of this.turns.get(turnKey(seat.key, turn.id))?.pieces ?? []) {
         if ('fold' in piece) {
           const key = subagentKey(piece.fold, piece.subagentId);
-          below.push(await this.readChat(piece.subagentId, { ...seat, key, turnIds: [...seat.turnIds, turn.id] }, seen));
+          below.push(
+            await this.readChat(piece.subagentId, { ...seat, key, turnIds: [...seat.turnIds, turn.id] }, seen),
+          );
         } else {
           below.push([piece]);
         }

@@ -28,7 +28,11 @@ export function drawHeader(outline: Outline, chat: ChatContext, showTurn: (turnI
       outline.running && element('span', { className: 'badge' }, 'running'),
       outline.archived && element('span', { className: 'badge' }, 'archived'),
       outline.removed &&
-        element('span', { className: 'badge', title: 'This is Backstory’s own copy.' }, `no longer in ${chat.agentName}`),
+        element(
+          'span',
+          { className: 'badge', title: 'This is Backstory’s own copy.' },
+          `no longer in ${chat.agentName}`,
+        ),
     ),
     outline.context && drawContext(outline.context),
     drawFiles(outline, showTurn),

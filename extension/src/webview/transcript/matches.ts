@@ -26,7 +26,11 @@ export function literalMatcher(needle: string): (text: string) => Span[] {
   const pattern = new RegExp(escaped.join('|'), 'giu');
   return (text) =>
     needle
-      ? Array.from(text.matchAll(pattern), ({ index, 0: found }) => ({ start: index, end: index + found.length, word: 0 }))
+      ? Array.from(text.matchAll(pattern), ({ index, 0: found }) => ({
+          start: index,
+          end: index + found.length,
+          word: 0,
+        }))
       : [];
 }
 

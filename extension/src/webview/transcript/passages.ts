@@ -14,7 +14,10 @@ export type Piece = Omit<Passage, 'turnIds'> | { fold: string; subagentId: strin
 export function piecesOf(turn: Turn, key: string, repo: string | null): Piece[] {
   const pieces: Piece[] = [
     { key: contentKey(key, 'prompt'), text: promptText(turn).textContent },
-    ...turn.attachments.map((each, i) => ({ key: attachmentKey(key, i), text: drawAttachment(each, repo).textContent })),
+    ...turn.attachments.map((each, i) => ({
+      key: attachmentKey(key, i),
+      text: drawAttachment(each, repo).textContent,
+    })),
     { key: contentKey(key, 'plan'), text: prose(turn.planHtml, turn.plan, repo).textContent },
     ...turn.steps.flatMap((step, i) => stepPieces(step, stepKey(key, i), repo)),
   ];
