@@ -60,7 +60,7 @@ export class Column implements vscode.Disposable {
  * the bar, and the text follows the line.
  */
 function columnsOf({ viewColumn, document }: vscode.TextEditor): number {
-  if (vscode.workspace.getConfiguration('editor', document).get('wordWrap', 'off') !== 'off') {
+  if (vscode.workspace.getConfiguration('editor', document).get<string>('wordWrap', 'off') !== 'off') {
     return 0;
   }
   const [group, ...others] = vscode.window.tabGroups.all;
