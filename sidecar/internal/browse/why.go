@@ -26,18 +26,12 @@ func (b *Browser) Blame(ctx context.Context, params protocol.BlameParams) (proto
 	if err != nil {
 		return result, err
 	}
-	writers := b.newWriters(file.git)
-	writers.excerpts = params.Excerpts
-	for _, run := range runs {
-		if writer, known := writers.of(ctx, run); known {
-			result.Ranges = append(result.Ranges, protocol.BlameRange{Start: run.Start + 1, End: run.End, Writer: writer})
-		}
-	}
+	result.Ranges, err = b.rangesOf(ctx, file.git, runs, params.Excerpts)
 	if params.WithText {
 		result.Text = &file.Text
 	}
 	result.Path, result.Commit, result.Warnings = file.Path, protocol.Known(file.sameIn), file.warnings
-	return result, writers.err
+	return result, err
 }
 
 // Why gives the turns that wrote some lines, the latest writer first.
@@ -72,14 +66,13 @@ func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.
 	}
 	runs = lists.Filter(runs, func(run linker.WrittenRun) bool { return run.Start < last && run.End >= first })
 	slices.SortStableFunc(runs, func(a, b linker.WrittenRun) int { return cmp.Compare(b.At, a.At) })
-	writers := b.newWriters(file.git)
-	for _, run := range runs {
-		writer, known := writers.of(ctx, run)
-		switch at := slices.IndexFunc(result.Writers, func(w protocol.Writer) bool { return w.ChatID == writer.ChatID && w.TurnID == writer.TurnID }); {
-		case known && at < 0:
-			result.Writers = append(result.Writers, writer)
-		case known && run.Changed:
-			result.Writers[at].Match = protocol.MatchChanged
+	ranges, err := b.rangesOf(ctx, file.git, runs, false)
+	for _, r := range ranges {
+		switch at := slices.IndexFunc(result.Writers, func(w protocol.Writer) bool { return w.ChatID == r.ChatID && w.TurnID == r.TurnID }); {
+		case at < 0:
+			result.Writers = append(result.Writers, r.Writer)
+		case r.Match == protocol.MatchChanged:
+			result.Writers[at].Match = r.Match
 		}
 	}
 	if result.Warnings = append(file.warnings, fetchWarnings...); fetchErr != nil {
@@ -88,7 +81,7 @@ func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.
 		}
 		result.Warnings = append(result.Warnings, fetchErr.Error())
 	}
-	return result, writers.err
+	return result, err
 }
 
 func (b *Browser) writtenRuns(ctx context.Context, file *openedFile) ([]linker.WrittenRun, error) {

@@ -3,63 +3,76 @@ package browse
 import (
 	"cmp"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 
 	"backstory/gitlink"
 	"backstory/protocol"
+	"backstory/sidecar/internal/bug"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/wire"
 )
 
-// writers describes the turns behind one answer, and reads each of them once.
-type writers struct {
-	store   *index.Index
-	fetched func(ctx context.Context, id string) (*chat.Chat, error)
-	git     *gitlink.Repo
-	chats   map[string]*writingChat
-	// excerpts cuts prompts and requests to about what a hover can show.
-	excerpts bool
-	err      error
+// rangesOf names the writers of some runs, in their order. It leaves out a turn that has gone since, or whose agent is off.
+// Excerpts cuts prompts and requests to about what a hover can show.
+func (b *Browser) rangesOf(ctx context.Context, git *gitlink.Repo, runs []linker.WrittenRun, excerpts bool) ([]protocol.BlameRange, error) {
+	byChat := map[string][]int{}
+	for at, run := range runs {
+		byChat[run.ChatID] = append(byChat[run.ChatID], at)
+	}
+	ranges := make([]protocol.BlameRange, len(runs))
+	failures, err := bug.MapTogether(slices.Sorted(maps.Keys(byChat)), func(id string) error {
+		w := &writers{store: b.Store, git: git, excerpts: excerpts, described: map[string]protocol.Writer{}}
+		w.load(ctx, id, b.Catalog)
+		for _, at := range byChat[id] {
+			if writer, known := w.of(ctx, runs[at]); known {
+				ranges[at] = protocol.BlameRange{Start: runs[at].Start + 1, End: runs[at].End, Writer: writer}
+			}
+		}
+		return w.err
+	})
+	return slices.DeleteFunc(ranges, func(r protocol.BlameRange) bool { return r.Start == 0 }), cmp.Or(err, cmp.Or(failures...))
 }
 
 const hoverLength = 500
 
-type writingChat struct {
-	title   string
-	agent   chat.Agent
-	turns   []index.TurnRow
-	links   map[string]chat.TurnLinks
-	writers map[string]protocol.Writer
-	// fetched is set instead of the above for somebody else's chat.
-	fetched *chat.Chat
-}
+// writers describes the turns of one chat, and reads each of them once.
+type writers struct {
+	store     *index.Index
+	git       *gitlink.Repo
+	excerpts  bool
+	described map[string]protocol.Writer
+	err       error
 
-func (b *Browser) newWriters(git *gitlink.Repo) *writers {
-	return &writers{store: b.Store, fetched: b.Catalog.Fetched, git: git, chats: map[string]*writingChat{}}
+	title string
+	agent chat.Agent
+	turns []index.TurnRow
+	links map[string]chat.TurnLinks
+	// fetched is set instead of those four for somebody else's chat.
+	fetched *chat.Chat
 }
 
 func (w *writers) note(err error) { w.err = cmp.Or(w.err, err) }
 
-// of reports false for a turn that has gone since, or whose agent is off.
 func (w *writers) of(ctx context.Context, run linker.WrittenRun) (protocol.Writer, bool) {
-	c := w.chat(ctx, run.ChatID)
-	if run.Pull != nil && c.fetched != nil {
-		if own := run.Pull.TurnID(run.TurnID); slices.ContainsFunc(c.fetched.Turns, func(turn chat.Turn) bool { return turn.ID == own }) {
+	if run.Pull != nil && w.fetched != nil {
+		if own := run.Pull.TurnID(run.TurnID); slices.ContainsFunc(w.fetched.Turns, func(turn chat.Turn) bool { return turn.ID == own }) {
 			run.TurnID = own
 		}
 	}
-	if _, described := c.writers[run.TurnID]; !described {
-		writer := w.describe(ctx, c, run)
+	if _, described := w.described[run.TurnID]; !described {
+		writer := w.describe(ctx, run)
 		if w.excerpts {
 			writer.Prompt, writer.Request = chat.PromptExcerpt(writer.Prompt, hoverLength), chat.PromptExcerpt(writer.Request, hoverLength)
 		}
-		c.writers[run.TurnID] = writer
+		w.described[run.TurnID] = writer
 	}
-	writer := c.writers[run.TurnID]
+	writer := w.described[run.TurnID]
 	if writer.Commit, writer.Match = protocol.Known(run.Commit), protocol.MatchExact; run.Changed {
 		writer.Match = protocol.MatchChanged
 	}
@@ -76,34 +89,28 @@ func (w *writers) of(ctx context.Context, run linker.WrittenRun) (protocol.Write
 	return writer, writer.ChatID != ""
 }
 
-func (w *writers) chat(ctx context.Context, id string) *writingChat {
-	if w.chats[id] != nil {
-		return w.chats[id]
-	}
-	c := &writingChat{writers: map[string]protocol.Writer{}}
-	w.chats[id] = c
+func (w *writers) load(ctx context.Context, id string, others *catalog.Catalog) {
 	rows, err := w.store.Rows(ctx, []string{id})
 	if w.note(err); len(rows) == 0 {
-		if fetched, err := w.fetched(ctx, id); fetched != nil && fetched.ID == id {
-			c.fetched = fetched
+		if fetched, err := others.Fetched(ctx, id); fetched != nil && fetched.ID == id {
+			w.fetched = fetched
 		} else if !protocol.IsProblem(err, protocol.ProblemInvalid) { // the id may be the start of others
 			w.note(err)
 		}
-		return c
+		return
 	}
-	c.title, c.agent = rows[0].Title, rows[0].Agent
-	c.turns, err = w.store.TurnRows(ctx, id)
+	w.title, w.agent = rows[0].Title, rows[0].Agent
+	w.turns, err = w.store.TurnRows(ctx, id)
 	w.note(err)
-	c.links, err = w.store.Links.TurnLinks(ctx, id)
+	w.links, err = w.store.Links.TurnLinks(ctx, id)
 	w.note(err)
-	return c
 }
 
-func (w *writers) describe(ctx context.Context, c *writingChat, run linker.WrittenRun) protocol.Writer {
-	if c.fetched != nil {
-		return wire.Writer(c.fetched, run.TurnID)
+func (w *writers) describe(ctx context.Context, run linker.WrittenRun) protocol.Writer {
+	if w.fetched != nil {
+		return wire.Writer(w.fetched, run.TurnID)
 	}
-	position := slices.IndexFunc(c.turns, func(row index.TurnRow) bool { return row.ID == run.TurnID })
+	position := slices.IndexFunc(w.turns, func(row index.TurnRow) bool { return row.ID == run.TurnID })
 	own, err := w.store.TurnHead(ctx, run.ChatID, run.TurnID)
 	if w.note(err); own == nil || position < 0 {
 		return protocol.Writer{}
@@ -112,15 +119,15 @@ func (w *writers) describe(ctx context.Context, c *writingChat, run linker.Writt
 		if at == position {
 			return own
 		}
-		turn, err := w.store.Turn(ctx, run.ChatID, c.turns[at].ID)
+		turn, err := w.store.Turn(ctx, run.ChatID, w.turns[at].ID)
 		w.note(err)
 		return turn
 	})
-	pull := w.branchPull(ctx, c.links[own.ID].WroteIn)
+	pull := w.branchPull(ctx, w.links[own.ID].WroteIn)
 	return protocol.Writer{
-		ChatID: run.ChatID, TurnID: own.ID, Turn: position, Title: c.title, Prompt: own.Prompt, Request: request, Proposal: protocol.Known(proposal),
-		Agent: c.agent.ID(), Model: protocol.Known(own.Model), StartedAt: protocol.Known(own.StartedAt.UTC()),
-		Branch: protocol.Known(c.links[own.ID].Branch), PullRequest: protocol.Known(pull.Number), PullRequestURL: pull.URL,
+		ChatID: run.ChatID, TurnID: own.ID, Turn: position, Title: w.title, Prompt: own.Prompt, Request: request, Proposal: protocol.Known(proposal),
+		Agent: w.agent.ID(), Model: protocol.Known(own.Model), StartedAt: protocol.Known(own.StartedAt.UTC()),
+		Branch: protocol.Known(w.links[own.ID].Branch), PullRequest: protocol.Known(pull.Number), PullRequestURL: pull.URL,
 	}
 }
 
