@@ -26,7 +26,7 @@ build:
 demo: build
 	@go run ./sidecar/internal/dev/demo $(BINARY)
 
-test: lint build
+test: $(NPM_PACKAGES) build
 	go test ./...
 	npm test
 

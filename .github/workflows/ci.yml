@@ -26,6 +26,7 @@ jobs:
       - uses: ./.github/actions/toolchain
       - if: runner.os == 'Windows'
         run: choco install make --no-progress
+      - run: make lint
       - run: make test
       - if: runner.os == 'Linux'
         run: make race
