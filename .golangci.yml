@@ -18,7 +18,7 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    # The direction of imports, as docs/architecture.md draws it. Tests may import anything.
+    # The direction of imports, as docs/dev/architecture.md draws it. Tests may import anything.
     depguard:
       rules:
         # Each layer lists all that it may import of ours. A $ leaves out the packages below that one.
@@ -26,12 +26,12 @@ linters:
           files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,lists,location,sqlfile}/*.go", "!$test"]
           list-mode: lax
           deny: &ours
-            - { pkg: backstory/, desc: "data flows one way; see docs/architecture.md" }
+            - { pkg: backstory/, desc: "data flows one way; see docs/dev/architecture.md" }
         pure-rules:
           files: ["**/internal/{blame,check,link}/*.go", "!$test"]
           list-mode: lax
           deny:
-            - { pkg: backstory/, desc: "data flows one way; see docs/architecture.md" }
+            - { pkg: backstory/, desc: "data flows one way; see docs/dev/architecture.md" }
             - { pkg: database/sql, desc: "the linker fetches what these rules need" }
             - { pkg: os, desc: "the linker fetches what these rules need" }
           allow:

@@ -16,7 +16,7 @@ export function readManifest(): Manifest {
 export function checkPublishable({ publisher, version }: Manifest, env: NodeJS.ProcessEnv): void {
   if (publisher === placeholderPublisher) {
     throw new Error(
-      `The publisher in extension/package.json is still "${publisher}". Set it to your Open VSX namespace, as docs/releasing.md describes.`,
+      `The publisher in extension/package.json is still "${publisher}". Set it to your Open VSX namespace, as docs/dev/building.md describes.`,
     );
   }
   if (!env.OVSX_PAT) {

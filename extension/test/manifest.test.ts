@@ -33,7 +33,7 @@ test('the media that the manifest names exist', () => {
 });
 
 test('the manual has every command and setting', () => {
-  const manual = readFileSync('docs/extension.md', 'utf8').replaceAll('’', "'");
+  const manual = readFileSync('docs/editor.md', 'utf8').replaceAll('’', "'");
   const titles = commands.map(({ title }) => title.replace('…', '').replaceAll('’', "'"));
   assert.deepEqual(
     [...titles, ...Object.keys(configuration.properties)].filter((name) => !manual.includes(name)),
