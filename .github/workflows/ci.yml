@@ -56,5 +56,28 @@ jobs:
           RELEASE_TAG: ${{ github.ref_name }}
       - uses: actions/upload-artifact@v4
         with:
-          name: vsix
-          path: dist/*.vsix
+          name: release
+          path: |
+            dist/*.vsix
+            dist/*.tar.gz
+            dist/*.zip
+            dist/SHA256SUMS
+
+  # Apart, so that no package from npm runs with the right to write.
+  release:
+    needs: publish
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: release
+      - run: sha256sum -c SHA256SUMS
+      - run: |
+          gh release view "$GITHUB_REF_NAME" >/dev/null || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+          gh release upload "$GITHUB_REF_NAME" --clobber ./*
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}

@@ -1,19 +1,17 @@
-import { chmodSync, cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 import type { Manifest } from './manifest';
 import { goComponents, notices, npmComponents } from './notices';
-import { run } from './run';
+import { inTemporaryFolder } from './stage';
 import type { Target } from './targets';
 
 /** All that is shipped from extension/. A list of what to leave out would let a stray file in. */
 const shipped = ['README.md', 'dist', 'media'];
 
 /** Writes one platform's package from the bundles in extension/dist, and returns its path. */
-export async function pack(manifest: Manifest, target: Target, goFlags: string[]): Promise<string> {
-  const stage = mkdtempSync(join(tmpdir(), 'backstory-vsix-'));
-  try {
+export function pack(manifest: Manifest, target: Target, binary: string): Promise<string> {
+  return inTemporaryFolder(async (stage) => {
     for (const name of shipped) {
       cpSync(join('extension', name), join(stage, name), { recursive: true });
     }
@@ -21,15 +19,10 @@ export async function pack(manifest: Manifest, target: Target, goFlags: string[]
     cpSync('LICENSE', join(stage, 'LICENSE'));
     writeFileSync(join(stage, '.vscodeignore'), '.vscodeignore\n'); // vsce warns without one
     writeFileSync(join(stage, 'ThirdPartyNotices.txt'), notices([...goComponents(target), ...npmComponents('extension/dist')]));
-
-    const binary = join(stage, 'bin', target.binary);
-    run('go', ['build', ...goFlags, `-ldflags=-s -w -X main.version=${manifest.version}`, '-o', binary, './sidecar'], target.goEnv);
-    chmodSync(binary, 0o755);
+    cpSync(binary, join(stage, 'bin', target.binary));
 
     const packagePath = resolve('dist', `${manifest.name}-${manifest.version}-${target.name}.vsix`);
     await createVSIX({ cwd: stage, packagePath, target: target.name, dependencies: false, allowMissingRepository: true });
     return packagePath;
-  } finally {
-    rmSync(stage, { recursive: true, force: true });
-  }
+  });
 }

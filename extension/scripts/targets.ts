@@ -3,6 +3,7 @@ export interface Target {
   name: string;
   goEnv: { GOOS: string; GOARCH: string; CGO_ENABLED: '0' };
   binary: string;
+  archiveSuffix: string;
 }
 
 const systems = { darwin: 'darwin', linux: 'linux', win32: 'windows' };
@@ -14,6 +15,7 @@ export const targets: Target[] = Object.entries(systems).flatMap(([system, GOOS]
     name: `${system}-${processor}`,
     goEnv: { GOOS, GOARCH, CGO_ENABLED: '0' },
     binary: system === 'win32' ? 'backstory.exe' : 'backstory',
+    archiveSuffix: system === 'win32' ? '.zip' : '.tar.gz',
   })),
 );
 

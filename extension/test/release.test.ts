@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
+import { archive, checksums } from '../scripts/archive';
 import { checkPublishable } from '../scripts/manifest';
 import { goComponents, notices, npmComponents } from '../scripts/notices';
 import { publish } from '../scripts/publish';
+import { outputOf } from '../scripts/run';
+import { inTemporaryFolder } from '../scripts/stage';
 import { targetNamed, targets } from '../scripts/targets';
 
 test('publishing needs a publisher, a token and a matching tag', () => {
@@ -31,8 +34,32 @@ test('packages are uploaded one at a time, up to the first that fails', () => {
 test('each of six platforms has a sidecar of its own', () => {
   assert.equal(new Set(targets.map(({ goEnv }) => `${goEnv.GOOS}/${goEnv.GOARCH}`)).size, 6);
   assert.equal(targetNamed('win32-arm64').binary, 'backstory.exe');
+  assert.equal(targetNamed('win32-arm64').archiveSuffix, '.zip');
   assert.throws(() => targetNamed('aix-ppc64'), /no package for aix-ppc64/);
 });
+
+test('an archive holds the command, its terms and its completions', { skip: process.platform === 'win32' }, () =>
+  inTemporaryFolder(async (folder) => {
+    const binary = join(folder, 'compiled');
+    writeFileSync(binary, '#!/bin/sh\necho ran\n', { mode: 0o755 });
+    const manifest = { name: 'backstory', version: '1.2.3', publisher: 'someone' };
+    const path = await archive(manifest, targetNamed('linux-x64'), binary, new Map([['_backstory', '#compdef']]), folder);
+    assert.equal(basename(path), 'backstory-1.2.3-linux-x64.tar.gz');
+
+    outputOf('tar', ['-xzf', path, '-C', folder]);
+    const unpacked = (name: string) => join(folder, 'backstory-1.2.3-linux-x64', name);
+    assert.equal(outputOf(unpacked('backstory'), []), 'ran');
+    assert.equal(readFileSync(unpacked('LICENSE'), 'utf8'), readFileSync('LICENSE', 'utf8'));
+    assert.match(readFileSync(unpacked('ThirdPartyNotices.txt'), 'utf8'), /^modernc\.org\/sqlite v/m);
+    assert.equal(readFileSync(unpacked('completions/_backstory'), 'utf8'), '#compdef');
+  }),
+);
+
+test('checksums name each file without its folder', () =>
+  inTemporaryFolder((folder) => {
+    writeFileSync(join(folder, 'a.zip'), 'abc');
+    assert.equal(checksums([join(folder, 'a.zip')]), 'ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad  a.zip\n');
+  }));
 
 test('the notices name the Go modules that are linked, and none that only tests use', () => {
   const text = notices(goComponents(targetNamed(`${process.platform}-${process.arch}`)));
