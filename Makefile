@@ -18,10 +18,15 @@ export GITTEST_PROGRAMS ?= $(wildcard $(BACKSTORY_GITEA)/bin/git)
 NPM_PACKAGES := node_modules/.package-lock.json
 RELEASE := extension/out/scripts/release.js
 
-.PHONY: build demo test lint race e2e e2e-tools bench generate vsix package publish clean $(RELEASE)
+.PHONY: build install uninstall demo test lint race e2e e2e-tools bench generate vsix package publish clean $(RELEASE)
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY) ./sidecar
+
+# Both take PREFIX, by default ~/.local, and DESTDIR.
+install: build
+install uninstall:
+	@sh sidecar/install.sh $@ $(BINARY)
 
 demo: build
 	@go run ./sidecar/internal/dev/demo $(BINARY)

@@ -39,7 +39,7 @@ export class PathLink {
     }
     if (await ifPresent(lstat(this.path))) {
       throw failure(
-        `${this.path} already exists, and Backstory did not put it there. Move it away, and try again.`,
+        `${this.path} already exists, and the extension did not put it there. If you installed the command yourself, there is nothing to do. Otherwise move it away, and try again.`,
         'invalid',
       );
     }

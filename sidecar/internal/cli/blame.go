@@ -22,7 +22,8 @@ func newBlameCommand(t *terminal) *cobra.Command {
 		Example: `  backstory blame src/tax.go
   backstory blame src/tax.go --rev v1.2.0
   backstory blame src/tax.go --format agent-trace`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeFiles,
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
 			case args[0] == "":

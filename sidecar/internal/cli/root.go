@@ -89,6 +89,8 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newServeCommand(t),
 		newMCPCommand(t),
 	)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	completeBranches(root)
 	markStart(root, t)
 	return root
 }

@@ -25,7 +25,8 @@ func newWhyCommand(t *terminal) *cobra.Command {
 		Example: `  backstory why src/tax.go:42
   backstory why src/tax.go:42-60
   backstory why src/tax.go:42 --fetch`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeFiles,
 		RunE: func(command *cobra.Command, args []string) error {
 			params, err := parsePosition(args[0])
 			if err != nil {
