@@ -105,7 +105,7 @@ func (s *Service) retire(ctx context.Context, a *App, failure error) bool {
 		return true
 	}
 	if _, err := a.index.Version(ctx); errors.Is(err, index.ErrRemoved) {
-		s.ended = errDataRemoved
+		s.ended = ErrDataRemoved
 	} else if !index.MustReopen(failure) {
 		return false
 	}
@@ -114,7 +114,8 @@ func (s *Service) retire(ctx context.Context, a *App, failure error) bool {
 	return true
 }
 
-var errDataRemoved = protocol.NewProblem(protocol.ProblemOther, "Backstory's data was removed; restart Backstory to start again")
+// ErrDataRemoved ends all work, once any process has removed Backstory's files.
+var ErrDataRemoved = protocol.NewProblem(protocol.ProblemOther, "Backstory's data was removed; restart Backstory to start again")
 
 // Windows deletes no file that is open, and another window needs a moment to notice that it should close them.
 const removalTries, removalRest = 10, 300 * time.Millisecond
@@ -122,7 +123,7 @@ const removalTries, removalRest = 10, 300 * time.Millisecond
 // RemoveAllData deletes Backstory's own files. No service that has them open does any more work.
 func (s *Service) RemoveAllData(ctx context.Context) error {
 	_ = s.Do(ctx, func(a *App) error { return a.index.MarkRemoved(ctx) }) // an index that cannot be written goes too
-	closed, removed := s.end(errDataRemoved), index.Remove(s.config.DataDir)
+	closed, removed := s.end(ErrDataRemoved), index.Remove(s.config.DataDir)
 	for try := 1; removed != nil && try < removalTries; try++ {
 		clock.Pause(ctx, removalRest)
 		removed = index.Remove(s.config.DataDir)

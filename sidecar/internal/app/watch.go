@@ -16,22 +16,37 @@ import (
 const troubleDelay = 3 * time.Second
 
 // Watch keeps the index up to date with the agents and git, and tells the editor of changes, until ctx ends.
-func (s *Service) Watch(ctx context.Context) {
+func (s *Service) Watch(ctx context.Context) { _ = s.watch(ctx, watchMode{}) }
+
+// watchMode is how watching differs from a window's.
+type watchMode struct {
+	// wholeMachine follows every repository, and not only the window's.
+	wholeMachine bool
+	reportSync   func(string)
+	// endsWith picks the failures after which there is no other try.
+	endsWith func(error) bool
+}
+
+func (s *Service) watch(ctx context.Context, mode watchMode) error {
 	events := ingest.NewEvents()
 	defer events.Close()
 	s.window.setWake(events.Wake)
-	defer s.syncInBackground(ctx)()
+	defer s.syncInBackground(ctx, mode.reportSync)()
 	var w *watcher
+	defer func() { w.stop() }()
 	for ctx.Err() == nil {
 		var rest time.Duration
 		err := s.inBackground(ctx, func(a *App) (err error) {
 			if w == nil || w.app != a {
 				w.stop()
-				w = newWatcher(a, events)
+				w = newWatcher(a, events, mode.wholeMachine)
 			}
 			rest, err = w.round(ctx)
 			return err
 		})
+		if mode.endsWith != nil && mode.endsWith(err) {
+			return err
+		}
 		s.reportTrouble(ctx, err)
 		switch {
 		case err != nil:
@@ -43,7 +58,7 @@ func (s *Service) Watch(ctx context.Context) {
 			clock.Pause(ctx, rest)
 		}
 	}
-	w.stop()
+	return nil
 }
 
 func (s *Service) reportTrouble(ctx context.Context, err error) {
@@ -66,11 +81,11 @@ func (s *Service) inBackground(ctx context.Context, work func(*App) error) error
 }
 
 // syncInBackground runs automatic sync beside the watcher, which must never wait for the network.
-func (s *Service) syncInBackground(ctx context.Context) (stop func()) {
+func (s *Service) syncInBackground(ctx context.Context, report func(string)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		var auto opiksync.Auto
+		auto := opiksync.Auto{Report: report}
 		for ; ctx.Err() == nil; clock.Pause(ctx, opiksync.AutoInterval) {
 			_ = s.inBackground(ctx, func(a *App) error { // the watcher reports trouble with the index
 				return auto.Tick(ctx, a.Syncer)

@@ -10,7 +10,7 @@ import (
 func WatchByHand(tb testing.TB, a *App, folder string) (round func()) {
 	events := ingest.NewEvents()
 	a.window.setFolders([]string{folder})
-	w := newWatcher(a, events)
+	w := newWatcher(a, events, false)
 	tb.Cleanup(func() {
 		w.stop()
 		events.Close()

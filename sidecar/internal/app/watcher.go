@@ -15,12 +15,15 @@ import (
 	"backstory/sidecar/internal/location"
 )
 
-// watcher does one window's background work, in rounds that are short enough to keep up with a running chat.
+// watcher does the background work of one window, or of a process with none, in rounds that are short enough to keep up with a running chat.
 type watcher struct {
 	app     *App
 	events  *ingest.Events
 	backlog *ingest.Backlog
 	folders map[string]*watchedFolder
+	// machine is set where there is no window, and follows every repository in place of folders.
+	machine      *linker.Follower
+	backlogLinks clock.Pacer
 
 	dirLooks, gitPolls, runningChecks, looksBelow clock.Pacer
 	agentsOff                                     []chat.Agent
@@ -45,11 +48,17 @@ const (
 	gitPollInterval = 2 * time.Second
 	// runningInterval paces the search of the system's processes, while a chat of the CLI is shown as running.
 	runningInterval = 5 * time.Second
+	// backlogLinkInterval paces the linking of the whole machine while many chats are being read.
+	backlogLinkInterval = 5 * time.Second
 )
 
-func newWatcher(a *App, events *ingest.Events) *watcher {
+func newWatcher(a *App, events *ingest.Events, wholeMachine bool) *watcher {
 	events.Tell(a.catalog.Readers)
-	return &watcher{app: a, events: events, backlog: a.catalog.Ingester.NewBacklog(a.catalog.Progress), folders: map[string]*watchedFolder{}}
+	w := &watcher{app: a, events: events, backlog: a.catalog.Ingester.NewBacklog(a.catalog.Progress), folders: map[string]*watchedFolder{}}
+	if wholeMachine {
+		w.machine = a.catalog.Linker.NewFollower()
+	}
+	return w
 }
 
 func (w *watcher) stop() {
@@ -163,6 +172,13 @@ func (w *watcher) concerns(place chat.Place) bool {
 }
 
 func (w *watcher) link(ctx context.Context, step ingest.Step) error {
+	if w.machine != nil {
+		if step.More && !w.backlogLinks.Due() {
+			return nil
+		}
+		defer w.backlogLinks.Rest(backlogLinkInterval)
+		return w.machine.Update(ctx)
+	}
 	if step.Drained {
 		if err := w.app.catalog.Linker.UpdateAll(ctx); err != nil {
 			return err
@@ -201,6 +217,9 @@ func (w *watcher) tell(ctx context.Context, step ingest.Step) error {
 	if changed || state != w.told {
 		w.told = state
 		w.app.config.Editor.ChatsChanged()
+		if w.machine != nil { // nobody will ask for a list, and be told there
+			w.app.catalog.WarnOfUnread(ctx)
+		}
 	}
 	return nil
 }

@@ -142,18 +142,30 @@ func (c *Catalog) warnOfStores(ctx context.Context) {
 	}
 }
 
+// WarnOfUnread is for a process that shows no chats, and goes on trying to read them.
+func (c *Catalog) WarnOfUnread(ctx context.Context) {
+	for _, problem := range c.problems(ctx, "It will be tried again.", "") {
+		c.Warn(problem)
+	}
+}
+
 // Problems says why chats may be missing.
-func (c *Catalog) Problems(ctx context.Context) (problems []protocol.Problem) {
+func (c *Catalog) Problems(ctx context.Context) []protocol.Problem {
+	return c.problems(ctx, "Showing the chats that were read before.", "Showing those that were read before.")
+}
+
+// problems takes the sentences that say what happens instead.
+func (c *Catalog) problems(ctx context.Context, afterFailure, withNoStore string) (problems []protocol.Problem) {
 	add := func(kind protocol.ProblemKind, format string, args ...any) {
 		problems = append(problems, *protocol.NewProblem(kind, format, args...))
 	}
 	if problem := c.Readers.Check(); problem != nil {
 		problems = append(problems, *problem)
 	} else if c.Ingester.FoundNoStore() && !c.servesAReviewer(ctx) {
-		add(protocol.ProblemNoCursor, "%s", c.noStoreAdvice(ctx))
+		add(protocol.ProblemNoCursor, "%s", c.noStoreAdvice(ctx, withNoStore))
 	}
 	for _, failure := range c.Ingester.Failures() {
-		add(protocol.ProblemUnreadableStore, "%v. Showing the chats that were read before.", failure)
+		add(protocol.ProblemUnreadableStore, "%v. %s", failure, afterFailure)
 	}
 	if count, err := c.unreadableChats(ctx); err == nil && count > 0 {
 		add(protocol.ProblemUnreadableChats, "%s could not be read, perhaps because an agent changed its format. Update Backstory, or "+advice.ReportDoctor+".",
@@ -172,15 +184,15 @@ func (c *Catalog) hasSavedChats(ctx context.Context) bool {
 }
 
 // noStoreAdvice is for a machine on which no agent that is on has a store.
-func (c *Catalog) noStoreAdvice(ctx context.Context) string {
+func (c *Catalog) noStoreAdvice(ctx context.Context, ofSavedChats string) string {
 	off, _ := c.Index.AgentsOff(ctx) // the request meets the same failure
 	on := lists.Without(chat.Agents, off)
 	var sentences []string
 	if len(on) > 0 {
 		sentences = append(sentences, fmt.Sprintf("No chats of %s were found on this machine.", english.WordSeries(lists.Map(on, chat.Agent.Name), "or")))
 	}
-	if c.hasSavedChats(ctx) {
-		sentences = append(sentences, "Showing those that were read before.")
+	if ofSavedChats != "" && c.hasSavedChats(ctx) {
+		sentences = append(sentences, ofSavedChats)
 	}
 	if len(off) > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s %s turned off, "+advice.TurnAgentsOn+".",

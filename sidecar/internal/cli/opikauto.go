@@ -17,7 +17,7 @@ func newOpikAutoCommand(t *terminal) *cobra.Command {
 		Use:   "auto [on|off]",
 		Short: "Send this repository's turns as they finish, stop, or say whose are sent",
 		Long: "Send this repository's turns as they finish, from now on: those of every agent that is on, or of the one that --agent names. " +
-			"The editor does the sending, while it is open and connected to the same server, workspace and project; changing any of them turns it off. " +
+			"The editor or `backstory watch` does the sending, while it is running and connected to the same server, workspace and project; changing any of them turns it off. " +
 			"`backstory sync --repo` sends the earlier turns.",
 		Example: `  backstory opik auto
   backstory opik auto on
@@ -59,7 +59,7 @@ func reportAutoSync(ctx context.Context, t *terminal, folder string, justSet boo
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("While the editor is open, this repository's new %s turns go to %s.", agentNames(state.Agents.Covered), describeOpik(connection))
+	text := fmt.Sprintf("While the editor is open or `backstory watch` runs, this repository's new %s turns go to %s.", agentNames(state.Agents.Covered), describeOpik(connection))
 	if left := state.Agents.LeftOut; len(left) > 0 {
 		text += fmt.Sprintf("\nThose of %s do not. `backstory opik auto on` adds them from now on, and with --agent %s only that one.", agentNames(left), left[0])
 	}

@@ -82,6 +82,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newUsageCommand(t),
 		newDoctorCommand(t),
 		newIndexCommand(t),
+		newWatchCommand(t),
 		newForgetCommand(t),
 
 		newExportCommand(t),

@@ -72,12 +72,8 @@ func (l *Linker) refresh(ctx context.Context, repo int64) (linkdb.Checkouts, err
 	if err != nil {
 		return nil, err
 	}
-	sought := known.Of(repo).Present()
-	if len(sought) == 0 {
-		sought = known.Of(repo) // a disk may have been mounted again
-	}
 	surveyed := map[string]bool{}
-	for _, c := range sought {
+	for _, c := range worthSeeking(known.Of(repo)) {
 		if c.Displaced || !l.isReachable(c.Root) {
 			continue
 		}
@@ -97,6 +93,14 @@ func (l *Linker) refresh(ctx context.Context, repo int64) (linkdb.Checkouts, err
 		}
 	}
 	return known.Of(repo), nil
+}
+
+// worthSeeking are those of a repository's checkouts that are present, or else all: a disk may have been mounted again.
+func worthSeeking(checkouts linkdb.Checkouts) linkdb.Checkouts {
+	if present := checkouts.Present(); len(present) > 0 {
+		return present
+	}
+	return checkouts
 }
 
 func (l *Linker) noteGone(ctx context.Context, id int64) (linkdb.Checkouts, error) {

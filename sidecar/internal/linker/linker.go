@@ -150,11 +150,16 @@ func (l *Linker) Version(ctx context.Context, w *Workspace) string {
 		return ""
 	}
 	paths, _ := l.links.WatchedPaths(ctx, w.RepoID, polledChats)
-	stamps := []string{place.Version(), stagedStamp(place.GitDir), mergeStamp(place.GitDir)}
+	return digest(append(workStamps(place, paths), place.Version()))
+}
+
+// workStamps change with what is staged or being merged in a checkout, and with some of its files.
+func workStamps(place gitlink.Checkout, paths []string) []string {
+	stamps := []string{stagedStamp(place.GitDir), mergeStamp(place.GitDir)}
 	for _, path := range paths {
-		stamps = append(stamps, fileStamp(w.Root.Join(path)))
+		stamps = append(stamps, fileStamp(rootOf(place).Join(path)))
 	}
-	return digest(stamps)
+	return stamps
 }
 
 // Update places new and changed chats, and brings a repository's links up to date.

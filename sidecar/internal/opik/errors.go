@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"backstory/protocol"
@@ -41,6 +43,13 @@ type refusal struct {
 func (r *refusal) Error() string {
 	return fmt.Sprintf("HTTP %d: %s", r.status, cmp.Or(r.message, http.StatusText(r.status)))
 }
+
+// WithoutServersWords gives a problem's message as a log may have it, since what a server says may quote the chat.
+func WithoutServersWords(message string) string {
+	return quotedRefusal().ReplaceAllString(message, "($1)")
+}
+
+var quotedRefusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\((HTTP \d+): .*\)`) })
 
 // refusalIn returns the zero refusal for any other error.
 func refusalIn(err error) *refusal {

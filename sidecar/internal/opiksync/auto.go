@@ -22,6 +22,10 @@ const (
 
 // Auto is what one window remembers between ticks. All that matters after a restart is in the ledger.
 type Auto struct {
+	// Report, if set, is told in a sentence of each change that a window would show.
+	Report   func(string)
+	reported []string
+
 	version  string
 	lookedAt time.Time
 	// unsettled means that some chat waits for time to pass.
@@ -51,6 +55,7 @@ func (a *Auto) Tick(ctx context.Context, s *Syncer) error {
 	if err != nil || version == a.version && now.Sub(a.lookedAt).Abs() < firstRetry {
 		return err
 	}
+	defer a.report(ctx, s)
 	consents, err := s.consents(ctx)
 	if err != nil {
 		return err

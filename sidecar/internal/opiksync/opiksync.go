@@ -48,7 +48,7 @@ type Syncer struct {
 	Progress func(done, total int)
 	// Notify says that lists may have changed.
 	Notify func()
-	// InWindow tells an editor's window, which does the automatic sending, from a command.
+	// InWindow tells an editor's window, which has settings of its own, from a command.
 	InWindow func() bool
 
 	// following guards lastDestination, which is the one in use when this process last looked.

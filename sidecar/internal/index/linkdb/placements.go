@@ -160,6 +160,11 @@ func (s *Store) ReposOfChat(ctx context.Context, chatID string) ([]int64, error)
 	return db.Column[int64](ctx, s.archive, `SELECT repo_id FROM link_seats WHERE chat_id = ?`, chatID)
 }
 
+// StaleRepos returns the repositories in which a chat waits to be linked.
+func (s *Store) StaleRepos(ctx context.Context) ([]int64, error) {
+	return db.Column[int64](ctx, s.archive, `SELECT DISTINCT repo_id FROM link_stale`)
+}
+
 // StaleBeside returns the other repositories in which a chat of this one, or of none, waits to be linked.
 func (s *Store) StaleBeside(ctx context.Context, repoID int64) ([]int64, error) {
 	return db.Column[int64](ctx, s.archive, `SELECT DISTINCT repo_id FROM link_stale WHERE repo_id != ?1 AND (repo_id = 0
