@@ -23,7 +23,7 @@ linters:
       rules:
         # Each layer lists all that it may import of ours. A $ leaves out the packages below that one.
         foundations:
-          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,lists,location,sqlfile}/*.go", "!$test"]
+          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,lists,location,markup,sqlfile}/*.go", "!$test"]
           list-mode: lax
           deny: &ours
             - { pkg: backstory/, desc: "data flows one way; see docs/dev/architecture.md" }
@@ -83,7 +83,7 @@ linters:
           files: ["**/internal/{outbound,redact}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*advice, *chat, *lists, *location, *protocol, backstory/sidecar/internal/redact]
+          allow: [*advice, *chat, *lists, *location, &markup backstory/sidecar/internal/markup$, *protocol, backstory/sidecar/internal/redact]
         proxy:
           files: ["**/internal/proxy/**", "!$test"]
           list-mode: lax
@@ -93,7 +93,7 @@ linters:
           files: ["**/internal/{forge,opik,render}/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*advice, *blame, *chat, *check, *clock, *lists, *location, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$,
+          allow: [*advice, *blame, *chat, *check, *clock, *lists, *location, *markup, *protocol, &outbound backstory/sidecar/internal/outbound$, &render backstory/sidecar/internal/render$,
             backstory/sidecar/internal/proxy$]
         shared-by-use-cases:
           files: ["**/internal/{catalog,wire}/**", "!$test"]

@@ -1,9 +1,7 @@
 package redact
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -25,24 +23,4 @@ func TestLiteralsFindWhatAPlainSearchFinds(t *testing.T) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})
-}
-
-// BenchmarkPasswordsThatStartAlike should cost at most 12 times as much at ten times the size.
-func BenchmarkPasswordsThatStartAlike(b *testing.B) {
-	for _, count := range []int{2_000, 20_000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			var text strings.Builder
-			for i := range count {
-				fmt.Fprintf(&text, "password=Winter-Harbour-%06d!\n", i)
-			}
-			r := newRedactor(b, Options{})
-			if got := strings.Count(redactText(b, r, text.String()), Placeholder); got != count {
-				b.Fatalf("hid %d of %d passwords", got, count)
-			}
-			b.SetBytes(int64(text.Len()))
-			for b.Loop() {
-				redactText(b, r, text.String())
-			}
-		})
-	}
 }

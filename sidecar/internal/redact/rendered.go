@@ -5,46 +5,94 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
 	mdtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"backstory/sidecar/internal/markup"
 )
 
-var markdown = goldmark.New(goldmark.WithExtensions(extension.Strikethrough))
+var (
+	markdown = newParser()
+	// A piece does not know whether it starts inside a block of code, so it takes nothing for one.
+	markdownInPieces = newParser(parser.NewFencedCodeBlockParser(), parser.NewCodeBlockParser(), parser.NewHTMLBlockParser())
+)
 
-// rendered is Markdown as it reads: without its marks, and with one space wherever a line or a block ends.
-func rendered(text string) view {
-	edit, shownUntil := editor{source: text}, 0
-	show := func(segment mdtext.Segment) {
-		if segment.Start < shownUntil {
-			return
-		}
-		if gap := (span{shownUntil, segment.Start}); strings.Contains(gap.of(text), "\n") {
-			edit.replace(gap, " ")
-		} else if gap.length() > 0 {
-			edit.replace(gap, "")
-		}
-		shownUntil = segment.Stop
+func newParser(without ...parser.BlockParser) parser.Parser {
+	return parser.NewParser(parser.WithBlockParsers(markup.BlockParsers(without...)...),
+		parser.WithInlineParsers(append(parser.DefaultInlineParsers(), util.Prioritized(extension.NewStrikethroughParser(), 500))...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
+}
+
+// pieceSize is how much is parsed at a time of a text that would cost too much whole.
+const pieceSize = 2048
+
+// shownParts gives yield the stretches of some Markdown that are not its marks.
+func shownParts(text string, yield func(span)) {
+	if !markup.Costly(text) {
+		parseShownParts(markdown, text, yield)
+		return
 	}
-	showAll := func(segments *mdtext.Segments) {
-		for i := range segments.Len() {
-			show(segments.At(i))
+	for start := 0; start < len(text); {
+		piece := firstPiece(text[start:])
+		parseShownParts(markdownInPieces, piece, func(part span) { yield(part.shift(start)) })
+		start += len(piece)
+	}
+}
+
+// firstPiece ends with a line if it can, or else inside a word, since a parser drops the spaces around a piece.
+func firstPiece(text string) string {
+	if len(text) <= pieceSize {
+		return text
+	}
+	if end := strings.LastIndexByte(text[:pieceSize], '\n'); end >= 0 {
+		return text[:end+1]
+	}
+	for end := pieceSize; end > pieceSize/2; end-- {
+		if alnums[text[end-1]] && alnums[text[end]] {
+			return text[:end]
 		}
 	}
-	_ = ast.Walk(markdown.Parser().Parse(mdtext.NewReader([]byte(text))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	return text[:pieceSize]
+}
+
+func parseShownParts(blocks parser.Parser, text string, yield func(span)) {
+	yieldAll := func(segments ...mdtext.Segment) {
+		for _, segment := range segments {
+			yield(span{segment.Start, segment.Stop})
+		}
+	}
+	_ = ast.Walk(blocks.Parse(mdtext.NewReader([]byte(text))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch node := node.(type) {
 		case *ast.Text:
-			show(node.Segment)
+			yieldAll(node.Segment)
 		case *ast.RawHTML:
-			showAll(node.Segments)
+			yieldAll(node.Segments.Sliced(0, node.Segments.Len())...)
 		case *ast.CodeBlock, *ast.FencedCodeBlock, *ast.HTMLBlock:
-			showAll(node.Lines())
+			yieldAll(node.Lines().Sliced(0, node.Lines().Len())...)
 		}
 		return ast.WalkContinue, nil
+	})
+}
+
+// rendered is Markdown as it reads: without its marks, and with one space wherever a line or a block ends.
+func rendered(text string) view {
+	edit, shownUntil := editor{source: text}, 0
+	shownParts(text, func(part span) {
+		if part.start < shownUntil {
+			return
+		}
+		if gap := (span{shownUntil, part.start}); strings.Contains(gap.of(text), "\n") {
+			edit.replace(gap, " ")
+		} else if gap.length() > 0 {
+			edit.replace(gap, "")
+		}
+		shownUntil = part.end
 	})
 	return edit.view()
 }

@@ -14,10 +14,9 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
-)
 
-// maxMarkupCost bounds the parser's work, which on odd input grows with the square of the markup in a paragraph.
-const maxMarkupCost = 4000 * 4000
+	"backstory/sidecar/internal/markup"
+)
 
 // HTML renders chat text for the transcript viewer. Nothing in the result runs or loads: raw HTML is shown as text,
 // an image as its description, and only http and https links are kept. A reference to a file is an <a> with no href,
@@ -34,28 +33,16 @@ func CommentHTML(body string) string {
 
 func convertToHTML(converter goldmark.Markdown, markdown string) string {
 	var out strings.Builder
-	if markupCost(markdown) > maxMarkupCost || converter.Convert([]byte(markdown), &out) != nil {
+	if markup.Costly(markdown) || converter.Convert([]byte(markdown), &out) != nil {
 		return "<pre><code>" + html.EscapeString(markdown) + "</code></pre>\n"
 	}
 	return out.String()
 }
 
-func markupCost(markdown string) int64 {
-	var cost int64
-	for paragraph := range strings.SplitSeq(markdown, "\n\n") {
-		var marks int64
-		for _, mark := range []string{"[", "*", "_", "~", "`", ">", "- ", "+ ", ". ", ") "} {
-			marks += int64(strings.Count(paragraph, mark))
-		}
-		cost += marks * marks
-	}
-	return cost
-}
-
 var chatConverter = sync.OnceValue(func() goldmark.Markdown {
 	// Without the parsers for raw HTML, a tag is ordinary text, and the Markdown around it still counts.
-	blocks := withoutParser(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())
-	inlines := withoutParser(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())
+	blocks := markup.BlockParsers(parser.NewHTMLBlockParser())
+	inlines := slices.DeleteFunc(parser.DefaultInlineParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewRawHTMLParser() })
 	return newConverter(inertRenderer{fileLinks: true}, goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(blocks...),
 		parser.WithInlineParsers(inlines...),
@@ -67,10 +54,6 @@ var chatConverter = sync.OnceValue(func() goldmark.Markdown {
 var commentConverter = sync.OnceValue(func() goldmark.Markdown {
 	return newConverter(inertRenderer{}, goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()))
 })
-
-func withoutParser(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedValue {
-	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == unwanted })
-}
 
 func newConverter(nodes inertRenderer, option goldmark.Option) goldmark.Markdown {
 	return goldmark.New(option,

@@ -41,12 +41,12 @@ func aroundChildren(tags func(ast.Node, []byte) (before, after string)) renderer
 	}
 }
 
-func wholeNode(markup func(ast.Node, []byte) string) renderer.NodeRendererFunc {
+func wholeNode(write func(ast.Node, []byte) string) renderer.NodeRendererFunc {
 	return func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
-		_, err := w.WriteString(markup(node, source))
+		_, err := w.WriteString(write(node, source))
 		return ast.WalkSkipChildren, err
 	}
 }

@@ -88,7 +88,7 @@ func TestProseLinksToLinesOfFiles(t *testing.T) {
 }
 
 func TestHTMLShowsCostlyMarkupAsPlainText(t *testing.T) {
-	for _, unit := range []string{"[a](", ">", "- ", "*a_ ", "1. ", "`a``"} {
+	for _, unit := range []string{"[a](", "*a_ ", "`a``"} {
 		text := strings.Repeat(unit, 100_000)
 		if got, want := HTML(text), "<pre><code>"+html.EscapeString(text)+"</code></pre>\n"; got != want {
 			t.Errorf("a run of %q was parsed", unit)

@@ -33,7 +33,7 @@ const lookahead = 2048
 // inline makes a paragraph's text inert. Emphasis and code spans stay as they are; a link shows its address as code.
 // The text is printable, and no line of it is blank.
 func inline(text string) string {
-	w := inlineWriter{inlinePatterns: patterns(), unclosed: map[int]bool{}}
+	w := inlineWriter{inlinePatterns: patterns()}
 	w.write(text)
 	lines := strings.Split(w.out.String(), "\n")
 	for i, line := range lines {
@@ -62,8 +62,9 @@ func withoutFences(text string, limit int) string {
 type inlineWriter struct {
 	inlinePatterns
 	out strings.Builder
-	// unclosed holds the lengths of backtick runs that are known to have no partner further on.
-	unclosed map[int]bool
+	// lastRuns is nil until a run of backticks has been without a partner. It then gives, for each length, how far the
+	// last such run is from the end of the text.
+	lastRuns map[int]int
 }
 
 // guardLine keeps a line of a paragraph from starting another kind of block.
@@ -177,15 +178,21 @@ func hasAddressSign(word, rest string) bool {
 
 func (w *inlineWriter) ticks(text string) int {
 	size := len(text) - len(strings.TrimLeft(text, "`"))
-	for at := size; at < len(text) && !w.unclosed[size]; at++ {
-		run := len(text[at:]) - len(strings.TrimLeft(text[at:], "`"))
-		if run == size {
-			w.code(unpad(text[size:at]))
-			return at + size
+	if last, seen := w.lastRuns[size]; w.lastRuns == nil || seen && last < len(text) {
+		passed := map[int]int{}
+		for at := size; at < len(text); at++ {
+			run := len(text[at:]) - len(strings.TrimLeft(text[at:], "`"))
+			if run == size {
+				w.code(unpad(text[size:at]))
+				return at + size
+			}
+			if run > 0 {
+				passed[run] = len(text) - at
+			}
+			at += run
 		}
-		at += run
+		w.lastRuns = passed
 	}
-	w.unclosed[size] = true
 	for range size {
 		w.escape('`')
 	}
@@ -208,13 +215,13 @@ func (w *inlineWriter) bracket(ahead string) int {
 		}
 		if label != address && label != "" {
 			// The label's backticks are its own, so what is learned about them must not outlive it.
-			outer := w.unclosed
-			w.unclosed = map[int]bool{}
+			outer := w.lastRuns
+			w.lastRuns = nil
 			if out := w.out.String(); out != "" && !strings.HasSuffix(out, " ") {
 				w.out.WriteString(breaker)
 			}
 			w.write(label)
-			w.unclosed = outer
+			w.lastRuns = outer
 			w.out.WriteString(" (" + codeSpan(address) + ")")
 		} else {
 			w.code(address)

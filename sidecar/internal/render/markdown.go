@@ -155,7 +155,7 @@ func closeFence(markdown string) string {
 	const probe = "\n\nprobe"
 	d := parseDocument(markdown + probe)
 	block, open := d.root.LastChild().(*ast.FencedCodeBlock)
-	if !open || len(d.source) != len(markdown+probe) {
+	if !open {
 		return markdown
 	}
 	before := strings.TrimSuffix(markdown[:min(len(markdown), block.Lines().At(0).Start)], "\n")

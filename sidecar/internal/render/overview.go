@@ -136,13 +136,13 @@ func (s *story) asked(words int) string {
 
 const titleWords = 10
 
-// markup would still act between HTML tags on a line of Markdown.
-var markup = regexp.MustCompile("[\\\\*_~`\\[\\]$]")
+// activeMarks would still act between HTML tags on a line of Markdown.
+var activeMarks = regexp.MustCompile("[\\\\*_~`\\[\\]$]")
 
 func (s *story) askedLine(c *storyChat, length int) string {
 	var parts []string
 	if c.Title != "" {
-		parts = append(parts, "<b>"+markup.ReplaceAllString(summaryText(firstWords(c.Title, titleWords), titleLimit), `\$0`)+"</b>")
+		parts = append(parts, "<b>"+activeMarks.ReplaceAllString(summaryText(firstWords(c.Title, titleWords), titleLimit), `\$0`)+"</b>")
 	}
 	asks := func(t *storyTurn) bool { return !t.OnlyAgrees() && strings.TrimSpace(t.Prompt) != "" }
 	switch first, main := lists.Find(c.turns, asks), c.mainRequest(); {

@@ -1,12 +1,12 @@
 package render
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/markup"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -15,12 +15,7 @@ import (
 
 // blockParser sees only blocks, and no HTML: tags and link definitions are paragraphs like any other.
 var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(withoutParser(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...))
-})
-
-// deepNesting is more quotes and lists inside each other than anyone reads, and than parsers take in good time.
-var deepNesting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){12}`)
+	return parser.NewParser(parser.WithBlockParsers(markup.BlockParsers(parser.NewHTMLBlockParser())...))
 })
 
 // document is chat text as Markdown blocks. It is written out again in one plain form, with its text made inert,
@@ -31,11 +26,7 @@ type document struct {
 }
 
 func parseDocument(markdown string) document {
-	markdown = printable(markdown)
-	if deepNesting().MatchString(markdown) {
-		markdown = plainFence("", markdown)
-	}
-	source := []byte(markdown)
+	source := []byte(printable(markdown))
 	return document{source, blockParser().Parse(text.NewReader(source))}
 }
 
@@ -170,7 +161,8 @@ func paragraph(content string) string {
 	return paragraphs(inline(strings.Join(lines, "\n")), rows)
 }
 
-// table writes a heading, a rule and rows. It is empty if they make no table, or one that would drop a cell.
+// table writes a heading, a rule and rows. It is empty if they make no table, or one that would drop a cell or
+// have a forge fill in a great many.
 func table(lines []string) string {
 	rule := splitCells(lines[1])
 	rows := make([]string, len(lines))
@@ -188,7 +180,10 @@ func table(lines []string) string {
 		}
 		rows[i] = tableRow(cells...)
 	}
-	return strings.Join(rows, "\n")
+	if written := strings.Join(rows, "\n"); !markup.Ragged(written) {
+		return written
+	}
+	return ""
 }
 
 func alignment(rule string) string {
