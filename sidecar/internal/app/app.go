@@ -17,6 +17,7 @@ import (
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/opiksync"
 	"backstory/sidecar/internal/outbound"
+	"backstory/sidecar/internal/recall"
 	"backstory/sidecar/internal/review"
 	"backstory/sidecar/internal/usage"
 )
@@ -35,6 +36,7 @@ type App struct {
 	index    *index.Index
 	catalog  *catalog.Catalog
 	gate     *outbound.Gate
+	readings *recall.Readings
 	warned   sync.Map // messages
 	ghTokens sync.Map
 }

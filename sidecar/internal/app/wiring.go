@@ -55,6 +55,7 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 		Index: x, Readers: agents, Ingester: ingest.NewIngester(x, agents), Linker: links, Warn: a.warn, Progress: progress(protocol.TaskIndex),
 	}
 	a.index, a.catalog = x, chats
+	a.readings = recall.NewReadings()
 	a.gate = &outbound.Gate{Store: x, Chats: chats, Links: links, Remote: editor, Home: config.Home, OwnSecrets: a.ownSecrets}
 
 	a.Syncer = &opiksync.Syncer{
@@ -78,5 +79,5 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 }
 
 func (a *App) newRecall() *recall.Recall {
-	return &recall.Recall{Store: a.index, Links: a.index.Links, Catalog: a.catalog, Gate: a.gate, OpenGit: a.catalog.Linker.Git, Writers: a.Why}
+	return &recall.Recall{Store: a.index, Links: a.index.Links, Catalog: a.catalog, Gate: a.gate, Readings: a.readings, OpenGit: a.catalog.Linker.Git, Writers: a.Why}
 }

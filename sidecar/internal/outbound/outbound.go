@@ -4,6 +4,7 @@ package outbound
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -79,6 +80,10 @@ func (t Text) String() string { return t.text }
 type Chat struct {
 	family chat.Family
 	work   []chat.Work
+	// The rest is what the gate went by.
+	choices   Choices
+	checkouts []location.Location
+	secrets   []string
 }
 
 func (c Chat) Get() *chat.Chat     { return c.family[0] }
@@ -95,19 +100,30 @@ func (g *Gate) Release(ctx context.Context, request Request) (released Chat, tex
 		return released, nil, err
 	}
 	roots := lists.Distinct(append(admitted.whole.Roots(), request.Roots...))
-	secrets, err := g.secrets(ctx, admitted.whole, roots)
+	checkouts, secrets, err := g.secrets(ctx, admitted.whole, lists.Map(roots, location.Parse))
 	if err != nil {
 		return released, nil, err
 	}
-	redactor, err := redact.New(redact.Options{Secrets: secrets, Patterns: admitted.patterns, Home: g.Home, Roots: lists.Distinct(request.Roots)})
+	redactor, err := redact.New(redact.Options{Secrets: secrets, Patterns: admitted.choices.Patterns, Home: g.Home, Roots: lists.Distinct(request.Roots)})
 	if err != nil {
 		return released, nil, protocol.NewProblem(protocol.ProblemInvalid, "nothing was sent: %v. "+advice.RemovePattern+".", err)
 	}
 	content, _, err := redactor.Redact(redact.Content{Chats: withoutAsides(admitted.part), Texts: request.Texts}, admitted.whole)
 	if len(content.Chats) > 0 {
-		released = Chat{content.Chats, content.Chats.Work()}
+		released = Chat{content.Chats, content.Chats.Work(), admitted.choices, checkouts, secrets}
 	}
 	return released, lists.Map(content.Texts, func(text string) Text { return Text{text} }), err
+}
+
+// StillHolds reports whether the user's choices and the known secrets are those under which a chat was released. If it
+// cannot tell, they are not.
+func (g *Gate) StillHolds(ctx context.Context, released Chat) bool {
+	choices, err := g.Choices(ctx)
+	if err != nil || !reflect.DeepEqual(choices, released.choices) {
+		return false
+	}
+	_, secrets, err := g.secrets(ctx, nil, released.checkouts)
+	return err == nil && slices.Equal(secrets, released.secrets)
 }
 
 func withoutAsides(family chat.Family) (bare chat.Family) {
@@ -123,25 +139,24 @@ func withoutAsides(family chat.Family) (bare chat.Family) {
 }
 
 // secrets are our own, and the values in the .env files of the repositories that a family reached, and of some roots.
-func (g *Gate) secrets(ctx context.Context, family chat.Family, roots []string) ([]string, error) {
+func (g *Gate) secrets(ctx context.Context, family chat.Family, roots []location.Location) (checkouts []location.Location, secrets []string, err error) {
 	// A new worktree seldom has a .env of its own.
-	checkouts, err := g.Links.CheckoutsReached(ctx, family, lists.Map(roots, location.Parse))
-	if err != nil {
-		return nil, err
+	if checkouts, err = g.Links.CheckoutsReached(ctx, family, roots); err != nil {
+		return nil, nil, err
 	}
-	secrets := slices.Clip(g.OwnSecrets(ctx))
+	secrets = slices.Clip(g.OwnSecrets(ctx))
 	for _, root := range checkouts {
 		values, known := g.envValues[root]
 		if !known {
 			if values, err = g.envSecrets(ctx, root); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 		if secrets = append(secrets, values...); g.envValues != nil {
 			g.envValues[root] = values
 		}
 	}
-	return secrets, nil
+	return checkouts, lists.Distinct(secrets), nil
 }
 
 // Standalone is a gate that knows no choices and no checkouts, for a message about an index that may not even open.

@@ -45,7 +45,7 @@ func IsWithheld(err error) bool {
 type admission struct {
 	// part may leave. Whole has all of its family, a subagent's parents and the turns that were edited away too.
 	part, whole chat.Family
-	patterns    []string
+	choices     Choices
 }
 
 // Admit returns the part of a family that Release would let out, not yet redacted, for a caller that must plan first.
@@ -59,7 +59,7 @@ func (g *Gate) admit(ctx context.Context, request Request) (admitted admission, 
 	if err != nil {
 		return admitted, err
 	}
-	admitted.patterns = choices.Patterns
+	admitted.choices = choices
 	// A lost pattern hides nothing in an export either.
 	if !request.Asked.ForUser || choices.lost && len(request.Family) > 0 {
 		err = choices.Refusal(0)

@@ -33,10 +33,13 @@ type Recall struct {
 		FetchedIn(ctx context.Context, repoID int64) ([]*chat.Chat, error)
 		FetchedOn(ctx context.Context, w *linker.Workspace, name string) ([]*chat.Chat, error)
 		Reread(ctx context.Context, prefix string) (id string, err error)
+		VersionInIndex(ctx context.Context, id string) (string, error)
+		VersionInStores(ctx context.Context, id string) (string, error)
 		Workspace(ctx context.Context, folder string) (*linker.Workspace, error)
 	}
-	Gate    *outbound.Gate
-	OpenGit func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
+	Gate     *outbound.Gate
+	Readings *Readings
+	OpenGit  func(context.Context, *linker.Workspace) (*gitlink.Repo, error)
 	// Writers gives the turns that wrote a line.
 	Writers func(context.Context, protocol.WhyParams) (protocol.WhyResult, error)
 

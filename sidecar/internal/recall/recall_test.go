@@ -31,6 +31,9 @@ type catalog struct{ shelf }
 
 func (catalog) Reread(_ context.Context, id string) (string, error) { return id, nil }
 
+func (catalog) VersionInIndex(context.Context, string) (string, error)  { return "", nil }
+func (catalog) VersionInStores(context.Context, string) (string, error) { return "", nil }
+
 func (catalog) FetchedIn(context.Context, int64) ([]*chat.Chat, error) { return nil, nil }
 
 func (catalog) FetchedOn(context.Context, *linker.Workspace, string) ([]*chat.Chat, error) {
@@ -50,7 +53,7 @@ func (c catalog) Family(_ context.Context, id string) (chat.Family, error) {
 }
 
 func open(t *testing.T, chats ...*chat.Chat) *recall.Recall {
-	r := &recall.Recall{Store: shelf(chats), Links: shelf(chats), Catalog: catalog{chats}, Gate: outbound.Standalone("/home/dev")}
+	r := &recall.Recall{Store: shelf(chats), Links: shelf(chats), Catalog: catalog{chats}, Readings: recall.NewReadings(), Gate: outbound.Standalone("/home/dev")}
 	apptest.Must(t, r.Open(t.Context(), "/code/app"))
 	return r
 }

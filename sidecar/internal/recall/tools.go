@@ -10,7 +10,6 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/outbound"
-	"backstory/sidecar/internal/render"
 )
 
 // Pages are sized to leave an agent most of its context.
@@ -107,51 +106,45 @@ func (r *Recall) List(ctx context.Context, params ListParams) (result Page, err 
 // A turn that was taken back is never given: an agent may have its id from before, and its word is not the user's.
 func (r *Recall) Chat(ctx context.Context, params ChatParams) (string, error) {
 	id, err := r.resolve(ctx, params.ID)
-	if err == nil && r.fetchedChat(id) == nil {
-		id, err = r.Catalog.Reread(ctx, id)
-	}
 	if err != nil {
 		return "", err
 	}
-	wanted := outline
-	if params.Details {
-		wanted = parts{}
-	}
-	redacted, err := r.load(ctx, id, wanted, outbound.Asked{ByName: true})
+	redacted, err := r.read(ctx, id, params.Details)
 	if outbound.IsWithheld(err) {
 		return "", errNoSuchChat
 	} else if err != nil {
 		return "", err
 	}
-	markdown, err := chatOrTurnMarkdown(redacted.Get(), params)
+	position, err := positionAskedFor(redacted.Get(), params)
 	if err != nil {
 		return "", err
 	}
-	pages := render.Pages(markdown, chatPageBytes)
+	pages := redacted.pagesOf(position)
 	page, next, err := pageOf(pages, params.Page, 1)
 	if err != nil {
 		return "", err
 	}
+	text := page[0]
 	if author := redacted.Get().Author; author != "" {
-		page[0] = thirdParty(author) + "\n\n" + page[0]
+		text = thirdParty(author) + "\n\n" + text
 	}
 	if next == nil {
-		return page[0], nil
+		return text, nil
 	}
-	return fmt.Sprintf("%s\n[Page %d of %d. Call get_chat again with page %d for more.]", page[0], *next-1, len(pages), *next), nil
+	return fmt.Sprintf("%s\n[Page %d of %d. Call get_chat again with page %d for more.]", text, *next-1, len(pages), *next), nil
 }
 
-func chatOrTurnMarkdown(c *chat.Chat, params ChatParams) (string, error) {
+func positionAskedFor(c *chat.Chat, params ChatParams) (int, error) {
 	at := params.Turn - 1
 	switch {
 	case params.TurnID != "":
 		if at = slices.IndexFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == params.TurnID }); at < 0 {
-			return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn with that id; leave turnId out to read all of it")
+			return 0, protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn with that id; leave turnId out to read all of it")
 		}
 	case params.Turn == 0:
-		return render.Markdown(c), nil
+		return wholeChat, nil
 	case at < 0 || at >= len(c.Turns):
-		return "", protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn %d; they go from 1 to %d", params.Turn, len(c.Turns))
+		return 0, protocol.NewProblem(protocol.ProblemNotFound, "the chat has no turn %d; they go from 1 to %d", params.Turn, len(c.Turns))
 	}
-	return render.TurnMarkdown(c, at), nil
+	return at, nil
 }

@@ -194,6 +194,21 @@ func shownCheckout(checkouts Checkouts, repoID int64, own *Checkout) *Checkout {
 	return shown
 }
 
+// Version changes when the links of some chats or of their turns may have, or the checkouts that they could reach.
+func (s *Store) Version(ctx context.Context, ids []string) (string, error) {
+	links, err := s.ChatLinks(ctx, ids)
+	if err != nil {
+		return "", err
+	}
+	checkouts, err := s.Checkouts(ctx)
+	if err != nil {
+		return "", err
+	}
+	// A verdict is replaced whole, which gives it a new rowid.
+	verdicts, err := db.Column[int64](ctx, s.archive, `SELECT rowid FROM link_verdicts WHERE `+ofChats, db.JSON(ids))
+	return db.JSON([]any{links, verdicts, lists.Map(checkouts, func(c *Checkout) []any { return []any{c.Repo, c.Root, c.Gone} })}), err
+}
+
 // TurnLinks returns the links of a chat's turns, by id. A turn of which nothing is known is left out.
 func (s *Store) TurnLinks(ctx context.Context, chatID string) (map[string]chat.TurnLinks, error) {
 	results, err := db.Collect(ctx, s.archive, func(turns *map[string]link.TurnResult) []any { return []any{db.FromJSON(turns)} },
