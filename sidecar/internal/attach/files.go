@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/chat"
@@ -20,6 +21,8 @@ type repoFiles struct {
 	root   location.Location
 	roots  []location.Location
 	finder gitlink.Finder
+	// behindLink holds the answers of isBehindLink.
+	behindLink sync.Map
 }
 
 // name is the name in the repository of the file that a path leads to, through any links. It is "" for one that is
@@ -74,16 +77,31 @@ func (f *repoFiles) nameOnDisk(file location.Location) (name string, decided boo
 	if !isOnDisk(file) {
 		return "", false
 	}
-	for at := range f.followed(file).Upward() {
-		if isLink(at) { // one that could not be followed may have led anywhere
-			return "", true
-		}
+	if f.isBehindLink(f.followed(file)) { // one that could not be followed may have led anywhere
+		return "", true
 	}
 	checkout, name, err := f.finder.Locate(string(file))
 	if err != nil || !slices.Contains(f.roots, location.Location(checkout.Root)) {
 		return "", err == nil
 	}
 	return name, true
+}
+
+// isBehindLink reports whether a place, or a folder above it, is a link.
+func (f *repoFiles) isBehindLink(place location.Location) (behind bool) {
+	var unknown []location.Location
+	for at := range place.Upward() {
+		if known, ok := f.behindLink.Load(at); ok {
+			behind = known.(bool)
+			break
+		}
+		unknown = append(unknown, at)
+	}
+	for _, at := range slices.Backward(unknown) {
+		behind = behind || isLink(at)
+		f.behindLink.Store(at, behind)
+	}
+	return behind
 }
 
 // followed is a place with its links resolved, as far as they can be.

@@ -25,6 +25,9 @@ type script struct {
 	lost   bool
 }
 
+// longestFolder keeps a folder from growing with each cd.
+const longestFolder = 1024
+
 // readCommand starts in the folder that the call names.
 func readCommand(tool *chat.Tool) (s script) {
 	if worthParsing(tool.Command) {
@@ -137,7 +140,7 @@ func (s *script) call(words []*syntax.Word, input *string) (output *string) {
 	}
 	switch {
 	case program == "cd":
-		if s.lost = s.lost || !whole || len(operands) != 1; !s.lost {
+		if s.lost = s.lost || !whole || len(operands) != 1 || len(s.folder) > longestFolder; !s.lost {
 			s.folder = s.resolve(operands[0])
 		}
 	case program == "git":

@@ -23,10 +23,18 @@ const mostAssentWords = 8
 
 // OnlyAgrees reports whether a prompt asks for nothing by itself: it accepts what was proposed, or no person typed it.
 func (t *Turn) OnlyAgrees() bool {
-	words := strings.FieldsFunc(strings.ToLower(t.Prompt), func(char rune) bool { return !unicode.In(char, unicode.Letter, unicode.Mark, unicode.Digit) })
-	asks := slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(assentWords, word) })
 	// A prompt without words may be a picture, and one with an attachment points at it.
-	return t.Simulated || !asks && len(words) <= mostAssentWords && strings.TrimSpace(t.Prompt) != "" && len(t.Attachments) == 0
+	return t.Simulated || len(t.Attachments) == 0 && strings.TrimSpace(t.Prompt) != "" && isAssent(t.Prompt)
+}
+
+func isAssent(prompt string) bool {
+	count := 0
+	for word := range strings.FieldsFuncSeq(prompt, func(char rune) bool { return !unicode.In(char, unicode.Letter, unicode.Mark, unicode.Digit) }) {
+		if count++; count > mostAssentWords || !slices.Contains(assentWords, strings.ToLower(word)) {
+			return false
+		}
+	}
+	return true
 }
 
 // proposalLength is how much of a reply's end is kept, in characters.

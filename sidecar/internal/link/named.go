@@ -51,7 +51,9 @@ func pathsIn(text, start, home string) (paths []string) {
 			}
 		}
 		if previous == "cd" || previous == "pushd" {
-			folder = folder.Resolve(word)
+			if next := folder.Resolve(word); len(next) < longestPath {
+				folder = next
+			}
 		}
 		previous = word
 	}
