@@ -165,6 +165,7 @@ step('an empty branch and a detached HEAD each say so', async () => {
   await editor.screenshot('empty-branch');
   await sample.repo.git('switch', '--detach');
   await editor.row('No branch is checked out').waitFor();
+  await editor.row('Load Chats from Pull Request').waitFor();
   await sample.repo.git('switch', branch);
 });
 
