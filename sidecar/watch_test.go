@@ -22,20 +22,23 @@ import (
 	"backstory/sidecar/internal/dev/cursortest"
 	"backstory/sidecar/internal/dev/opiktest"
 	"backstory/sidecar/internal/index"
+	"backstory/sidecar/internal/lists"
 )
 
 // watchWorld has Opik's settings in ~/.opik.config, where a service would find them.
 type watchWorld struct {
 	*apptest.World
-	t    *testing.T
+	t    testing.TB
 	opik *opiktest.Server
 }
 
-func newWatchWorld(t *testing.T) *watchWorld {
+func newWatchWorld(t testing.TB) *watchWorld {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs signals")
 	}
-	t.Parallel()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 	w := &watchWorld{World: apptest.New(t), t: t, opik: opiktest.ForTest(t, opiktest.Options{})}
 	w.useProject("first")
 	return w
@@ -75,7 +78,7 @@ func (w *watchWorld) peek() *index.Index {
 	return x
 }
 
-func await(t *testing.T, what string, holds func() bool) {
+func await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	giveUp, ticks := time.After(5*time.Minute), time.Tick(20*time.Millisecond)
 	for !holds() {
@@ -89,7 +92,7 @@ func await(t *testing.T, what string, holds func() bool) {
 
 type watchProcess struct {
 	*exec.Cmd
-	t       *testing.T
+	t       testing.TB
 	logFile string
 }
 
@@ -164,6 +167,29 @@ func TestWatchersShareTheWorkAndTakeOver(t *testing.T) {
 	w.awaitInOpik(alone)
 	second.stop(syscall.SIGTERM)
 	apptest.Equal(t, [][]string{w.opik.Prompts(shared), w.opik.Prompts(alone)}, [][]string{{"Shared"}, {"Alone"}})
+}
+
+func TestWatchObeysChoicesThatAreMadeWhileItRuns(t *testing.T) {
+	w := newWatchWorld(t)
+	private := w.Git.Repo("code/private")
+	excluded, forgotten := w.Chat("excluded").Turn("Old"), w.Chat("forgotten").Turn("Old")
+	w.run(w.Repo, "opik", "auto", "on")
+	w.run(private, "opik", "auto", "on")
+	p := w.watch()
+	w.run(private, "privacy", "local-only", "on")
+	w.run(w.Repo, "privacy", "agent", "claude-code", "off")
+	w.run(w.Repo, "opik", "exclude", excluded.ID)
+	w.run(w.Repo, "forget", forgotten.ID)
+
+	w.finishedTurn(private, "Local")
+	w.Claude().Turn("Off").Turn("Unfinished")
+	excluded.Turn("Excluded").Turn("Unfinished")
+	forgotten.Turn("Forgotten").Turn("Unfinished")
+	// The pass that sends the first has ended by the time that the second arrives.
+	w.awaitInOpik(w.finishedTurn(w.Repo, "Allowed"))
+	w.awaitInOpik(w.finishedTurn(w.Repo, "Allowed"))
+	p.stop(syscall.SIGTERM)
+	apptest.Equal(t, lists.Map(w.opik.Traces(), opiktest.Row.Prompt), []string{"Allowed", "Allowed"})
 }
 
 func TestWatchLeavesAConsentForOtherSettingsAlone(t *testing.T) {
