@@ -42,7 +42,7 @@ func (f *Finder) Canonical(path string) string {
 	}
 	parent := filepath.Dir(path)
 	if parent == path {
-		return path
+		return canonicalRoot(path)
 	}
 	if known, ok := f.paths.Load(path); ok {
 		return known.(string)

@@ -18,12 +18,36 @@ func canonical(path string) string {
 	return new(Finder).Canonical(path)
 }
 
+// canonicalRoot has a drive in upper case, and the server of a share in lower case.
+func canonicalRoot(root string) string {
+	if rest, isShare := strings.CutPrefix(root, `\\`); isShare {
+		server, _, _ := strings.Cut(rest, `\`)
+		return `\\` + strings.ToLower(server) + rest[len(server):]
+	}
+	return strings.ToUpper(root)
+}
+
+// junctionTarget is where a junction of Windows leads, or "". EvalSymlinks neither follows one nor passes through it.
+func junctionTarget(path string, info fs.FileInfo) string {
+	if info.Mode()&fs.ModeIrregular == 0 {
+		return ""
+	}
+	target, _ := os.Readlink(path)
+	if _, err := os.Stat(path); err != nil || len(filepath.VolumeName(target)) != len("C:") { // a loop, or a mounted volume
+		return ""
+	}
+	return target
+}
+
 // resolveIn returns the canonical path of the entry name in a canonical folder.
 func resolveIn(dir, name string) string {
 	path := filepath.Join(dir, name)
 	info, err := os.Lstat(path)
 	if err != nil {
 		return path
+	}
+	if target := junctionTarget(path, info); target != "" {
+		return canonical(target)
 	}
 	// On Windows EvalSymlinks also corrects letter case and expands short names.
 	if info.Mode()&fs.ModeSymlink != 0 || runtime.GOOS == "windows" {

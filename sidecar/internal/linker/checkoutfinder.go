@@ -78,10 +78,8 @@ func (f *checkoutFinder) close() {
 // roots returns a location with its symbolic links resolved, and the known roots that hold it, deepest first.
 // They end with that of the checkout which holds it now.
 func (f *checkoutFinder) roots(at location.Location) (resolved location.Location, roots []location.Location) {
-	var present gitlink.Checkout
-	if resolved = withoutSymlinks(&f.finder, at); !at.IsRemote() {
-		present, _ = f.finder.Find(string(resolved))
-	}
+	resolved = withoutSymlinks(&f.finder, at)
+	present, _ := findWith(&f.finder, resolved)
 	if root := rootOf(present); root != "" && !f.surveyed[root] {
 		f.surveyed[root] = true
 		f.learn(f.linker.survey(f.ctx, f.known, present))
@@ -278,7 +276,7 @@ func (f *chatCheckouts) Namesakes(folder location.Location) []int64 {
 }
 
 func (*chatCheckouts) Exists(at location.Location) bool {
-	if at.IsRemote() {
+	if at.IsForeign() {
 		return false
 	}
 	_, err := os.Stat(string(at))

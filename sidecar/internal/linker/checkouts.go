@@ -37,11 +37,20 @@ func placeOf(c *linkdb.Checkout) gitlink.Checkout {
 
 func rootOf(place gitlink.Checkout) location.Location { return location.Location(place.Root) }
 
-func findLocal(at location.Location) (gitlink.Checkout, error) { return gitlink.Find(string(at)) }
+func findLocal(at location.Location) (gitlink.Checkout, error) {
+	return findWith(new(gitlink.Finder), at)
+}
 
-// withoutSymlinks leaves a location on another machine as it is.
+func findWith(finder *gitlink.Finder, at location.Location) (gitlink.Checkout, error) {
+	if at.IsForeign() {
+		return gitlink.Checkout{}, gitlink.ErrNoCheckout
+	}
+	return finder.Find(string(at))
+}
+
+// withoutSymlinks leaves a location of another machine or system as it is.
 func withoutSymlinks(finder *gitlink.Finder, at location.Location) location.Location {
-	if at.IsRemote() {
+	if at.IsForeign() {
 		return at
 	}
 	return location.Location(finder.Canonical(string(at)))

@@ -128,8 +128,8 @@ func (w *Workspace) Concerns(place chat.Place) bool {
 		if slices.ContainsFunc(w.Roots, func(root location.Location) bool { return root.Contains(at) || at.Contains(root) }) {
 			return true
 		}
-		if !elsewhere && !at.IsRemote() {
-			other, err := w.finder.Find(string(at))
+		if !elsewhere {
+			other, err := findWith(&w.finder, at)
 			if elsewhere = err == nil; elsewhere && w.isClone(other) {
 				return true
 			}

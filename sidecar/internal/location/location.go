@@ -31,6 +31,10 @@ func (l Location) Abs() (Location, error) {
 // IsRemote reports whether the location is on another machine.
 func (l Location) IsRemote() bool { return strings.Contains(string(l), "://") }
 
+// IsForeign reports whether the location is on another machine, or in the spelling of another system. This one would
+// take such a path to start at the working folder, or on its drive.
+func (l Location) IsForeign() bool { return IsRooted(string(l)) && !filepath.IsAbs(string(l)) }
+
 // Join returns the location of a slash-separated path under a folder.
 func (l Location) Join(relative string) Location {
 	u := Split(string(l))
@@ -84,7 +88,14 @@ func (l Location) Contains(inner Location) bool {
 func (l Location) Upward() iter.Seq[Location] {
 	return func(yield func(Location) bool) {
 		for at := l; at != "" && yield(at); {
-			at = at[:max(strings.LastIndexAny(string(at), `/\`), 0)]
+			above := at[:max(strings.LastIndexAny(string(at), `/\`), 0)]
+			if len(above) == len("C:") && HasDrive(string(above)) {
+				above += `\` // a checkout may be a whole drive
+			}
+			if above == at {
+				return
+			}
+			at = above
 		}
 	}
 }

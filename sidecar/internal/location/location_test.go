@@ -3,6 +3,7 @@ package location
 import (
 	"cmp"
 	"encoding/hex"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -35,8 +36,8 @@ func TestAPathHasOneSpellingOnEverySystem(t *testing.T) {
 		"/tmp/a:/b":          {"/tmp/a://b"},
 		`/srv/back\slash`:    {`/srv/back\slash`},
 		`C:\`:                {"c:", `C:\..`, "file:///c%3A/"},
-		`C:\Users\a\my app`:  {`c:\Users\a\my app\`, "c:/Users/a/b/../my app", "/c:/Users/a/my app", "file:///c%3A/Users/a/my%20app"},
-		`\\server\share\app`: {`\\server\share\x\..\app\`, "file://Server/share/app"},
+		`C:\Users\a\my app`:  {`c:\Users\a\my app\`, "c:/Users/a/b/../my app", "/c:/Users/a/my app", "file:///c%3A/Users/a/my%20app", `\\?\c:\Users\a\my app`},
+		`\\server\share\app`: {`\\server\share\x\..\app\`, "file://Server/share/app", `\\SERVER\share\app`, `\\?\UNC\Server\share\app`},
 	} {
 		for _, spelling := range append(spellings, string(want)) {
 			if got := Parse(spelling); got != want || got.IsRemote() {
@@ -105,6 +106,21 @@ func TestAnSSHHostHasOneAuthority(t *testing.T) {
 		got, want := Parse("vscode-remote://ssh-remote%2B"+encoded+"/srv/app"), "ssh-remote+"+cmp.Or(plain, encoded)
 		if Split(string(got)).Authority != want || got != Parse("vscode-remote://"+want+"/srv/app") || got != Parse(string(got)) {
 			t.Errorf("%s gives %s; want it on %s", target, got, want)
+		}
+	}
+}
+
+func TestADriveIsAboveItsFolders(t *testing.T) {
+	if above := slices.Collect(Location(`S:\src\a.go`).Upward()); !slices.Equal(above, []Location{`S:\src\a.go`, `S:\src`, `S:\`}) {
+		t.Errorf("got %q", above)
+	}
+}
+
+func TestAnotherSystemsPathIsForeign(t *testing.T) {
+	onWindows := runtime.GOOS == "windows"
+	for at, want := range map[Location]bool{`C:\app`: !onWindows, `\\server\share\app`: !onWindows, "/app": onWindows, "vscode-remote://box/app": true, "app": false} {
+		if at.IsForeign() != want {
+			t.Errorf("%q: want %t", at, want)
 		}
 	}
 }

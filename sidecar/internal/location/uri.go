@@ -49,6 +49,9 @@ func (u URI) String() string {
 	}
 }
 
+// verbatim starts a path that Windows itself has resolved.
+const verbatim = `\\?\`
+
 // Location is String without what differs between two spellings of one place.
 func (u URI) Location() Location {
 	if u.Authority = plainAuthority(u.Authority); u.Authority == "localhost" && !u.IsRemote() {
@@ -59,9 +62,13 @@ func (u URI) Location() Location {
 		u.Path = path.Clean("/" + u.Path)
 	case HasDrive(file):
 		u.Path = file[:2] + path.Clean("/"+Slashed(file[2:]))
+	case strings.HasPrefix(file, verbatim+`UNC\`):
+		return Parse(`\\` + file[len(verbatim+`UNC\`):])
+	case strings.HasPrefix(file, verbatim) && HasDrive(file[len(verbatim):]):
+		return Parse(file[len(verbatim):])
 	case isWindows(u.Path):
 		server, share, _ := strings.Cut(Slashed(u.Path[2:]), "/")
-		u.Authority, u.Path = server, path.Clean("/"+share)
+		u.Authority, u.Path = strings.ToLower(server), path.Clean("/"+share)
 	case strings.HasPrefix(u.Path, "/") && filepath.VolumeName(u.Path) == "":
 		u.Path = path.Clean(u.Path)
 	case u.Path != "":

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	_ "modernc.org/sqlite" // registers the driver
+
+	"backstory/sidecar/internal/location"
 )
 
 const keyValueTables = `
@@ -180,7 +182,18 @@ func FileURI(path string) string {
 	if strings.Contains(path, "://") {
 		return path
 	}
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+	uri := (&url.URL{Scheme: "file", Path: uriPath(path)}).String()
+	if location.HasDrive(path) {
+		return "file:///" + path[:1] + "%3A" + uri[len("file:///c:"):]
+	}
+	return uri
+}
+
+func uriPath(path string) string {
+	if location.HasDrive(path) {
+		return "/" + location.Slashed(path)
+	}
+	return "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
 }
 
 // URIObject is a path or URI as the editor serialises it.
@@ -188,7 +201,7 @@ func URIObject(path string) Object {
 	uri := FileURI(path)
 	scheme, _, _ := strings.Cut(uri, ":")
 	if scheme == "file" {
-		return Object{"scheme": scheme, "external": uri, "fsPath": path, "path": filepath.ToSlash(path)}
+		return Object{"scheme": scheme, "external": uri, "fsPath": path, "path": uriPath(path)}
 	}
 	return Object{"scheme": scheme, "external": uri}
 }

@@ -4,10 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"strings"
 
 	"github.com/google/uuid"
+
+	"backstory/sidecar/internal/location"
 )
 
 // Step is one message of an answer.
@@ -110,7 +111,7 @@ func ContentKey(text string) string {
 
 func edit(name, path string, result Object) Step {
 	step := Tool(38, name, Object{"relativeWorkspacePath": path}, result).WithTool("userDecision", "accepted")
-	if filepath.IsAbs(path) {
+	if location.IsAbs(path) {
 		step.editedFile = path
 	}
 	return step

@@ -2,6 +2,7 @@ package linkdb
 
 import (
 	"context"
+	"strings"
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
@@ -38,7 +39,7 @@ func (s *Store) respelledCheckouts(ctx context.Context) (all Checkouts, heirs ma
 }
 
 func respelled(root location.Location) location.Location {
-	if root.IsRemote() {
+	if root.IsRemote() || strings.HasPrefix(string(root), `\\`) {
 		return location.Parse(string(root))
 	}
 	return root
