@@ -17,7 +17,13 @@ var (
 	pathPart  = regexp.MustCompile(`file://[^\s,}]+|(?:\b[A-Za-z]:[\\/])?[^=,:{}\[\]\n]+`)
 	shortFlag = regexp.MustCompile(`^-[A-Za-z]`)
 	grepHit   = regexp.MustCompile(`(?m)^(?:[A-Za-z]:\\|/|\.\./)[^:\n]+:`)
+	// windowsHome is the home folder to PowerShell, cmd and Git Bash.
+	windowsHome = regexp.MustCompile(`(?i)\$(?:env:)?USERPROFILE|\$\{(?:env:)?USERPROFILE\}|%USERPROFILE%`)
+	// unixDrive is a drive to Git Bash, WSL and Cygwin.
+	unixDrive = regexp.MustCompile(`^(?:/mnt|/cygdrive)?/([A-Za-z])(?:/|$)`)
 )
+
+var changesFolder = lists.Set([]string{"cd", "pushd", "chdir", "sl", "set-location", "push-location"})
 
 const longestPath = 1024
 
@@ -38,24 +44,33 @@ func PathsNamedBy(tool *chat.Tool, home string) []string {
 
 // pathsIn gives a relative path also as it reads in the folder that a command starts in, and after each cd before it.
 func pathsIn(text, start, home string) (paths []string) {
-	unquote := strings.NewReplacer(`"`, "", "'", "", `\ `, " ", "${HOME}", home, "$HOME", home, "~/", home+"/")
-	folder := location.Location("").Resolve(unquote.Replace(start))
-	previous := ""
+	unquote := strings.NewReplacer(`"`, "", "'", "", `\ `, " ", "${HOME}", home, "$HOME", home, "~/", home+"/", `~\`, home+`\`, `\\?\UNC`, `\`, `\\?\`, "")
+	native := func(path string) string { return path }
+	if location.HasDrive(home) {
+		text = windowsHome.ReplaceAllLiteralString(text, "$HOME")
+		native = func(path string) string { return unixDrive.ReplaceAllString(path, "$1:/") }
+	}
+	folder := location.Location("").Resolve(native(unquote.Replace(start)))
+	moving := false
 	for _, word := range shellWord.FindAllString(text, -1) {
 		word = unquote.Replace(word)
 		for _, part := range pathPart.FindAllString(word, -1) {
 			for _, path := range lists.Distinct(append(strings.Fields(part), part)) {
-				if path = shortFlag.ReplaceAllString(path, ""); len(path) < longestPath && (folder != "" || strings.ContainsAny(path, `/\`)) {
+				if path = native(shortFlag.ReplaceAllString(path, "")); len(path) < longestPath && (folder != "" || strings.ContainsAny(path, `/\`)) {
 					paths = append(paths, path, string(folder.Resolve(path)))
 				}
 			}
 		}
-		if previous == "cd" || previous == "pushd" {
-			if next := folder.Resolve(word); len(next) < longestPath {
+		switch {
+		case !moving:
+			moving = changesFolder[strings.ToLower(word)]
+		case strings.EqualFold(word, "/d") || len(word) > 1 && word[0] == '-': // an option of that command
+		default:
+			if next := folder.Resolve(native(word)); len(next) < longestPath {
 				folder = next
 			}
+			moving = false
 		}
-		previous = word
 	}
 	return paths
 }

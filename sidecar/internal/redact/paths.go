@@ -1,8 +1,11 @@
 package redact
 
 import (
+	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"backstory/sidecar/internal/location"
 )
@@ -149,7 +152,10 @@ func (f folder) matchAt(text string, start int) (end int, ok bool) {
 		if name == end {
 			return 0, false
 		}
-		if end, ok = matchName(text, name, part); !ok {
+		if end, ok = matchName(text, name, part); !ok && f.drive != "" {
+			end, ok = matchShortName(text, name, part)
+		}
+		if !ok {
 			return 0, false
 		}
 	}
@@ -163,8 +169,9 @@ func matchName(text string, at int, name string) (end int, ok bool) {
 		if at >= len(text) {
 			return 0, false
 		}
-		if c := text[at]; c == name[0] || letters[c] && c|0x20 == name[0]|0x20 {
-			at, name = at+1, name[1:]
+		got, gotSize := utf8.DecodeRuneInString(text[at:])
+		if want, wantSize := utf8.DecodeRuneInString(name); unicode.ToLower(got) == unicode.ToLower(want) {
+			at, name = at+gotSize, name[wantSize:]
 			continue
 		}
 		plain, size := "", 0
@@ -179,6 +186,31 @@ func matchName(text string, at int, name string) (end int, ok bool) {
 		at, name = at+size, name[len(plain):]
 	}
 	return at, true
+}
+
+// matchShortName knows the other name that Windows gives a long one, such as ANNSMI~1. It stands in %TEMP%.
+func matchShortName(text string, at int, name string) (end int, ok bool) {
+	const stemLength = 6
+	for i, kept := 0, 0; i < len(name) && kept < stemLength; i++ {
+		if name[i] == '.' && i == strings.LastIndexByte(name, '.') {
+			break
+		}
+		if name[i] == ' ' || name[i] == '.' || name[i] >= utf8.RuneSelf {
+			continue
+		}
+		if at >= len(text) || !strings.EqualFold(text[at:at+1], name[i:i+1]) {
+			return 0, false
+		}
+		at, kept = at+1, kept+1
+	}
+	if !strings.HasPrefix(text[at:], "~") || !digits.at(text, at+1) {
+		return 0, false
+	}
+	end = digits.skip(text, at+1)
+	if extension := path.Ext(name); extension != "" {
+		return matchName(text, end, extension[:min(len(extension), len(".abc"))])
+	}
+	return end, true
 }
 
 // pathStart takes in what belongs to a path before its first separator: a drive, and a URI's scheme and host.
@@ -214,10 +246,28 @@ func (f folder) replaceDashed(text string) view {
 		return view{text: text}
 	}
 	edit := editor{source: text}
-	for at := range occurrences(text, strings.Join(words, "-")) {
-		if !alnums.at(text, at.start-1) && !alnums.at(text, at.end) {
-			edit.replace(at, "~")
+	for first := range occurrences(text, words[0]+"-") {
+		if first.start < edit.copied || alnums.at(text, first.start-1) {
+			continue
+		}
+		if end, ok := matchDashed(text, first.end-1, words[1:]); ok && !alnums.at(text, end) {
+			edit.replace(span{first.start, end}, "~")
 		}
 	}
 	return edit.view()
+}
+
+// matchDashed takes any dashes between two words. Some tools make one of a letter outside ASCII, and some keep it.
+func matchDashed(text string, at int, words []string) (end int, ok bool) {
+	for _, word := range words {
+		gap := at
+		for at < len(text) && (text[at] == '-' || text[at] >= utf8.RuneSelf) {
+			at++
+		}
+		if at == gap || !strings.HasPrefix(text[at:], word) {
+			return 0, false
+		}
+		at += len(word)
+	}
+	return at, true
 }

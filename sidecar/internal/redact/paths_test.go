@@ -58,6 +58,14 @@ func TestPaths(t *testing.T) {
 			`D:\Users\Ann\code\app\a.go`:                        `D:\a.go`,
 			`projects\c-Users-Ann-code-app`:                     `projects\c-~-code-app`,
 		}},
+		{`C:\Users\Zoë Smith`, `C:\Users\Zoë Smith\app`, map[string]string{
+			`C:\USERS\ZOË SMITH\APP\A.GO`:                  `A.GO`,
+			`C:\Users\ZOSMIT~1\AppData\Local\Temp`:         `~\AppData\Local\Temp`,
+			`C:\Users\ZOSMYT~1\a`:                          `C:\Users\ZOSMYT~1\a`,
+			`C--Users-Zo--Smith-app c-Users-Zoë-Smith-app`: `C--~-app c-~-app`,
+			`C--Users-Zo--Smithson-app`:                    `C--Users-Zo--Smithson-app`,
+		}},
+		{`C:\Users\ann.smithson`, "", map[string]string{`C:\Users\ANN~1.SMI\AppData`: `~\AppData`}},
 		{"/Users/ann", "vscode-remote://ssh-remote%2Bbox/home/dev/app", map[string]string{
 			"vscode-remote://ssh-remote%2Bbox/home/dev/app/tax.go": "tax.go",
 			"/home/dev/app/tax.go /home/dev/.bashrc":               "tax.go ~/.bashrc",
