@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
 )
@@ -38,7 +40,7 @@ func choiceHashes(ctx context.Context, q db.Querier) ([]string, error) {
 
 // missesChoices reports whether the marker lists a choice that the state file lacks.
 func (x *Index) missesChoices(ctx context.Context, q db.Querier) (bool, error) {
-	marked, err := os.ReadFile(filepath.Join(x.dir, choicesMarker))
+	marked, err := robustio.ReadFile(filepath.Join(x.dir, choicesMarker))
 	if len(marked) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		return false, nil
 	}
@@ -51,7 +53,7 @@ func (x *Index) markChoices(hashes []string) error {
 	if err := os.WriteFile(path+draftSuffix, []byte(strings.Join(hashes, "\n")), 0o600); err != nil {
 		return err
 	}
-	return os.Rename(path+draftSuffix, path)
+	return robustio.Rename(path+draftSuffix, path) // Windows refuses while another process reads it
 }
 
 // choose saves a change to the choices. At every moment the marker lists only what is saved, so a crash raises no alarm.

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"backstory/sidecar/internal/index/internal/db"
 )
 
@@ -142,7 +144,7 @@ func build(ctx context.Context, path string, kind fileKind, fill func(*sql.Tx) e
 	if err = errors.Join(d.fillDraft(ctx, fill), d.close()); err != nil {
 		return errors.Join(err, removeDatabase(draft))
 	}
-	return os.Rename(draft, path)
+	return robustio.Rename(draft, path) // Windows refuses while a virus scanner looks at it
 }
 
 func (d *database) fillDraft(ctx context.Context, fill func(*sql.Tx) error) error {

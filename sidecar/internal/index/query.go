@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // Query is what was typed to search for. It finds in any text what the search index finds in a stored one.
@@ -86,13 +87,15 @@ func (q Query) eachMark(text string, use func(Mark) bool) {
 // foldedLine is a line as it was written, and as words are compared with it.
 type foldedLine struct {
 	raw, folded string
+	// slashed is folded with the backslashes of Windows paths as slashes.
+	slashed string
 	// origins has, for each byte of folded, where its letter starts in raw. It is nil where no letter moves.
 	origins []int32
 }
 
 func foldLine(raw string) foldedLine {
 	if isASCII(raw) {
-		return foldedLine{raw: raw, folded: fold(raw)}
+		return newFoldedLine(raw, fold(raw), nil)
 	}
 	var folded strings.Builder
 	origins := make([]int32, 0, len(raw))
@@ -104,7 +107,11 @@ func foldLine(raw string) foldedLine {
 		}
 		at += size
 	}
-	return foldedLine{raw, folded.String(), origins}
+	return newFoldedLine(raw, folded.String(), origins)
+}
+
+func newFoldedLine(raw, folded string, origins []int32) foldedLine {
+	return foldedLine{raw, folded, location.Slashed(folded), origins}
 }
 
 // foldLetter spares the everyday letters of Chinese and Japanese the slow way.
@@ -131,8 +138,12 @@ func (l foldedLine) span(start, end int) (int, int) {
 
 // find gives the next place at which word starts a word or a part of a name, or -1. A single letter must end there too.
 func (l foldedLine) find(word string, from int) int {
+	text := l.slashed
+	if strings.Contains(word, `\`) {
+		text = l.folded
+	}
 	for {
-		found := strings.Index(l.folded[from:], word)
+		found := strings.Index(text[from:], word)
 		if found < 0 {
 			return -1
 		}

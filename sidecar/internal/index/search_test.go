@@ -16,6 +16,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 		{ID: "1", Kind: chat.StepTool, Tool: &chat.Tool{Command: "kubectl rollout --force", Output: "hiddenoutput"}},
 		{ID: "2", Kind: chat.StepTool, Tool: &chat.Tool{Path: "src/cart_total.go"}},
 		{ID: "3", Kind: chat.StepThinking, Text: "hiddenthought"},
+		{ID: "4", Kind: chat.StepTool, Tool: &chat.Tool{Path: `c:\shop\lib\fees.go`}},
 	}
 	save(t, x, tools,
 		ideChat("code", "Why does order.Total() round down?", "Port it to C++ with a => b"),
@@ -31,6 +32,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 		"消費税": "cjk", "税": "cjk", "税消費": "", "サーバー": "cjk", "ｻｰﾊﾞｰ": "cjk", "サーハー": "", "登录 bug": "cjk", "录bug": "cjk", "ไทย": "cjk", "ง่าย": "cjk",
 		"kubectl": "tools", "--force": "tools", "cart_total.go": "tools", "about tools ship": "tools",
 		"ponder assay powerline": "marks", "🤔ponder": "marks", "🧪": "marks", "⚠careful": "marks", "مرحبا שלום": "marks", "नमस्ते": "marks",
+		"lib/fees.go": "tools", `lib\fees.go`: "tools", `\cart`: "",
 		"hiddenoutput": "", "hiddenthought": "",
 	} {
 		if got := strings.Join(slices.Sorted(slices.Values(searchAll(t, x, query))), " "); got != want {

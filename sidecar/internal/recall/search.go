@@ -2,13 +2,14 @@ package recall
 
 import (
 	"context"
-	"path/filepath"
+	"regexp"
 	"strings"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 	"backstory/sidecar/internal/outbound"
 )
 
@@ -61,7 +62,8 @@ func (r *Recall) candidates(ctx context.Context, query index.Query) ([]string, e
 func (r *Recall) withReleasedPaths(query string) string {
 	for _, folder := range []string{string(r.workspace.Root), r.Gate.Home} {
 		if folder != "" {
-			query = strings.NewReplacer(folder+"/", "", filepath.FromSlash(folder+"/"), "").Replace(query)
+			anySpelling := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(location.Slashed(folder), "")+"/"), "/", `[/\\]`)
+			query = regexp.MustCompile("(?i)"+anySpelling).ReplaceAllString(query, "")
 		}
 	}
 	return query

@@ -26,7 +26,7 @@ type WhyParams struct {
 // Why gives the turns that wrote some lines, the latest writer first.
 func (r *Recall) Why(ctx context.Context, params WhyParams) (result protocol.WhyResult, err error) {
 	file := r.workspace.Root.Resolve(params.File)
-	if !r.workspace.Root.Contains(file) {
+	if !r.workspace.Root.Contains(file) && r.workspace.PathOf(file) == "" {
 		return result, protocol.NewProblem(protocol.ProblemInvalid, "that file is outside this repository; give a path relative to its root")
 	}
 	found, err := r.Writers(ctx, protocol.WhyParams{File: string(file), Line: params.Line, EndLine: params.EndLine})
