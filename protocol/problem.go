@@ -20,6 +20,7 @@ const (
 	ProblemNoChats             ProblemKind = "noChats"
 	ProblemNewerIndex          ProblemKind = "newerIndex"
 	ProblemDamagedIndex        ProblemKind = "damagedIndex"
+	ProblemOutdated            ProblemKind = "outdated"
 	ProblemLocalOnly           ProblemKind = "localOnly"
 	ProblemUnknownHost         ProblemKind = "unknownHost"
 	ProblemForgeToken          ProblemKind = "forgeToken"

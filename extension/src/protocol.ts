@@ -818,6 +818,7 @@ export type ProblemKind =
   | 'noChats'
   | 'newerIndex'
   | 'damagedIndex'
+  | 'outdated'
   | 'localOnly'
   | 'unknownHost'
   | 'forgeToken'

@@ -22,7 +22,6 @@ var inEditor = map[string]string{
 	MoveDataDir:   "make that folder writable, then restart Backstory",
 
 	CheckPrivacy:     "your redaction patterns, your local-only repositories and the chats that you excluded or forgot",
-	CheckLinks:       "Check your manual links, redaction patterns and local-only repositories",
 	OpenMachine:      "untick the machine in “Backstory: Set Local-Only”",
 	OpenRepository:   "untick it in “Backstory: Set Local-Only”",
 	OpenThatOne:      "open that repository and untick it in “Backstory: Set Local-Only”",

@@ -22,7 +22,6 @@ const (
 
 	// Privacy.
 	CheckPrivacy     = "`backstory privacy` and the chats that you excluded or forgot"
-	CheckLinks       = "Check your manual links and `backstory privacy`"
 	OpenMachine      = "run `backstory privacy local-only off --machine`"
 	OpenRepository   = "run `backstory privacy local-only off` in it"
 	OpenThatOne      = "run `backstory privacy local-only off` in that repository"

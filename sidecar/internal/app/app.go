@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"backstory/protocol"
-	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/attach"
 	"backstory/sidecar/internal/browse"
 	"backstory/sidecar/internal/catalog"
@@ -31,14 +30,16 @@ type App struct {
 	*review.Reviewer
 	*usage.Reporter
 
-	config   Config
-	window   *window
-	index    *index.Index
-	catalog  *catalog.Catalog
-	gate     *outbound.Gate
-	readings *recall.Readings
-	warned   sync.Map // messages
-	ghTokens sync.Map
+	config  Config
+	window  *window
+	index   *index.Index
+	catalog *catalog.Catalog
+	// forReading is the catalog for requests that can do without writing.
+	forReading *catalog.Catalog
+	gate       *outbound.Gate
+	readings   *recall.Readings
+	warned     sync.Map // messages
+	ghTokens   sync.Map
 }
 
 // Open opens the index. Front ends use a Service, which also reopens it when it must.
@@ -47,28 +48,19 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, config, newWindow(), false)
+	return open(ctx, config, newWindow(), index.Options{})
 }
 
 // Index reads every chat in full, whether or not a change was seen.
 func (a *App) Index(ctx context.Context, _ protocol.None) (protocol.IndexResult, error) {
+	if err := a.index.Verify(ctx); err != nil {
+		return protocol.IndexResult{}, err
+	}
 	return a.catalog.RereadAll(ctx)
 }
 
 // Close closes the index.
 func (a *App) Close() error { return a.index.Close() }
-
-func (a *App) reportRepair(repair index.Repair) {
-	problem := protocol.NewProblem(protocol.ProblemDamagedIndex,
-		"Backstory's index was damaged and has been rebuilt. Manual links, the record of syncs and every chat that could still be read were kept. The damaged file is %s",
-		repair.SetAside)
-	if !repair.Archive {
-		problem.Message = "Backstory's file of links and choices was damaged and has been rebuilt from what could still be read. " +
-			advice.CheckLinks + ". The damaged file is " + repair.SetAside
-	}
-	a.window.addNotice(*problem)
-	a.warn(*problem)
-}
 
 // warn tells the front end of a problem, once.
 func (a *App) warn(problem protocol.Problem) {

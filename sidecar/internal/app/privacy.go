@@ -52,7 +52,11 @@ func (a *App) SetPrivacy(ctx context.Context, params protocol.SetPrivacyParams) 
 // repoOfFolder is 0 where there is no repository, unless one is required.
 func (a *App) repoOfFolder(ctx context.Context, folder string, required bool) (int64, error) {
 	if folder != "" {
-		w, err := a.catalog.Linker.Locate(ctx, location.Parse(folder))
+		locate := a.forReading.Locate
+		if required {
+			locate = a.catalog.Locate
+		}
+		w, err := locate(ctx, location.Parse(folder))
 		if err == nil {
 			return w.RepoID, nil
 		}

@@ -20,10 +20,12 @@ type Service struct {
 	config Config
 	window *window
 
-	mu     sync.Mutex
-	app    *App
-	verify bool  // the next opening looks for damage
-	ended  error // why no further work is done
+	mu  sync.Mutex
+	app *App
+	// next is how the next opening looks for damage, and verifiedAt when one last did.
+	next       index.Options
+	verifiedAt time.Time
+	ended      error // why no further work is done
 }
 
 // NewService opens nothing.
@@ -52,7 +54,7 @@ func (s *Service) Reconfigure(ctx context.Context, settings protocol.Settings) {
 	follow()
 }
 
-const maxOpenings = 3
+const maxOpenings = 4
 
 // Call runs a use case such as (*App).ListChats.
 func Call[P, R any](ctx context.Context, s *Service, useCase func(*App, context.Context, P) (R, error), params P) (result R, err error) {
@@ -74,8 +76,11 @@ func (s *Service) Do(ctx context.Context, work func(*App) error) (err error) {
 			err = work(a)
 		}
 		if err == nil || !s.retire(ctx, a, err) {
-			return err
+			break
 		}
+	}
+	if index.MayBeDamaged(err) {
+		return protocol.NewProblem(protocol.ProblemDamagedIndex, "Backstory's index cannot be read, and a repair did not help (%v); "+advice.ReportDoctor, err)
 	}
 	return err
 }
@@ -86,15 +91,25 @@ func (s *Service) current(ctx context.Context) (*App, error) {
 	if s.ended != nil {
 		return nil, s.ended
 	}
+	if s.app != nil && s.app.index.HasRoomAgain() {
+		_ = s.app.Close()
+		s.app = nil
+	}
 	if s.app == nil {
-		a, err := open(ctx, s.config, s.window, s.verify)
+		a, err := open(ctx, s.config, s.window, s.next)
 		if err != nil {
 			return nil, err
 		}
-		s.app, s.verify = a, false
+		if s.next.Verify {
+			s.verifiedAt = time.Now()
+		}
+		s.app, s.next = a, index.Options{}
 	}
 	return s.app, nil
 }
+
+// trustVerified keeps a failure that is no damage from having the files checked over and over.
+const trustVerified = time.Minute
 
 // retire closes an App that a failure shows to be of no more use, and reports whether a new one is worth a try.
 // After a removal that try gives the reason.
@@ -104,13 +119,14 @@ func (s *Service) retire(ctx context.Context, a *App, failure error) bool {
 	if s.app != a {
 		return true
 	}
+	verified := time.Since(s.verifiedAt) < trustVerified
 	if _, err := a.index.Version(ctx); errors.Is(err, index.ErrRemoved) {
 		s.ended = ErrDataRemoved
-	} else if !index.MustReopen(failure) {
+	} else if !index.MustReopen(failure) || verified && index.MayBeDamaged(failure) && !index.IsDamaged(failure) {
 		return false
 	}
 	_ = a.Close()
-	s.app, s.verify = nil, index.IsDamaged(failure)
+	s.app, s.next = nil, index.Options{Verify: index.MayBeDamaged(failure), Rebuild: verified && index.IsDamaged(failure)}
 	return true
 }
 

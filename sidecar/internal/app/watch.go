@@ -7,7 +7,9 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/bug"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/clock"
+	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/ingest"
 	"backstory/sidecar/internal/opiksync"
 )
@@ -63,7 +65,9 @@ func (s *Service) watch(ctx context.Context, mode watchMode) error {
 
 func (s *Service) reportTrouble(ctx context.Context, err error) {
 	var trouble *protocol.Problem
-	if err != nil {
+	if unwritable := index.Unwritable(err); unwritable != nil {
+		trouble = catalog.Outdated(unwritable)
+	} else if err != nil {
 		trouble = protocol.AsProblem(err)
 	}
 	if ctx.Err() != nil || !s.window.setTrouble(trouble) {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -77,10 +78,12 @@ func (w *watcher) round(ctx context.Context) (rest time.Duration, err error) {
 	}
 	w.watchDirs()
 	step, err := w.backlog.Step(ctx, w.concerns)
-	if err != nil {
-		return 0, err
+	if err == nil {
+		err = w.link(ctx, step)
 	}
-	if err := w.link(ctx, step); err != nil {
+	if index.Unwritable(err) != nil { // a checkout still changes what the list shows
+		return 0, cmp.Or(w.tell(ctx, ingest.Step{}), err)
+	} else if err != nil {
 		return 0, err
 	}
 	if err := w.tell(ctx, step); err != nil || !step.More {
@@ -120,11 +123,11 @@ func (w *watcher) locate(ctx context.Context, name string, folder *watchedFolder
 		return nil
 	}
 	if before != nil {
-		if version = w.app.catalog.Linker.Version(ctx, before); version == folder.gitVersion {
+		if version = w.app.catalog.Linker.Version(ctx, before); version == folder.gitVersion && before.Outdated == nil {
 			return nil
 		}
 	}
-	workspace, err := w.app.catalog.Linker.Locate(ctx, location.Parse(name))
+	workspace, err := w.app.catalog.Linker.LocateForReading(ctx, location.Parse(name))
 	if err != nil && (index.MustReopen(err) || ctx.Err() != nil) {
 		return err
 	}

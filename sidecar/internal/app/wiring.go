@@ -34,9 +34,10 @@ func readers(config Config) source.ByAgent {
 	}
 }
 
-func open(ctx context.Context, config Config, state *window, verify bool) (*App, error) {
+func open(ctx context.Context, config Config, state *window, options index.Options) (*App, error) {
 	a := &App{config: config, window: state}
-	x, err := index.Open(ctx, config.DataDir, index.Options{Verify: verify, Repaired: a.reportRepair})
+	options.Repaired = a.reportRepair
+	x, err := index.Open(ctx, config.DataDir, options)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +55,9 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 	chats := &catalog.Catalog{
 		Index: x, Readers: agents, Ingester: ingest.NewIngester(x, agents), Linker: links, Warn: a.warn, Progress: progress(protocol.TaskIndex),
 	}
-	a.index, a.catalog = x, chats
+	reading := *chats
+	reading.Behind = a.noteBehind
+	a.index, a.catalog, a.forReading = x, chats, &reading
 	a.readings = recall.NewReadings()
 	a.gate = &outbound.Gate{Store: x, Chats: chats, Links: links, Remote: editor, Home: config.Home, OwnSecrets: a.ownSecrets}
 
@@ -70,14 +73,16 @@ func open(ctx context.Context, config Config, state *window, verify bool) (*App,
 	quiet.Warn = func(protocol.Problem) {} // warnings name paths, and a reviewer needs no store
 	a.Reviewer = &review.Reviewer{Store: x, Catalog: &quiet, Linker: links, Forges: a.forges, Notify: editor.ChatsChanged}
 	a.Browser = &browse.Browser{
-		Store: x, Catalog: chats, Window: state, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached, FetchBehind: a.Reviewer.FetchBehind,
+		Store: x, Catalog: a.forReading, Window: state, Opik: a.Syncer, MarkAttached: a.Attacher.MarkAttached, FetchBehind: a.Reviewer.FetchBehind,
 		Gate: a.gate, ReadRemote: editor.ReadFile, Notify: editor.ChatsChanged,
 	}
-	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: chats, Fates: links.Fates, Now: config.Now}
-	a.Examiner = &doctor.Examiner{Store: x, Catalog: &quiet, Gate: a.gate, Home: config.Home, Version: config.Version, ReaderVersion: cursor.ReaderVersion}
+	a.Reporter = &usage.Reporter{Store: x, Links: x.Links, Catalog: a.forReading, Fates: links.Fates, Now: config.Now}
+	examined := quiet
+	examined.Behind = a.noteBehind
+	a.Examiner = &doctor.Examiner{Store: x, Catalog: &examined, Gate: a.gate, Home: config.Home, Version: config.Version, ReaderVersion: cursor.ReaderVersion}
 	return a, nil
 }
 
 func (a *App) newRecall() *recall.Recall {
-	return &recall.Recall{Store: a.index, Links: a.index.Links, Catalog: a.catalog, Gate: a.gate, Readings: a.readings, OpenGit: a.catalog.Linker.Git, Writers: a.Why}
+	return &recall.Recall{Store: a.index, Links: a.index.Links, Catalog: a.forReading, Gate: a.gate, Readings: a.readings, OpenGit: a.catalog.Linker.Git, Writers: a.Why}
 }

@@ -65,7 +65,7 @@ type knownBranch struct {
 
 // knownBranches lists all that a name can mean, deleted ones too, most recently used first.
 func (b *Browser) knownBranches(ctx context.Context, w *linker.Workspace) (known []knownBranch, err error) {
-	history, err := b.Catalog.Linker.History(ctx, w.RepoID)
+	history, err := b.Catalog.Linker.History(ctx, w)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func (b *Browser) ForgetChats(ctx context.Context, params protocol.ChatsParams) 
 			return fetched.ID, nil
 		}
 		// Only a read tells which subagents a chat has.
-		return b.Catalog.Reread(ctx, prefix)
+		return b.Catalog.ForWriting().Reread(ctx, prefix)
 	})
 	if err != nil {
 		return none, err
@@ -64,7 +64,7 @@ func (b *Browser) UndoForget(ctx context.Context, params protocol.ChatsParams) (
 		}
 	}
 	defer b.Notify()
-	missing, err := b.Catalog.Restore(ctx, ids)
+	missing, err := b.Catalog.ForWriting().Restore(ctx, ids)
 	if err != nil {
 		return result, err
 	}
@@ -109,6 +109,9 @@ func (b *Browser) SetLinks(ctx context.Context, params protocol.ManualLinks) (un
 	branch, _, err := b.Catalog.BranchChats(ctx, w, params.Branch)
 	if err != nil {
 		return undo, err
+	}
+	if w.Outdated != nil { // the name may mean another branch by now
+		return undo, w.Outdated
 	}
 	if branch == 0 {
 		return undo, catalog.NoSuchBranch(w, params.Branch)

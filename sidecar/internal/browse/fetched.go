@@ -58,7 +58,7 @@ func (b *Browser) searchFetched(ctx context.Context, query index.Query, folder s
 	}
 	var repoID int64
 	if folder != "" {
-		w, err := b.Catalog.Linker.Locate(ctx, location.Parse(folder))
+		w, err := b.Catalog.Locate(ctx, location.Parse(folder))
 		if err != nil {
 			return nil, err
 		}

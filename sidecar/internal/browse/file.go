@@ -57,7 +57,7 @@ func (b *Browser) openFile(ctx context.Context, params protocol.BlameParams) (f 
 	if err != nil {
 		return nil, err
 	}
-	if f.workspace, err = b.Catalog.Linker.Locate(ctx, file.Parent()); err != nil {
+	if f.workspace, err = b.Catalog.Locate(ctx, file.Parent()); err != nil {
 		return nil, err
 	}
 	if f.git, err = b.Catalog.Linker.Git(ctx, f.workspace); err != nil {

@@ -49,6 +49,9 @@ func (b *Browser) ListChats(ctx context.Context, params protocol.ListParams) (pr
 	} else if err := b.listBranch(ctx, w, &result); err != nil {
 		return result, err
 	}
+	if w.Outdated != nil {
+		_ = b.Catalog.Excuse(w.Outdated) // which puts it among the window's problems
+	}
 	result.Problems = append(append(result.Problems, b.Catalog.Problems(ctx)...), b.Window.Problems()...)
 	return result, nil
 }
@@ -84,7 +87,7 @@ func (b *Browser) markAttachedHere(ctx context.Context, w *linker.Workspace, row
 // quickWorkspace is Catalog.Workspace for requests that must not wait: a watcher, if there is one, does the catching up.
 func (b *Browser) quickWorkspace(ctx context.Context, folder string) (*linker.Workspace, error) {
 	if watched, _ := b.Window.Follow(folder); watched {
-		return b.Catalog.Linker.Locate(ctx, location.Parse(folder))
+		return b.Catalog.Locate(ctx, location.Parse(folder))
 	}
 	return b.Catalog.Workspace(ctx, folder)
 }

@@ -7,6 +7,7 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/blame"
+	"backstory/sidecar/internal/catalog"
 	"backstory/sidecar/internal/linker"
 	"backstory/sidecar/internal/lists"
 )
@@ -85,6 +86,11 @@ func (b *Browser) Why(ctx context.Context, params protocol.WhyParams) (protocol.
 }
 
 func (b *Browser) writtenRuns(ctx context.Context, file *openedFile) ([]linker.WrittenRun, error) {
+	defer func() {
+		if cause := file.workspace.Outdated; cause != nil && b.Catalog.Excuse(cause) == nil {
+			file.warnings = append(file.warnings, catalog.Outdated(cause).Message)
+		}
+	}()
 	if file.absent {
 		return b.Catalog.Linker.BlameAbsent(ctx, file.workspace, file.git, file.FileVersion)
 	}

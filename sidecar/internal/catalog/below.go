@@ -14,9 +14,9 @@ import (
 
 const mostNamed = 10
 
-// locate is Linker.Locate whose refusal of a folder of projects names them.
+// locate is Locate whose refusal of a folder of projects names them.
 func (c *Catalog) locate(ctx context.Context, folder location.Location) (*linker.Workspace, error) {
-	w, err := c.Linker.Locate(ctx, folder)
+	w, err := c.Locate(ctx, folder)
 	if !protocol.IsProblem(err, protocol.ProblemNoRepository) {
 		return w, err
 	}

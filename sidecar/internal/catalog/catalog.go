@@ -32,6 +32,9 @@ type Catalog struct {
 	// Warn is told of problems that do not stop a request.
 	Warn     func(protocol.Problem)
 	Progress func(done, total int)
+	// Behind is set for requests that only read. It is told why the index could not be brought up to date, or nil when it
+	// could. Without it, such a request fails.
+	Behind func(*index.UnwritableError)
 }
 
 // Workspace finds a folder's checkout, reads the chats that may concern its repository, and links them.
@@ -45,20 +48,22 @@ func (c *Catalog) Workspace(ctx context.Context, folder string) (*linker.Workspa
 
 // CatchUpOn reads and links the new and changed chats of a workspace that is already located.
 func (c *Catalog) CatchUpOn(ctx context.Context, w *linker.Workspace) error {
-	return c.catchUp(ctx, w.Concerns, func() error { return c.Linker.Update(ctx, w) })
+	err := c.catchUp(ctx, w.Concerns, func() error { return c.Linker.Update(ctx, w) })
+	_ = w.Excuse(err)
+	return c.Excuse(err)
 }
 
 // CatchUp reads and links every new and changed chat on the machine.
 func (c *Catalog) CatchUp(ctx context.Context) error {
-	return c.catchUp(ctx, nil, func() error { return c.Linker.UpdateAll(ctx) })
+	return c.Excuse(c.catchUp(ctx, nil, func() error { return c.Linker.UpdateAll(ctx) }))
 }
 
 // CatchUpBeside is CatchUp that links the chats while work that needs no links goes on.
 func (c *Catalog) CatchUpBeside(ctx context.Context, work func() error) error {
-	if err := c.catchUp(ctx, nil, func() error { return nil }); err != nil {
+	if err := c.Excuse(c.catchUp(ctx, nil, func() error { return nil })); err != nil {
 		return err
 	}
-	return bug.Together(work, func() error { return c.survivingFullDisk(c.Linker.UpdateAll(ctx)) })
+	return bug.Together(work, func() error { return c.Excuse(c.Linker.UpdateAll(ctx)) })
 }
 
 func (c *Catalog) catchUp(ctx context.Context, concerns func(chat.Place) bool, link func() error) error {
@@ -77,16 +82,10 @@ func (c *Catalog) catchUp(ctx context.Context, concerns func(chat.Place) bool, l
 	if err == nil {
 		err = link()
 	}
-	return c.survivingFullDisk(err)
-}
-
-// survivingFullDisk lets a request answer from what the index already holds.
-func (c *Catalog) survivingFullDisk(err error) error {
-	if !index.IsFull(err) {
-		return err
+	if err == nil && c.Behind != nil {
+		c.Behind(nil)
 	}
-	c.Warn(*protocol.AsProblem(err))
-	return nil
+	return err
 }
 
 func (c *Catalog) readMany(ctx context.Context, ids []string, depth ingest.Depth) error {
@@ -103,17 +102,7 @@ func (c *Catalog) readMany(ctx context.Context, ids []string, depth ingest.Depth
 // RereadAll reads every chat in full, whether or not a change was seen.
 func (c *Catalog) RereadAll(ctx context.Context) (result protocol.IndexResult, err error) {
 	defer c.warnOfStores(ctx)
-	if err := c.Ingester.Survey(ctx); err != nil {
-		return result, err
-	}
-	everything, err := c.Ingester.Unaudited(ctx, time.Now().AddDate(1000, 0, 0), -1)
-	if err != nil {
-		return result, err
-	}
-	if err := c.readMany(ctx, everything, ingest.Whole); err != nil {
-		return result, err
-	}
-	if err := c.Linker.Audit(ctx); err != nil {
+	if err := c.Excuse(c.audit(ctx)); err != nil {
 		return result, err
 	}
 	if result.Unreadable, err = c.unreadableChats(ctx); err != nil {
@@ -122,6 +111,20 @@ func (c *Catalog) RereadAll(ctx context.Context) (result protocol.IndexResult, e
 	ids, err := c.Index.AllChats(ctx)
 	result.Chats = len(ids)
 	return result, err
+}
+
+func (c *Catalog) audit(ctx context.Context) error {
+	if err := c.Ingester.Survey(ctx); err != nil {
+		return err
+	}
+	everything, err := c.Ingester.Unaudited(ctx, time.Now().AddDate(1000, 0, 0), -1)
+	if err == nil {
+		err = c.readMany(ctx, everything, ingest.Whole)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Linker.Audit(ctx)
 }
 
 // RereadIn reads some of a workspace's chats and their subagents in full, and links them.

@@ -16,7 +16,7 @@ func (c *Catalog) Resolve(ctx context.Context, prefix string) (string, error) {
 	if id, err := c.Index.Resolve(ctx, prefix); err == nil && id == prefix && len(c.Ingester.Stores()) > 0 {
 		return id, nil
 	}
-	if err := c.survivingFullDisk(c.Ingester.Survey(ctx)); err != nil {
+	if err := c.Excuse(c.Ingester.Survey(ctx)); err != nil {
 		return "", err
 	}
 	c.warnOfStores(ctx)
@@ -30,7 +30,7 @@ func (c *Catalog) Reread(ctx context.Context, prefix string) (id string, err err
 		return "", err
 	}
 	defer c.warnOfStores(ctx)
-	return id, c.survivingFullDisk(c.reread(ctx, id))
+	return id, c.Excuse(c.reread(ctx, id))
 }
 
 func (c *Catalog) reread(ctx context.Context, id string) error {

@@ -17,7 +17,7 @@ import (
 const changedMark = "~"
 
 // annotated is a file with a margin that names each line's writer, and a legend below.
-func annotated(text string, ranges []protocol.BlameRange) string {
+func annotated(text string, ranges []protocol.BlameRange, noMatch string) string {
 	lines := slices.Collect(strings.Lines(strings.TrimPrefix(text, "\ufeff")))
 	label := turnLabels(ranges)
 	margins, width, unmatched := make([]string, len(lines)), 0, len(lines)
@@ -37,7 +37,7 @@ func annotated(text string, ranges []protocol.BlameRange) string {
 	for i, line := range lines {
 		out.WriteString(strings.TrimRight(fmt.Sprintf("%-*s %*d  %s", width, margins[i], digits, i+1, visible(line)), " ") + "\n")
 	}
-	return out.String() + "\n" + legend(ranges, label) + footnotes(ranges, unmatched)
+	return out.String() + "\n" + legend(ranges, label) + footnotes(ranges, unmatched, noMatch)
 }
 
 // turnLabels names turns by their chat and number, all at one width.
@@ -97,16 +97,16 @@ func legend(ranges []protocol.BlameRange, label func(protocol.Writer) string) st
 	return table(rows)
 }
 
-func footnotes(ranges []protocol.BlameRange, unmatched int) string {
+func footnotes(ranges []protocol.BlameRange, unmatched int, noMatch string) string {
 	if len(ranges) == 0 {
-		return "No chat matches any line."
+		return noMatch + " any line."
 	}
 	notes := []string{""}
 	if slices.ContainsFunc(ranges, func(written protocol.BlameRange) bool { return written.Match == protocol.MatchChanged }) {
 		notes = append(notes, changedMark+" marks a line that was changed a little since.")
 	}
 	if unmatched > 0 {
-		notes = append(notes, fmt.Sprintf("No chat matches the %s with an empty margin.", english.Plural(unmatched, "line", "")))
+		notes = append(notes, fmt.Sprintf("%s the %s with an empty margin.", noMatch, english.Plural(unmatched, "line", "")))
 	}
 	return strings.Join(append(notes, "`backstory show ID --turn N` prints a turn."), "\n")
 }

@@ -53,7 +53,7 @@ func newBlameCommand(t *terminal) *cobra.Command {
 				t.sayf("%s is empty.", result.Path)
 				return nil
 			default:
-				return t.report(nil, annotated(*result.Text, result.Ranges))
+				return t.report(nil, annotated(*result.Text, result.Ranges, t.noMatch()))
 			}
 		},
 	}

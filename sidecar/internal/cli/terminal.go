@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/term"
@@ -29,6 +30,8 @@ type terminal struct {
 	started  bool
 	service  *app.Service
 	progress progressLine
+	// outdated is the warning that was given, if the index could not be brought up to date.
+	outdated atomic.Value
 }
 
 func (t *terminal) config() app.Config {
@@ -38,7 +41,7 @@ func (t *terminal) config() app.Config {
 	return app.Config{
 		Version:   t.version,
 		CursorDir: t.cursorDir,
-		Warn:      func(problem protocol.Problem) { t.sayf("backstory: %s", problem.Message) },
+		Warn:      t.warnOf,
 		Progress:  t.progress.show,
 	}
 }
@@ -66,9 +69,26 @@ func (t *terminal) sayf(format string, args ...any) {
 	_, _ = fmt.Fprintln(t.stderr, printable(fmt.Sprintf(format, args...)))
 }
 
+func (t *terminal) warnOf(problem protocol.Problem) {
+	if problem.Kind == protocol.ProblemOutdated {
+		t.outdated.Store(problem.Message)
+	}
+	t.sayf("backstory: %s", problem.Message)
+}
+
+// noMatch begins a sentence about lines that no chat explains. It claims less where the index is out of date.
+func (t *terminal) noMatch() string {
+	if t.outdated.Load() != nil {
+		return "The index is out of date, so it is unknown whether a chat wrote"
+	}
+	return "No chat matches"
+}
+
 func (t *terminal) warn(warnings []string) {
 	for _, warning := range warnings {
-		t.sayf("backstory: %s", warning)
+		if warning != t.outdated.Load() {
+			t.sayf("backstory: %s", warning)
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ func newWhyCommand(t *terminal) *cobra.Command {
 			if len(result.Writers) == 0 && !fetch {
 				defer t.sayf("If a teammate's agent wrote it, --fetch looks in the pull request that brought it.")
 			}
-			return t.report(result.Writers, whyText(result.Writers, params.EndLine > params.Line))
+			return t.report(result.Writers, whyText(result.Writers, params.EndLine > params.Line, t.noMatch()))
 		},
 	}
 	command.Flags().BoolVar(&fetch, "fetch", false, "first load the chats that are attached to the pull request which brought the lines")
@@ -62,13 +62,13 @@ func parsePosition(argument string) (params protocol.WhyParams, err error) {
 	return params, err
 }
 
-func whyText(writers []protocol.Writer, several bool) string {
+func whyText(writers []protocol.Writer, several bool, noMatch string) string {
 	asked, changed := "this line", "changed a little"
 	if several {
 		asked, changed = "these lines", "some of its lines were changed a little"
 	}
 	if len(writers) == 0 {
-		return "No chat matches " + asked + "."
+		return noMatch + " " + asked + "."
 	}
 	var blocks []string
 	for _, writer := range writers {

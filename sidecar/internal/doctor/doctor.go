@@ -38,6 +38,9 @@ type Examiner struct {
 // Doctor reads everything, and reports on it.
 func (e *Examiner) Doctor(ctx context.Context, _ protocol.None) (protocol.DoctorResult, error) {
 	result := protocol.DoctorResult{Version: e.Version, System: runtime.GOOS + "/" + runtime.GOARCH, ReaderVersion: e.ReaderVersion}
+	if err := e.Store.Verify(ctx); err != nil {
+		return result, err
+	}
 	counts, err := e.Catalog.RereadAll(ctx)
 	if err != nil {
 		return result, err

@@ -99,7 +99,7 @@ func (x *Index) ChangeAttachChoices(ctx context.Context, branchID int64, change 
 		return nil
 	}
 	holdsBack := false
-	err := x.state.Write(ctx, func(tx *sql.Tx) error {
+	err := x.state.WriteThrough(ctx, func(tx *sql.Tx) error {
 		choices, err := db.JSONValue[AttachChoices](ctx, tx, selectAttachChoices, branchID)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -26,16 +27,15 @@ const (
 	choicesLock        = "choices"
 )
 
-// choiceTables hold what the user kept back, and the checkouts by which a local-only repository is known. Each comes
-// with its column of JSON, in which SQLite's own check sees no damage.
-var choiceTables = map[string]string{
-	"settings": "value", "attach_choices": "choices", "checkouts": "facts", "opik_excluded": "", "forgotten": "", "manual_links": "",
-}
+// choiceTables hold what the user kept back, and the checkouts by which a local-only repository is known.
+var choiceTables = []string{"settings", "attach_choices", "checkouts", "opik_excluded", "forgotten", "manual_links"}
+
+func choiceHash(choice string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(choice)))[:16] }
 
 func choiceHashes(ctx context.Context, q db.Querier) ([]string, error) {
 	choices, err := db.Column[string](ctx, q, `SELECT name || value FROM settings WHERE name = ?
 		UNION ALL SELECT 'excluded' || chat_id FROM opik_excluded UNION ALL SELECT 'forgotten' || chat_id FROM forgotten`, privacySetting)
-	return lists.Map(choices, func(choice string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(choice)))[:16] }), err
+	return lists.Map(choices, choiceHash), err
 }
 
 // missesChoices reports whether the marker lists a choice that the state file lacks.
@@ -51,7 +51,7 @@ func (x *Index) missesChoices(ctx context.Context, q db.Querier) (bool, error) {
 func (x *Index) markChoices(hashes []string) error {
 	path := filepath.Join(x.dir, choicesMarker)
 	if err := os.WriteFile(path+draftSuffix, []byte(strings.Join(hashes, "\n")), 0o600); err != nil {
-		return err
+		return explainWrite(x.dir, err)
 	}
 	return robustio.Rename(path+draftSuffix, path) // Windows refuses while another process reads it
 }
@@ -64,7 +64,7 @@ func (x *Index) choose(ctx context.Context, change func(*sql.Tx) error) error {
 	}
 	defer unlock()
 	var after []string
-	if err := x.state.Write(ctx, func(tx *sql.Tx) error {
+	if err := x.state.WriteThrough(ctx, func(tx *sql.Tx) error {
 		before, err := x.choicesBeforeChange(ctx, tx)
 		if err == nil {
 			err = change(tx)
@@ -145,28 +145,8 @@ func noteLostChoices(ctx context.Context, tx *sql.Tx) error {
 
 // verifyChoices finds the damage that a query passes over in silence: SQLite reads a zeroed row as an empty one.
 func verifyChoices(ctx context.Context, q db.Querier) error {
-	for table, column := range choiceTables {
-		verdict, err := db.Value[string](ctx, q, `PRAGMA integrity_check(`+table+`)`)
-		if err == nil && verdict == "ok" && column != "" {
-			verdict, err = db.Value[string](ctx, q, `SELECT iif(EXISTS (SELECT 1 FROM `+table+` WHERE NOT json_valid(`+column+`)), 'bad JSON', 'ok')`)
-		}
-		if err != nil {
-			return err
-		}
-		if verdict != "ok" {
-			return db.Damaged(fmt.Errorf("%s: %s", table, verdict))
-		}
-	}
-	return nil
-}
-
-// dropUnreadableChoices follows a salvage, which copies rows as they are.
-func dropUnreadableChoices(ctx context.Context, tx *sql.Tx) error {
-	for table, column := range choiceTables {
-		if column == "" {
-			continue
-		}
-		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE NOT json_valid(`+column+`)`); err != nil {
+	for _, table := range choiceTables {
+		if err := cmp.Or(verifyPages(ctx, q, table), verifyJSON(ctx, q, table)); err != nil {
 			return err
 		}
 	}

@@ -3,61 +3,89 @@ package index
 import (
 	"context"
 	"database/sql"
-	"encoding/binary"
-	"errors"
+	"encoding/json"
 	"fmt"
-	"io"
-	"os"
+	"slices"
 	"strings"
 
 	"backstory/sidecar/internal/index/internal/db"
+	"backstory/sidecar/internal/lists"
 )
 
-// salvageTables reports whether every table could be read to its end.
-func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...string) (whole bool, err error) {
-	if _, err := db.Column[string](ctx, old, `SELECT name FROM sqlite_schema`); err != nil {
-		mended, err := mendedCopy(old)
-		if err != nil {
-			return false, err
+// salvageTables copies the rows that still read, and returns the tables that may have lost some.
+func salvageTables(ctx context.Context, tx *sql.Tx, old *database, tables ...string) (hurt []string, err error) {
+	source, schemaReads := old, readsSchema(ctx, old)
+	if !schemaReads {
+		if source, err = mendedCopy(ctx, old, tx, tables); err != nil {
+			return nil, err
 		}
-		defer func() { _, _ = mended.close(), removeDatabase(mended.path) }()
-		old = mended
+		defer source.discard()
 	}
-	whole = true
+	var broken []*tableCopier
 	for _, table := range tables {
-		columns, err := db.Column[string](ctx, tx, `SELECT '"' || name || '"' FROM pragma_table_info(?)`, table)
+		copier, err := newTableCopier(ctx, source, tx, table)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
-		copier := tableCopier{from: old, to: tx, table: table, columns: columns}
-		_, copied, err := copier.copyRows(ctx, "0", "")
-		if err == nil && !copied {
-			whole, err = false, copier.copyAroundDamage(ctx)
+		if len(copier.columns) == 0 && schemaReads {
+			continue // it came with a later format
+		}
+		_, whole, err := copier.copyRows(ctx, "0", "")
+		if err == nil && !whole {
+			broken, err = append(broken, copier), copier.copyAroundDamage(ctx)
 		}
 		if err != nil {
-			return false, err
+			return nil, err
+		}
+		if !whole || copier.refused || verifyPages(ctx, source, table) != nil {
+			hurt = append(hurt, table)
 		}
 	}
-	return whole, nil
+	// With several, there is no telling whose a stray page is.
+	if len(broken) == 1 && broken[0].hasRowid && schemaReads {
+		err = broken[0].copyStrayLeaves(ctx)
+	}
+	return hurt, err
+}
+
+func readsSchema(ctx context.Context, d *database) bool {
+	names, err := db.Column[string](ctx, d, `SELECT name FROM sqlite_schema`)
+	return err == nil && len(names) > 0
 }
 
 // tableCopier copies the rows of one table around its damaged pages.
 type tableCopier struct {
-	from    *database
-	to      *sql.Tx
-	table   string
-	columns []string
+	from     *database
+	to       *sql.Tx
+	table    string
+	hasRowid bool
+	// columns are those that both files have.
+	columns []column
+	// refused is set once a row has been left behind for its values.
+	refused bool
+}
+
+type column struct {
+	name, kind string
+	notNull    bool
+}
+
+func newTableCopier(ctx context.Context, from *database, to *sql.Tx, table string) (*tableCopier, error) {
+	c := &tableCopier{from: from, to: to, table: table}
+	had, _ := db.Column[string](ctx, from, `SELECT name FROM pragma_table_info(?)`, table)
+	columns, err := db.Collect(ctx, to, func(c *column) []any { return []any{&c.name, &c.kind, &c.notNull} },
+		`SELECT name, type, "notnull" OR pk FROM pragma_table_info(?)`, table)
+	if c.columns = lists.Filter(columns, func(c column) bool { return slices.Contains(had, c.name) }); err == nil {
+		c.hasRowid, err = db.Value[bool](ctx, to, `SELECT NOT wr FROM pragma_table_list(?)`, table)
+	}
+	return c, err
 }
 
 // Past a damaged page, rows are sought one by one for as many as a page may hold, and then in doubling strides.
 const singleProbes, doublingProbes = 600, 40
 
-func (c tableCopier) copyAroundDamage(ctx context.Context) error {
-	var hasRowid bool
-	if err := c.to.QueryRowContext(ctx, `SELECT NOT wr FROM pragma_table_list(?)`, c.table).Scan(&hasRowid); err != nil {
-		return err
-	}
-	if !hasRowid {
+func (c *tableCopier) copyAroundDamage(ctx context.Context) error {
+	if !c.hasRowid {
 		keys, err := db.Column[string](ctx, c.to, `SELECT '"' || name || '" DESC' FROM pragma_table_info(?) WHERE pk ORDER BY pk`, c.table)
 		if err == nil {
 			_, _, err = c.copyRows(ctx, "0", "ORDER BY "+strings.Join(keys, ", "))
@@ -66,7 +94,7 @@ func (c tableCopier) copyAroundDamage(ctx context.Context) error {
 	}
 	// A scan stops at a damaged page, but a seek past it goes by the tree and reaches the next one.
 	for after, misses := int64(-1), 0; misses < singleProbes+doublingProbes; {
-		last, whole, err := c.copyRows(ctx, "rowid", fmt.Sprintf("WHERE rowid > %d ORDER BY rowid", after))
+		last, whole, err := c.copyRows(ctx, "rowid", "WHERE rowid > ? ORDER BY rowid", after)
 		if whole || err != nil {
 			return err
 		}
@@ -81,54 +109,52 @@ func (c tableCopier) copyAroundDamage(ctx context.Context) error {
 
 // copyRows reports the last key that it copied, and whether the scan reached its end.
 // Its error is one of writing: a failed read only ends the scan.
-func (c tableCopier) copyRows(ctx context.Context, key, clause string) (last int64, whole bool, err error) {
-	names := strings.Join(c.columns, ", ")
-	rows, err := c.from.QueryContext(ctx, fmt.Sprintf(`SELECT %s, %s FROM "%s" NOT INDEXED %s`, key, names, c.table, clause))
+func (c *tableCopier) copyRows(ctx context.Context, key, clause string, args ...any) (last int64, whole bool, err error) {
+	names := strings.Join(lists.Map(c.columns, func(c column) string { return `"` + c.name + `"` }), ", ")
+	rows, err := c.from.QueryContext(ctx, fmt.Sprintf(`SELECT %s, %s FROM "%s" NOT INDEXED %s`, key, names, c.table, clause), args...)
 	if err != nil {
 		return -1, false, ctx.Err()
 	}
 	defer func() { _ = rows.Close() }()
 	insert := fmt.Sprintf(`INSERT OR IGNORE INTO "%s" (%s) VALUES (?%s)`, c.table, names, strings.Repeat(", ?", len(c.columns)-1))
 	last = -1
-	values, targets := make([]any, len(c.columns)), []any{&last}
+	var at int64
+	values, targets := make([]any, len(c.columns)), []any{&at}
 	for i := range values {
 		targets = append(targets, &values[i])
 	}
-	for rows.Next() && rows.Scan(targets...) == nil {
-		if _, err := c.to.ExecContext(ctx, insert, values...); err != nil && !isBadRow(err) {
+	for rows.Next() {
+		if rows.Scan(targets...) != nil || !c.fits(values) {
+			c.refused = true
+			continue
+		}
+		if _, err := c.to.ExecContext(ctx, insert, values...); isBadRow(err) {
+			c.refused = true
+		} else if err != nil {
 			return last, false, err
 		}
+		last = at
 	}
 	return last, rows.Err() == nil, ctx.Err()
 }
 
-// mendedCopy opens a copy of a file that SQLite refuses as a whole, because its header is damaged or promises more
-// pages than are left.
-func mendedCopy(old *database) (*database, error) {
-	source, err := os.Open(old.path)
-	if err != nil {
-		return nil, err
+// fits tells a row from what SQLite makes of zeros or noise.
+func (c *tableCopier) fits(values []any) bool {
+	for i, column := range c.columns {
+		var fits bool
+		switch value := values[i].(type) {
+		case nil:
+			fits = !column.notNull
+		case int64:
+			fits = column.kind == "INTEGER"
+		case []byte:
+			fits = column.kind == "BLOB"
+		case string:
+			fits = column.kind == "TEXT" && (!slices.Contains(jsonColumns[c.table], column.name) || json.Valid([]byte(value)))
+		}
+		if !fits {
+			return false
+		}
 	}
-	defer func() { _ = source.Close() }()
-	target, err := os.OpenFile(old.path+mendedSuffix, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	_, copyErr := io.Copy(target, source)
-	_, headerErr := target.WriteAt(soundHeader(), 0)
-	if err := errors.Join(copyErr, headerErr, target.Close()); err != nil {
-		return nil, errors.Join(err, os.Remove(target.Name()))
-	}
-	return connect(target.Name(), old.kind)
-}
-
-// soundHeader follows https://sqlite.org/fileformat.html. With no page count, SQLite goes by the file's size.
-func soundHeader() []byte {
-	header := make([]byte, 100)
-	copy(header, "SQLite format 3\x00")
-	binary.BigEndian.PutUint16(header[16:], pageSize)
-	copy(header[18:], []byte{1, 1, 0, 64, 32, 32}) // a rollback journal, no reserved bytes, the fixed payload fractions
-	binary.BigEndian.PutUint32(header[44:], 4)     // the schema format
-	binary.BigEndian.PutUint32(header[56:], 1)     // UTF-8
-	return header
+	return true
 }

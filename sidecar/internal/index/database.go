@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/sqlfile"
@@ -20,10 +21,15 @@ import (
 type database struct {
 	kind   fileKind
 	path   string
+	access access
 	opened os.FileInfo
 	pool   *sql.DB
 	// Prepared is for reading. Changes go through Write.
 	*sqlfile.Prepared
+
+	// inUse is false for a draft or a copy, which gets no seal. sealed is the last stamp that was known to be good.
+	inUse  bool
+	sealed atomic.Pointer[string]
 
 	writing       sync.Mutex
 	checkpointing sync.Mutex
@@ -45,12 +51,12 @@ const (
 )
 
 // connect opens a file that exists. It changes nothing in it.
-func connect(path string, kind fileKind) (*database, error) {
+func connect(path string, kind fileKind, how access) (*database, error) {
 	opened, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	connections, err := sqlfile.Open(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
+	options := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
 		fmt.Sprintf("busy_timeout(%d)", busyTimeoutMillis),
 		fmt.Sprintf("journal_size_limit(%d)", walLimitBytes),
 		fmt.Sprintf("wal_autocheckpoint(%d)", walMostPages),
@@ -59,12 +65,20 @@ func connect(path string, kind fileKind) (*database, error) {
 		"secure_delete(1)",
 		"temp_store(memory)",
 		"synchronous(" + kind.synchronous + ")",
-	}})
+	}}
+	switch how {
+	case readWrite:
+	case readOnly:
+		options["mode"], options["readonly_shm"] = []string{"ro"}, []string{"1"}
+	case frozen:
+		options["mode"], options["immutable"] = []string{"ro"}, []string{"1"}
+	}
+	connections, err := sqlfile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
 	connections.SetMaxIdleConns(idleConnections)
-	return &database{kind: kind, path: path, opened: opened, pool: connections, Prepared: &sqlfile.Prepared{On: connections}}, nil
+	return &database{kind: kind, path: path, access: how, opened: opened, pool: connections, Prepared: &sqlfile.Prepared{On: connections}}, nil
 }
 
 func (d *database) Write(ctx context.Context, change func(*sql.Tx) error) error {
@@ -77,6 +91,14 @@ func (d *database) Write(ctx context.Context, change func(*sql.Tx) error) error 
 		}
 		return change(tx)
 	}))
+}
+
+func (d *database) WriteThrough(ctx context.Context, change func(*sql.Tx) error) error {
+	err := d.Write(ctx, change)
+	if err == nil {
+		_ = d.emptyLog(ctx) // the change is saved either way
+	}
+	return err
 }
 
 // startCheckpoint spares the writer the wait for the disk.
@@ -128,7 +150,8 @@ func (d *database) checkStillOurs(ctx context.Context, q db.Querier) error {
 
 func (d *database) replaced() bool {
 	now, err := os.Stat(d.path)
-	return err != nil || !os.SameFile(d.opened, now) || exists(d.kind.successor(d.path))
+	return err != nil || !os.SameFile(d.opened, now) || exists(d.kind.successor(d.path)) ||
+		d.access == frozen && (!now.ModTime().Equal(d.opened.ModTime()) || exists(d.path+"-shm"))
 }
 
 func (d *database) dataVersion(ctx context.Context) (version int64, err error) {
@@ -141,14 +164,13 @@ func (d *database) dataVersion(ctx context.Context) (version int64, err error) {
 		}
 	}
 	err = d.watcher.QueryRowContext(ctx, `PRAGMA data_version`).Scan(&version)
-	if err == nil && version == d.checkedVersion && !d.replaced() {
-		return version, nil
+	if err != nil || version != d.checkedVersion || d.replaced() {
+		if err := cmp.Or(d.checkStillOurs(ctx, d.watcher), err); err != nil {
+			return 0, err
+		}
+		d.checkedVersion = version
 	}
-	if err := cmp.Or(d.checkStillOurs(ctx, d.watcher), err); err != nil {
-		return 0, err
-	}
-	d.checkedVersion = version
-	return version, nil
+	return version, d.checkSeal(ctx)
 }
 
 func (d *database) close() error {
@@ -159,9 +181,10 @@ func (d *database) close() error {
 	defer d.checkpointing.Unlock()
 	d.watching.Lock()
 	defer d.watching.Unlock()
-	var err error
-	if d.watcher != nil {
-		err, d.watcher = d.watcher.Close(), nil
-	}
-	return errors.Join(err, d.pool.Close())
+	return d.keepingSeal(func() (err error) {
+		if d.watcher != nil {
+			err, d.watcher = d.watcher.Close(), nil
+		}
+		return errors.Join(err, d.pool.Close())
+	})
 }

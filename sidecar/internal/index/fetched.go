@@ -33,6 +33,8 @@ type FetchedPull struct {
 	Record  blame.Record `json:"record"`
 	// Agents are those of its chats, by id.
 	Agents map[string]chat.Agent `json:"agents,omitempty"`
+	// Sums are the checksums of their stored turns.
+	Sums map[string]string `json:"sums,omitempty"`
 }
 
 // EndsAt reports whether a commit is the pull request's last, or the one that its comment describes.
@@ -60,10 +62,10 @@ func (x *Index) SaveFetched(ctx context.Context, pull FetchedPull, chats []*chat
 	if err != nil {
 		return nil, false, err
 	}
-	pull.Agents = map[string]chat.Agent{}
+	pull.Agents, pull.Sums = map[string]chat.Agent{}, map[string]string{}
 	for _, c := range chats {
 		if !forgotten[c.ID] {
-			kept, pull.Agents[c.ID] = append(kept, c), c.Agent
+			kept, pull.Agents[c.ID], pull.Sums[c.ID] = append(kept, c), c.Agent, hashOf(db.CBOR(c.Turns))
 		}
 	}
 	err = x.archive.Write(ctx, func(tx *sql.Tx) error {

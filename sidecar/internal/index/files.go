@@ -32,7 +32,7 @@ const (
 	mendedSuffix  = ".mended"
 )
 
-var companionSuffixes = []string{"", "-wal", "-shm", "-journal"}
+var companionSuffixes = []string{"", "-wal", "-shm", "-journal", sealSuffix}
 
 func (k fileKind) generation(path string) int {
 	name, ok := strings.CutSuffix(filepath.Base(path), ".db")
@@ -80,7 +80,7 @@ func setAside(path string) string {
 		return path
 	}
 	_ = os.Rename(path+"-wal", path+damagedSuffix+"-wal")
-	_ = os.Remove(path + "-shm")
+	_, _ = os.Remove(path+"-shm"), os.Remove(path+sealSuffix)
 	return path + damagedSuffix
 }
 

@@ -70,6 +70,12 @@ func (x *Index) erase(ctx context.Context) error {
 
 // emptyLog moves the write-ahead log, with its old pages, out of existence.
 func (d *database) emptyLog(ctx context.Context) error {
+	d.checkpointing.Lock()
+	defer d.checkpointing.Unlock()
+	return d.keepingSeal(func() error { return d.truncateLog(ctx) })
+}
+
+func (d *database) truncateLog(ctx context.Context) error {
 	// SQLite waits for readers, but gives up at once while another connection is making a checkpoint.
 	for deadline := time.Now().Add(busyTimeoutMillis * time.Millisecond); time.Now().Before(deadline); time.Sleep(lockRetry) {
 		var busy, pages, moved int

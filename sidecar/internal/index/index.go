@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 
 	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/index/linkdb"
@@ -21,13 +22,17 @@ type Index struct {
 	dir     string
 	archive *database
 	state   *database
+	// readOnly means that there was no room even to open the files for writing.
+	readOnly bool
 }
 
 // Options adjust Open.
 type Options struct {
 	// Verify checks every page, to find damage that opening alone does not show.
 	Verify bool
-	// Repaired is told of each damaged file that was set aside.
+	// Rebuild makes the archive anew, for damage that Verify does not find.
+	Rebuild bool
+	// Repaired is told of each damaged file that was set aside, and of any other loss.
 	Repaired func(Repair)
 }
 
@@ -39,37 +44,68 @@ func Open(ctx context.Context, dir string, options Options) (*Index, error) {
 	x := &Index{dir: dir}
 	if options.Verify || !x.openSound(ctx) {
 		if err := x.openUnderLock(ctx, options); err != nil {
-			return nil, errors.Join(err, x.Close())
+			if err = x.fallBack(ctx, options, err); err != nil {
+				return nil, errors.Join(err, x.Close())
+			}
 		}
 	}
-	x.Links = linkdb.New(x.archive, x.state, x.Listed)
+	x.Links = x.newLinks()
 	// An erasure that a crash cut short is tried again on every open, so it need not stop this one.
 	_ = x.erase(ctx)
 	return x, nil
 }
 
-// openSound is the everyday case, which needs no lock: both files are there, current, and belong together.
+// idsPerGeneration keeps a rebuilt state file from handing out the id of a row that was lost, which others may still name.
+const idsPerGeneration = 1 << 24
+
+func (x *Index) newLinks() *linkdb.Store {
+	return linkdb.New(x.archive, x.state, x.Listed, int64(stateFile.generation(x.state.path)-1)*idsPerGeneration)
+}
+
+// openSound is the everyday case, which needs no lock: both files are there, current, sealed, and belong together.
 func (x *Index) openSound(ctx context.Context) bool {
 	var err error
-	if x.state, err = openCurrent(ctx, x.dir, stateFile); err == nil {
-		x.archive, err = openCurrent(ctx, x.dir, archiveFile)
+	if x.state, err = openCurrent(ctx, x.dir, stateFile, readWrite); err == nil {
+		x.archive, err = openCurrent(ctx, x.dir, archiveFile, readWrite)
 	}
-	if err == nil {
-		if paired, err := x.paired(ctx); err == nil && paired {
-			return true
-		}
+	if err == nil && !x.state.sealBroken() && !x.archive.sealBroken() && x.checkPaired(ctx) == nil {
+		return true
 	}
-	_ = x.Close()
-	x.state, x.archive = nil, nil
+	x.letGo()
 	return false
 }
 
-func (x *Index) paired(ctx context.Context) (bool, error) {
-	var stateID, expected string
-	err := errors.Join(
-		x.state.QueryRowContext(ctx, `SELECT id FROM identity`).Scan(&stateID),
-		x.archive.QueryRowContext(ctx, `SELECT state_id FROM meta`).Scan(&expected))
-	return stateID == expected, err
+func (x *Index) letGo() {
+	_ = x.Close()
+	x.state, x.archive = nil, nil
+}
+
+var (
+	errOtherState = errors.New("the archive belongs to another state file")
+	errOlderState = errors.New("the archive names rows that the state file has lost")
+)
+
+// checkPaired makes sure that the ids in the archive are those of the state file. That may have gone back in time, to a
+// backup or with a damaged log, and would then hand out the same ids again.
+func (x *Index) checkPaired(ctx context.Context) error {
+	var expected, stateID string
+	var repoNamed, branchNamed, lastRepo, lastBranch int64
+	// The archive is read first, since it is written last.
+	err := x.archive.QueryRowContext(ctx, `SELECT state_id, coalesce((SELECT max(repo_id) FROM link_seats), 0),
+		coalesce((SELECT max(progress ->> 'lastBranch') FROM link_progress), 0) FROM meta`).Scan(&expected, &repoNamed, &branchNamed)
+	if err == nil {
+		err = x.state.QueryRowContext(ctx, `SELECT id, coalesce((SELECT max(id) FROM repos), 0),
+			coalesce((SELECT max(id) FROM branches), 0) FROM identity`).Scan(&stateID, &lastRepo, &lastBranch)
+	}
+	switch {
+	case err != nil:
+		return err
+	case stateID != expected:
+		return errOtherState
+	case repoNamed > lastRepo || branchNamed > lastBranch:
+		return errOlderState
+	}
+	return nil
 }
 
 func makePrivateDir(dir string) error {
@@ -79,7 +115,10 @@ func makePrivateDir(dir string) error {
 	if info, err := os.Stat(dir); err != nil || info.Mode().Perm() == 0o700 || info.Mode()&os.ModeSticky != 0 {
 		return err // a sticky folder, such as /tmp, belongs to everyone; the files in it are still private
 	}
-	return os.Chmod(dir, 0o700)
+	if err := os.Chmod(dir, 0o700); !errors.Is(err, syscall.EROFS) {
+		return err
+	}
+	return nil
 }
 
 // Version changes when any connection, in any process, has committed to either file.

@@ -22,6 +22,12 @@ func (x *Index) Lock(ctx context.Context, name string) (unlock func(), err error
 	if err == nil {
 		_, err = lock.TryLockContext(ctx, lockRetry)
 	}
+	if failure := Unwritable(explainWrite(x.dir, err)); failure != nil {
+		if x.readOnly { // which changes nothing that a lock guards
+			return func() {}, nil
+		}
+		return nil, failure
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot take a lock in %s: %w", x.dir, err)
 	}
@@ -35,7 +41,7 @@ func (x *Index) TryLock(name string) (unlock func(), ok bool, err error) {
 		ok, err = lock.TryLock()
 	}
 	if !ok {
-		return nil, false, err
+		return nil, false, explainWrite(x.dir, err)
 	}
 	return func() { _ = lock.Close() }, true, nil
 }

@@ -23,8 +23,8 @@ var schema embed.FS
 var errOlderFormat = errors.New("the index needs a migration")
 
 // openCurrent opens the file in use, provided that it has today's format.
-func openCurrent(ctx context.Context, dir string, kind fileKind) (*database, error) {
-	d, err := connect(kind.current(dir), kind)
+func openCurrent(ctx context.Context, dir string, kind fileKind, how access) (*database, error) {
+	d, err := connect(kind.current(dir), kind, how)
 	if err != nil {
 		return nil, err
 	}
@@ -35,6 +35,7 @@ func openCurrent(ctx context.Context, dir string, kind fileKind) (*database, err
 	if err != nil {
 		return nil, errors.Join(err, d.close())
 	}
+	d.inUse = true
 	return d, nil
 }
 

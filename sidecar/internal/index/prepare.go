@@ -11,17 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/robustio"
-
-	"backstory/sidecar/internal/index/internal/db"
 )
-
-// Repair tells what became of a damaged file.
-type Repair struct {
-	// SetAside is where the damaged file now is.
-	SetAside string
-	// Archive is true for the file of chats, and false for the file of links and choices.
-	Archive bool
-}
 
 const pageSize = 8192
 
@@ -41,6 +31,8 @@ func (x *Index) openUnderLock(ctx context.Context, options Options) error {
 	if x.archive, archiveDamaged, err = inspect(ctx, x.dir, archiveFile, options.Verify); err != nil {
 		return err
 	}
+	// A file that is rebuilt is read in the format that it has.
+	archiveDamaged = archiveDamaged || x.archive != nil && options.Rebuild && !stateDamaged
 	if x.state != nil && !stateDamaged {
 		err = x.state.migrate(ctx)
 	}
@@ -56,18 +48,27 @@ func (x *Index) openUnderLock(ctx context.Context, options Options) error {
 		}
 	}
 	if x.archive != nil && !archiveDamaged {
-		paired, err := x.paired(ctx)
-		if paired && err == nil {
-			return nil
+		switch err := x.checkPaired(ctx); {
+		case errors.Is(err, errOlderState):
+			options.report(Repair{Lost: []Loss{LostManualLinks, LostTimelines, LostTicks, LostLedger}})
+		case MayBeDamaged(err):
+			archiveDamaged = true
+		case !errors.Is(err, errOtherState):
+			return err
 		}
-		archiveDamaged = err != nil
 	}
 	return x.replace(ctx, &x.archive, archiveFile, archiveDamaged, options, x.salvageArchive)
 }
 
+func (o Options) report(repair Repair) {
+	if o.Repaired != nil {
+		o.Repaired(repair)
+	}
+}
+
 // inspect opens the file in use, if there is one, and reports whether it is damaged.
 func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *database, isDamaged bool, err error) {
-	d, err = connect(kind.current(dir), kind)
+	d, err = connect(kind.current(dir), kind, readWrite)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, false, nil
 	}
@@ -78,34 +79,21 @@ func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *
 	if errors.Is(err, ErrRemoved) { // a removal that was cut short
 		return nil, false, errors.Join(d.close(), kind.removeBefore(dir, math.MaxInt), os.RemoveAll(filepath.Join(dir, choicesMarker)))
 	}
-	if err == nil && format == 0 {
-		return d, true, nil // a file gets its name only when it is complete, so this one was emptied
+	if MayBeDamaged(err) {
+		return d, true, nil
 	}
-	if err == nil && (thorough || kind == stateFile) {
-		err = d.verify(ctx)
+	if err == nil && (thorough || kind == stateFile || format < Format || d.sealBroken()) {
+		err = d.verifyAfresh(ctx)
 	}
 	if IsDamaged(err) {
 		return d, true, nil
 	}
+	d.inUse = true
 	return d, false, d.explain(err)
 }
 
-func (d *database) verify(ctx context.Context) error {
-	var verdict string
-	if err := d.QueryRowContext(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict); err != nil {
-		return err
-	}
-	if verdict != "ok" {
-		return db.Damaged(errors.New(verdict))
-	}
-	if d.kind == archiveFile {
-		return verifyChats(ctx, d)
-	}
-	return verifyChoices(ctx, d)
-}
-
-// filler puts into a new file what can be saved of the old one, which may be nil.
-type filler func(ctx context.Context, tx *sql.Tx, old *database) error
+// filler puts into a new file what can be saved of the old one, which may be nil, and notes what cannot.
+type filler func(ctx context.Context, tx *sql.Tx, old *database, repair *Repair) error
 
 // replace builds the next generation of a file beside the old one, so that a crash on the way loses nothing.
 func (x *Index) replace(ctx context.Context, slot **database, kind fileKind, isDamaged bool, options Options, fill filler) error {
@@ -113,21 +101,27 @@ func (x *Index) replace(ctx context.Context, slot **database, kind fileKind, isD
 	if old != nil {
 		path = kind.successor(path)
 	}
-	if err := build(ctx, path, kind, func(tx *sql.Tx) error { return fill(ctx, tx, old) }); err != nil {
+	repair := Repair{Archive: kind == archiveFile}
+	if err := build(ctx, path, kind, func(tx *sql.Tx) error { return fill(ctx, tx, old, &repair) }); err != nil {
 		return fmt.Errorf("cannot create %s: %w", path, err)
 	}
 	_ = old.close()
 	switch {
 	case isDamaged:
-		repair := Repair{SetAside: setAside(old.path), Archive: kind == archiveFile}
-		if options.Repaired != nil {
-			options.Repaired(repair)
-		}
+		repair.SetAside = setAside(old.path)
 	case old != nil:
 		_ = removeDatabase(old.path)
 	}
-	var err error
-	*slot, err = connect(path, kind)
+	if isDamaged || len(repair.Lost) > 0 {
+		options.report(repair)
+	}
+	fresh, err := connect(path, kind, readWrite)
+	if *slot = fresh; err != nil {
+		return err
+	}
+	fresh.inUse = true
+	fresh.seal(fresh.stamp())
+	_, err = fresh.format(ctx, fresh) // there may be no room left to open it
 	return err
 }
 
@@ -136,7 +130,7 @@ func build(ctx context.Context, path string, kind fileKind, fill func(*sql.Tx) e
 	if err := errors.Join(removeDatabase(draft), removeDatabase(path), os.WriteFile(draft, nil, 0o600)); err != nil {
 		return err
 	}
-	d, err := connect(draft, kind)
+	d, err := connect(draft, kind, readWrite)
 	if err != nil {
 		return err
 	}

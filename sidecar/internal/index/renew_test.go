@@ -24,7 +24,7 @@ func unpackFormat1(t *testing.T) (dir string) {
 func lastingRows(t *testing.T, dir string) map[string][]string {
 	rows := map[string][]string{}
 	for kind, condition := range map[*fileKind]string{&stateFile: "true", &archiveFile: "name IN ('chats', 'turns', 'turn_bodies', 'subagents', 'notes')"} {
-		d, err := connect(kind.current(dir), *kind)
+		d, err := connect(kind.current(dir), *kind, readWrite)
 		must(t, err)
 		tables, err := db.Column[string](t.Context(), d, `SELECT name FROM sqlite_schema WHERE type = 'table' AND `+condition)
 		must(t, err)

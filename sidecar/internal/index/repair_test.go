@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,10 @@ func TestADamagedArchiveKeepsTheChatsThatStillRead(t *testing.T) {
 			clear(content[:100])
 			return content
 		}, chatsInSample},
+		"a wiped schema": {func(content []byte) []byte {
+			clear(content[:pageSize])
+			return content
+		}, chatsInSample},
 		"a lost end":  {func(content []byte) []byte { return content[:len(content)*9/10] }, chatsInSample / 2},
 		"other bytes": {func([]byte) []byte { return bytes.Repeat([]byte("not a database"), 500) }, 0},
 		"no bytes":    {func([]byte) []byte { return nil }, 0},
@@ -87,7 +92,9 @@ func TestADamagedArchiveKeepsTheChatsThatStillRead(t *testing.T) {
 			dir := sampleIndex(t)
 			changeFile(t, filepath.Join(dir, "archive.db"), test.damage)
 			x, repairs, chats := repaired(t, dir)
-			equal(t, repairs, []Repair{{SetAside: filepath.Join(dir, "archive.db.damaged"), Archive: true}})
+			equal(t, len(repairs), 1)
+			equal(t, repairs[0].SetAside, filepath.Join(dir, "archive.db.damaged"))
+			equal(t, slices.Contains(repairs[0].Lost, LostChats), chats < chatsInSample)
 			equal(t, choice(t, x), "kept")
 			if chats < test.least {
 				t.Errorf("%d chats were saved, want at least %d", chats, test.least)
@@ -101,11 +108,29 @@ func TestADamagedArchiveKeepsTheChatsThatStillRead(t *testing.T) {
 	}
 }
 
+func TestRowsBelowALostRootAreFound(t *testing.T) {
+	for _, table := range []string{"turns", "turn_bodies"} {
+		dir := sampleIndex(t)
+		x := openForTest(t, dir, Options{})
+		var root int
+		must(t, x.archive.QueryRowContext(t.Context(), `SELECT rootpage FROM sqlite_schema WHERE name = ?`, table).Scan(&root))
+		must(t, x.Close())
+		changeFile(t, x.archive.path, func(content []byte) []byte {
+			clear(content[root*pageSize-pageSize/2 : root*pageSize])
+			return content
+		})
+		_, repairs, chats := repaired(t, dir)
+		equal(t, []int{len(repairs), chats}, []int{1, chatsInSample})
+	}
+}
+
 func TestADamagedOrMissingStateFileCostsNoChat(t *testing.T) {
 	dir := sampleIndex(t)
 	changeFile(t, filepath.Join(dir, "state.db"), func([]byte) []byte { return bytes.Repeat([]byte("x"), 5000) })
 	x, repairs, chats := repaired(t, dir)
-	equal(t, repairs, []Repair{{SetAside: filepath.Join(dir, "state.db.damaged")}})
+	equal(t, len(repairs), 1)
+	equal(t, repairs[0].SetAside, filepath.Join(dir, "state.db.damaged"))
+	equal(t, slices.Contains(repairs[0].Lost, LostManualLinks), true)
 	equal(t, chats, chatsInSample)
 
 	must(t, errors.Join(x.Close(), os.Remove(x.state.path)))
@@ -157,7 +182,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	}
 	limit(1)
 	err := x.SaveReads(t.Context(), []Read{{Store: ideStore, ChatID: "chat0", At: time.Now(), Result: source.Result{Chat: grown}}})
-	if !IsFull(err) || !strings.Contains(err.Error(), "disk space") {
+	if Unwritable(err) == nil || !strings.Contains(err.Error(), "disk space") {
 		t.Fatalf("got %v, want a full disk", err)
 	}
 	equal(t, promptsOf(load(t, x, "chat0")), []string{"prompt0"})

@@ -1,42 +1,19 @@
 package index
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"path/filepath"
 	"slices"
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/index/internal/db"
 )
 
-// salvageState copies every row that still reads. The new file keeps its own identity, so the archive's
-// references to rows that may be lost are worked out again.
-func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database) error {
-	whole := false
-	if old != nil {
-		tables, err := db.Column[string](ctx, tx,
-			`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('identity', 'sqlite_sequence')`)
-		if err == nil {
-			whole, err = salvageTables(ctx, tx, old, tables...)
-		}
-		if err := cmp.Or(err, dropUnreadableChoices(ctx, tx)); err != nil {
-			return err
-		}
-		whole = whole && verifyChoices(ctx, old) == nil
-	}
-	if whole || !exists(filepath.Join(x.dir, choicesMarker)) {
-		return nil
-	}
-	return noteLostChoices(ctx, tx)
-}
-
 // chatsPerRebuild bounds the search text that is held back.
 const chatsPerRebuild = 32
 
 // salvageArchive copies the chats that still read, and works out all the rest again.
-func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) error {
+func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database, repair *Repair) error {
 	var stateID string
 	if err := x.state.QueryRowContext(ctx, `SELECT id FROM identity`).Scan(&stateID); err != nil {
 		return err
@@ -44,9 +21,32 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 	if _, err := tx.ExecContext(ctx, `UPDATE meta SET state_id = ?`, stateID); err != nil || old == nil {
 		return err
 	}
-	if _, err := salvageTables(ctx, tx, old, "chats", "turns", "turn_bodies", "subagents", "notes"); err != nil {
+	hurt, err := salvageTables(ctx, tx, old, "chats", "turns", "turn_bodies", "subagents", "notes", "fetched_pulls", "fetched_chats")
+	if err != nil {
 		return err
 	}
+	if dropped, err := x.mendFetched(ctx, tx); err != nil {
+		return err
+	} else if dropped {
+		hurt = append(hurt, "fetched_pulls")
+	}
+	const countTurns = `SELECT count(*) FROM turns`
+	copied, err := db.Value[int](ctx, tx, countTurns)
+	if err == nil {
+		err = rebuildChats(ctx, tx)
+	}
+	if err != nil {
+		return err
+	}
+	kept, err := db.Value[int](ctx, tx, countTurns)
+	if kept < copied {
+		hurt = append(hurt, "turns")
+	}
+	repair.lose(hurt...)
+	return err
+}
+
+func rebuildChats(ctx context.Context, tx *sql.Tx) error {
 	if _, err := tx.ExecContext(ctx, `
 		DELETE FROM turns WHERE number NOT IN (SELECT number FROM turn_bodies);
 		DELETE FROM turn_bodies WHERE number NOT IN (SELECT number FROM turns);
@@ -60,6 +60,9 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 			return err
 		}
 	}
+	if err == nil { // a draft enforces no foreign keys
+		_, err = tx.ExecContext(ctx, `DELETE FROM link_unplaced WHERE chat_id NOT IN (SELECT id FROM chats)`)
+	}
 	return err
 }
 
@@ -67,8 +70,9 @@ func (x *Index) salvageArchive(ctx context.Context, tx *sql.Tx, old *database) e
 func rebuildChat(ctx context.Context, tx *batch, id string) error {
 	stored, err := loadStoredChat(ctx, tx, id)
 	if IsDamaged(err) || (err == nil && stored.head == nil) {
-		// With its record lost, the turns are still worth keeping. Any later read outranks this one.
-		stored = storedChat{head: &chat.Chat{ID: id, Source: chat.SourceTranscript}}
+		// With its record lost, the turns are still worth keeping. Any later read outranks this one, and until there is
+		// one the agent may no longer have the chat.
+		stored = storedChat{head: &chat.Chat{ID: id, Source: chat.SourceTranscript}, removed: true}
 	} else if err != nil {
 		return err
 	}
@@ -95,19 +99,4 @@ func rebuildChat(ctx context.Context, tx *batch, id string) error {
 	}
 	stored.title = ""
 	return update.apply(ctx, tx, stored)
-}
-
-// verifyChats finds damage inside values, which SQLite's own check does not look at.
-func verifyChats(ctx context.Context, q db.Querier) error {
-	var turn packedTurn
-	var damage error
-	err := db.EachRow(ctx, q, []any{&turn.hash, &turn.body, db.FromJSON(new([]EditedFile))}, func() {
-		_, err := turn.unpack()
-		damage = cmp.Or(damage, err)
-	}, `SELECT hash, body, files FROM turns LEFT JOIN turn_bodies USING (number)`)
-	if err := cmp.Or(damage, err); err != nil {
-		return err
-	}
-	return db.EachRow(ctx, q, []any{db.FromJSON(new(any))}, func() {}, `SELECT head FROM chats UNION ALL SELECT place FROM notes
-		UNION ALL SELECT progress FROM stores UNION ALL SELECT place FROM entries UNION ALL SELECT findings FROM entries`)
 }

@@ -75,8 +75,8 @@ func (u *chatUpdate) writeHead(ctx context.Context, tx *batch, changed bool) err
 		INSERT INTO chats (id, source, store, created_at, updated_at, archived, subagent, removed, revision, read_at, head, agent,
 			title, turn_count, lines_added, lines_removed)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, '', 0, 0, 0)
-		ON CONFLICT (id) DO UPDATE SET (source, store, created_at, updated_at, archived, subagent, removed, revision, read_at, head) =
-			(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)`,
+		ON CONFLICT (id) DO UPDATE SET (source, store, created_at, updated_at, archived, subagent, removed, revision, read_at, head, agent) =
+			(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)`,
 		head.ID, head.Source, u.store, db.Millis(head.CreatedAt), db.Millis(head.UpdatedAt), head.Archived, head.Parent != nil,
 		u.removed, revision, u.readAt, db.JSON(head), head.Agent)
 	return err

@@ -51,7 +51,7 @@ func (w *Workspace) PathOf(file location.Location) string {
 
 // Blame finds who wrote each line of a file. Git is the workspace's.
 func (l *Linker) Blame(ctx context.Context, w *Workspace, git *gitlink.Repo, file FileVersion) (found Authorship, err error) {
-	err = l.inRepo(ctx, w.RepoID, func(p *repoPass) error {
+	err = l.inRepoDespite(ctx, w.RepoID, w.Excuse, func(p *repoPass) error {
 		b, err := p.newBlamer(ctx, w, git)
 		if err == nil {
 			b.sameIn = file.Commit
@@ -140,17 +140,18 @@ func (b *blamer) committed(ctx context.Context, commit, path string) (credits []
 	version, lines := h.version(commit, path), len(h.text(file))
 	for {
 		h.saved, h.laid, h.unlisted, h.stepped = map[string]linkdb.Blame{}, map[string]bool{}, nil, false
-		if credits = blame.Walk(h, version, lines); len(h.unlisted) == 0 || h.err != nil {
+		if credits = blame.Walk(h, version, lines); len(h.unlisted) == 0 || h.err != nil || b.workspace.Outdated != nil {
 			break
 		}
 		if h.err = b.links.AddCommits(ctx, b.id, claimsOf(h.unlisted, 0)); h.err == nil && b.objects(ctx) != nil {
 			h.err = cmp.Or(b.diffCommits(ctx, h.since), b.traceCommits(ctx))
 		}
+		h.err = b.workspace.Excuse(h.err)
 	}
-	if h.stepped && h.only == nil && !h.incomplete && cmp.Or(h.err, ctx.Err()) == nil && len(h.sources)+len(h.fetched.writers) > 0 {
-		h.err = b.links.SaveBlame(ctx, b.id, path, link.Moment(version.At), linkdb.Blame{
+	if h.stepped && h.only == nil && !h.incomplete && b.workspace.Outdated == nil && cmp.Or(h.err, ctx.Err()) == nil && len(h.sources)+len(h.fetched.writers) > 0 {
+		h.err = unlessUnwritable(b.links.SaveBlame(ctx, b.id, path, link.Moment(version.At), linkdb.Blame{
 			Commit: commit, Credits: credits, Sources: slices.Sorted(maps.Keys(h.sources)), Since: h.since, Fetched: h.fetched.pullIDs,
-		})
+		}))
 	}
 	return credits
 }

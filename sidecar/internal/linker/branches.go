@@ -13,19 +13,26 @@ import (
 )
 
 // History returns a repository's branch history as of the last survey. It waits for other work only if that is newer.
-func (l *Linker) History(ctx context.Context, repo int64) (history *link.History, err error) {
+// Where the index cannot be written it is the last that was stored, and the workspace is Outdated.
+func (l *Linker) History(ctx context.Context, w *Workspace) (*link.History, error) {
+	if w.Outdated == nil {
+		if err := w.Excuse(l.followHistory(ctx, w.RepoID)); err != nil {
+			return nil, err
+		}
+	}
+	return l.links.History(ctx, w.RepoID)
+}
+
+func (l *Linker) followHistory(ctx context.Context, repo int64) error {
 	known, err := l.links.Checkouts(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	progress, err := l.links.Progress(ctx, repo)
-	if err == nil && progress.Branches != versionOf(known.Of(repo)) {
-		err = l.inRepo(ctx, repo, func(p *repoPass) error { return p.followBranches(ctx, nil) })
+	if err != nil || progress.Branches == versionOf(known.Of(repo)) {
+		return err
 	}
-	if err != nil {
-		return nil, err
-	}
-	return l.links.History(ctx, repo)
+	return l.inRepo(ctx, repo, func(p *repoPass) error { return p.followBranches(ctx, nil) })
 }
 
 func (p *repoPass) loadHistory(ctx context.Context) (_ *link.History, err error) {
@@ -71,6 +78,9 @@ func (p *repoPass) followBranches(ctx context.Context, mentioned []string) error
 		return err
 	}
 	if err := p.links.AddBranchCommits(ctx, p.id, made); err != nil {
+		return err
+	}
+	if p.progress.LastBranch, err = p.links.LastBranch(ctx); err != nil {
 		return err
 	}
 	p.progress.Branches = versionOf(p.checkouts)

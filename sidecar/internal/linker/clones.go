@@ -34,7 +34,7 @@ func (l *Linker) followClones(ctx context.Context, repo int64) ([]int64, error) 
 	known, err := l.links.Checkouts(ctx)
 	clones := known.Clones(repo)
 	for _, clone := range clones {
-		if _, err := l.History(ctx, clone); err != nil {
+		if err := l.followHistory(ctx, clone); err != nil {
 			return nil, err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/blame"
-	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/index/linkdb"
 	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
@@ -36,7 +35,7 @@ func (l *Linker) Fates(ctx context.Context, roots []string) (map[TurnID]protocol
 		return nil, err
 	}
 	// The caller has caught up with its own repository, and work may have been committed in another.
-	if err := l.updateRepos(ctx, repos); err != nil && !index.IsFull(err) {
+	if err := unlessUnwritable(l.updateRepos(ctx, repos)); err != nil {
 		return nil, err
 	}
 	j := &judge{homes: map[string]int64{}, repos: map[int64]*repoFates{}, found: map[TurnID][]int64{}, fates: map[TurnID]protocol.Fate{}}
@@ -79,7 +78,7 @@ func (j *judge) askRepos(ctx context.Context, l *Linker, ids []string) error {
 	}
 	for id, verdicts := range byRepo {
 		repo := &repoFates{roots: known.RootsOf(id), clones: known.Clones(id), turns: map[TurnID]protocol.Fate{}}
-		if err := l.inRepo(ctx, id, func(p *repoPass) error { return repo.find(ctx, p, verdicts) }); err != nil {
+		if err := l.inRepoDespite(ctx, id, unlessUnwritable, func(p *repoPass) error { return repo.find(ctx, p, verdicts) }); err != nil {
 			return err
 		}
 		j.repos[id] = repo

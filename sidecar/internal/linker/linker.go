@@ -66,6 +66,8 @@ type Workspace struct {
 
 	// Roots are all the places where the repository's checkouts are or were.
 	Roots []location.Location
+	// Outdated is set where the index could not be written, so that it may lack what has happened here of late.
+	Outdated *index.UnwritableError
 
 	finder gitlink.Finder
 	// isClone reports whether another checkout has the same remote.
@@ -100,12 +102,16 @@ func (l *Linker) Locate(ctx context.Context, folder location.Location) (*Workspa
 	if c == nil {
 		return nil, protocol.NewProblem(protocol.ProblemNoRepository, "the git repository at %s cannot be read; `git status` there may say why", rootOf(place))
 	}
+	return l.workspaceOf(ctx, known, c, place), nil
+}
+
+func (l *Linker) workspaceOf(ctx context.Context, known linkdb.Checkouts, c *linkdb.Checkout, place gitlink.Checkout) *Workspace {
 	w := &Workspace{RepoID: c.Repo, CheckoutID: c.ID, Root: c.Root, Manager: managerOf(c),
 		Branch: branchOut(c), DefaultBranch: c.DefaultBranch, Roots: known.RootsOf(c.Repo), isClone: l.cloneTest(context.WithoutCancel(ctx), c.Origin)}
 	if !w.Root.IsRemote() {
 		w.WatchDirs = place.WatchDirs()
 	}
-	return w, nil
+	return w
 }
 
 func (l *Linker) find(ctx context.Context, folder location.Location) (gitlink.Checkout, error) {
@@ -164,6 +170,9 @@ func workStamps(place gitlink.Checkout, paths []string) []string {
 
 // Update places new and changed chats, and brings a repository's links up to date.
 func (l *Linker) Update(ctx context.Context, w *Workspace) error {
+	if w.Outdated != nil {
+		return w.Outdated
+	}
 	// First, so that chats are placed among the checkouts as they are now.
 	if _, err := l.refresh(ctx, w.RepoID); err != nil {
 		return err
@@ -216,7 +225,7 @@ func (l *Linker) updateRepos(ctx context.Context, repos []int64) error {
 // Branch returns today's branch of that name, or the last deleted one. "" means the one that w has checked out.
 // It returns 0 for a name that is not known, and on a detached HEAD.
 func (l *Linker) Branch(ctx context.Context, w *Workspace, name string) (int64, error) {
-	history, err := l.History(ctx, w.RepoID)
+	history, err := l.History(ctx, w)
 	if err != nil {
 		return 0, err
 	}
@@ -225,7 +234,7 @@ func (l *Linker) Branch(ctx context.Context, w *Workspace, name string) (int64, 
 
 // BranchName is the name that a branch of a workspace's repository has now, or "" if there is no such branch.
 func (l *Linker) BranchName(ctx context.Context, w *Workspace, id int64) (string, error) {
-	history, err := l.History(ctx, w.RepoID)
+	history, err := l.History(ctx, w)
 	if err != nil || id == 0 {
 		return "", err
 	}

@@ -25,18 +25,28 @@ type repoPass struct {
 
 // inRepo runs work while no other goroutine or process works on the repository.
 func (l *Linker) inRepo(ctx context.Context, id int64, work func(*repoPass) error) error {
+	return l.inRepoDespite(ctx, id, func(err error) error { return err }, work)
+}
+
+// inRepoDespite goes on with the checkouts as they are stored, if excuse drops the failure to bring them up to date.
+func (l *Linker) inRepoDespite(ctx context.Context, id int64, excuse func(error) error, work func(*repoPass) error) error {
 	unlock, err := l.index.Lock(ctx, fmt.Sprint("link-repo-", id))
-	if err != nil {
+	if err == nil {
+		defer unlock()
+	} else if excuse(err) != nil {
 		return err
 	}
-	defer unlock()
 	p := &repoPass{Linker: l, id: id}
 	defer func() {
 		if p.git != nil {
 			_ = p.git.Close()
 		}
 	}()
-	if p.checkouts, err = l.refresh(ctx, id); err != nil {
+	if p.checkouts, err = l.refresh(ctx, id); err != nil && excuse(err) == nil {
+		p.checkouts, err = l.links.Checkouts(ctx)
+		p.checkouts = p.checkouts.Of(id)
+	}
+	if err != nil {
 		return err
 	}
 	if p.progress, err = l.links.Progress(ctx, id); err != nil {

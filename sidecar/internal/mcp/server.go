@@ -89,8 +89,13 @@ func answer[P, R any](ctx context.Context, s server, request *sdk.CallToolReques
 	if project.note != "" {
 		content = append(content, &sdk.TextContent{Text: project.note})
 	}
+	if s.service.Outdated() {
+		content = append(content, &sdk.TextContent{Text: outdatedNote})
+	}
 	return &sdk.CallToolResult{Content: content}, result, err
 }
+
+const outdatedNote = "Backstory cannot write to its index, as on a full disk, so this answer may lack the latest chats, commits and links."
 
 type keptOpen struct{ io.Writer }
 

@@ -16,9 +16,7 @@ func (s *Store) Journal(ctx context.Context, repoID int64) (link.Journal, error)
 // IdentifyBranches saves a repository's journal, gives its branches their ids, and returns their history.
 func (s *Store) IdentifyBranches(ctx context.Context, repoID int64, facts link.BranchFacts) (history *link.History, err error) {
 	err = s.state.Write(ctx, func(tx *sql.Tx) (err error) {
-		if err = tx.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) + 1 FROM (
-			SELECT max(id) AS id FROM branches UNION ALL SELECT max(branch_id) FROM manual_links
-			UNION ALL SELECT max(branch_id) FROM attach_choices)`).Scan(&facts.FreeID); err != nil {
+		if err = tx.QueryRowContext(ctx, `SELECT max(coalesce(max(id), 0), ?) + 1 FROM branches`, s.usedIDs).Scan(&facts.FreeID); err != nil {
 			return err
 		}
 		if facts.Known, err = db.Collect(ctx, tx, func(b *link.Branch) []any {
@@ -41,6 +39,11 @@ func (s *Store) IdentifyBranches(ctx context.Context, repoID int64, facts link.B
 		return writes.Run(ctx, tx)
 	})
 	return history, err
+}
+
+// LastBranch returns the highest id that a branch has.
+func (s *Store) LastBranch(ctx context.Context) (int64, error) {
+	return db.Value[int64](ctx, s.state, `SELECT coalesce(max(id), 0) FROM branches`)
 }
 
 func addBranch(writes *db.Writes, repoID int64, b link.Branch) {

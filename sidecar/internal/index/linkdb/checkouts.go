@@ -84,15 +84,14 @@ func (s *Store) CheckoutLog(ctx context.Context, checkoutID int64) (link.Log, er
 func (s *Store) SaveCheckout(ctx context.Context, c *Checkout, log link.Log) error {
 	return s.state.Write(ctx, func(tx *sql.Tx) error {
 		if c.Repo == 0 {
-			// Ids in use elsewhere are skipped, in case this table lost rows to damage.
-			if err := tx.QueryRowContext(ctx, `INSERT INTO repos (id) SELECT coalesce(max(id), 0) + 1 FROM (
-				SELECT id FROM repos UNION ALL SELECT repo_id FROM checkouts UNION ALL SELECT repo_id FROM branches)
-				RETURNING id`).Scan(&c.Repo); err != nil {
+			if err := tx.QueryRowContext(ctx, `INSERT INTO repos (id) SELECT max(coalesce(max(id), 0), ?) + 1 FROM repos RETURNING id`,
+				s.usedIDs).Scan(&c.Repo); err != nil {
 				return err
 			}
 		}
-		err := tx.QueryRowContext(ctx, `INSERT OR REPLACE INTO checkouts VALUES (nullif(?, 0), ?, ?) RETURNING id`,
-			c.ID, c.Repo, db.JSON(c)).Scan(&c.ID)
+		err := tx.QueryRowContext(ctx, `INSERT OR REPLACE INTO checkouts
+			SELECT coalesce(nullif(?, 0), max(coalesce(max(id), 0), ?) + 1), ?, ? FROM checkouts RETURNING id`,
+			c.ID, s.usedIDs, c.Repo, db.JSON(c)).Scan(&c.ID)
 		if err == nil && log != nil {
 			_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO checkout_logs VALUES (?, ?)`, c.ID, db.JSON(log))
 		}

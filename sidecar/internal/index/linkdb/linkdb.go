@@ -12,9 +12,11 @@ type Store struct {
 	archive, state db.File
 	// listed returns those of some chats that exist and are not subagents, newest first.
 	listed func(ctx context.Context, ids []string) ([]string, error)
+	// usedIDs is the highest that an earlier state file may have given to a repository, a checkout or a branch.
+	usedIDs int64
 }
 
 // New is for the index, which owns the files.
-func New(archive, state db.File, listed func(context.Context, []string) ([]string, error)) *Store {
-	return &Store{archive, state, listed}
+func New(archive, state db.File, listed func(context.Context, []string) ([]string, error), usedIDs int64) *Store {
+	return &Store{archive, state, listed, usedIDs}
 }

@@ -30,7 +30,7 @@ func (s *Store) SetManualLinks(ctx context.Context, branchID int64, links []Manu
 			writes.Add(`INSERT OR REPLACE INTO manual_links SELECT ?, value, ? FROM json_each(?)`, branchID, *manual.Linked, db.JSON(line))
 		}
 	}
-	err = s.state.Write(ctx, func(tx *sql.Tx) error {
+	err = s.state.WriteThrough(ctx, func(tx *sql.Tx) error {
 		for _, manual := range links {
 			linked, err := db.Value[*bool](ctx, tx, `SELECT linked FROM manual_links WHERE branch_id = ? AND chat_id = ?`, branchID, manual.ChatID)
 			if err != nil {

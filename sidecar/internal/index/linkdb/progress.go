@@ -12,6 +12,8 @@ type Progress struct {
 	// Branches is the version of the checkouts from which the history was made.
 	// For repository 0 it is that of the checkouts by which chats were placed.
 	Branches string `json:"branches,omitempty"`
+	// LastBranch is the highest id that the history may name. The index tells by it a state file that went back in time.
+	LastBranch int64 `json:"lastBranch,omitempty"`
 	// Commits is the version, and the first edit, for which the commits were listed.
 	Commits string `json:"commits,omitempty"`
 	// Scans holds, for each checkout, what HEAD and the staging area were when all of its edited files were looked at.

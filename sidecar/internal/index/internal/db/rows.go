@@ -20,6 +20,8 @@ type File interface {
 	Read(ctx context.Context, look func(*sql.Tx) error) error
 	// Write runs change in one transaction. Do not call another Write on the same file from inside it.
 	Write(ctx context.Context, change func(*sql.Tx) error) error
+	// WriteThrough is Write for what the user chose. It leaves nothing in the log, where damage would drop it unseen.
+	WriteThrough(ctx context.Context, change func(*sql.Tx) error) error
 	// Exec is a Write of one statement.
 	Exec(ctx context.Context, statement string, args ...any) error
 }
