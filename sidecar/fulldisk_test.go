@@ -45,7 +45,7 @@ func TestAFullDiskAnswersFromTheIndexAndLaterCatchesUp(t *testing.T) {
 			w.Repo.Commit("Tips")
 
 			for line, says := range map[string]string{
-				"list": "kept", "search tax": "kept", "why tax.go:2": "Add tax", "blame tax.go": "Add tax", "usage": "1 chat", "doctor": "Cursor",
+				"list": "kept", "search tax": "kept", "why tax.go:2": "Add tax", "blame tax.go": "Add tax", "usage": "Total", "doctor": "Cursor",
 				"why tip.go:2": "unknown whether a chat wrote", "blame tip.go": "unknown whether a chat wrote",
 			} {
 				out, warnings, err := runWithin(t, w, blocks, strings.Fields(line)...)

@@ -26,7 +26,7 @@ func WatchMachine(ctx context.Context, config Config, log func(line string)) err
 	}
 	defer func() { _ = s.Close() }()
 	err = s.Do(ctx, func(*App) error { return nil })
-	if err == nil || index.IsFull(err) {
+	if err == nil || index.Unwritable(err) != nil {
 		log("Keeping the archive in " + s.DataDir() + " up to date, until interrupted.")
 		err = s.watch(ctx, watchMode{wholeMachine: true, reportSync: log, endsWith: isFinal})
 	}
