@@ -14,6 +14,10 @@ import (
 // turn that arrived out of order.
 const maxPasses = 12
 
+// savesPerPass bounds how often a long thread's progress is saved, since each save writes its whole record. What a crash
+// leaves unsaved is still pending, and is found on the server.
+const savesPerPass = 8
+
 // Sender delivers threads to one destination. It keeps what it learns of the server, and is not safe for concurrent use.
 //
 // The ledger says which turns may need work, and the server says what is there. Every write follows a read of the
@@ -173,12 +177,18 @@ func (d *delivery) pass(ctx context.Context) error {
 		return err
 	}
 	var pending batch
+	unsaved := 0
 	for i, job := range jobs {
 		if err := d.prepare(ctx, job, &pending); err != nil {
 			return err
 		}
-		if i == len(jobs)-1 || pending.full(d.batchBytes) {
-			if err := errors.Join(d.flush(ctx, &pending), d.save(context.WithoutCancel(ctx))); err != nil {
+		unsaved++
+		if last := i == len(jobs)-1; last || pending.full(d.batchBytes) {
+			err := d.flush(ctx, &pending)
+			if err != nil || last || unsaved >= len(d.record.Turns)/savesPerPass {
+				err, unsaved = errors.Join(err, d.save(context.WithoutCancel(ctx))), 0
+			}
+			if err != nil {
 				return err
 			}
 			pending = batch{}
