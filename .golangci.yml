@@ -23,7 +23,7 @@ linters:
       rules:
         # Each layer lists all that it may import of ours. A $ leaves out the packages below that one.
         foundations:
-          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,lists,location,markup,sqlfile}/*.go", "!$test"]
+          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,lists,location,markup,shellsyntax,sqlfile}/*.go", "!$test"]
           list-mode: lax
           deny: &ours
             - { pkg: backstory/, desc: "data flows one way; see docs/dev/architecture.md" }
@@ -41,6 +41,7 @@ linters:
             - &chat backstory/sidecar/internal/chat$
             - &lists backstory/sidecar/internal/lists$
             - &location backstory/sidecar/internal/location$
+            - &shellsyntax backstory/sidecar/internal/shellsyntax$
         readers:
           files: ["**/internal/source/**", "!$test"]
           list-mode: lax
@@ -50,6 +51,7 @@ linters:
             - *lists
             - *location
             - &protocol backstory/protocol$
+            - *shellsyntax
             - &clock backstory/sidecar/internal/clock$
             - &sqlfile backstory/sidecar/internal/sqlfile$
             - backstory/sidecar/internal/source

@@ -12,6 +12,7 @@ import (
 
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/shellsyntax"
 )
 
 // script is what a shell command says that it does to files and to git. Nothing is run, and nothing is guessed: a
@@ -47,7 +48,7 @@ func worthParsing(command string) bool {
 
 // parseShell gives nothing for a command that no shell would run.
 func parseShell(command string) []*syntax.Stmt {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	file, err := shellsyntax.Parse(command)
 	if err != nil {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
+	"backstory/sidecar/internal/shellsyntax"
 	"backstory/sidecar/internal/source/internal/rawjson"
 	"backstory/sidecar/internal/source/internal/tooltext"
 	"backstory/sidecar/internal/source/internal/unified"
@@ -67,7 +68,7 @@ func patchesInScript(command, folder string) (files []unified.FilePatch, doesMor
 	if !strings.Contains(command, patchStart) {
 		return nil, true
 	}
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	parsed, err := shellsyntax.Parse(command)
 	if err != nil {
 		return nil, true
 	}
