@@ -92,3 +92,25 @@ func TestASecretThatOnlyToolOutputLabelsIsNeitherListedNorFound(t *testing.T) {
 	apptest.Must(t, err)
 	apptest.Equal(t, page.Chats, []recall.ListedChat{})
 }
+
+type countingCatalog struct {
+	catalog
+	loads *int
+}
+
+func (c countingCatalog) Family(ctx context.Context, id string) (chat.Family, error) {
+	*c.loads++
+	return c.catalog.Family(ctx, id)
+}
+
+func TestAChatIsLoadedOnceForAllItsPagesAndTurns(t *testing.T) {
+	long := asking("long", strings.Repeat("A long prompt.\n", 5000))
+	r, loads := open(t, long), 0
+	r.Catalog = countingCatalog{catalog{shelf{long}}, &loads}
+	for _, params := range []recall.ChatParams{{ID: "long"}, {ID: "long", Page: 2}, {ID: "long", Turn: 1, Page: 3}} {
+		page, err := r.Chat(t.Context(), params)
+		apptest.Must(t, err)
+		apptest.Says(t, page, "A long prompt.")
+	}
+	apptest.Equal(t, loads, 1)
+}
