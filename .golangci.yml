@@ -80,7 +80,7 @@ linters:
           files: ["**/internal/linker/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*advice, *blame, *bug, *chat, *check, *gitlink, *index, *link, *lists, *location, *protocol, *source]
+          allow: [*advice, *blame, *bug, *chat, *check, *clock, *gitlink, *index, *link, *lists, *location, *protocol, *source]
         gate:
           files: ["**/internal/{outbound,redact}/**", "!$test"]
           list-mode: lax

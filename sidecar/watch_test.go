@@ -206,7 +206,9 @@ func TestWatchLeavesAConsentForOtherSettingsAlone(t *testing.T) {
 func TestWatchSaysOnceThatOpikFailsAndNotInItsWords(t *testing.T) {
 	w := newWatchWorld(t)
 	w.run(w.Repo, "opik", "auto", "on")
-	w.opik.Change(func(options *opiktest.Options) { options.Reject = func(opiktest.Row) int { return http.StatusPaymentRequired } })
+	w.opik.Change(func(options *opiktest.Options) {
+		options.Reject = func(opiktest.Row) int { return http.StatusPaymentRequired }
+	})
 	p := w.watch()
 	first, second := w.finishedTurn(w.Repo, "One"), w.finishedTurn(w.Repo, "Two")
 	p.awaitLog("(HTTP 402)")
