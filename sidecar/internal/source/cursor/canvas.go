@@ -71,7 +71,7 @@ func readCanvas(path string, known canvas) canvas {
 }
 
 // canvasUsage is for a chat whose store has neither a breakdown nor a catalog.
-func canvasUsage(reader *Reader, saved *cached[map[string]canvas], whole *chat.Chat) *chat.ContextUsage {
-	byChat, _ := saved.get(reader.savedCanvases)
+func (r *Reader) canvasUsage(whole *chat.Chat) *chat.ContextUsage {
+	byChat, _ := r.sights().canvases.get(r.savedCanvases)
 	return complete(byChat[whole.ID].usageOf(whole), whole.Model, func() int { return 0 })
 }

@@ -31,10 +31,9 @@ func (s cliStore) Open(ctx context.Context) (source.Pass, error) {
 
 type cliPass struct {
 	unmarked
-	store    cliStore
-	db       *guestdb.DB
-	id       string
-	canvases cached[map[string]canvas]
+	store cliStore
+	db    *guestdb.DB
+	id    string
 }
 
 func (p *cliPass) Close() error { return p.db.Close() }
@@ -98,7 +97,7 @@ func (p *cliPass) Read(ctx context.Context, id string, _ map[string]string) (sou
 	}
 	whole := p.head(meta, state.Place().Merge(conversation.Place))
 	finish(whole, turns)
-	whole.Context = canvasUsage(p.store.reader, &p.canvases, whole)
+	whole.Context = p.store.reader.canvasUsage(whole)
 	return f.result(source.Result{Chat: whole})
 }
 

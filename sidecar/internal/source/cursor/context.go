@@ -17,7 +17,7 @@ func (p *globalPass) contextUsage(f *fetcher, whole *chat.Chat, rec record) *cha
 	if usage := complete(own, whole.Model, window); usage != nil {
 		return usage
 	}
-	saved, _ := p.canvases.get(p.store.reader.savedCanvases)
+	saved, _ := p.store.reader.sights().canvases.get(p.store.reader.savedCanvases)
 	return complete(saved[whole.ID].usageOf(whole), whole.Model, window)
 }
 

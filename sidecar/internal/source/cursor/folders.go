@@ -106,7 +106,7 @@ func (r *Reader) folderWithHash(hash string) string {
 		r.folders = knownFolders{map[string]string{}, time.Now()}
 		folders := slices.Concat(lists.Map(subfolders(r.env.userDirs(), "workspaceStorage"), windowFolders)...)
 		for _, dir := range subfolders(r.env.agentRoots(), "projects") {
-			folders = append(append(folders, projectAt(dir).folders...), foldersWithKey(filepath.Base(dir))...)
+			folders = append(append(folders, r.projectAt(dir).folders...), r.sights().foldersWithKey(filepath.Base(dir))...)
 		}
 		for _, folder := range folders {
 			for _, key := range r.FolderKeys(folder) {

@@ -57,7 +57,6 @@ type globalPass struct {
 
 	listedHeads cached[map[string]rawjson.Value]
 	windows     cached[map[string]int]
-	canvases    cached[map[string]canvas]
 }
 
 func (p *globalPass) Close() error { return p.db.Close() }

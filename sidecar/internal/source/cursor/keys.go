@@ -47,7 +47,7 @@ func projectKey(path string) string {
 func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // foldersWithKey lists the folders on this machine that a project key could stand for.
-func foldersWithKey(key string) []string {
+func (s *sights) foldersWithKey(key string) []string {
 	root, rest := string(filepath.Separator), projectKey(key)
 	if runtime.GOOS == "windows" {
 		drive, below, _ := strings.Cut(rest, "-")
@@ -61,28 +61,42 @@ func foldersWithKey(key string) []string {
 	}
 	const maxListings = 200 // links can make the search endless
 	budget := maxListings
-	return matchFolders(root, rest, &budget)
+	return s.matchFolders(root, rest, &budget)
 }
 
 // matchFolders descends only into the folders whose names spell the start of the key.
-func matchFolders(dir, key string, budget *int) []string {
+func (s *sights) matchFolders(dir, key string, budget *int) (matches []string) {
 	if *budget--; *budget < 0 {
 		return nil
 	}
-	var matches []string
-	for _, child := range subfolders([]string{dir}, "") {
-		for _, words := range projectKeys(filepath.Base(child)) {
-			rest, starts := strings.CutPrefix(key+"-", words+"-")
-			if words == "" { // no letter of its name survives
-				rest, starts = key, true
+	children := s.childrenByKey(dir)
+	for end := range len(key) + 1 {
+		if 0 < end && end < len(key) && key[end] != '-' {
+			continue
+		}
+		rest := strings.TrimPrefix(key[end:], "-")
+		for _, child := range children[key[:end]] {
+			if rest == "" {
+				matches = append(matches, child)
 			}
-			if rest = strings.TrimSuffix(rest, "-"); starts {
-				if rest == "" {
-					matches = append(matches, child)
-				}
-				matches = append(matches, matchFolders(child, rest, budget)...)
-			}
+			matches = append(matches, s.matchFolders(child, rest, budget)...)
 		}
 	}
+	slices.Sort(matches)
 	return matches
+}
+
+// childrenByKey has the folders in one by their project keys, and under "" those of whose names no letter survives.
+func (s *sights) childrenByKey(dir string) map[string][]string {
+	if known, listed := s.children.Load(dir); listed {
+		return known.(map[string][]string)
+	}
+	children := map[string][]string{}
+	for _, child := range subfolders([]string{dir}, "") {
+		for _, key := range projectKeys(filepath.Base(child)) {
+			children[key] = append(children[key], child)
+		}
+	}
+	s.children.Store(dir, children)
+	return children
 }

@@ -19,12 +19,12 @@ type project struct {
 
 func trustPath(dir string) string { return filepath.Join(dir, ".workspace-trusted") }
 
-func projectAt(dir string) project {
+func (r *Reader) projectAt(dir string) project {
 	p := project{key: projectKey(filepath.Base(dir))}
 	trust, _ := readObject(trustPath(dir)) // many projects have none
 	named := absolute(uriOf(trust["workspacePath"]))
 	if named == "" || !p.fits(named) {
-		p.folders = foldersWithKey(p.key)
+		p.folders = r.sights().foldersWithKey(p.key)
 	}
 	if named != "" && len(p.folders) == 0 {
 		p.folders, p.trusted = []string{named}, true

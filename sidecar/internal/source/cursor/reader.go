@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/lists"
@@ -44,6 +45,7 @@ type Reader struct {
 	env      Env
 	canvases canvases
 	tracking tracking
+	seen     atomic.Pointer[sights]
 
 	mu      sync.Mutex
 	folders knownFolders
@@ -54,7 +56,9 @@ func NewReader(env Env) *Reader {
 	if env.Getenv == nil {
 		env.Getenv = func(string) string { return "" }
 	}
-	return &Reader{env: env}
+	r := &Reader{env: env}
+	r.forgetSights()
+	return r
 }
 
 const (
@@ -65,6 +69,7 @@ const (
 )
 
 func (r *Reader) Stores() []source.Store {
+	r.forgetSights()
 	var stores []source.Store
 	userDirs, roots := r.env.userDirs(), r.env.agentRoots()
 	for _, user := range userDirs {
