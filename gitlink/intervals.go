@@ -32,9 +32,15 @@ func intervalsOf(stays []stay) []Interval {
 
 // fillGaps adds the parts of each observation that no interval covers, and opens the last end.
 func fillGaps(intervals []Interval, seen []Observation, lines []line) []Interval {
+	doubted := map[time.Time]bool{}
+	for _, l := range lines {
+		if l.doubted {
+			doubted[l.Time.UTC()] = true
+		}
+	}
 	for _, o := range seen {
 		// Its end was read off a wrong clock, or off a line that has since been doubted.
-		if isFuture(o.To) || slices.ContainsFunc(lines, func(l line) bool { return l.doubted && l.Time.Equal(o.To) }) {
+		if isFuture(o.To) || doubted[o.To.UTC()] {
 			continue
 		}
 		intervals = fill(intervals, Interval{From: o.From, To: o.To.Add(time.Nanosecond), Branch: o.Branch})

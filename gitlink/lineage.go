@@ -3,6 +3,7 @@ package gitlink
 import (
 	"context"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -76,10 +77,8 @@ func (l Lineage) Creation() (LogEntry, bool) {
 // NameAt returns what the branch was called at t, and false if it had not been created yet.
 func (l Lineage) NameAt(t time.Time) (string, bool) {
 	name := l.Name
-	for _, rename := range slices.Backward(l.Renames) {
-		if rename.Time.After(t) {
-			name = rename.From
-		}
+	if next := sort.Search(len(l.Renames), func(i int) bool { return l.Renames[i].Time.After(t) }); next < len(l.Renames) {
+		name = l.Renames[next].From
 	}
 	return name, !t.Before(l.Created)
 }

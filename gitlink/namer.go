@@ -5,36 +5,48 @@ import (
 	"strings"
 )
 
-// A namer decides which branch each stay was on.
-type namer struct {
-	branches map[string]bool      // names that are certainly branches, and not tags
-	owners   map[entryKey]string  // lines that a branch's own log has too
-	rebased  map[[2]string]string // a branch and its tip after a rebase, to its tip before
+// Lineages are those of today's branches, read once for the timelines of any number of checkouts.
+type Lineages struct {
+	names   map[string]bool      // those that the branches have or had
+	owners  map[entryKey]string  // the lines of their logs
+	rebased map[[2]string]string // a branch and its tip after a rebase, to its tip before
+	renames []Rename
 }
 
-func newNamer(stays []stay, lineages []Lineage) namer {
-	n := namer{map[string]bool{}, map[entryKey]string{}, map[[2]string]string{}}
-	for _, s := range stays {
-		for _, e := range []event{s.opening, s.closing} {
-			n.branches[e.leaves()], n.branches[e.enters()] = true, true
-		}
-	}
-	for _, l := range lineages {
-		n.branches[l.Name] = true
+// NewLineages takes the Lineage of each branch.
+func NewLineages(branches ...Lineage) Lineages {
+	all := Lineages{names: map[string]bool{}, owners: map[entryKey]string{}, rebased: map[[2]string]string{}}
+	for _, l := range branches {
+		all.names[l.Name], all.renames = true, append(all.renames, l.Renames...)
 		for _, rename := range l.Renames {
-			n.branches[rename.From] = true
+			all.names[rename.From] = true
 		}
 		for i, entry := range l.log {
 			name, _ := l.NameAt(entry.at)
 			if entry.Message != "" {
-				n.owners[entry.key()] = name
+				all.owners[entry.key()] = name
 			}
 			if i > 0 && strings.Contains(entry.Message, " onto ") {
-				n.rebased[[2]string{name, entry.New}] = l.log[i-1].New
+				all.rebased[[2]string{name, entry.New}] = l.log[i-1].New
 			}
 		}
 	}
-	delete(n.branches, "")
+	return all
+}
+
+// A namer decides which branch each stay was on.
+type namer struct {
+	Lineages
+	visited map[string]bool // further names that are certainly branches, and not tags
+}
+
+func newNamer(stays []stay, lineages Lineages) namer {
+	n := namer{lineages, map[string]bool{}}
+	for _, s := range stays {
+		for _, e := range []event{s.opening, s.closing} {
+			n.visited[e.leaves()], n.visited[e.enters()] = true, true
+		}
+	}
 	return n
 }
 
@@ -99,7 +111,7 @@ func (n namer) decide(s, during, next *stay) (branch string, known bool) {
 func (n namer) typed(s *stay) (branch string, known bool) {
 	name := s.opening.to
 	switch {
-	case n.branches[name]:
+	case n.names[name] || n.visited[name]:
 		return name, true
 	case name == "HEAD" || !isRefName("refs/heads/"+name) || len(name) >= 4 && strings.HasPrefix(s.entries[0].New, name):
 		return "", true

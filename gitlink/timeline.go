@@ -34,6 +34,11 @@ type Timeline struct {
 // says nothing. The lineages of today's branches are optional: they add the renames of branches
 // that were not checked out, and settle the few cases in which HEAD's log names no branch.
 func NewTimeline(log []LogEntry, head Head, seen []Observation, branches ...Lineage) Timeline {
+	return NewLineages(branches...).Timeline(log, head, seen)
+}
+
+// Timeline is NewTimeline with these lineages.
+func (branches Lineages) Timeline(log []LogEntry, head Head, seen []Observation) Timeline {
 	lines := date(log)
 	stays := splitStays(lines, head)
 	newNamer(stays, branches).name(stays)
@@ -41,11 +46,7 @@ func NewTimeline(log []LogEntry, head Head, seen []Observation, branches ...Line
 	for _, s := range stays {
 		t.record(s)
 	}
-	for _, l := range branches {
-		for _, rename := range l.Renames {
-			t.addRename(rename)
-		}
-	}
+	t.addRenames(branches.renames)
 	slices.SortStableFunc(t.renames, func(a, b Rename) int { return a.Time.Compare(b.Time) })
 	t.intervals = fillGaps(intervalsOf(stays), seen, lines)
 	return t
@@ -120,11 +121,20 @@ func (t *Timeline) record(s stay) {
 	}
 }
 
-// addRename skips one that HEAD's log has too, perhaps a second apart.
-func (t *Timeline) addRename(rename Rename) {
-	if !slices.ContainsFunc(t.renames, func(r Rename) bool {
-		return r.From == rename.From && r.To == rename.To && cmp.Or(r.Stamp, r.Time).Sub(cmp.Or(rename.Stamp, rename.Time)).Abs() <= time.Second
-	}) {
-		t.renames = append(t.renames, rename)
+// addRenames skips those that HEAD's log has too, perhaps a second apart.
+func (t *Timeline) addRenames(renames []Rename) {
+	type key struct {
+		from, to string
+		second   int64
+	}
+	keyOf := func(r Rename, later int64) key { return key{r.From, r.To, cmp.Or(r.Stamp, r.Time).Unix() + later} }
+	known := map[key]bool{}
+	for _, r := range t.renames {
+		known[keyOf(r, 0)] = true
+	}
+	for _, r := range renames {
+		if !known[keyOf(r, -1)] && !known[keyOf(r, 0)] && !known[keyOf(r, 1)] {
+			t.renames, known[keyOf(r, 0)] = append(t.renames, r), true
+		}
 	}
 }

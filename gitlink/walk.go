@@ -12,11 +12,37 @@ import (
 // revisions; an excluded one that does not exist is ignored, so a caller may name both main and
 // origin/main. Like git, it reads both histories back to where they meet, and no further.
 func (r *Repo) Ahead(ctx context.Context, tip string, exclude ...string) ([]Commit, error) {
-	w, err := r.walk(ctx, tip, exclude)
+	return r.NewBase(exclude...).Ahead(ctx, tip)
+}
+
+// A Base is Ahead for many tips: it reads the excluded history once for them all. It is not safe for concurrent use.
+type Base struct {
+	repo *Repo
+	// held are commits of that history whose parents have been read. The rest of it lies at or below edge.
+	held map[string]bool
+	edge []string
+}
+
+// NewBase takes what Ahead excludes.
+func (r *Repo) NewBase(exclude ...string) *Base { return &Base{r, map[string]bool{}, exclude} }
+
+// Ahead returns the commits that tip holds and the base does not, newest first.
+func (b *Base) Ahead(ctx context.Context, tip string) (ahead []Commit, err error) {
+	w, err := b.walk(ctx, tip)
 	if err != nil {
 		return nil, err
 	}
-	var ahead []Commit
+	b.edge = nil
+	for _, n := range w.queue {
+		if n.marks&fromExcluded != 0 && !b.held[n.Hash] {
+			b.edge = append(b.edge, n.Hash)
+		}
+	}
+	for hash, n := range w.nodes {
+		if n.marks&fromExcluded != 0 && !n.queued {
+			b.held[hash] = true
+		}
+	}
 	for _, n := range w.ahead {
 		if n.marks == fromTip {
 			ahead = append(ahead, n.Commit)
@@ -27,7 +53,7 @@ func (r *Repo) Ahead(ctx context.Context, tip string, exclude ...string) ([]Comm
 
 // mergeBase returns the newest common ancestor that no other one descends from.
 func (r *Repo) mergeBase(ctx context.Context, base, tip Commit) (Commit, error) {
-	w, err := r.walk(ctx, tip.Hash, []string{base.Hash})
+	w, err := r.NewBase(base.Hash).walk(ctx, tip.Hash)
 	if err != nil {
 		return Commit{}, err
 	}
@@ -57,7 +83,7 @@ const clockSlack = 5
 
 // A walk marks the ancestors of both sides, newest first, until more marks cannot change the answer.
 type walk struct {
-	repo    *Repo
+	*Base
 	shallow []string
 	nodes   map[string]*node
 	queue   nodeQueue
@@ -73,9 +99,9 @@ type node struct {
 	queued bool
 }
 
-func (r *Repo) walk(ctx context.Context, tip string, exclude []string) (*walk, error) {
-	w := &walk{repo: r, nodes: map[string]*node{}}
-	for _, rev := range exclude {
+func (b *Base) walk(ctx context.Context, tip string) (*walk, error) {
+	w := &walk{Base: b, nodes: map[string]*node{}}
+	for _, rev := range b.edge {
 		if err := w.mark(ctx, rev, fromExcluded); err != nil && !errors.Is(err, ErrNoRevision) {
 			return nil, err
 		}
@@ -83,7 +109,7 @@ func (r *Repo) walk(ctx context.Context, tip string, exclude []string) (*walk, e
 	if err := w.mark(ctx, tip, fromTip); err != nil {
 		return nil, err
 	}
-	w.shallow = r.ShallowEnds()
+	w.shallow = b.repo.ShallowEnds()
 	for slack := clockSlack; len(w.queue) > 0 && slack > 0; {
 		certain, likely := w.finished()
 		if certain {
@@ -153,6 +179,9 @@ func (w *walk) mark(ctx context.Context, rev string, m marks) error {
 	if n == nil {
 		n = &node{Commit: commit, order: len(w.nodes)}
 		w.nodes[commit.Hash] = n
+	}
+	if w.held[commit.Hash] {
+		m |= fromExcluded
 	}
 	if n.marks|m == n.marks {
 		return nil

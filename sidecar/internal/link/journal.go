@@ -117,17 +117,7 @@ func (j *Journal) Merge(news Journal) (newCommits int) {
 			j.Creations = append(j.Creations, creation)
 		}
 	}
-	for _, rename := range news.Renames {
-		// Two logs may give one rename a second apart.
-		if i := slices.IndexFunc(j.Renames, func(r Rename) bool {
-			apart := (r.At - r.Shift) - (rename.At - rename.Shift)
-			return r.From == rename.From && r.To == rename.To && max(apart, -apart) <= 1000
-		}); i >= 0 {
-			j.Renames[i].correct(&j.Renames[i].At, rename.Correction)
-		} else {
-			j.Renames = append(j.Renames, rename)
-		}
-	}
+	j.mergeRenames(news.Renames)
 	for i, commit := range j.Commits {
 		made[commit.Hash] = i
 	}
@@ -140,6 +130,30 @@ func (j *Journal) Merge(news Journal) (newCommits int) {
 		}
 	}
 	return len(j.Commits) - before
+}
+
+func (j *Journal) mergeRenames(news []Rename) {
+	stamped := func(r Rename, later Moment) Rename {
+		return Rename{From: r.From, To: r.To, At: (r.At - r.Shift).WholeSecond() + later}
+	}
+	known := map[Rename]int{}
+	for i, rename := range slices.Backward(j.Renames) {
+		known[stamped(rename, 0)] = i
+	}
+	for _, rename := range news {
+		at := len(j.Renames)
+		// Two logs may give one rename a second apart.
+		for _, apart := range []Moment{-1000, 0, 1000} {
+			if i, found := known[stamped(rename, apart)]; found {
+				at = min(at, i)
+			}
+		}
+		if at < len(j.Renames) {
+			j.Renames[at].correct(&j.Renames[at].At, rename.Correction)
+		} else {
+			known[stamped(rename, 0)], j.Renames = at, append(j.Renames, rename)
+		}
+	}
 }
 
 // TraceRebases asks where the rebased ones among the last commits stem from.

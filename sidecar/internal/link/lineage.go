@@ -79,14 +79,17 @@ type replay struct {
 	holds    map[string][]*hold
 	lineages []*lineage
 	renamed  map[NameAt]bool
-	events   []event
+	// spans and freed say, by name, when it was checked out and when a rename gave it up.
+	spans  map[string][]HeadSpan
+	freed  map[string][]Moment
+	events []event
 }
 
 // Identify replays the past to tell its branches apart. It returns their history, and every branch with its id.
 // Known branches keep theirs. The result depends on the facts alone, and not on the order in which they were learnt.
 func Identify(facts BranchFacts) (*History, []Branch) {
-	r := &replay{holds: map[string][]*hold{}, renamed: map[NameAt]bool{}}
-	r.addJournal(facts)
+	r := &replay{holds: map[string][]*hold{}, renamed: map[NameAt]bool{}, spans: map[string][]HeadSpan{}, freed: map[string][]Moment{}}
+	r.addJournal(facts.Journal)
 	branchOf := map[*HeadSpan]*lineage{}
 	history := &History{HeadSpans: map[int64][]HeadSpan{}, Names: map[string][]NameSpan{}}
 	for _, checkout := range slices.Sorted(maps.Keys(facts.HeadSpans)) {
@@ -94,6 +97,7 @@ func Identify(facts BranchFacts) (*History, []Branch) {
 		history.HeadSpans[checkout] = spans
 		for i := range spans {
 			if span := &spans[i]; span.Name != "" {
+				r.spans[span.Name] = append(r.spans[span.Name], *span)
 				r.addSighting(NameAt{span.Name, span.From}, func(l *lineage) { l.shown, branchOf[span] = true, l })
 			}
 		}
@@ -116,10 +120,9 @@ func Identify(facts BranchFacts) (*History, []Branch) {
 	return history, branches
 }
 
-func (r *replay) addJournal(facts BranchFacts) {
-	journal := facts.Journal
+func (r *replay) addJournal(journal Journal) {
 	for _, rename := range journal.Renames {
-		r.renamed[NameAt{rename.From, rename.At}] = true
+		r.renamed[NameAt{rename.From, rename.At}], r.freed[rename.From] = true, append(r.freed[rename.From], rename.At)
 		r.events = append(r.events, event{rename.At, rankRename, func() { r.rename(rename) }})
 	}
 	madeUnder := map[string]string{}
@@ -131,7 +134,7 @@ func (r *replay) addJournal(facts BranchFacts) {
 		// Checking out one's own pushed work again brings the old branch back.
 		restored := madeUnder[creation.Upstream] == creation.Name
 		r.events = append(r.events, event{creation.At, rankCreation, func() {
-			if !restored && r.holder(creation.NameAt).shown && !facts.mayBeTaken(creation) {
+			if !restored && r.holder(creation.NameAt).shown && !r.mayBeTaken(creation) {
 				r.begin(creation.NameAt)
 			}
 			r.holder(creation.NameAt).created = true
@@ -141,18 +144,13 @@ func (r *replay) addJournal(facts BranchFacts) {
 
 // mayBeTaken reports whether a creation's name may have been in use at its moment. Git allows no such thing, so the
 // moment is wrong, and ends no older branch.
-func (f BranchFacts) mayBeTaken(c Creation) bool {
+func (r *replay) mayBeTaken(c Creation) bool {
 	if c.Shift != 0 {
 		// It was moved back, perhaps past the rename by which another branch freed the name.
-		later := lists.Filter(f.Journal.Renames, func(r Rename) bool { return r.From == c.Name && r.At >= c.At })
+		later := lists.Filter(r.freed[c.Name], func(at Moment) bool { return at >= c.At })
 		return len(later) > 1 || (len(later) == 1 && !c.Renamed)
 	}
-	for _, spans := range f.HeadSpans {
-		if slices.ContainsFunc(spans, func(s HeadSpan) bool { return s.Name == c.Name && s.From < c.At && (s.To == 0 || c.At < s.To) }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.spans[c.Name], func(s HeadSpan) bool { return s.From < c.At && (s.To == 0 || c.At < s.To) })
 }
 
 func (r *replay) addSighting(sighting NameAt, seen func(*lineage)) {
@@ -172,11 +170,12 @@ func (r *replay) run() {
 
 // addUnlogged gives a lineage to the names that no reflog explains.
 func (r *replay) addUnlogged(present, mentioned []string) {
+	isPresent := lists.Set(present)
 	for _, name := range lists.Distinct(slices.Concat(present, mentioned)) {
 		holds := r.holds[name]
 		if len(holds) == 0 {
 			r.begin(NameAt{Name: name})
-		} else if last := holds[len(holds)-1]; last.released && slices.Contains(present, name) {
+		} else if last := holds[len(holds)-1]; last.released && isPresent[name] {
 			r.begin(NameAt{name, last.until + 1})
 		}
 	}

@@ -126,12 +126,12 @@ func (w *SeenHead) Confirm(spans []HeadSpan, until Moment) bool {
 }
 
 // Timeline joins the log with what was seen.
-func (w *SeenHead) Timeline(log Log, branches []gitlink.Lineage) gitlink.Timeline {
+func (w *SeenHead) Timeline(log Log, branches gitlink.Lineages) gitlink.Timeline {
 	var seen []gitlink.Observation
 	for _, s := range w.Seen {
 		seen = append(seen, gitlink.Observation{From: s.From.Time(), To: s.To.Time(), Branch: s.Branch})
 	}
-	return gitlink.NewTimeline(log, w.head(), seen, branches...)
+	return branches.Timeline(log, w.head(), seen)
 }
 
 // HeadSpans lists a timeline. In a checkout that is gone, the last span ends with the last that is known of it.

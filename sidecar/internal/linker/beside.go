@@ -19,7 +19,7 @@ const mostBeside = 16
 func (s *fileScan) lostEdits(ctx context.Context, t *tracer, tree *subject) []linkdb.Edit {
 	recent := lists.Filter(s.watched, func(name string) bool { _, scanned := s.files[name]; return scanned })
 	return lists.Filter(t.editsOf(ctx, recent...), func(edit linkdb.Edit) bool {
-		return len(t.landings[edit.ID]) == 0 && !slices.ContainsFunc(tree.found, func(l link.Landing) bool { return l.Edit == edit.ID })
+		return len(t.landings[edit.ID]) == 0 && len(tree.foundOf[edit.ID]) == 0
 	})
 }
 

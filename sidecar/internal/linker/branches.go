@@ -24,12 +24,12 @@ func (l *Linker) History(ctx context.Context, w *Workspace) (*link.History, erro
 }
 
 func (l *Linker) followHistory(ctx context.Context, repo int64) error {
-	known, err := l.links.Checkouts(ctx)
+	known, err := l.links.CheckoutsOf(ctx, repo)
 	if err != nil {
 		return err
 	}
 	progress, err := l.links.Progress(ctx, repo)
-	if err != nil || progress.Branches == versionOf(known.Of(repo)) {
+	if err != nil || progress.Branches == versionOf(known) {
 		return err
 	}
 	return l.inRepo(ctx, repo, func(p *repoPass) error { return p.followBranches(ctx, nil) })
@@ -111,8 +111,9 @@ func (p *repoPass) readBranchFacts(ctx context.Context, facts *link.BranchFacts)
 		facts.Present, lineages = append(facts.Present, name), append(lineages, lineage)
 		news.AddBranch(lineage)
 	}
+	branches := gitlink.NewLineages(lineages...)
 	for i, c := range p.checkouts {
-		timeline := c.Head.Timeline(logs[i], lineages)
+		timeline := c.Head.Timeline(logs[i], branches)
 		news.AddTimeline(timeline)
 		facts.HeadSpans[c.ID] = c.Head.HeadSpans(timeline, logs[i], c.Gone)
 	}

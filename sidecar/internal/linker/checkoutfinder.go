@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"os"
 	"path"
@@ -27,9 +26,14 @@ type checkoutFinder struct {
 	finder gitlink.Finder
 	known  linkdb.Checkouts
 	// byRoot lists, by root, the checkouts that are or were there, earliest first.
-	byRoot     map[location.Location][]rootUse
-	clones     map[int64][]int64
-	surveyed   map[location.Location]bool
+	byRoot   map[location.Location][]rootUse
+	clones   map[int64][]int64
+	surveyed map[location.Location]bool
+	// versions are by the git folder that worktrees share, and keys by root.
+	versions map[string]string
+	keys     map[location.Location][]string
+	// byKey lists the roots that have a lossy name. It is nil until it is needed.
+	byKey      map[string][]location.Location
 	containers map[int64]*gitlink.Repo // nil for a checkout that is no container
 	// err is the first failure of the index, after which no answer can be trusted.
 	err error
@@ -43,7 +47,10 @@ type rootUse struct {
 const stillThere = link.Moment(math.MaxInt64)
 
 func (l *Linker) newCheckoutFinder(ctx context.Context) *checkoutFinder {
-	f := &checkoutFinder{ctx: ctx, linker: l, surveyed: map[location.Location]bool{}, containers: map[int64]*gitlink.Repo{}}
+	f := &checkoutFinder{
+		ctx: ctx, linker: l, surveyed: map[location.Location]bool{}, containers: map[int64]*gitlink.Repo{},
+		versions: map[string]string{}, keys: map[location.Location][]string{},
+	}
 	f.learn(l.links.Checkouts(ctx))
 	return f
 }
@@ -53,7 +60,7 @@ func (f *checkoutFinder) learn(known linkdb.Checkouts, err error) {
 		f.err = cmp.Or(f.err, err)
 		return
 	}
-	f.known, f.byRoot, f.clones = known, map[location.Location][]rootUse{}, map[int64][]int64{}
+	f.known, f.byKey, f.byRoot, f.clones = known, nil, map[location.Location][]rootUse{}, map[int64][]int64{}
 	for _, c := range known {
 		for _, former := range c.Former {
 			f.byRoot[former.Root] = append(f.byRoot[former.Root], rootUse{c, former.Until})
@@ -82,7 +89,7 @@ func (f *checkoutFinder) roots(at location.Location) (resolved location.Location
 	present, _ := findWith(&f.finder, resolved)
 	if root := rootOf(present); root != "" && !f.surveyed[root] {
 		f.surveyed[root] = true
-		f.learn(f.linker.survey(f.ctx, f.known, present))
+		f.survey(present)
 	}
 	for dir := range resolved.Upward() {
 		if len(f.byRoot[dir]) > 0 {
@@ -93,6 +100,15 @@ func (f *checkoutFinder) roots(at location.Location) (resolved location.Location
 		}
 	}
 	return resolved, roots
+}
+
+func (f *checkoutFinder) survey(place gitlink.Checkout) {
+	if f.versions[place.CommonDir] == "" {
+		f.versions[place.CommonDir] = place.Version()
+	}
+	if version := f.versions[place.CommonDir]; !isSurveyed(f.known, place, version) {
+		f.learn(f.linker.register(f.ctx, place, version))
+	}
 }
 
 // isLoose reports whether a file lies untracked in a container, or in a home folder that is under git.
@@ -115,9 +131,18 @@ func (f *checkoutFinder) isHome(root location.Location) bool {
 
 // foldersWithKey returns the known roots that an agent's lossy name may mean.
 func (f *checkoutFinder) foldersWithKey(key string) []location.Location {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.byRoot)), func(root location.Location) bool {
-		return root.IsRemote() || !slices.Contains(f.linker.options.Readers.FolderKeys(string(root)), key)
-	})
+	if f.byKey == nil {
+		f.byKey = map[string][]location.Location{}
+		for root := range f.byRoot {
+			if f.keys[root] == nil && !root.IsRemote() {
+				f.keys[root] = f.linker.options.Readers.FolderKeys(string(root))
+			}
+			for _, key := range f.keys[root] {
+				f.byKey[key] = append(f.byKey[key], root)
+			}
+		}
+	}
+	return lists.Distinct(f.byKey[key])
 }
 
 func (f *checkoutFinder) clonesOf(repo int64) []int64 {

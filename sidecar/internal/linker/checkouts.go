@@ -58,9 +58,12 @@ func withoutSymlinks(finder *gitlink.Finder, at location.Location) location.Loca
 
 func momentNow() link.Moment { return link.MomentOf(time.Now()) }
 
+// checkoutsLock is held while the stored checkouts are read and changed.
+const checkoutsLock = "link-checkouts"
+
 // changeCheckouts runs change on the stored checkouts while no other process does, and returns what became of them.
 func (l *Linker) changeCheckouts(ctx context.Context, change func(linkdb.Checkouts) error) (linkdb.Checkouts, error) {
-	unlock, err := l.index.Lock(ctx, "link-checkouts")
+	unlock, err := l.index.Lock(ctx, checkoutsLock)
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +80,12 @@ func (l *Linker) changeCheckouts(ctx context.Context, change func(linkdb.Checkou
 
 // refresh brings what is saved of a repository's checkouts up to date, and returns them.
 func (l *Linker) refresh(ctx context.Context, repo int64) (linkdb.Checkouts, error) {
-	known, err := l.links.Checkouts(ctx)
+	known, err := l.links.CheckoutsOf(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
 	surveyed := map[string]bool{}
-	for _, c := range worthSeeking(known.Of(repo)) {
+	for _, c := range worthSeeking(known) {
 		if c.Displaced || !l.isReachable(c.Root) {
 			continue
 		}
@@ -134,20 +137,21 @@ func leave(c *linkdb.Checkout) {
 
 // confirmHeads records that each checkout's present branch was out until its latest chat was active. The reflog says
 // so now, but cannot once it has expired, or once the worktree is gone.
-func (l *Linker) confirmHeads(ctx context.Context, fresh linkdb.Checkouts, history *link.History, latest map[int64]link.Moment) error {
-	_, err := l.changeCheckouts(ctx, func(known linkdb.Checkouts) error {
-		for _, seen := range fresh {
-			c := known.At(seen.Root)
-			if c == nil || c.ID != seen.ID || c.Version != seen.Version || !l.isReachable(c.Root) {
-				continue
-			}
-			if c.Head.Confirm(history.HeadSpans[c.ID], min(latest[c.ID], momentNow())) {
-				if err := l.links.SaveCheckout(ctx, c, nil); err != nil {
-					return err
-				}
-			}
+func (p *repoPass) confirmHeads(ctx context.Context, history *link.History, latest map[int64]link.Moment) error {
+	unlock, err := p.index.Lock(ctx, checkoutsLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	known, err := p.links.CheckoutsOf(ctx, p.id)
+	for _, seen := range p.checkouts.Present() {
+		c := known.At(seen.Root)
+		if err != nil || c == nil || c.ID != seen.ID || c.Version != seen.Version || !p.isReachable(c.Root) {
+			continue
 		}
-		return nil
-	})
+		if c.Head.Confirm(history.HeadSpans[c.ID], min(latest[c.ID], momentNow())) {
+			err = p.links.SaveCheckout(ctx, c, nil)
+		}
+	}
 	return err
 }

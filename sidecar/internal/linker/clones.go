@@ -29,16 +29,14 @@ func (l *Linker) cloneTest(ctx context.Context, origin string) func(gitlink.Chec
 	}
 }
 
-// followClones saves what the reflogs of a repository's other clones say, and returns those clones.
-func (l *Linker) followClones(ctx context.Context, repo int64) ([]int64, error) {
-	known, err := l.links.Checkouts(ctx)
-	clones := known.Clones(repo)
+// followClones saves what the reflogs of a repository's other clones say.
+func (l *Linker) followClones(ctx context.Context, clones []int64) error {
 	for _, clone := range clones {
 		if err := l.followHistory(ctx, clone); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return clones, err
+	return nil
 }
 
 // madeInClones claims those of some commits that were made in another clone for the branch of that name here.

@@ -141,6 +141,7 @@ func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 		return err
 	}
 	var held []linkdb.BranchCommit
+	base := p.git.NewBase(bases...)
 	for _, name := range slices.Sorted(maps.Keys(tips)) {
 		branch := history.Named(name)
 		if branch == 0 || branch == history.Default || walks.Tips[branch] == tips[name] {
@@ -149,7 +150,7 @@ func (p *repoPass) walkBranches(ctx context.Context, since link.Moment) error {
 		if tip, err := p.git.Commit(ctx, tips[name]); err == nil && link.MomentOf(tip.CommitTime) < since {
 			continue
 		}
-		ahead, err := p.git.Ahead(ctx, tips[name], bases...)
+		ahead, err := base.Ahead(ctx, tips[name])
 		if err != nil {
 			p.progress.Problem = fmt.Sprintf("a branch's commits cannot be listed, so only those in the reflog link chats: %v", err)
 			continue

@@ -7,6 +7,7 @@ import (
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/index/linkdb"
+	"backstory/sidecar/internal/link"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
@@ -154,16 +155,15 @@ func (s *fileScan) compare(ctx context.Context) error {
 	if beside := lists.Without(s.savedBeside(s.lostEdits(ctx, t, tree)), names); len(beside) > 0 {
 		tree = explain(slices.Concat(names, beside))
 	}
+	found := lists.Group(tree.found, func(l link.Landing) string { return l.Path })
 	for _, pair := range tree.files {
 		file, asked := s.files[pair.Path()]
 		if !asked {
 			file = s.stat(pair.Path())
 		}
 		file.Branch, file.Edits = tree.Claims[0].Branch, map[int64]string{}
-		for _, landing := range tree.found {
-			if landing.Path == pair.Path() {
-				file.Edits[landing.Edit] = landing.Source
-			}
+		for _, landing := range found[pair.Path()] {
+			file.Edits[landing.Edit] = landing.Source
 		}
 		if len(file.Edits) > 0 || asked && len(t.sources[pair.Path()]) > 0 {
 			s.files[pair.Path()] = file

@@ -29,12 +29,21 @@ type reading struct {
 // survey registers a checkout and the other worktrees of its repository, unless they are as they were last seen.
 func (l *Linker) survey(ctx context.Context, known linkdb.Checkouts, place gitlink.Checkout) (linkdb.Checkouts, error) {
 	version := l.gitVersion(ctx, place)
-	if c := known.At(rootOf(place)); version == "" || (c != nil && c.Version == version) {
+	if isSurveyed(known, place, version) {
 		return known, nil
 	}
+	return l.register(ctx, place, version)
+}
+
+func isSurveyed(known linkdb.Checkouts, place gitlink.Checkout, version string) bool {
+	c := known.At(rootOf(place))
+	return version == "" || (c != nil && c.Version == version)
+}
+
+// register is survey for a checkout that is new or has changed. It returns all that are known.
+func (l *Linker) register(ctx context.Context, place gitlink.Checkout, version string) (linkdb.Checkouts, error) {
 	return l.changeCheckouts(ctx, func(known linkdb.Checkouts) error {
-		// Another process may have done it during the wait.
-		if c := known.At(rootOf(place)); c != nil && c.Version == version {
+		if isSurveyed(known, place, version) { // by another process, during the wait
 			return nil
 		}
 		places := []gitlink.Checkout{place}
@@ -84,10 +93,9 @@ func (l *Linker) recognise(ctx context.Context, known linkdb.Checkouts, r *readi
 	marks := r.log.Marks()
 	for _, c := range slices.Backward(known) {
 		here := c.Root == rootOf(r.place)
-		taken := slices.ContainsFunc(others, func(other *reading) bool { return other.known == c })
 		// Worktrees made in the same second have equal logs, but keep their own names in git's folder.
 		moved := marks[c.Mark] && filepath.Base(c.GitDir) == filepath.Base(r.place.GitDir)
-		if taken || (!moved && (!here || c.Displaced)) {
+		if (!moved && (!here || c.Displaced)) || slices.ContainsFunc(others, func(other *reading) bool { return other.known == c }) {
 			continue
 		}
 		saved, err := l.links.CheckoutLog(ctx, c.ID)

@@ -10,12 +10,11 @@ import (
 // earlierLandings says where an edit has landed before a subject. Spent means that nothing of it is left.
 func (t *tracer) earlierLandings(ctx context.Context, s *subject, edit int64) (earlier []blame.EarlierLanding, spent bool) {
 	var kept []link.Landing
-	for _, landing := range s.found {
-		if landing.Edit == edit && landing.Complete {
+	for _, landing := range s.foundOf[edit] {
+		if landing.Complete {
 			return nil, true
-		} else if landing.Edit == edit {
-			earlier, kept = append(earlier, blame.EarlierLanding{Landing: landing.Landing, Kinship: blame.Ancestor}), append(kept, landing)
 		}
+		earlier, kept = append(earlier, blame.EarlierLanding{Landing: landing.Landing, Kinship: blame.Ancestor}), append(kept, landing)
 	}
 	for _, landing := range t.landings[edit] {
 		if landing.Commit.Number == s.Number {
@@ -40,9 +39,12 @@ func (t *tracer) kinship(ctx context.Context, s *subject, earlier *link.Commit) 
 	if known {
 		return kinship
 	}
-	kinship = s.KinshipOf(earlier, t.defaultBranch)
+	held, known := t.holds(ctx, s, earlier)
+	if !held {
+		kinship = s.KinshipOf(earlier, t.defaultBranch)
+	}
 	// Where git cannot tell, an edit is taken to be spent.
-	if held, known := t.holds(ctx, s, earlier); held || !known && kinship != blame.Original && earlier.Precedes(s.Commit) {
+	if held || !known && kinship != blame.Original && earlier.Precedes(s.Commit) {
 		kinship = blame.Ancestor
 	}
 	s.kinships[earlier.Number] = kinship

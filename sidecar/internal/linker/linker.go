@@ -214,10 +214,14 @@ func (l *Linker) UpdateChat(ctx context.Context, id string) error {
 }
 
 func (l *Linker) updateRepos(ctx context.Context, repos []int64) error {
+	known, err := l.links.Checkouts(ctx)
+	if err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(linkWorkers)
 	for _, repo := range repos {
-		group.Go(func() error { return bug.Catch(func() error { return l.updateRepo(ctx, repo) }) })
+		group.Go(func() error { return bug.Catch(func() error { return l.updateRepo(ctx, repo, known.Clones(repo)) }) })
 	}
 	return group.Wait()
 }

@@ -43,8 +43,7 @@ func (l *Linker) inRepoDespite(ctx context.Context, id int64, excuse func(error)
 		}
 	}()
 	if p.checkouts, err = l.refresh(ctx, id); err != nil && excuse(err) == nil {
-		p.checkouts, err = l.links.Checkouts(ctx)
-		p.checkouts = p.checkouts.Of(id)
+		p.checkouts, err = l.links.CheckoutsOf(ctx, id)
 	}
 	if err != nil {
 		return err
@@ -70,14 +69,13 @@ func (p *repoPass) saveProgress(ctx context.Context) error {
 }
 
 // updateRepo learns what changed in git, which queues the chats that it concerns, and then works off the queue.
-func (l *Linker) updateRepo(ctx context.Context, id int64) error {
+func (l *Linker) updateRepo(ctx context.Context, id int64, clones []int64) error {
 	// The queue is read before git is, so that git is known up to the last turn of every chat in it.
 	queued, err := l.links.StaleChats(ctx, id)
 	if err != nil {
 		return err
 	}
-	clones, err := l.followClones(ctx, id)
-	if err != nil {
+	if err := l.followClones(ctx, clones); err != nil {
 		return err
 	}
 	return l.inRepo(ctx, id, func(p *repoPass) error {
@@ -99,7 +97,7 @@ func (l *Linker) updateRepo(ctx context.Context, id int64) error {
 	})
 }
 
-// decideBatch is large, since chats that edit the same files share the reading of their landings.
+// decideBatch is how many chats go into one transaction.
 const decideBatch = 512
 
 func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.StaleChat) error {
@@ -115,21 +113,28 @@ func (p *repoPass) workOffQueue(ctx context.Context, queuedBefore []linkdb.Stale
 	for i := range queue {
 		queue[i].Changes = changes[queue[i].ChatID]
 	}
+	landed := &landedEdits{byEdit: map[int64][]link.Landing{}}
 	for batch := range slices.Chunk(queue, decideBatch) {
-		if err := p.decide(ctx, batch); err != nil {
+		if err := p.decide(ctx, batch, landed); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleChat) error {
+// landedEdits are the landings of the edits to some files, which are read once for the whole queue.
+type landedEdits struct {
+	sources []string
+	byEdit  map[int64][]link.Landing
+}
+
+func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleChat, landed *landedEdits) error {
 	ids := lists.Map(batch, func(stale linkdb.StaleChat) string { return stale.ChatID })
 	placements, err := p.links.Placements(ctx, p.id, ids)
 	if err != nil {
 		return err
 	}
-	facts, err := p.factsFor(ctx, placements)
+	facts, err := p.factsFor(ctx, placements, landed)
 	if err != nil {
 		return err
 	}
@@ -147,14 +152,14 @@ func (p *repoPass) decide(ctx context.Context, batch []linkdb.StaleChat) error {
 		}
 	}
 	if p.id != 0 {
-		if err := p.confirmHeads(ctx, p.checkouts.Present(), facts.History, latest); err != nil {
+		if err := p.confirmHeads(ctx, facts.History, latest); err != nil {
 			return err
 		}
 	}
 	return p.links.SaveResults(ctx, p.id, results)
 }
 
-func (p *repoPass) factsFor(ctx context.Context, placements map[string]*link.Placement) (facts link.Facts, err error) {
+func (p *repoPass) factsFor(ctx context.Context, placements map[string]*link.Placement, landed *landedEdits) (facts link.Facts, err error) {
 	if p.id == 0 {
 		return facts, nil
 	}
@@ -168,9 +173,15 @@ func (p *repoPass) factsFor(ctx context.Context, placements map[string]*link.Pla
 	if facts.History, err = p.loadHistory(ctx); err != nil {
 		return facts, err
 	}
-	if facts.Landings, err = p.links.Landings(ctx, p.id, lists.Distinct(sources)); err != nil {
+	sources = lists.Without(lists.Distinct(sources), landed.sources)
+	landings, err := p.links.Landings(ctx, p.id, sources)
+	if err != nil {
 		return facts, err
 	}
+	for edit, more := range landings {
+		landed.byEdit[edit] = append(landed.byEdit[edit], more...)
+	}
+	landed.sources, facts.Landings = append(landed.sources, sources...), landed.byEdit
 	facts.Uncommitted, err = p.links.Uncommitted(ctx, p.id)
 	return facts, err
 }

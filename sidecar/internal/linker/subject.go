@@ -20,8 +20,9 @@ type subject struct {
 	parent   string
 	authored link.Moment
 	files    []*changedFile
-	// found is what has landed in it.
+	// found is what has landed in it, and foundOf what of that is in its files, by edit.
 	found    []link.Landing
+	foundOf  map[int64][]link.Landing
 	kinships map[int64]blame.Kinship
 	standing map[blame.Version]blame.Text
 }
@@ -35,17 +36,17 @@ func workingTree(head string, branch int64, files []*changedFile) *subject {
 // explain tries each file's own edits. Then it tries those to other files on what is left: in a branch's work on every
 // file, and elsewhere on the new ones.
 func (t *tracer) explain(ctx context.Context, s *subject) {
-	s.kinships, s.standing = map[int64]blame.Kinship{}, map[blame.Version]blame.Text{}
-	edits := lists.Map(s.files, func(file *changedFile) []linkdb.Edit { return t.editsOf(ctx, t.sources[file.Path()]...) })
+	s.foundOf, s.kinships, s.standing = map[int64][]link.Landing{}, map[int64]blame.Kinship{}, map[blame.Version]blame.Text{}
+	edits := lists.Map(s.files, func(file *changedFile) *editList { return t.listOf(ctx, t.sources[file.Path()]) })
 	var unlanded []int64
 	for _, own := range edits {
-		unlanded = append(unlanded, t.unlanded(own, s.At)...)
+		unlanded = append(unlanded, t.unlanded(own.edits, s.At)...)
 	}
 	t.loadPatches(ctx, unlanded) // in one query
 	// Files that share no edit are searched side by side.
 	var searches []*fileSearch
 	for i, file := range s.files {
-		if slices.ContainsFunc(searches, func(other *fileSearch) bool { return other.triesAny(edits[i]) }) || len(searches) == mostSearches {
+		if slices.ContainsFunc(searches, func(other *fileSearch) bool { return other.triesAny(edits[i].edits) }) || len(searches) == mostSearches {
 			t.search(s, searches...)
 			searches = nil
 		}
@@ -74,7 +75,7 @@ func (t *tracer) explain(ctx context.Context, s *subject) {
 		if foreign = lists.Filter(foreign, func(edit linkdb.Edit) bool { return resembles(t.patches[edit.ID]) }); len(foreign) > 0 {
 			file.change.Follow(file.change)
 			file.change.Follow(losersOf(ctx, s.files, file)...)
-			if search := t.newSearch(ctx, s, file, foreign); search != nil {
+			if search := t.newSearch(ctx, s, file, newEditList(foreign)); search != nil {
 				t.search(s, search)
 			}
 		}
@@ -96,11 +97,13 @@ func (f *fileSearch) triesAny(edits []linkdb.Edit) bool {
 }
 
 // newSearch is nil where there is nothing to try.
-func (t *tracer) newSearch(ctx context.Context, s *subject, file *changedFile, edits []linkdb.Edit) *fileSearch {
+func (t *tracer) newSearch(ctx context.Context, s *subject, file *changedFile, list *editList) *fileSearch {
 	var candidates []blame.Candidate
 	sources := map[int64]string{}
-	for _, edit := range slices.Backward(edits) {
-		if _, listed := sources[edit.ID]; listed || edit.Since > s.At || len(candidates) == mostCandidates {
+	var spentBefore []int
+	for _, at := range t.unspent(ctx, s, list) {
+		edit := list.edits[at]
+		if _, listed := sources[edit.ID]; listed || len(candidates) == mostCandidates {
 			continue
 		}
 		if earlier, spent := t.earlierLandings(ctx, s, edit.ID); !spent {
@@ -110,8 +113,11 @@ func (t *tracer) newSearch(ctx context.Context, s *subject, file *changedFile, e
 				Stale:   s.Hash != "" && edit.At != 0 && edit.At < s.authored-staleAfter,
 				Foreign: !slices.Contains(t.sources[file.Path()], edit.Source) || t.isUnproven(edit),
 			})
+		} else if len(s.foundOf[edit.ID]) == 0 {
+			spentBefore = append(spentBefore, at)
 		}
 	}
+	t.spend(ctx, s, list, spentBefore)
 	if len(candidates) == 0 || file.skim(ctx) == nil {
 		return nil
 	}
@@ -132,7 +138,8 @@ func (t *tracer) search(s *subject, searches ...*fileSearch) {
 	t.note(err)
 	for i, f := range searches {
 		for _, landing := range found[i] {
-			s.found = append(s.found, link.Landing{Landing: landing, Commit: s.Commit, Source: f.sources[landing.Edit], Path: f.file.Path()})
+			landed := link.Landing{Landing: landing, Commit: s.Commit, Source: f.sources[landing.Edit], Path: f.file.Path()}
+			s.found, s.foundOf[landing.Edit] = append(s.found, landed), append(s.foundOf[landing.Edit], landed)
 		}
 	}
 }

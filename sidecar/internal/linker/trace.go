@@ -11,16 +11,18 @@ import (
 	"backstory/sidecar/internal/lists"
 )
 
-// traceBatch is how many commits share what was read of the index, and one transaction.
+// traceBatch is how many commits go into one transaction, and how many at the least share what was read of the index.
 const traceBatch = 1024
 
 // traceCommits finds the edits that landed in each doubted commit, the oldest first, since an edit lands once.
 func (p *repoPass) traceCommits(ctx context.Context) error {
-	for {
-		doubted, err := p.links.Doubted(ctx, p.id, traceBatch)
+	// Each round reads all the edits to its files again, so the rounds grow.
+	for limit := traceBatch; ; {
+		doubted, err := p.links.Doubted(ctx, p.id, limit)
 		if err != nil || len(doubted) == 0 || p.objects(ctx) == nil {
 			return err
 		}
+		limit = max(limit, 2*len(doubted))
 		t, err := p.newTracer(ctx, p.git)
 		if err != nil {
 			return err
@@ -29,8 +31,10 @@ func (p *repoPass) traceCommits(ctx context.Context) error {
 		if err == nil {
 			err = p.trustNamesakes(ctx, t)
 		}
-		if err == nil {
-			err = p.links.SaveLandings(ctx, p.id, traced)
+		for batch := range slices.Chunk(traced, traceBatch) {
+			if err == nil {
+				err = p.links.SaveLandings(ctx, p.id, batch)
+			}
 		}
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/blame"
@@ -39,6 +40,8 @@ type tracer struct {
 	edits            map[string][]linkdb.Edit
 	patches          map[int64]*blame.Patch
 	landings, stored map[int64][]link.Landing
+	// lists join the edits of several sources, by those.
+	lists map[string]*editList
 	// namesakes are the folders of other machines that are known to be clones. See trustNamesakes.
 	namesakes []string
 	// recent are the edits to all files within recentSpan.
@@ -55,8 +58,8 @@ func (p *repoPass) newTracer(ctx context.Context, git *gitlink.Repo) (*tracer, e
 	}
 	t := &tracer{
 		links: p.links, repo: p.id, defaultBranch: history.Default, git: git, namesakes: p.progress.Namesakes,
-		descendants: map[int64]*link.Commit{},
-		sources:     map[string][]string{}, edits: map[string][]linkdb.Edit{}, patches: map[int64]*blame.Patch{},
+		descendants: map[int64]*link.Commit{}, lists: map[string]*editList{},
+		sources: map[string][]string{}, edits: map[string][]linkdb.Edit{}, patches: map[int64]*blame.Patch{},
 		landings: map[int64][]link.Landing{}, stored: map[int64][]link.Landing{},
 	}
 	if git != nil {
@@ -102,15 +105,19 @@ func (t *tracer) loadSources(ctx context.Context, sources []string) {
 }
 
 // editsOf returns those to some files, the oldest first. The list must not be changed.
-func (t *tracer) editsOf(ctx context.Context, sources ...string) (edits []linkdb.Edit) {
-	if t.loadSources(ctx, sources); len(sources) == 1 {
-		return t.edits[sources[0]]
+func (t *tracer) editsOf(ctx context.Context, sources ...string) []linkdb.Edit {
+	return t.listOf(ctx, sources).edits
+}
+
+func (t *tracer) listOf(ctx context.Context, sources []string) *editList {
+	key := strings.Join(sources, "\x00")
+	if t.lists[key] == nil {
+		t.loadSources(ctx, sources)
+		edits := slices.Concat(lists.Map(sources, func(source string) []linkdb.Edit { return t.edits[source] })...)
+		slices.SortStableFunc(edits, oldestFirst)
+		t.lists[key] = newEditList(edits)
 	}
-	for _, source := range sources {
-		edits = append(edits, t.edits[source]...)
-	}
-	slices.SortStableFunc(edits, oldestFirst)
-	return edits
+	return t.lists[key]
 }
 
 func oldestFirst(a, b linkdb.Edit) int { return cmp.Compare(a.At, b.At) }
@@ -160,13 +167,14 @@ func (t *tracer) strays(ctx context.Context, s *subject, most int) (strays []lin
 		t.loadSources(ctx, lists.Map(t.recent, func(edit linkdb.Edit) string { return edit.Source }))
 	}
 	complete := func(l link.Landing) bool { return l.Complete }
-	for _, edit := range slices.Backward(t.recent) {
+	for i := len(t.recent) - 1; i >= 0; i-- {
+		edit := &t.recent[i]
 		if edit.Source == link.CommitsPath || edit.At < since || edit.Since > s.At {
 			continue
 		}
-		if !slices.ContainsFunc(s.found, func(l link.Landing) bool { return l.Edit == edit.ID && complete(l) }) &&
+		if !slices.ContainsFunc(s.foundOf[edit.ID], complete) &&
 			!slices.ContainsFunc(t.landings[edit.ID], func(l link.Landing) bool { return l.Commit.Precedes(s.Commit) && complete(l) }) {
-			if strays = append(strays, edit); len(strays) == most {
+			if strays = append(strays, *edit); len(strays) == most {
 				break
 			}
 		}

@@ -49,6 +49,16 @@ func Set[T comparable](items []T) map[T]bool {
 	return set
 }
 
+// Group sorts the items into lists by a key, and keeps their order.
+func Group[T any, Key comparable](items []T, keyOf func(T) Key) map[Key][]T {
+	groups := map[Key][]T{}
+	for _, item := range items {
+		key := keyOf(item)
+		groups[key] = append(groups[key], item)
+	}
+	return groups
+}
+
 // Without returns the items that are not among others.
 func Without[T comparable](items, others []T) []T {
 	unwanted := Set(others)

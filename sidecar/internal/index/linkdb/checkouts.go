@@ -75,6 +75,22 @@ func (s *Store) Checkouts(ctx context.Context) (Checkouts, error) {
 	return all, err
 }
 
+// CheckoutsOf returns those of one repository.
+func (s *Store) CheckoutsOf(ctx context.Context, repoID int64) (Checkouts, error) {
+	own, err := s.savedCheckouts(ctx, `WHERE repo_id = ? ORDER BY id`, repoID)
+	if slices.ContainsFunc(own.RootsOf(repoID), location.Location.IsRemote) { // it may have to be respelled
+		own, err = s.Checkouts(ctx)
+	}
+	return own.Of(repoID), err
+}
+
+func (s *Store) savedCheckouts(ctx context.Context, clause string, args ...any) (all Checkouts, err error) {
+	var c Checkout
+	err = db.EachRow(ctx, s.state, []any{&c.ID, &c.Repo, db.FromJSON(&c)}, func() { all, c = append(all, new(c)), Checkout{} },
+		`SELECT id, repo_id, facts FROM checkouts `+clause, args...)
+	return all, err
+}
+
 // CheckoutLog returns what was saved of a checkout's HEAD.
 func (s *Store) CheckoutLog(ctx context.Context, checkoutID int64) (link.Log, error) {
 	return db.JSONValue[link.Log](ctx, s.state, `SELECT log FROM checkout_logs WHERE checkout_id = ?`, checkoutID)

@@ -23,10 +23,7 @@ func (s *Store) Landings(ctx context.Context, repoID int64, sources []string) (m
 	numbers := lists.Distinct(lists.Map(all, func(l link.Landing) int64 { return l.Commit.Number }))
 	commits, err := db.Collect(ctx, s.archive, scanCommit,
 		`SELECT `+commitColumns+` FROM link_commits c WHERE number IN (SELECT value FROM json_each(?)) ORDER BY at, number`, db.JSON(numbers))
-	byCommit := map[int64][]link.Landing{}
-	for _, landing := range all {
-		byCommit[landing.Commit.Number] = append(byCommit[landing.Commit.Number], landing)
-	}
+	byCommit := lists.Group(all, func(l link.Landing) int64 { return l.Commit.Number })
 	for i, commit := range commits {
 		for _, landing := range byCommit[commit.Number] {
 			landing.Commit = &commits[i]
@@ -89,11 +86,10 @@ func (s *Store) SaveLandings(ctx context.Context, repoID int64, traced []TracedC
 		if err != nil {
 			return err
 		}
+		byCommit := lists.Group(stored, func(l link.Landing) int64 { return l.Commit.Number })
 		writes, sources, since := db.NewWrites(dropLanding), map[int64]string{}, map[string][2]int64{}
 		for _, commit := range traced {
-			old := lists.Filter(stored, func(l link.Landing) bool {
-				return l.Commit.Number == commit.Number && !slices.Contains(commit.Unread, l.Path)
-			})
+			old := lists.Filter(byCommit[commit.Number], func(l link.Landing) bool { return !slices.Contains(commit.Unread, l.Path) })
 			gone, added := withoutLandings(old, commit.Landings), withoutLandings(commit.Landings, old)
 			for _, l := range gone {
 				writes.Add(dropLanding, repoID, l.Source, l.Edit, commit.Number, l.Path)
@@ -134,9 +130,10 @@ func (s *Store) SaveLandings(ctx context.Context, repoID int64, traced []TracedC
 }
 
 func withoutLandings(landings, others []link.Landing) []link.Landing {
+	byEdit := lists.Group(others, func(l link.Landing) int64 { return l.Edit })
 	return lists.Filter(landings, func(l link.Landing) bool {
-		return !slices.ContainsFunc(others, func(other link.Landing) bool {
-			return l.Edit == other.Edit && l.Path == other.Path && l.Source == other.Source && bytes.Equal(db.CBOR(l.Landing), db.CBOR(other.Landing))
+		return !slices.ContainsFunc(byEdit[l.Edit], func(other link.Landing) bool {
+			return l.Path == other.Path && l.Source == other.Source && bytes.Equal(db.CBOR(l.Landing), db.CBOR(other.Landing))
 		})
 	})
 }

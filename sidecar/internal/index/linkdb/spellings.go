@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"backstory/sidecar/internal/index/internal/db"
 	"backstory/sidecar/internal/lists"
 	"backstory/sidecar/internal/location"
 )
@@ -18,17 +17,17 @@ func (s *Store) Heirs(ctx context.Context) (map[int64][]int64, error) {
 // respelledCheckouts keeps a checkout its links and privacy choices where an older version spelled its machine another way.
 // One that was also saved under today's spelling is left out, since a path holds only one.
 func (s *Store) respelledCheckouts(ctx context.Context) (all Checkouts, heirs map[int64][]int64, err error) {
-	saved, err := db.Collect(ctx, s.state, func(c *Checkout) []any { return []any{&c.ID, &c.Repo, db.FromJSON(c)} },
-		`SELECT id, repo_id, facts FROM checkouts ORDER BY id`)
+	saved, err := s.savedCheckouts(ctx, `ORDER BY id`)
 	heirs = map[int64][]int64{}
 	for _, c := range saved {
 		root := respelled(c.Root)
 		if root != c.Root && !c.Gone {
-			if twins := lists.Filter(saved, func(other Checkout) bool { return other.Root == root }); len(twins) > 0 {
-				heirs[c.Repo] = lists.Map(twins, func(twin Checkout) int64 { return twin.Repo })
+			if twins := lists.Filter(saved, func(other *Checkout) bool { return other.Root == root }); len(twins) > 0 {
+				heirs[c.Repo] = lists.Map(twins, func(twin *Checkout) int64 { return twin.Repo })
 				continue
 			}
 		}
+		c := *c
 		c.Root = root
 		for i, former := range c.Former {
 			c.Former[i].Root = respelled(former.Root)
