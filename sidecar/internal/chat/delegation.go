@@ -30,26 +30,28 @@ func plainWords(text string) string { return strings.Join(strings.Fields(text), 
 // NameSubagents sets SubagentID on the calls whose prompt is the first of a subagent that no call names, and returns them.
 // Where that leaves a doubt about the turn, the call stays as it is.
 func (f Family) NameSubagents() (named []Delegation) {
-	callers := f.callers()
+	callers, members, byPrompt := f.callers(), map[string]*Chat{}, map[string][]*Chat{}
+	for i, c := range f {
+		if members[c.ID] = c; i > 0 && len(c.Turns) > 0 && c.Turns[0].Prompt != "" {
+			prompt := plainWords(c.Turns[0].Prompt)
+			byPrompt[prompt] = append(byPrompt[prompt], c)
+		}
+	}
 	for _, c := range f {
-		byPrompt := map[string][]Delegation{}
-		for _, open := range c.openCalls() {
-			prompt, resumed := open.Call.task()
+		open := map[string][]Delegation{}
+		for _, call := range c.openCalls() {
+			prompt, resumed := call.Call.task()
 			if resumed == "" {
-				byPrompt[prompt] = append(byPrompt[prompt], open)
-			} else if f.member(resumed) != nil && resumed != c.ID {
-				open.Call.SubagentID, named = resumed, append(named, open)
+				open[prompt] = append(open[prompt], call)
+			} else if members[resumed] != nil && resumed != c.ID {
+				call.Call.SubagentID, named = resumed, append(named, call)
 			}
 		}
-		subagents := map[string][]*Chat{}
-		for _, subagent := range f[1:] {
-			if callers[subagent.ID] == "" && f.mayHaveStarted(c, subagent, callers) {
-				prompt := plainWords(subagent.Turns[0].Prompt)
-				subagents[prompt] = append(subagents[prompt], subagent)
-			}
-		}
-		for prompt, calls := range byPrompt {
-			for _, paired := range pair(calls, subagents[prompt]) {
+		for prompt, calls := range open {
+			subagents := slices.DeleteFunc(slices.Clone(byPrompt[prompt]), func(subagent *Chat) bool {
+				return callers[subagent.ID] != "" || !mayHaveStarted(c, subagent, members, callers)
+			})
+			for _, paired := range pair(calls, subagents) {
 				callers[paired.Call.SubagentID], named = c.ID, append(named, paired)
 			}
 		}
@@ -74,13 +76,6 @@ func (f Family) callers() map[string]string {
 	return callers
 }
 
-func (f Family) member(id string) *Chat {
-	if at := slices.IndexFunc(f, func(c *Chat) bool { return c.ID == id }); at >= 0 {
-		return f[at]
-	}
-	return nil
-}
-
 func (c *Chat) openCalls() (calls []Delegation) {
 	for i := range c.Turns {
 		for _, step := range c.Turns[i].Steps {
@@ -93,18 +88,15 @@ func (c *Chat) openCalls() (calls []Delegation) {
 }
 
 // mayHaveStarted allows for a subagent's own subagents being filed beside it, under its parent.
-func (f Family) mayHaveStarted(c, subagent *Chat, callers map[string]string) bool {
-	if len(subagent.Turns) == 0 || subagent.Turns[0].Prompt == "" {
-		return false
-	}
+func mayHaveStarted(c, subagent *Chat, members map[string]*Chat, callers map[string]string) bool {
 	filed := cmp.Or(subagent.Parent, &Parent{})
 	isBelow := filed.ChatID == ""
-	for steps := 0; c != nil && steps < len(f); steps++ {
+	for steps := 0; c != nil && steps < len(members); steps++ {
 		if c == subagent {
 			return false
 		}
 		isBelow = isBelow || filed.ChatID == c.ID
-		c = f.member(cmp.Or(callers[c.ID], cmp.Or(c.Parent, &Parent{}).ChatID))
+		c = members[cmp.Or(callers[c.ID], cmp.Or(c.Parent, &Parent{}).ChatID)]
 	}
 	return isBelow
 }

@@ -96,7 +96,9 @@ func (parent Outline) callers(subagent Outline) (positions []int) {
 				byCall++
 			}
 		}
-		positions = append(positions, slices.Repeat([]int{position}, max(byID, byCall))...)
+		for range max(byID, byCall) {
+			positions = append(positions, position)
+		}
 	}
 	return positions
 }

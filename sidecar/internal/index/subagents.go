@@ -81,8 +81,19 @@ func mayNameSubagents(c *chat.Chat) bool {
 // different stores and in either order, so no reader can.
 func nameSubagents(ctx context.Context, tx *sql.Tx, reads []Read) error {
 	var eldest []string
+	waits := map[[2]string]bool{}
 	for _, read := range reads {
-		if mayNameSubagents(read.Chat) {
+		if !mayNameSubagents(read.Chat) {
+			continue
+		}
+		siblings := [2]string{read.Store, read.parentID()}
+		if _, asked := waits[siblings]; !asked {
+			var err error
+			if waits[siblings], err = hasManyUnread(ctx, tx, read.Store, read.parentID()); err != nil {
+				return err
+			}
+		}
+		if !waits[siblings] {
 			id, err := eldestOf(ctx, tx, read.ChatID)
 			if err != nil {
 				return err
@@ -95,13 +106,25 @@ func nameSubagents(ctx context.Context, tx *sql.Tx, reads []Read) error {
 		if err != nil || len(family) < 2 {
 			return err
 		}
-		for _, named := range family.NameSubagents() {
-			if err := saveDelegation(ctx, tx, named); err != nil {
+		for id, named := range lists.Group(family.NameSubagents(), func(d chat.Delegation) string { return d.Chat.ID }) {
+			if err := saveDelegations(ctx, tx, id, named); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// manyUnread is more subagents than one save takes.
+const manyUnread = 64
+
+// hasManyUnread reports whether naming a chat's subagents can wait for later saves. Each naming reads the whole family.
+func hasManyUnread(ctx context.Context, q db.Querier, store, parent string) (bool, error) {
+	if parent == "" {
+		return false, nil
+	}
+	return db.Value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM subagents CROSS JOIN entries
+		WHERE parent_id = ? AND store = ? AND chat_id = child_id AND changes > changes_read LIMIT 1 OFFSET ?)`, parent, store, manyUnread)
 }
 
 // loadFamily gives nothing for a chat that has no subagent, and leaves out those that are not stored.
@@ -120,26 +143,32 @@ func loadFamily(ctx context.Context, q db.Querier, id string) (family chat.Famil
 	return family, nil
 }
 
-func saveDelegation(ctx context.Context, tx *batch, named chat.Delegation) error {
-	id := named.Chat.ID
+func saveDelegations(ctx context.Context, tx *batch, id string, named []chat.Delegation) error {
 	rows, err := loadTurnRows(ctx, tx, id)
 	if err != nil {
 		return err
 	}
-	row, content := lists.Find(rows, func(row turnRow) bool { return row.id == named.Turn.ID }), contentOf(named.Turn, true)
-	if row.hash != content.hash {
-		row.hash = content.hash
-		err = writeTurn(ctx, tx, id, row, content)
+	turns := map[string]*chat.Turn{}
+	for _, delegation := range named {
+		turns[delegation.Turn.ID] = delegation.Turn
+		if err := saveKin(ctx, tx, id, delegation.Call.SubagentID); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
+	for _, row := range rows {
+		if turns[row.id] == nil {
+			continue
+		}
+		if content := contentOf(turns[row.id], true); row.hash != content.hash {
+			row.hash = content.hash
+			if err := writeTurn(ctx, tx, id, row, content); err != nil {
+				return err
+			}
+		}
 	}
 	revision, err := nextRevision(ctx, tx)
 	if err == nil {
 		_, err = tx.ExecContext(ctx, `UPDATE chats SET revision = ? WHERE id = ?`, revision, id)
 	}
-	if err != nil {
-		return err
-	}
-	return saveKin(ctx, tx, id, named.Call.SubagentID)
+	return err
 }

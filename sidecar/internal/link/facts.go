@@ -4,6 +4,7 @@ package link
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"backstory/sidecar/internal/blame"
@@ -104,19 +105,30 @@ func (c *Chat) isBounded() (start, end bool) {
 	return c.Created != 0 || (last >= 0 && c.Turns[0].Start != 0), c.Updated != 0 || (last >= 0 && c.Turns[last].Start != 0)
 }
 
-// Adopt counts a subagent's edits for the turns that they belong to.
-func (c *Chat) Adopt(subagent *Chat) {
-	for i, owner := range c.Owners(subagent) {
-		turn := &c.Turns[owner]
-		turn.Edits, turn.Reads = slices.Concat(turn.Edits, subagent.Turns[i].Edits), slices.Concat(turn.Reads, subagent.Turns[i].Reads)
-		turn.Committings = slices.Concat(turn.Committings, subagent.Turns[i].Committings)
+// Adopt counts subagents' edits for the turns that they belong to.
+func (c *Chat) Adopt(subagents []*Chat) {
+	if len(subagents) == 0 {
+		return
+	}
+	for i, turn := range c.Turns { // so that appending leaves the lists of other copies alone
+		c.Turns[i].Edits, c.Turns[i].Reads, c.Turns[i].Committings = slices.Clip(turn.Edits), slices.Clip(turn.Reads), slices.Clip(turn.Committings)
+	}
+	ownersOf := c.Owners()
+	for _, subagent := range subagents {
+		for i, owner := range ownersOf(subagent) {
+			turn, own := &c.Turns[owner], subagent.Turns[i]
+			turn.Edits, turn.Reads, turn.Committings = append(turn.Edits, own.Edits...), append(turn.Reads, own.Reads...), append(turn.Committings, own.Committings...)
+		}
 	}
 }
 
-// Owners returns the position of the turn that each turn of a subagent belongs to.
-func (c *Chat) Owners(subagent *Chat) []int {
-	owners, _ := c.outline().Owners(subagent.outline())
-	return owners
+// Owners returns a function that gives the position of the turn that each turn of a subagent belongs to.
+func (c *Chat) Owners() func(subagent *Chat) []int {
+	parent := sync.OnceValue(c.outline)
+	return func(subagent *Chat) []int {
+		owners, _ := parent().Owners(subagent.outline())
+		return owners
+	}
 }
 
 // CalledFirst is that of chat.Outline.

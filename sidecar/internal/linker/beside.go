@@ -17,7 +17,7 @@ const mostBeside = 16
 
 // lostEdits are those to the scan's recent files that are neither committed nor there.
 func (s *fileScan) lostEdits(ctx context.Context, t *tracer, tree *subject) []linkdb.Edit {
-	recent := lists.Filter(s.watched, func(name string) bool { _, scanned := s.files[name]; return scanned })
+	recent := lists.Filter(s.likely, func(name string) bool { _, scanned := s.files[name]; return scanned && s.watched[name] })
 	return lists.Filter(t.editsOf(ctx, recent...), func(edit linkdb.Edit) bool {
 		return len(t.landings[edit.ID]) == 0 && len(tree.foundOf[edit.ID]) == 0
 	})

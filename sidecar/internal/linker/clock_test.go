@@ -169,7 +169,7 @@ func TestWhatWasSavedWhileOurOwnClockWasAheadIsCorrected(t *testing.T) {
 	ahead := now + link.Moment(year.Milliseconds())
 	seen := link.SeenHead{Branch: "main", Since: ahead, Seen: []link.Sighting{{From: now - 1, To: ahead, Branch: "old"}}}
 	seen.Look(gitlink.Head{Branch: "main", Commit: hash}, "", nil, now)
-	apptest.Equal(t, seen.HeadSpans(seen.Timeline(nil, nil), nil, false), []link.HeadSpan{{From: now, Name: "main"}})
+	apptest.Equal(t, seen.HeadSpans(seen.Timeline(nil, gitlink.Lineages{}), nil, false), []link.HeadSpan{{From: now, Name: "main"}})
 
 	journal := link.Journal{Creations: []link.Creation{{NameAt: link.NameAt{Name: "tax", At: ahead}}}}
 	var news link.Journal

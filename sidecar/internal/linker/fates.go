@@ -108,9 +108,10 @@ func (j *judge) judgeChat(id string, served []protocol.Fate) {
 		}
 		j.fates[TurnID{id, turn.ID}], fates = fate, append(fates, fate)
 	}
+	ownersOf := c.Owners()
 	for _, child := range c.CalledFirst(j.chats[id].Subagents) {
 		if subagent := j.chats[child]; subagent != nil && len(subagent.Turns) > 0 {
-			owners := c.Owners(&subagent.Chat)
+			owners := ownersOf(&subagent.Chat)
 			j.judgeChat(child, lists.Map(owners, func(owner int) protocol.Fate { return fates[owner] }))
 		}
 	}

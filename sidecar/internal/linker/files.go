@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"backstory/gitlink"
 	"backstory/sidecar/internal/index/linkdb"
@@ -40,13 +41,17 @@ func (p *repoPass) followFiles(ctx context.Context, queued []linkdb.StaleChat) e
 		return err
 	}
 	scans := map[int64]linkdb.Scan{}
+	sought := &soughtFiles{
+		watched: lists.Set(watched), edited: lists.Set(edited), likely: lists.Union(watched, edited),
+		all: sync.OnceValues(func() ([]string, error) { return p.links.EditedPaths(ctx, p.id) }),
+	}
 	for _, c := range p.checkouts {
-		s := fileScan{repoPass: p, checkout: c, last: p.progress.Scans[c.ID], watched: watched, edited: lists.Set(edited)}
+		s := fileScan{repoPass: p, soughtFiles: sought, checkout: c, last: p.progress.Scans[c.ID], disk: stamper{root: c.Root, folders: map[string]map[string]bool{}}}
 		if hasOwnChanges(c) {
 			s.now = linkdb.Scan{Head: c.Head.Branch + " " + c.Head.Commit, Staged: stagedStamp(c.GitDir)}
 			scans[c.ID] = s.now
 		}
-		if err := s.run(ctx, lists.Union(watched, edited)); err != nil {
+		if err := s.run(ctx); err != nil {
 			return err
 		}
 	}
@@ -63,22 +68,30 @@ func hasOwnChanges(c *linkdb.Checkout) bool {
 	return !c.Gone && !c.Root.IsRemote() && branchOut(c) != "" && mergeStamp(c.GitDir) == ""
 }
 
+// soughtFiles are those to look at in each checkout.
+type soughtFiles struct {
+	// watched are the files of recent work, edited those that have new edits, and likely both.
+	watched, edited map[string]bool
+	likely          []string
+	all             func() ([]string, error)
+}
+
 // fileScan compares one checkout's files with HEAD.
 type fileScan struct {
 	*repoPass
+	*soughtFiles
 	checkout *linkdb.Checkout
 	// A zero Scan is that of a checkout whose files count for nothing.
 	now, last linkdb.Scan
-	// watched are the files of recent work, and edited those that have new edits.
-	watched []string
-	edited  map[string]bool
+	disk      stamper
 	// seen is what is stored, and files are those that may differ from it.
 	seen, files map[string]linkdb.WorkingFile
 }
 
-func (s *fileScan) run(ctx context.Context, paths []string) (err error) {
+func (s *fileScan) run(ctx context.Context) (err error) {
+	paths := s.likely
 	if s.now != s.last {
-		paths, err = s.links.EditedPaths(ctx, s.id)
+		paths, err = s.all()
 	} else if s.now.Head == "" {
 		return nil
 	}
@@ -113,7 +126,7 @@ func (s *fileScan) run(ctx context.Context, paths []string) (err error) {
 
 func (s *fileScan) stat(path string) (file linkdb.WorkingFile) {
 	if s.now.Head != "" {
-		file.Stamp = fileStamp(s.checkout.Root.Join(path))
+		file.Stamp = s.disk.stamp(path)
 	}
 	return file
 }
@@ -179,7 +192,7 @@ func (s *fileScan) addMovedFiles(ctx context.Context, git *gitlink.Repo) (create
 	for path := range moves {
 		s.files[path] = s.stat(path)
 	}
-	if recent := lists.Filter(missing, func(path string) bool { return slices.Contains(s.watched, path) }); len(recent) > 0 {
+	if recent := lists.Filter(missing, func(path string) bool { return s.watched[path] }); len(recent) > 0 {
 		created, _ = git.NewFiles(ctx, recent)
 	}
 	return created[:min(len(created), mostFilesSearched/2)], s.links.AddRenames(ctx, s.id, moves)

@@ -117,11 +117,13 @@ func (f family) withSubagents(id string, visited map[string]bool) *link.Chat {
 	visited[id] = true
 	c := f[id].Chat
 	c.Turns = slices.Clone(c.Turns)
+	var subagents []*link.Chat
 	for _, child := range c.CalledFirst(f[id].Subagents) {
 		if f[child] != nil && !visited[child] && !f[child].Unchosen {
-			c.Adopt(f.withSubagents(child, visited))
+			subagents = append(subagents, f.withSubagents(child, visited))
 		}
 	}
+	c.Adopt(subagents)
 	return &c
 }
 

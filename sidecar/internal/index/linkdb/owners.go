@@ -46,6 +46,7 @@ func owningTurns(eldest *ChatToPlace, chats map[string]*ChatToPlace) map[TurnRef
 	var claim func(parent *ChatToPlace, served []string)
 	claim = func(parent *ChatToPlace, served []string) {
 		claimed[parent.ID] = true
+		ownersOf := parent.Owners()
 		for _, id := range parent.CalledFirst(parent.Subagents) {
 			subagent := chats[id]
 			if subagent == nil || claimed[id] {
@@ -53,7 +54,7 @@ func owningTurns(eldest *ChatToPlace, chats map[string]*ChatToPlace) map[TurnRef
 			}
 			var its []string
 			if len(served) > 0 {
-				its = lists.Map(parent.Owners(&subagent.Chat), func(position int) string { return served[position] })
+				its = lists.Map(ownersOf(&subagent.Chat), func(position int) string { return served[position] })
 			}
 			for i, owner := range its {
 				owners[TurnRef{id, subagent.Turns[i].ID}], owners[TurnRef{ChatID: id}] = owner, its[0]

@@ -51,12 +51,26 @@ func (s *Store) WatchedPaths(ctx context.Context, repoID int64, chats int) ([]st
 
 // WorkingFiles returns what was last seen of these files in a checkout.
 func (s *Store) WorkingFiles(ctx context.Context, checkoutID int64, paths []string) (map[string]WorkingFile, error) {
-	files := map[string]WorkingFile{}
+	query, args := `SELECT path, stamp, blob, edits, branch_id FROM link_working_files WHERE checkout_id = ?`, []any{checkoutID}
+	// One of many worktrees has few of the files, and is read whole sooner than asked about each.
+	hasMore, err := db.Value[bool](ctx, s.archive, `SELECT EXISTS (SELECT 1 FROM link_working_files WHERE checkout_id = ? LIMIT 1 OFFSET ?)`, checkoutID, len(paths))
+	if err != nil {
+		return nil, err
+	}
+	if hasMore {
+		query, args = query+` AND path IN (SELECT value FROM json_each(?))`, append(args, db.JSON(paths))
+	}
+	stored, files := map[string]WorkingFile{}, map[string]WorkingFile{}
 	var path string
 	var file WorkingFile
-	return files, db.EachRow(ctx, s.archive, []any{&path, &file.Stamp, &file.Blob, db.FromJSON(&file.Edits), &file.Branch},
-		func() { files[path], file = file, WorkingFile{} }, `SELECT path, stamp, blob, edits, branch_id FROM link_working_files
-		WHERE checkout_id = ? AND path IN (SELECT value FROM json_each(?))`, checkoutID, db.JSON(paths))
+	err = db.EachRow(ctx, s.archive, []any{&path, &file.Stamp, &file.Blob, db.FromJSON(&file.Edits), &file.Branch},
+		func() { stored[path], file = file, WorkingFile{} }, query, args...)
+	for _, path := range paths {
+		if file, seen := stored[path]; seen {
+			files[path] = file
+		}
+	}
+	return files, err
 }
 
 // WorkingChange is a file before and after.
