@@ -30,14 +30,3 @@ func BenchmarkLargeRepository(b *testing.B) {
 		})
 	}
 }
-
-func BenchmarkTimeline(b *testing.B) {
-	times := make([]int64, 20_000)
-	for i := range times {
-		times[i] = int64(i) * 60
-	}
-	log, head := switches(times...)
-	for b.Loop() {
-		NewTimeline(MergeLogs(log, log), head, nil)
-	}
-}

@@ -94,6 +94,12 @@ func (h *history) checkWalks(t *testing.T) {
 			t.Errorf("merge base of %s and %s: got %s, want one of %s", tip, base, got.Hash, want)
 		}
 	}
+	middle := h.branches[len(h.branches)*2/3]
+	base := r.NewBase(middle)
+	for range 15 {
+		tip := h.branches[h.random.IntN(len(h.branches))]
+		equal(t, sorted(hashes(must(base.Ahead(ctx, tip)))), sorted(strings.Fields(h.Git("rev-list", tip, "^"+middle, "--"))))
+	}
 }
 
 // Random graphs hold what ordinary commands seldom make: criss-cross merges, and many commits in one second.

@@ -151,3 +151,28 @@ func linesMarked(marker string, tool *chat.Tool) (lines []string) {
 	}
 	return lines
 }
+
+func TestAPassSeesATranscriptAsItIsNowAndNotAsItWasListed(t *testing.T) {
+	w := newWorld(t)
+	w.transcriptFile("one.txt", "user:\nOld\n\nassistant:\nDone\n")
+	w.SubagentTranscript(w.app, "one", "moved", ct.User("Help"))
+	store := w.store(transcripts)
+	store.Version()
+	read := func(id string) source.Result { return must(must(store.Open(t.Context())).Read(t.Context(), id, nil)) }
+
+	path := w.Transcript(w.app, "one", ct.User("New"))
+	w.SubagentTranscript(w.app, "one", "late", ct.User("Help"))
+	equal(t, prompts(read("one").Chat), []string{"New"})
+	equal(t, read("one").Chat.Subagents, []string{"late", "moved"})
+	equal(t, read("late").Chat.Parent.ChatID, "one")
+	pass := must(store.Open(t.Context()))
+	for _, entry := range must(pass.List(t.Context())) {
+		equal(t, must(pass.Fingerprint(t.Context(), entry.ID)), entry.Stamp)
+	}
+
+	check(os.RemoveAll(filepath.Dir(path)))
+	w.SubagentTranscript(w.app, "two", "moved", ct.User("Help"))
+	equal(t, prompts(read("one").Chat), []string{"Old"})
+	equal(t, read("moved").Chat.Parent.ChatID, "two")
+	equal(t, read("late").Gone, true)
+}
