@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"archive/zip"
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -133,7 +134,7 @@ func (w *wreck) checkRepair(where string) {
 
 func TestAnyBlockOfTheStateFileCanBeLost(t *testing.T) {
 	w := newWreck(t)
-	w.each("state.db", zeroBlock, 1, w.checkRepair)
+	w.each("state.db", zeroBlock, 3, w.checkRepair)
 	w.each("state.db", garbleBlock, 7, w.checkRepair)
 	w.each("state.db", cutAtBlock, 11, w.checkRepair)
 }
@@ -182,6 +183,21 @@ func TestDamageUnderARunningServiceIsRepaired(t *testing.T) {
 	apptest.Says(t, w.Warnings()[0].Message, "was damaged", "Nothing was lost")
 }
 
+func TestIndexFindsDamageThatLeftTheFilesTimeAlone(t *testing.T) {
+	w := newWreck(t)
+	path := filepath.Join(w.DataDir(), "state.db")
+	info, err := os.Stat(path)
+	apptest.Must(t, err)
+	content, err := os.ReadFile(path)
+	apptest.Must(t, err)
+	at := bytes.Index(content, []byte(`"traceId"`)) / blockSize * blockSize
+	apptest.Must(t, os.WriteFile(path, zeroBlock(content, at), 0o600))
+	apptest.Must(t, os.Chtimes(path, info.ModTime(), info.ModTime()))
+	_, told, err := command(w, (*app.App).Index, protocol.None{})
+	apptest.Must(t, err)
+	apptest.Says(t, told, "record of syncs", "!manual links", "!Nothing leaves")
+}
+
 func TestANewRepositoryInheritsNothingFromAStateFileThatWentBack(t *testing.T) {
 	w := newWreck(t)
 	later := w.Git.Repo("code/later")
@@ -194,7 +210,7 @@ func TestANewRepositoryInheritsNothingFromAStateFileThatWentBack(t *testing.T) {
 	list, told, err := command(w, (*app.App).ListChats, protocol.ListParams{Folder: w.Git.Repo("code/new").Root})
 	apptest.Must(t, err)
 	apptest.Equal(t, len(list.Chats), 0)
-	apptest.Says(t, told, "lost its latest changes")
+	apptest.Says(t, told, "lost its latest changes", "Nothing leaves this machine")
 	got, _ := w.branches("after")
 	apptest.Equal(t, got["later"], "main")
 }

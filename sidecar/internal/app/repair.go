@@ -1,12 +1,16 @@
 package app
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"backstory/protocol"
 	"backstory/sidecar/internal/advice"
 	"backstory/sidecar/internal/catalog"
+	"backstory/sidecar/internal/clock"
 	"backstory/sidecar/internal/index"
 	"backstory/sidecar/internal/lists"
 )
@@ -72,4 +76,22 @@ func (a *App) noteBehind(cause *index.UnwritableError) {
 // Outdated reports whether the last request had to answer from an index that could not be written.
 func (s *Service) Outdated() bool {
 	return slices.ContainsFunc(s.window.Problems(), func(problem protocol.Problem) bool { return problem.Kind == protocol.ProblemOutdated })
+}
+
+// The first check waits until a window has long had its chats.
+const firstVerify, verifyInterval = 15 * time.Minute, 24 * time.Hour
+
+// verifyInBackground finds what the disk itself has damaged, which no seal shows.
+func (s *Service) verifyInBackground(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() {
+		for clock.Pause(ctx, firstVerify); ctx.Err() == nil; clock.Pause(ctx, verifyInterval) {
+			_ = s.inBackground(ctx, func(a *App) error { return a.index.Verify(ctx) }) // the watcher reports trouble with the index
+		}
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }

@@ -34,6 +34,7 @@ func (s *Service) watch(ctx context.Context, mode watchMode) error {
 	defer events.Close()
 	s.window.setWake(events.Wake)
 	defer s.syncInBackground(ctx, mode.reportSync)()
+	defer s.verifyInBackground(ctx)()
 	var w *watcher
 	defer func() { w.stop() }()
 	for ctx.Err() == nil {

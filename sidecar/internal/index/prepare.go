@@ -50,7 +50,9 @@ func (x *Index) openUnderLock(ctx context.Context, options Options) error {
 	if x.archive != nil && !archiveDamaged {
 		switch err := x.checkPaired(ctx); {
 		case errors.Is(err, errOlderState):
-			options.report(Repair{Lost: []Loss{LostManualLinks, LostTimelines, LostTicks, LostLedger}})
+			if err := x.noteOlderState(ctx, options); err != nil {
+				return err
+			}
 		case MayBeDamaged(err):
 			archiveDamaged = true
 		case !errors.Is(err, errOtherState):

@@ -46,6 +46,18 @@ func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database, rep
 	return noteLostChoices(ctx, tx)
 }
 
+// noteOlderState is for a file that is sound, but lacks its latest changes. An unlink or an untick may be among them.
+func (x *Index) noteOlderState(ctx context.Context, options Options) error {
+	repair := Repair{Lost: []Loss{LostManualLinks, LostTimelines, LostTicks, LostLedger}, LocalOnly: exists(filepath.Join(x.dir, choicesMarker))}
+	if repair.LocalOnly {
+		if err := x.state.Write(ctx, func(tx *sql.Tx) error { return noteLostChoices(ctx, tx) }); err != nil {
+			return err
+		}
+	}
+	options.report(repair)
+	return nil
+}
+
 // orphans are the rows that name a lost one. Each condition comes after those of the tables that it reads.
 var orphans = [][2]string{
 	{"repos", `id NOT IN (SELECT repo_id FROM checkouts)`},
