@@ -18,7 +18,7 @@ export GITTEST_PROGRAMS ?= $(wildcard $(BACKSTORY_GITEA)/bin/git)
 NPM_PACKAGES := node_modules/.package-lock.json
 RELEASE := extension/out/scripts/release.js
 
-.PHONY: build install uninstall demo test lint race e2e e2e-tools bench generate vsix package publish clean $(RELEASE)
+.PHONY: build install uninstall demo test lint race windows e2e e2e-tools bench generate vsix package publish clean $(RELEASE)
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY) ./sidecar
@@ -36,8 +36,8 @@ test: $(NPM_PACKAGES) build
 	npm test
 
 lint: $(NPM_PACKAGES) $(filter $(LINT_BUILT),$(GOLANGCI_LINT))
-	$(GOLANGCI_LINT) run --build-tags gitea ./...
-	GOOS=linux go vet -tags gitea ./...
+	$(GOLANGCI_LINT) run --build-tags gitea,wine ./...
+	GOOS=linux go vet -tags gitea,wine ./...
 	GOOS=darwin go vet -tags gitea ./...
 	GOOS=windows go vet ./...
 	npm run lint
@@ -46,6 +46,10 @@ lint: $(NPM_PACKAGES) $(filter $(LINT_BUILT),$(GOLANGCI_LINT))
 # The race detector needs cgo, and so a C compiler.
 race:
 	CGO_ENABLED=1 go test -race -timeout 30m ./...
+
+# Runs the Windows build under Wine, on Linux.
+windows:
+	go test -tags wine -count 1 -timeout 30m ./sidecar/internal/dev/wine
 
 e2e: e2e-tools vsix
 	BACKSTORY_VSIX="$(CURDIR)/dist/backstory-$(VERSION)-$$(node -p "process.platform + '-' + process.arch").vsix" npm run e2e
