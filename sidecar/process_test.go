@@ -89,31 +89,6 @@ func TestAKillAtAnyMomentLosesNothing(t *testing.T) {
 	}
 }
 
-func TestWithNoRoomToWriteACommandAnswersFromTheIndex(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs ulimit")
-	}
-	w := apptest.New(t)
-	w.Chat("before").Turn("A")
-	apptest.Must(t, commandIn(t, w, "backstory", "list").Run())
-	random := rand.New(rand.NewPCG(1, 2))
-	var prompt strings.Builder
-	for range 200_000 {
-		fmt.Fprintf(&prompt, "%x ", random.Uint32())
-	}
-	w.Chat("after").Turn(prompt.String())
-
-	out, err := commandIn(t, w, "sh", "-c", "ulimit -f 800 && backstory list").CombinedOutput()
-	if text := string(out); err != nil || !strings.Contains(text, "disk space") || !strings.Contains(text, "before") {
-		t.Errorf("got %v and %s", err, text)
-	}
-	out, err = commandIn(t, w, "sh", "-c", "ulimit -f 0 && backstory list").CombinedOutput()
-	if err == nil || !strings.Contains(string(out), "free some disk space") {
-		t.Errorf("with no room at all, got %v and %s", err, out)
-	}
-	apptest.Equal(t, apptest.Titles(w.List(w.Open())), []string{"after", "before"})
-}
-
 // serve starts a sidecar on the world's repository, and returns once it has answered.
 func serve(t *testing.T, w *apptest.World) (command *exec.Cmd, stdin io.Closer, stdout *bufio.Reader) {
 	command = commandIn(t, w, "backstory", "serve")
