@@ -28,12 +28,17 @@ func (l *Linker) placeChats(ctx context.Context) error {
 		if err != nil || !waiting {
 			return err
 		}
-		for more := true; more; {
-			if more, err = l.placeBatch(ctx); err != nil {
-				return err
-			}
+		if err := l.placeWaiting(ctx); err != nil {
+			return err
 		}
 	}
+}
+
+func (l *Linker) placeWaiting(ctx context.Context) (err error) {
+	for more := true; more && err == nil; {
+		more, err = l.placeBatch(ctx)
+	}
+	return err
 }
 
 func (l *Linker) followLayout(ctx context.Context) error {
@@ -136,7 +141,7 @@ func (l *Linker) PlaceDuring(ctx context.Context, read func(saved func()) error)
 	defer close(wake)
 	placing.Go(func() {
 		for range wake {
-			_ = bug.Catch(func() error { return l.placeChats(ctx) })
+			_ = bug.Catch(func() error { return l.placeWaiting(ctx) })
 		}
 	})
 	return read(func() {

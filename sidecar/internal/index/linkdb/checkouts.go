@@ -84,13 +84,6 @@ func (s *Store) CheckoutsOf(ctx context.Context, repoID int64) (Checkouts, error
 	return own.Of(repoID), err
 }
 
-func (s *Store) savedCheckouts(ctx context.Context, clause string, args ...any) (all Checkouts, err error) {
-	var c Checkout
-	err = db.EachRow(ctx, s.state, []any{&c.ID, &c.Repo, db.FromJSON(&c)}, func() { all, c = append(all, new(c)), Checkout{} },
-		`SELECT id, repo_id, facts FROM checkouts `+clause, args...)
-	return all, err
-}
-
 // CheckoutLog returns what was saved of a checkout's HEAD.
 func (s *Store) CheckoutLog(ctx context.Context, checkoutID int64) (link.Log, error) {
 	return db.JSONValue[link.Log](ctx, s.state, `SELECT log FROM checkout_logs WHERE checkout_id = ?`, checkoutID)

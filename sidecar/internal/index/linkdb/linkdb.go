@@ -3,6 +3,7 @@ package linkdb
 
 import (
 	"context"
+	"sync"
 
 	"backstory/sidecar/internal/index/internal/db"
 )
@@ -14,9 +15,11 @@ type Store struct {
 	listed func(ctx context.Context, ids []string) ([]string, error)
 	// usedIDs is the highest that an earlier state file may have given to a repository, a checkout or a branch.
 	usedIDs int64
+	// decoded has a decodedCheckout for each id.
+	decoded sync.Map
 }
 
 // New is for the index, which owns the files.
 func New(archive, state db.File, listed func(context.Context, []string) ([]string, error), usedIDs int64) *Store {
-	return &Store{archive, state, listed, usedIDs}
+	return &Store{archive: archive, state: state, listed: listed, usedIDs: usedIDs}
 }
