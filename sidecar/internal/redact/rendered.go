@@ -15,13 +15,20 @@ import (
 )
 
 var (
-	markdown = newParser()
+	markdown = newParser(markup.BlockParsers())
 	// A piece does not know whether it starts inside a block of code, so it takes nothing for one.
-	markdownInPieces = newParser(parser.NewFencedCodeBlockParser(), parser.NewCodeBlockParser(), parser.NewHTMLBlockParser())
+	markdownInPieces = newParser(append(
+		markup.BlockParsers(parser.NewFencedCodeBlockParser(), parser.NewCodeBlockParser(), parser.NewHTMLBlockParser(), parser.NewParagraphParser()),
+		util.Prioritized(anyLine{parser.NewParagraphParser()}, 1000)))
 )
 
-func newParser(without ...parser.BlockParser) parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(markup.BlockParsers(without...)...),
+// anyLine takes an indented line too. A parser gives up on the rest of its text at a line that starts no block.
+type anyLine struct{ parser.BlockParser }
+
+func (anyLine) CanAcceptIndentedLine() bool { return true }
+
+func newParser(blocks []util.PrioritizedValue) parser.Parser {
+	return parser.NewParser(parser.WithBlockParsers(blocks...),
 		parser.WithInlineParsers(append(parser.DefaultInlineParsers(), util.Prioritized(extension.NewStrikethroughParser(), 500))...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
 }
@@ -42,13 +49,15 @@ func shownParts(text string, yield func(span)) {
 	}
 }
 
-// firstPiece ends with a line if it can, or else inside a word, since a parser drops the spaces around a piece.
+// firstPiece ends with a paragraph or a line if it can, or else inside a word, since a parser drops the spaces around a piece.
 func firstPiece(text string) string {
 	if len(text) <= pieceSize {
 		return text
 	}
-	if end := strings.LastIndexByte(text[:pieceSize], '\n'); end >= 0 {
-		return text[:end+1]
+	for _, gap := range []string{"\n\n", "\n\r\n", "\n"} {
+		if end := strings.LastIndex(text[:pieceSize], gap); end >= 0 {
+			return text[:end+len(gap)]
+		}
 	}
 	for end := pieceSize; end > pieceSize/2; end-- {
 		if alnums[text[end-1]] && alnums[text[end]] {

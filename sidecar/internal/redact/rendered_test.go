@@ -13,3 +13,17 @@ func TestCostlyMarkdownIsStillSeenAsItReads(t *testing.T) {
 		}
 	}
 }
+
+func TestIndentedLinesOfCostlyMarkdownAreSeenAsTheyRead(t *testing.T) {
+	text := strings.Repeat("[a](", 5000) + "\n\nRun this:\n\n    make all\n\nBlue **Heron**\n\n- list\n\n" + strings.Repeat("    Blue **Heron**\n\n", 500)
+	if got := strings.Count(rendered(text).text, "Blue Heron"); got != 501 {
+		t.Errorf("%d of 501 names read whole", got)
+	}
+}
+
+func TestCostlyMarkdownIsCutBetweenParagraphs(t *testing.T) {
+	text := strings.Repeat("[a](", 5000) + "\n\n" + strings.Repeat("Blue **Heron\nis a project that the next line goes on with**, and it is late.\n\n", 500)
+	if got := strings.Count(rendered(text).text, "Blue Heron"); got != 500 {
+		t.Errorf("%d of 500 names read whole", got)
+	}
+}
