@@ -241,27 +241,32 @@ func (f folder) replaceDashed(text string) view {
 	if len(f.parts) < 2 || !strings.Contains(text, "-") {
 		return view{text: text}
 	}
-	words := strings.FieldsFunc(strings.Join(f.parts, "/"), func(char rune) bool { return char >= 0x80 || !alnums[char] })
+	name := strings.Join(f.parts, "/")
+	words := strings.FieldsFunc(name, func(char rune) bool { return char >= 0x80 || !alnums[char] })
 	if len(words) < 2 {
 		return view{text: text}
 	}
+	_, rest, _ := strings.Cut(name, words[0])
 	edit := editor{source: text}
 	for first := range occurrences(text, words[0]+"-") {
 		if first.start < edit.copied || alnums.at(text, first.start-1) {
 			continue
 		}
-		if end, ok := matchDashed(text, first.end-1, words[1:]); ok && !alnums.at(text, end) {
+		if end, ok := matchDashed(text, first.end-1, rest, words[1:]); ok && !alnums.at(text, end) {
 			edit.replace(span{first.start, end}, "~")
 		}
 	}
 	return edit.view()
 }
 
-// matchDashed takes any dashes between two words. Some tools make one of a letter outside ASCII, and some keep it.
-func matchDashed(text string, at int, words []string) (end int, ok bool) {
+// matchDashed finds the words of a name, no further apart than they are in it. Some tools make dashes of a letter outside
+// ASCII, and some keep it.
+func matchDashed(text string, at int, name string, words []string) (end int, ok bool) {
 	for _, word := range words {
+		between, rest, _ := strings.Cut(name, word)
+		name = rest
 		gap := at
-		for at < len(text) && (text[at] == '-' || text[at] >= utf8.RuneSelf) {
+		for at < min(len(text), gap+len(between)) && (text[at] == '-' || text[at] >= utf8.RuneSelf) {
 			at++
 		}
 		if at == gap || !strings.HasPrefix(text[at:], word) {

@@ -33,6 +33,7 @@ func TestPaths(t *testing.T) {
 			"/home/ann/code/app/税.go":                                      "税.go",
 			"/home/ann/.cursor/projects/home-ann-code-app/terminals/1.txt": "~/.cursor/projects/~-code-app/terminals/1.txt",
 		}},
+		{"/home/dev", "", map[string]string{".home--dev, home-页面里的dev and home-dev": ".home--dev, home-页面里的dev and ~"}},
 		{"/Users/Zoë Ng", "/Users/Zoë Ng/app", map[string]string{
 			"file:///Users/Zo%C3%AB%20Ng/app/a.go": "a.go",
 			`cat /Users/Zoë\ Ng/notes`:             "cat ~/notes",
