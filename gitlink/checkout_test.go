@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"backstory/gitlink/gittest"
@@ -73,6 +74,24 @@ func TestFindResolvesSymbolicLinks(t *testing.T) {
 			t.Errorf("Rel(%s) = %q, %v", path, name, ok)
 		}
 	}
+}
+
+func TestAPathTooLongToExist(t *testing.T) {
+	t.Parallel()
+	s := gittest.New(t)
+	app := s.Repo("app")
+	deep := strings.Repeat("d/", 10_000) + "a.go"
+	var finder Finder
+	checkout, name, err := finder.Locate(app.Path(deep))
+	equal(t, []string{must(checkout, err).Root, name}, []string{app.Root, deep})
+	for _, seen := range []*sync.Map{&finder.paths, &finder.checkouts} {
+		for path := range seen.Range {
+			if size := len(path.(string)); size > longestPath+len("/d") {
+				t.Fatalf("looked at a folder of %d bytes", size)
+			}
+		}
+	}
+	equal(t, must(open(t, app).Ignored(t.Context(), []string{deep}))[deep], true)
 }
 
 func TestLetterCase(t *testing.T) {

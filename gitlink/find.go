@@ -27,7 +27,7 @@ func (f *Finder) Find(path string) (Checkout, error) {
 // Locate is Find that also returns the name that path has in the checkout.
 func (f *Finder) Locate(path string) (c Checkout, name string, err error) {
 	resolved := f.Canonical(path)
-	if c = f.nearest(resolved); c.Root == "" {
+	if c = f.nearest(withinReach(resolved)); c.Root == "" {
 		return Checkout{}, "", fmt.Errorf("%s is %w", path, ErrNoCheckout)
 	}
 	name, _ = c.rel(resolved)
@@ -39,6 +39,9 @@ func (f *Finder) Locate(path string) (c Checkout, name string, err error) {
 func (f *Finder) Canonical(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		path = full
+	}
+	if near := withinReach(path); near != path {
+		return filepath.Join(f.Canonical(near), path[len(near):])
 	}
 	parent := filepath.Dir(path)
 	if parent == path {

@@ -18,6 +18,17 @@ func canonical(path string) string {
 	return new(Finder).Canonical(path)
 }
 
+// longestPath is what Linux allows, in bytes.
+const longestPath = 4096
+
+// withinReach cuts a path after its first name that is too deep to exist, so that no time goes on those below it.
+func withinReach(path string) string {
+	if end := strings.IndexByte(path[min(len(path), longestPath):], filepath.Separator); end >= 0 {
+		return path[:longestPath+end]
+	}
+	return path
+}
+
 // canonicalRoot has a drive in upper case, and the server of a share in lower case.
 func canonicalRoot(root string) string {
 	if rest, isShare := strings.CutPrefix(root, `\\`); isShare {

@@ -89,7 +89,7 @@ func BlobHash(data []byte) string {
 
 // Ignored returns the set of those paths that git would not add: the untracked files that an
 // ignore rule matches, and whatever lies outside the checkout, in a .git folder, in a nested
-// checkout or behind a symbolic link. The files need not exist. It needs the git program.
+// checkout or behind a symbolic link, or has too long a path. The files need not exist. It needs the git program.
 func (r *Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
 	head, err := r.headSnapshot(ctx)
 	if err != nil {
@@ -161,7 +161,7 @@ func readStaged(path string) map[string]bool {
 
 // owns reports whether path is a place where this checkout could track a file.
 func (r *Repo) owns(path string) bool {
-	if !fs.ValidPath(path) || path == "." || !filepath.IsLocal(path) || strings.ContainsRune(path, 0) {
+	if len(path) > longestPath || !fs.ValidPath(path) || path == "." || !filepath.IsLocal(path) || strings.ContainsRune(path, 0) {
 		return false
 	}
 	dir := r.checkout.Root

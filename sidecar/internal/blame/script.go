@@ -26,9 +26,6 @@ type script struct {
 	lost   bool
 }
 
-// longestFolder keeps a folder from growing with each cd.
-const longestFolder = 1024
-
 // readCommand starts in the folder that the call names.
 func readCommand(tool *chat.Tool) (s script) {
 	if worthParsing(tool.Command) {
@@ -141,7 +138,7 @@ func (s *script) call(words []*syntax.Word, input *string) (output *string) {
 	}
 	switch {
 	case program == "cd":
-		if s.lost = s.lost || !whole || len(operands) != 1 || len(s.folder) > longestFolder; !s.lost {
+		if s.lost = s.lost || !whole || len(operands) != 1 || len(s.folder) > location.LongestFollowed; !s.lost {
 			s.folder = s.resolve(operands[0])
 		}
 	case program == "git":

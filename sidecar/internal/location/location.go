@@ -13,6 +13,13 @@ import (
 // Location is a path, or a URI on another machine, in the one spelling that Parse gives it. Empty means unknown.
 type Location string
 
+const (
+	// longestPath is what Linux allows, in bytes.
+	longestPath = 4096
+	// LongestFollowed bounds the paths that are taken from a command, so that its folder does not grow with each cd.
+	LongestFollowed = 1024
+)
+
 // Parse takes a path or a URI. A file URI becomes a path.
 func Parse(text string) Location { return Split(text).Location() }
 
@@ -84,11 +91,11 @@ func (l Location) Contains(inner Location) bool {
 	return inside
 }
 
-// Upward yields the location and the folders above it, nearest first.
+// Upward yields the location and the folders above it, nearest first, less those that are too deep to exist.
 func (l Location) Upward() iter.Seq[Location] {
 	return func(yield func(Location) bool) {
 		for at := l; at != "" && yield(at); {
-			above := at[:max(strings.LastIndexAny(string(at), `/\`), 0)]
+			above := at[:max(strings.LastIndexAny(string(at[:min(len(at), longestPath+1)]), `/\`), 0)]
 			if len(above) == len("C:") && HasDrive(string(above)) {
 				above += `\` // a checkout may be a whole drive
 			}

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -113,6 +114,14 @@ func TestAnSSHHostHasOneAuthority(t *testing.T) {
 func TestADriveIsAboveItsFolders(t *testing.T) {
 	if above := slices.Collect(Location(`S:\src\a.go`).Upward()); !slices.Equal(above, []Location{`S:\src\a.go`, `S:\src`, `S:\`}) {
 		t.Errorf("got %q", above)
+	}
+}
+
+func TestUpwardSkipsFoldersTooDeepToExist(t *testing.T) {
+	file := Location("/app" + strings.Repeat("/d", 10_000))
+	above := slices.Collect(file.Upward())
+	if above[0] != file || len(above[1]) != longestPath || above[len(above)-1] != "/app" {
+		t.Errorf("got %d folders, the nearest of %d bytes", len(above), len(above[1]))
 	}
 }
 

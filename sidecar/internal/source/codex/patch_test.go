@@ -7,6 +7,7 @@ import (
 	"backstory/sidecar/internal/chat"
 	"backstory/sidecar/internal/dev/codextest"
 	"backstory/sidecar/internal/lists"
+	"backstory/sidecar/internal/location"
 )
 
 // hunks gives those of each edit that was applied.
@@ -92,4 +93,12 @@ func TestAPatchThroughTheShell(t *testing.T) {
 			equal(t, got, "@@ -0,0 +1,1 @@\n+\t$x 'y'\n")
 		}
 	}
+}
+
+func TestAChainOfCdStopsGrowing(t *testing.T) {
+	w := newWorld(t)
+	command := strings.Repeat("cd web; ", 5000) + "apply_patch <<'EOF'\n" + patch("*** Add File: a.go", "+x") + "\nEOF"
+	turn := w.read(w.Legacy(app, nil).Ask("Go").Call("a", "shell", object{"command": command}).Output("a", codextest.Patched)).Turns[0]
+	equal(t, len(turn.Edits()[0].Path) <= location.LongestFollowed+len("/a.go"), true)
+	equal(t, turn.Steps[len(turn.Steps)-1].Tool.Command, command)
 }

@@ -86,7 +86,11 @@ func patchesInScript(command, folder string) (files []unified.FilePatch, doesMor
 		}
 		switch {
 		case len(words) == 2 && words[0] == "cd":
-			folder = resolve(folder, words[1])
+			if next := resolve(folder, words[1]); len(next) <= location.LongestFollowed {
+				folder = next
+			} else {
+				doesMore = true // so that the command is kept, and shows where it went
+			}
 		case len(words) > 0 && (words[0] == toolPatch || words[0] == "applypatch"):
 			files, patches = append(files, parsePatch(inputOf(giver, command), folder)...), patches+1
 			return false
