@@ -25,8 +25,6 @@ var (
 
 var changesFolder = lists.Set([]string{"cd", "pushd", "chdir", "sl", "set-location", "push-location"})
 
-const longestPath = 1024
-
 // PathsNamedBy returns what can be a path in a call's command and arguments, and the files in which a search found text.
 func PathsNamedBy(tool *chat.Tool, home string) []string {
 	var found string
@@ -42,21 +40,26 @@ func PathsNamedBy(tool *chat.Tool, home string) []string {
 	return slices.Concat(pathsIn(tool.Command, tool.WorkingFolder(), home), pathsIn(arguments, "", home), outside)
 }
 
-// pathsIn gives a relative path also as it reads in the folder that a command starts in, and after each cd before it.
-func pathsIn(text, start, home string) (paths []string) {
-	unquote := strings.NewReplacer(`"`, "", "'", "", `\ `, " ", "${HOME}", home, "$HOME", home, "~/", home+"/", `~\`, home+`\`, `\\?\UNC`, `\`, `\\?\`, "")
-	native := func(path string) string { return path }
-	if location.HasDrive(home) {
-		text = windowsHome.ReplaceAllLiteralString(text, "$HOME")
-		native = func(path string) string { return unixDrive.ReplaceAllString(path, "$1:/") }
+// pathsIn reads a text as written, and on Windows also as its shells would: the chat may be of WSL or another machine.
+func pathsIn(text, start, home string) []string {
+	paths := pathsSpelled(text, start, home, func(path string) string { return path })
+	if !location.HasDrive(home) {
+		return paths
 	}
+	onDrive := func(path string) string { return unixDrive.ReplaceAllString(path, "$1:/") }
+	return append(paths, pathsSpelled(windowsHome.ReplaceAllLiteralString(text, "$HOME"), start, home, onDrive)...)
+}
+
+// pathsSpelled gives a relative path also as it reads in the folder that a command starts in, and after each cd before it.
+func pathsSpelled(text, start, home string, native func(path string) string) (paths []string) {
+	unquote := strings.NewReplacer(`"`, "", "'", "", `\ `, " ", "${HOME}", home, "$HOME", home, "~/", home+"/", `~\`, home+`\`, `\\?\UNC`, `\`, `\\?\`, "")
 	folder := location.Location("").Resolve(native(unquote.Replace(start)))
 	moving := false
 	for _, word := range shellWord.FindAllString(text, -1) {
 		word = unquote.Replace(word)
 		for _, part := range pathPart.FindAllString(word, -1) {
 			for _, path := range lists.Distinct(append(strings.Fields(part), part)) {
-				if path = native(shortFlag.ReplaceAllString(path, "")); len(path) < longestPath && (folder != "" || strings.ContainsAny(path, `/\`)) {
+				if path = native(shortFlag.ReplaceAllString(path, "")); len(path) < location.LongestFollowed && (folder != "" || strings.ContainsAny(path, `/\`)) {
 					paths = append(paths, path, string(folder.Resolve(path)))
 				}
 			}
@@ -66,7 +69,7 @@ func pathsIn(text, start, home string) (paths []string) {
 			moving = changesFolder[strings.ToLower(word)]
 		case strings.EqualFold(word, "/d") || len(word) > 1 && word[0] == '-': // an option of that command
 		default:
-			if next := folder.Resolve(native(word)); len(next) < longestPath {
+			if next := folder.Resolve(native(word)); len(next) < location.LongestFollowed {
 				folder = next
 			}
 			moving = false

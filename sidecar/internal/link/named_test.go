@@ -28,3 +28,15 @@ func TestEveryShellOfWindowsNamesAFile(t *testing.T) {
 		}
 	}
 }
+
+// A window of Windows may be open on WSL or another machine, where such a path is no drive's.
+func TestAPathThatLooksLikeADriveIsAlsoNamedAsWritten(t *testing.T) {
+	for command, want := range map[string]string{
+		"cat /mnt/c/vault/key.txt":       "/mnt/c/vault/key.txt",
+		"cd /w/ann && cat vault/key.txt": "/w/ann/vault/key.txt",
+	} {
+		if named := PathsNamedBy(&chat.Tool{Kind: chat.ToolShell, Command: command}, `C:\Users\Ann`); !slices.Contains(named, want) {
+			t.Errorf("%s names only %q", command, named)
+		}
+	}
+}
