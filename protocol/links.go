@@ -86,6 +86,8 @@ type BlameResult struct {
 	Text   *string      `json:"text,omitempty"`
 	// Warnings say why writers may be missing.
 	Warnings []string `json:"warnings,omitempty"`
+	// Outdated means that the index could not be brought up to date, so that the writers of other lines are unknown.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // BlameRange is some lines and their writer. Lines count from 1, and End is the last one.

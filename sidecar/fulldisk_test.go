@@ -3,11 +3,18 @@
 package main
 
 import (
+	"bufio"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/sourcegraph/jsonrpc2"
+
+	"backstory/protocol"
 	"backstory/sidecar/internal/dev/apptest"
 	"backstory/sidecar/internal/dev/cursortest"
 )
@@ -19,6 +26,33 @@ func runWithin(t *testing.T, w *apptest.World, blocks string, args ...string) (s
 	command.Stdout, command.Stderr = &out, &warnings
 	err = command.Run()
 	return out.String(), warnings.String(), err
+}
+
+// blameWithin asks as the editor does, under the same limit.
+func blameWithin(t *testing.T, w *apptest.World, blocks, file string) protocol.BlameResult {
+	command := commandIn(t, w, "sh", "-c", `ulimit -f "$0" && exec backstory serve`, blocks)
+	input, err := command.StdinPipe()
+	apptest.Must(t, err)
+	output, err := command.StdoutPipe()
+	apptest.Must(t, err)
+	apptest.Must(t, command.Start())
+	replies, codec := bufio.NewReader(output), jsonrpc2.VSCodeObjectCodec{}
+	var reply struct {
+		ID     int
+		Result json.RawMessage
+	}
+	ask := func(id int, method string, params any) {
+		apptest.Must(t, codec.WriteObject(input, map[string]any{"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+		for reply.ID != id {
+			apptest.Must(t, codec.ReadObject(replies, &reply))
+		}
+	}
+	ask(1, "initialize", protocol.InitializeParams{})
+	ask(2, "links/blame", protocol.BlameParams{File: filepath.Join(w.Repo.Root, file)})
+	apptest.Must(t, errors.Join(input.Close(), command.Wait()))
+	var result protocol.BlameResult
+	apptest.Must(t, json.Unmarshal(reply.Result, &result))
+	return result
 }
 
 func TestAFullDiskAnswersFromTheIndexAndLaterCatchesUp(t *testing.T) {
@@ -53,6 +87,7 @@ func TestAFullDiskAnswersFromTheIndexAndLaterCatchesUp(t *testing.T) {
 					t.Errorf("%s gave %v, %q and %q", line, err, out, warnings)
 				}
 			}
+			apptest.Equal(t, blameWithin(t, w, blocks, "tip.go").Outdated, true)
 			out, _, err := runWithin(t, w, blocks, "show", kept.ID)
 			apptest.Must(t, err)
 			apptest.Says(t, out, "Add tax")
@@ -69,6 +104,7 @@ func TestAFullDiskAnswersFromTheIndexAndLaterCatchesUp(t *testing.T) {
 
 			apptest.Says(t, roomy("list"), "kept", "latest")
 			apptest.Says(t, roomy("why", "tip.go:2"), "Add tips")
+			apptest.Equal(t, blameWithin(t, w, "unlimited", "tip.go").Outdated, false)
 			files, err := os.ReadDir(w.DataDir())
 			apptest.Must(t, err)
 			apptest.Says(t, fmt.Sprint(files), "!damaged", "!probe")

@@ -589,6 +589,8 @@ export interface BlameResult {
   text?: string;
   /** Warnings say why writers may be missing. */
   warnings?: string[];
+  /** Outdated means that the index could not be brought up to date, so that the writers of other lines are unknown. */
+  outdated?: boolean;
 }
 
 /** BlameRange is some lines and their writer. Lines count from 1, and End is the last one. */

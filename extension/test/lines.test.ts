@@ -4,7 +4,7 @@ import manifest from '../package.json';
 import { cellsOf, colourCount, Palette } from '../src/lines/cells';
 import { MarkedText } from '../src/lines/markedText';
 import { haveSameLines, schemes, versionOf } from '../src/lines/version';
-import { describeMiss, describeWriter, excerpt, hintOf, hoverOf } from '../src/lines/wording';
+import { coverageOf, describeMiss, describeWriter, excerpt, hintOf, hoverOf, nameLines } from '../src/lines/wording';
 import type { Writer } from '../src/protocol';
 import { typedPull } from '../src/review/typedPull';
 
@@ -186,8 +186,20 @@ test('a text is cut to one line, between characters', () => {
 });
 
 test('a miss claims only that no chat matches, and says what may be missing', () => {
-  assert.equal(describeMiss(5, 5), 'No chat matches line 5.');
-  assert.equal(describeMiss(5, 7, ['Git lacks history.']), 'No chat matches lines 5 to 7. Git lacks history.');
+  assert.equal(describeMiss(nameLines(5, 5), {}), 'No chat matches line 5.');
+  assert.equal(
+    describeMiss(nameLines(5, 7), { warnings: ['Git lacks history.'] }),
+    'No chat matches lines 5 to 7. Git lacks history.',
+  );
+});
+
+test('a miss in an index that is out of date is called unknown', () => {
+  assert.equal(
+    describeMiss(nameLines(5, 5), { outdated: true, warnings: ['The disk is full.'] }),
+    'The index is out of date, so it is unknown whether a chat wrote line 5. The disk is full.',
+  );
+  assert.equal(coverageOf([undefined], true), 'Prompts unknown');
+  assert.equal(coverageOf([undefined], false), 'No chat matches');
 });
 
 test('a pull request is typed as its number or its address', () => {

@@ -86,8 +86,9 @@ export class Annotations extends Owner {
     const problem = document && this.tracker.problemOf(document);
     const hide = 'Click to hide the prompt annotations.';
     if (authorship) {
-      const { marked, warnings } = authorship;
-      this.status.text = `$(${warnings.length > 0 ? 'warning' : 'comment-discussion'}) ${coverageOf(marked.writers)}`;
+      const { marked, warnings, outdated } = authorship;
+      const icon = warnings.length > 0 ? 'warning' : 'comment-discussion';
+      this.status.text = `$(${icon}) ${coverageOf(marked.writers, outdated)}`;
       this.status.tooltip = [...warnings, hide].join('\n');
     } else if (problem) {
       this.status.text = '$(warning) Prompts unknown';

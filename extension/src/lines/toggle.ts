@@ -3,6 +3,7 @@ import { commandId } from '../common/commandNames';
 import { commandAction, inform, warn } from '../common/dialogs';
 import { whileBusy } from '../common/progress';
 import type { Services } from '../services';
+import { describeMiss } from './wording';
 
 /** Shows or hides the annotations of every editor, and says why if the active one has none. */
 export async function toggleAnnotations({ annotations }: Services): Promise<void> {
@@ -18,7 +19,7 @@ export async function toggleAnnotations({ annotations }: Services): Promise<void
     warn(`${areOn}, but not here: ${problem.message}`);
   } else if (authorship?.marked.writers.some(Boolean) === false) {
     inform(
-      [`${areOn}. No chat matches a line of this file.`, ...authorship.warnings].join(' '),
+      `${areOn}. ${describeMiss('a line of this file', authorship)}`,
       commandAction('Load Chats from Pull Request…', commandId('fetch')),
     );
   } else if (!authorship) {

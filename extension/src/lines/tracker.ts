@@ -14,6 +14,7 @@ export interface Authorship {
   path: string;
   marked: MarkedText;
   warnings: string[];
+  outdated: boolean;
 }
 
 interface Entry {
@@ -126,7 +127,8 @@ export class Tracker extends Owner {
     }
     if ('ranges' in answer) {
       const marked = new MarkedText(document.getText(), answer.ranges);
-      entry.authorship = { source, path: answer.path, marked, warnings: answer.warnings ?? [] };
+      const { path, warnings = [], outdated = false } = answer;
+      entry.authorship = { source, path, marked, warnings, outdated };
       entry.problem = undefined;
     } else {
       entry.authorship = undefined;

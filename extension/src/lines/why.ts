@@ -10,7 +10,7 @@ import type { Services } from '../services';
 import { failure } from '../sidecar/errors';
 import { actionsFor, editAt, openTurn } from './actions';
 import { Source } from './source';
-import { describeMiss, describeWriter, requestOf } from './wording';
+import { describeMiss, describeWriter, nameLines, requestOf } from './wording';
 
 /** Some lines of a document, counted from 1. */
 interface Question {
@@ -34,12 +34,14 @@ export async function why(services: Services): Promise<void> {
 /** `fetchWarnings` is given once the pull request has been looked in. */
 async function answer(services: Services, question: Question, fetchWarnings?: string[]): Promise<void> {
   const { source, first, last } = question;
-  const { path, ranges, warnings = [] } = await whileBusy('Looking for the chat', source.blame(services.sidecar));
+  const blamed = await whileBusy('Looking for the chat', source.blame(services.sidecar));
+  const { path, ranges, outdated } = blamed;
   const [only, ...others] = firstOfEachTurn(ranges.filter(({ start, end }) => start <= last && end >= first));
   if (!only) {
     const look = async () => answer(services, question, await lookInPullRequest(services, question));
     const offer = fetchWarnings ? [] : [remedied(services, { title: 'Look in the Pull Request', run: look })];
-    inform(describeMiss(first, last, [...new Set([...warnings, ...(fetchWarnings ?? [])])]), ...offer);
+    const warnings = [...new Set([...(blamed.warnings ?? []), ...(fetchWarnings ?? [])])];
+    inform(describeMiss(nameLines(first, last), { warnings, outdated }), ...offer);
     return;
   }
   const writer = others.length === 0 ? only : await pickWriter([only, ...others], question);

@@ -1,7 +1,9 @@
 import { agentOf } from '../common/agents';
 import { asMarkdown, count, dotted, titleOf } from '../common/text';
-import type { Writer } from '../protocol';
+import type { BlameResult, Writer } from '../protocol';
 import { age } from '../sidebar/ages';
+
+type Doubts = Pick<BlameResult, 'warnings' | 'outdated'>;
 
 const graphemes = new Intl.Segmenter();
 
@@ -31,9 +33,12 @@ export function hintOf(writer: Writer, now: Date): string {
   );
 }
 
-export function coverageOf(writers: readonly (Writer | undefined)[]): string {
+export function coverageOf(writers: readonly (Writer | undefined)[], outdated: boolean): string {
   const traced = writers.filter(Boolean).length;
-  return traced > 0 ? `Chats wrote ${count(traced, 'line')}` : 'No chat matches';
+  if (traced > 0) {
+    return `Chats wrote ${count(traced, 'line')}`;
+  }
+  return outdated ? 'Prompts unknown' : 'No chat matches';
 }
 
 /** A hover's paragraphs, as Markdown with icons. */
@@ -71,7 +76,12 @@ export function describeWriter(
   return `Line ${line} was written by ${agentOf(writer.agent).name} in ${where} “${titleOf(writer)}”${since}.${request}`;
 }
 
+export function nameLines(first: number, last: number): string {
+  return first === last ? `line ${first}` : `lines ${first} to ${last}`;
+}
+
 /** A miss proves nothing about who wrote the lines. The warnings say why a chat may be missing. */
-export function describeMiss(first: number, last: number, warnings: readonly string[] = []): string {
-  return [`No chat matches ${first === last ? `line ${first}` : `lines ${first} to ${last}`}.`, ...warnings].join(' ');
+export function describeMiss(lines: string, { warnings = [], outdated }: Doubts): string {
+  const miss = outdated ? 'The index is out of date, so it is unknown whether a chat wrote' : 'No chat matches';
+  return [`${miss} ${lines}.`, ...warnings].join(' ');
 }

@@ -32,6 +32,7 @@ func (b *Browser) Blame(ctx context.Context, params protocol.BlameParams) (proto
 		result.Text = &file.Text
 	}
 	result.Path, result.Commit, result.Warnings = file.Path, protocol.Known(file.sameIn), file.warnings
+	result.Outdated = file.workspace.Outdated != nil
 	return result, err
 }
 
