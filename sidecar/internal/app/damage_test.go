@@ -215,6 +215,15 @@ func TestANewRepositoryInheritsNothingFromAStateFileThatWentBack(t *testing.T) {
 	apptest.Equal(t, got["later"], "main")
 }
 
+func TestADeletedStateFileIsToldOfOnce(t *testing.T) {
+	w := newWreck(t)
+	apptest.Must(t, os.Remove(filepath.Join(w.DataDir(), "state.db")))
+	_, told := w.branches("deleted")
+	apptest.Says(t, told, "was missing", "privacy choices", "manual links", "Nothing leaves this machine")
+	_, told = w.branches("again")
+	apptest.Equal(t, told, "")
+}
+
 func TestADamagedIndexOfTheFirstReleaseIsSalvaged(t *testing.T) {
 	t.Parallel()
 	w := &wreck{World: apptest.New(t), t: t}

@@ -40,6 +40,8 @@ func (a *App) reportRepair(repair index.Repair) {
 func repairMessage(repair index.Repair) string {
 	sentences := []string{"Backstory's file of links and choices was damaged, and has been rebuilt."}
 	switch {
+	case repair.Missing:
+		sentences[0] = "Backstory's file of links and choices was missing, and has been made anew."
 	case repair.SetAside == "" && repair.Archive:
 		sentences[0] = "Backstory's archive of chats has been rebuilt, to fit its file of links and choices."
 	case repair.SetAside == "":

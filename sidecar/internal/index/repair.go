@@ -10,6 +10,8 @@ import (
 type Repair struct {
 	// SetAside is where the damaged file now is. It is "" where the state file was missing, or older than the archive.
 	SetAside string
+	// Missing means that the state file was gone, after choices had been made in it.
+	Missing bool
 	// Archive is true for the file of chats, and false for the file of links and choices.
 	Archive bool
 	// Lost are the kinds of thing of which some may be gone.

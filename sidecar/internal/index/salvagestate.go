@@ -14,14 +14,13 @@ import (
 // salvageState copies every row that still reads. The new file keeps its own identity, so the archive's
 // references to rows that may be lost are worked out again.
 func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database, repair *Repair) error {
-	hurt := choiceTables
+	hurt, err := db.Column[string](ctx, tx,
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('identity', 'sqlite_sequence')`)
+	if err != nil {
+		return err
+	}
 	if old != nil {
-		tables, err := db.Column[string](ctx, tx,
-			`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('identity', 'sqlite_sequence')`)
-		if err == nil {
-			hurt, err = salvageTables(ctx, tx, old, tables...)
-		}
-		if err != nil {
+		if hurt, err = salvageTables(ctx, tx, old, hurt...); err != nil {
 			return err
 		}
 		// A checkout outlives its repository's journal.
@@ -39,7 +38,8 @@ func (x *Index) salvageState(ctx context.Context, tx *sql.Tx, old *database, rep
 	if os.IsNotExist(err) || !slices.ContainsFunc(hurt, func(table string) bool { return slices.Contains(choiceTables, table) }) {
 		return nil
 	}
-	repair.LocalOnly = true
+	repair.LocalOnly, repair.Missing = true, old == nil
+	repair.lose(hurt...)
 	if err := x.recallChoices(ctx, tx, strings.Fields(string(marked))); err != nil {
 		return err
 	}
