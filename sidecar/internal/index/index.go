@@ -68,7 +68,7 @@ func (x *Index) openSound(ctx context.Context) bool {
 	if x.state, err = openCurrent(ctx, x.dir, stateFile, readWrite); err == nil {
 		x.archive, err = openCurrent(ctx, x.dir, archiveFile, readWrite)
 	}
-	if err == nil && !x.state.sealBroken() && !x.archive.sealBroken() && x.checkPaired(ctx) == nil {
+	if err == nil && !x.state.inDoubt(ctx) && !x.archive.inDoubt(ctx) && x.checkPaired(ctx) == nil {
 		return true
 	}
 	x.letGo()

@@ -15,7 +15,8 @@ import (
 	"backstory/sidecar/internal/index/internal/db"
 )
 
-const tableLeafPage = 13
+// The first byte of a page gives its kind.
+const indexInnerPage, tableInnerPage, indexLeafPage, tableLeafPage = 2, 5, 10, 13
 
 // mendedCopy opens a copy of a file, with the schema that some tables have in another. A new file will do for that,
 // since the same scripts put each table's root on the same page.

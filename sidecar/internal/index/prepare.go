@@ -84,7 +84,7 @@ func inspect(ctx context.Context, dir string, kind fileKind, thorough bool) (d *
 	if MayBeDamaged(err) {
 		return d, true, nil
 	}
-	if err == nil && (thorough || kind == stateFile || format < Format || d.sealBroken()) {
+	if err == nil && (thorough || kind == stateFile || format < Format || d.inDoubt(ctx)) {
 		err = d.verifyAfresh(ctx)
 	}
 	if IsDamaged(err) {

@@ -45,7 +45,7 @@ func (x *Index) openReadOnly(ctx context.Context, options Options) (err error) {
 			how = frozen
 		}
 		d, err := openCurrent(ctx, x.dir, kind, how)
-		if err == nil && (options.Verify || d.sealBroken()) {
+		if err == nil && (options.Verify || d.inDoubt(ctx)) {
 			err = d.verifyAfresh(ctx)
 		}
 		return d, err

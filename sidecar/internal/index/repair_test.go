@@ -124,6 +124,47 @@ func TestRowsBelowALostRootAreFound(t *testing.T) {
 	}
 }
 
+func TestOpeningFindsAZeroedBlockThatBrokeNoSeal(t *testing.T) {
+	for _, test := range []struct{ file, table string }{
+		{"state.db", "settings"}, {"state.db", "sqlite_autoindex_settings_1"},
+		{"archive.db", "chats"}, {"archive.db", "sqlite_autoindex_chats_1"}, {"archive.db", "link_unplaced"},
+	} {
+		dir := sampleIndex(t)
+		x := openForTest(t, dir, Options{})
+		d := map[string]*database{"state.db": x.state, "archive.db": x.archive}[test.file]
+		equal(t, d.showsWipedRows(t.Context()), false)
+		var root int
+		must(t, d.QueryRowContext(t.Context(), `SELECT rootpage FROM sqlite_schema WHERE name = ?`, test.table).Scan(&root))
+		must(t, x.Close())
+		info, err := os.Stat(d.path)
+		must(t, err)
+		changeFile(t, d.path, func(content []byte) []byte {
+			clear(content[root*pageSize-pageSize/2 : root*pageSize])
+			return content
+		})
+		must(t, os.Chtimes(d.path, info.ModTime(), info.ModTime()))
+
+		var setAside []string
+		x = openForTest(t, dir, Options{Repaired: func(repair Repair) { setAside = append(setAside, repair.SetAside) }})
+		equal(t, setAside, []string{d.path + damagedSuffix})
+		ids, err := x.AllChats(t.Context())
+		must(t, err)
+		equal(t, len(ids), chatsInSample)
+	}
+}
+
+func TestAChangedSettingOutlivesTheLog(t *testing.T) {
+	x := openForTest(t, sampleIndex(t), Options{})
+	var value string
+	must(t, x.ChangeSetting(t.Context(), "choice", &value, func() error {
+		value = "withdrawn"
+		return nil
+	}))
+	withoutLog := t.TempDir()
+	must(t, copyFile(x.state.path, filepath.Join(withoutLog, "state.db")))
+	equal(t, choice(t, openForTest(t, withoutLog, Options{})), "withdrawn")
+}
+
 func TestADamagedOrMissingStateFileCostsNoChat(t *testing.T) {
 	dir := sampleIndex(t)
 	changeFile(t, filepath.Join(dir, "state.db"), func([]byte) []byte { return bytes.Repeat([]byte("x"), 5000) })

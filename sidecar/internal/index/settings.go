@@ -19,7 +19,7 @@ func (x *Index) SetSetting(ctx context.Context, name string, value any) error {
 
 // ChangeSetting reads a choice into value, calls change, and saves value, with no other process in between.
 func (x *Index) ChangeSetting(ctx context.Context, name string, value any, change func() error) error {
-	return x.state.Write(ctx, settingChange(ctx, name, value, change))
+	return x.state.WriteThrough(ctx, settingChange(ctx, name, value, change))
 }
 
 // ChangeChoices is ChangeSetting for the user's privacy choices, whose loss must not go unseen.
