@@ -151,7 +151,7 @@ func (c *Change) barWhatStood(trials []*trial) {
 		if followed == nil {
 			followed = c.followed([]*Change{c})
 		}
-		t.added.barred = map[int]bool{}
+		t.added.barred = make(map[int]bool, len(followed))
 		for line, origin := range followed {
 			t.added.barred[line] = !origin.Changed
 		}

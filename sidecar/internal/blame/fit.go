@@ -33,24 +33,25 @@ type board struct {
 
 // compete lets passages take lines, the longest tiles first, and exact lines before changed ones.
 func compete(t *target, closed func(int) bool, fits ...*fit) *board {
-	b := &board{target: t, takenBy: map[int]*fit{}, closed: closed}
 	type entry struct {
 		*fit
 		tile *tile
 	}
 	var entries []entry
+	mostTaken := 0
 	for _, f := range fits {
 		f.laid, f.taken, f.matches, f.stood = nil, nil, make([]match, len(f.lines)), make([]bool, len(f.lines))
 		for i := range f.tiles {
-			entries = append(entries, entry{f, &f.tiles[i]})
+			entries, mostTaken = append(entries, entry{f, &f.tiles[i]}), mostTaken+len(f.tiles[i].pairs)
 		}
 	}
+	b := &board{target: t, takenBy: make(map[int]*fit, min(mostTaken, len(t.lines))), closed: closed}
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(b.tile.score-a.tile.score, a.rank-b.rank, a.drift(a.tile)-b.drift(b.tile))
 	})
 	for _, e := range entries {
 		if b.offers(e.fit, e.tile) {
-			e.laid = append(e.laid, e.tile)
+			e.laid, e.taken = append(e.laid, e.tile), slices.Grow(e.taken, len(e.tile.pairs))
 			b.take(e.fit, e.tile.pairs, partOfLine)
 		}
 	}

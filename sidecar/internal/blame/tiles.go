@@ -210,9 +210,9 @@ func (s *search) tileAt(own, found int) (t tile) {
 	if len(forwards) == 0 {
 		return t
 	}
-	t.pairs = s.pairsFrom(own-1, found-1, -1)
-	slices.Reverse(t.pairs)
-	t.pairs = append(t.pairs, forwards...)
+	backwards := s.pairsFrom(own-1, found-1, -1)
+	slices.Reverse(backwards)
+	t.pairs = slices.Insert(forwards, 0, backwards...)
 	for _, p := range t.pairs {
 		for own := p.own.start; own < p.own.end; own++ {
 			t.score += (s.lines[own].wording().weight + 1) * int(p.match)
