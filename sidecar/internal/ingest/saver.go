@@ -14,6 +14,8 @@ const (
 	chatsPerSave, chatsPerLastSave = 32, 8
 	// chatsInWaiting keeps the readers busy while a save waits for the disk.
 	chatsInWaiting = 32
+	// From chatsBehind on, one reader stands back until the save ends.
+	chatsBehind = 8
 )
 
 // saver writes reads to the index on a goroutine of its own, so that decoding goes on meanwhile.
@@ -22,6 +24,8 @@ type saver struct {
 	close func()
 	done  chan struct{}
 	err   error // set before done is closed
+
+	saving, standingBack sync.Mutex
 }
 
 func startSaver(ctx context.Context, x *index.Index, expected int) *saver {
@@ -37,6 +41,8 @@ func startSaver(ctx context.Context, x *index.Index, expected int) *saver {
 func (s *saver) run(ctx context.Context, x *index.Index, expected int) error {
 	var batch []index.Read
 	flush := func() (err error) {
+		s.saving.Lock()
+		defer s.saving.Unlock()
 		if len(batch) > 0 {
 			batch, err = nil, x.SaveReads(ctx, batch)
 		}
@@ -64,9 +70,19 @@ func (s *saver) run(ctx context.Context, x *index.Index, expected int) error {
 func (s *saver) add(read index.Read) error {
 	select {
 	case s.reads <- read:
+		s.giveWay()
 		return nil
 	case <-s.done:
 		return s.err
+	}
+}
+
+// giveWay leaves the saver a core of its own. With less it falls behind, until both readers wait and a core is idle.
+func (s *saver) giveWay() {
+	if len(s.reads) >= chatsBehind && s.standingBack.TryLock() {
+		defer s.standingBack.Unlock()
+		s.saving.Lock()
+		defer s.saving.Unlock()
 	}
 }
 

@@ -67,14 +67,14 @@ func heavyFigures(m measures, baseline float64) []figure {
 	}
 	return []figure{
 		{name: "baseline, s", value: baseline},
-		relative("first chats in the sidebar, never indexed", m.firstChats, 0.15),
-		relative("whole list of one branch, never indexed", m.firstList, 0.4),
+		relative("first chats in the sidebar, never indexed", m.firstChats, 0.08),
+		relative("whole list of one branch, never indexed", m.firstList, 0.3),
 		relative("index of everything", m.index, 0.8),
 		{name: "peak memory of that, MB", value: m.indexMB, target: 250},
 		{name: "index size / messages", value: m.sizeShare, target: 0.25},
-		relative("list", m.list, 0.02),
+		relative("list", m.list, 0.01),
 		relative("search", m.search, 0.02),
-		{name: "a new turn reaches the sidebar, s", value: m.turnDelay, target: 1},
+		{name: "a new turn reaches the sidebar, s", value: m.turnDelay, target: 0.5},
 		relative("CPU for one new turn", m.turnCPU, 0.01),
 		{name: "share of a core while Cursor writes no chat", value: m.idleShare, target: 0.01},
 	}
