@@ -23,7 +23,7 @@ linters:
       rules:
         # Each layer lists all that it may import of ours. A $ leaves out the packages below that one.
         foundations:
-          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,lists,location,markup,shellsyntax,sqlfile}/*.go", "!$test"]
+          files: ["**/protocol/*.go", "**/gitlink/*.go", "**/internal/{advice,bug,chat,clock,garbage,lists,location,markup,shellsyntax,sqlfile}/*.go", "!$test"]
           list-mode: lax
           deny: &ours
             - { pkg: backstory/, desc: "data flows one way; see docs/dev/architecture.md" }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"backstory/sidecar/internal/advice"
+	"backstory/sidecar/internal/bug"
 	"backstory/sidecar/internal/index/linkdb"
 )
 
@@ -64,11 +65,15 @@ func (x *Index) newLinks() *linkdb.Store {
 
 // openSound is the everyday case, which needs no lock: both files are there, current, sealed, and belong together.
 func (x *Index) openSound(ctx context.Context) bool {
-	var err error
-	if x.state, err = openCurrent(ctx, x.dir, stateFile, readWrite); err == nil {
-		x.archive, err = openCurrent(ctx, x.dir, archiveFile, readWrite)
+	open := func(file **database, kind fileKind) func() error {
+		return func() (err error) {
+			if *file, err = openCurrent(ctx, x.dir, kind, readWrite); err == nil && (*file).inDoubt(ctx) {
+				return errInDoubt
+			}
+			return err
+		}
 	}
-	if err == nil && !x.state.inDoubt(ctx) && !x.archive.inDoubt(ctx) && x.checkPaired(ctx) == nil {
+	if bug.Together(open(&x.state, stateFile), open(&x.archive, archiveFile)) == nil && x.checkPaired(ctx) == nil {
 		return true
 	}
 	x.letGo()
@@ -81,6 +86,7 @@ func (x *Index) letGo() {
 }
 
 var (
+	errInDoubt    = errors.New("the file must be checked")
 	errOtherState = errors.New("the archive belongs to another state file")
 	errOlderState = errors.New("the archive names rows that the state file has lost")
 )

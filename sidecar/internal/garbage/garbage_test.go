@@ -1,4 +1,4 @@
-package main
+package garbage
 
 import (
 	"runtime"
@@ -12,7 +12,6 @@ func TestTheMemoryLimitFollowsTheLiveHeap(t *testing.T) {
 			runtime.GC()
 		}
 	}
-	followLiveHeap(memoryLimit)
 	kept := make([]byte, 2*memoryLimit)
 	collectUntil(func(limit int64) bool { return limit > 3*memoryLimit })
 	runtime.KeepAlive(kept)

@@ -1,4 +1,5 @@
-package main
+// Package garbage paces the garbage collector of the program that imports it.
+package garbage
 
 import (
 	"runtime"
@@ -13,7 +14,8 @@ const (
 	memoryLimit = 160 << 20
 )
 
-func paceGarbageCollection() {
+// init comes before that of the larger packages, which at the usual pace would cost every command a collection.
+func init() {
 	debug.SetGCPercent(gcPercent)
 	followLiveHeap(memoryLimit)
 }
