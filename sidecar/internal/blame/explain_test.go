@@ -116,6 +116,9 @@ var found = map[string]scene{
 		before: calls, commits: []string{with(calls, "loadAccount", "fetchLedger")}, want: "1.1.1",
 		edits: editsOf(&chat.Tool{Kind: chat.ToolShell, Command: "sed -i 's/loadAccount/fetchLedger/g' a.go"}),
 	},
+	"two appended texts that share lines": {
+		before: tip, edits: []string{wholeFile(lines(feeTest)), wholeFile(lines(taxTest))}, commits: []string{tip + feeTest + taxTest}, want: "...111111222222",
+	},
 	"a line appended by a command": {
 		before: "node_modules\ndist\n", commits: []string{"node_modules\ndist\ncoverage/reports\n"}, want: "..1",
 		edits: editsOf(&chat.Tool{Kind: chat.ToolShell, Command: "echo coverage/reports >> .gitignore"}),

@@ -19,14 +19,14 @@ func (c *Change) replay(candidates []Candidate) []Landing {
 	const mostTries = 4
 	length, tries := len(c.before.lines), 0
 	for first, candidate := range slices.Backward(candidates) {
-		// A file that was written whole may hold the lines of the edits before it.
-		if candidate.whole && first > 0 || candidate.Late || candidate.Foreign || len(candidate.Earlier) > 0 || tries == mostTries {
+		if candidate.Late || candidate.Foreign || len(candidate.Earlier) > 0 || tries == mostTries {
 			break
 		}
 		for _, h := range candidate.hunks {
 			length += len(h.new.lines) - len(h.old.lines)
 		}
-		if length != len(c.after.lines) {
+		// A file that was written whole may hold the lines of the edits before it.
+		if length != len(c.after.lines) || candidate.whole && first > 0 {
 			continue
 		}
 		if file, removed := apply(c.before.lines, candidates[first:]); c.isMadeOf(file) {
@@ -46,6 +46,9 @@ func apply(before Text, candidates []Candidate) (file []replayed, removed []big.
 	for edit, candidate := range candidates {
 		for _, h := range candidate.hunks {
 			start, end := h.new.start, h.new.start+len(h.old.lines)
+			if candidate.whole { // text that is written over nothing, or appended
+				start, end = len(file), len(file)
+			}
 			if end > len(file) {
 				return nil, nil
 			}
