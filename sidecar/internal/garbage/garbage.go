@@ -27,6 +27,6 @@ func followLiveHeap(limit int64) {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
-		followLiveHeap(max(memoryLimit, int64(live[0].Value.Uint64())*7/4))
+		followLiveHeap(max(memoryLimit, int64(live[0].Value.Uint64())*3/2))
 	}, struct{}{})
 }

@@ -13,7 +13,7 @@ func TestTheMemoryLimitFollowsTheLiveHeap(t *testing.T) {
 		}
 	}
 	kept := make([]byte, 2*memoryLimit)
-	collectUntil(func(limit int64) bool { return limit > 3*memoryLimit })
+	collectUntil(func(limit int64) bool { return limit > 2*memoryLimit })
 	runtime.KeepAlive(kept)
 	collectUntil(func(limit int64) bool { return limit == memoryLimit })
 }

@@ -44,10 +44,10 @@ const (
 	busyTimeoutMillis = 30_000
 	idleConnections   = 6
 	// A save that changes more pages than this writes some of them twice.
-	unwrittenPages = (8 << 20) / pageSize
+	unwrittenPages = (32 << 20) / pageSize
 	// A write-ahead log is moved into its file in the background from the first size, and by the writer from the second.
 	walLimitBytes = 4 << 20
-	walMostPages  = (24 << 20) / pageSize
+	walMostPages  = (96 << 20) / pageSize
 )
 
 // connect opens a file that exists. It changes nothing in it.

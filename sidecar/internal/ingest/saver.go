@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// chatsPerSave keeps a transaction short.
-	chatsPerSave, chatsPerLastSave = 32, 8
-	// chatsInWaiting keeps the readers busy while a save waits for the disk.
-	chatsInWaiting = 32
+	// Few chats keep a transaction short. But each one rewrites most pages of the indexes whose keys are random, so a
+	// long backlog is saved in larger ones.
+	chatsPerSave, chatsPerLongSave, chatsPerLastSave = 32, 160, 8
+	savesPerBacklog                                  = 32
 	// From chatsBehind on, one reader stands back until the save ends.
 	chatsBehind = 8
 )
@@ -29,7 +29,9 @@ type saver struct {
 }
 
 func startSaver(ctx context.Context, x *index.Index, expected int) *saver {
-	s := &saver{reads: make(chan index.Read, chatsInWaiting), done: make(chan struct{})}
+	// A save's worth may wait, which keeps the readers busy while the last waits for the disk.
+	size := min(max(expected/savesPerBacklog, chatsPerSave), chatsPerLongSave)
+	s := &saver{reads: make(chan index.Read, size), done: make(chan struct{})}
 	s.close = sync.OnceFunc(func() { close(s.reads) })
 	go func() {
 		defer close(s.done)
@@ -57,7 +59,7 @@ func (s *saver) run(ctx context.Context, x *index.Index, expected int) error {
 		}
 		// Saves get smaller towards the end, since nothing is left to decode during the last.
 		batch, expected = append(batch, read), expected-1
-		if len(batch) >= min(max(expected, chatsPerLastSave), chatsPerSave) {
+		if len(batch) >= min(max(expected, chatsPerLastSave), cap(s.reads)) {
 			if err := flush(); err != nil {
 				return err
 			}

@@ -24,8 +24,8 @@ import (
 	"backstory/sidecar/internal/source"
 )
 
-// linkWorkers is how many repositories are linked at once.
-const linkWorkers = 8
+// linkWorkers is how many repositories are linked at once. Each holds its edits in memory.
+const linkWorkers = 3
 
 // Options connect a Linker to git and to the editor.
 type Options struct {

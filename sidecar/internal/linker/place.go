@@ -13,7 +13,7 @@ import (
 )
 
 // linkBatch is how many chats or commits go into one transaction.
-const linkBatch = 64
+const linkBatch = 192
 
 // placeChats gives each changed chat its placements, and another try to those that name a checkout which has come or moved.
 func (l *Linker) placeChats(ctx context.Context) error {

@@ -88,7 +88,7 @@ func (b bench) measureLive(m *measures) {
 	_, m.longTurnCPU = e.newTurns(long)
 	m.turnDelay, m.turnCPU = e.newTurns(short)
 
-	const beats = 20
+	const beats = 60 // long enough for the work that is done twice a minute to count at its true share
 	m.idleShare = e.cpuOf(func() {
 		for beat := range beats {
 			b.cursor.PutItem("workbench.state", fmt.Sprint(beat))
