@@ -15,12 +15,14 @@ for (const { key } of store.prepare("SELECT key FROM cursorDiskKV WHERE key GLOB
   record.fullConversationHeadersOnly.forEach((header) => parsed(['bubbleId', record.composerId, header.bubbleId].join(':')))
 }`
 
-// baseline returns the seconds that Node takes for that, or 0 if it has no SQLite.
-func baseline(node string, s store) float64 {
+// baselineOf brings the messages into the system's cache. What it returns times Node at that, or gives 0 if Node has no SQLite.
+func baselineOf(node string, s store) func() float64 {
 	run := func() error { return exec.Command(node, "--no-warnings", "-e", parseEverything, s.cursor.Path()).Run() }
 	if err := run(); err != nil {
 		log.Printf("no baseline (%v): times are given in seconds, with no target; set NODE22 to Node 22.13 or later", err)
-		return 0
+		return noBaseline
 	}
-	return median(3, func() float64 { return timed(func() { check(run()) }) })
+	return func() float64 { return timed(func() { check(run()) }) }
 }
+
+func noBaseline() float64 { return 0 }

@@ -29,11 +29,10 @@ func main() {
 	check(err)
 
 	var figures []figure
-	run := func(s shape) measures { return measure(program, prepare(filepath.Join(*dir, s.name), s)) }
+	run := func(s shape) measures { return measure(program, prepare(filepath.Join(*dir, s.name), s), noBaseline) }
 	if *only == "" || *only == "heavy" {
 		store := prepare(filepath.Join(*dir, heavy.name), heavy)
-		seconds := baseline(*node, store) // first, since it brings the messages into the system's cache
-		figures = append(figures, heavyFigures(measure(program, store), seconds)...)
+		figures = append(figures, heavyFigures(measure(program, store, baselineOf(*node, store)))...)
 	}
 	if *only == "" || *only == "scaling" {
 		figures = append(figures, scalingFigures(run(small), run(large))...)
@@ -58,15 +57,15 @@ type figure struct {
 	value, target float64
 }
 
-func heavyFigures(m measures, baseline float64) []figure {
+func heavyFigures(m measures) []figure {
 	relative := func(name string, seconds, target float64) figure {
-		if baseline == 0 {
+		if m.baseline == 0 {
 			return figure{name: name + ", s", value: seconds}
 		}
-		return figure{name: name + " / baseline", detail: fmt.Sprintf("%.3f s", seconds), value: seconds / baseline, target: target}
+		return figure{name: name + " / baseline", detail: fmt.Sprintf("%.3f s", seconds), value: seconds / m.baseline, target: target}
 	}
 	return []figure{
-		{name: "baseline, s", value: baseline},
+		{name: "baseline, s", value: m.baseline},
 		relative("first chats in the sidebar, never indexed", m.firstChats, 0.08),
 		relative("whole list of one branch, never indexed", m.firstList, 0.3),
 		relative("index of everything", m.index, 0.8),

@@ -16,6 +16,7 @@ import (
 
 // measures are in seconds, unless their names say otherwise.
 type measures struct {
+	baseline                                   float64
 	firstChats, firstList, index, list, search float64
 	indexMB, sizeShare                         float64
 	turnDelay, turnCPU, longTurnCPU, idleShare float64
@@ -41,13 +42,13 @@ func (b bench) seconds(args ...string) float64 {
 
 // cold measures with no index, and with Cursor's store in the system's cache.
 func (b bench) cold(measure func() float64) float64 {
-	return median(3, func() float64 {
+	return median(5, func() float64 {
 		check(os.RemoveAll(b.dataDir()))
 		return measure()
 	})
 }
 
-func measure(program string, s store) (m measures) {
+func measure(program string, s store, baseline func() float64) (m measures) {
 	log.Printf("measuring in %s", s.git.Home)
 	b := bench{store: s, program: program}
 	m.firstChats = b.cold(func() float64 {
@@ -57,11 +58,14 @@ func measure(program string, s store) (m measures) {
 		return time.Since(start).Seconds()
 	})
 	m.firstList = b.cold(func() float64 { return b.seconds("list") })
+	var baselines []float64
 	m.index = b.cold(func() float64 {
+		baselines = append(baselines, baseline()) // by turns, since a shared machine's speed drifts
 		command := b.command("index")
 		defer func() { m.indexMB = max(m.indexMB, peakMegabytes(command.ProcessState)) }()
 		return timed(func() { check(command.Run()) })
 	})
+	m.baseline = middle(baselines)
 	m.sizeShare = float64(folderBytes(b.dataDir())) / float64(s.messageBytes)
 	m.list = median(9, func() float64 { return b.seconds("list") })
 	m.search = median(9, func() float64 { return b.seconds("search", "--all", commonWord) })
@@ -123,9 +127,10 @@ func median(runs int, measure func() float64) float64 {
 	for i := range values {
 		values[i] = measure()
 	}
-	slices.Sort(values)
-	return values[runs/2]
+	return middle(values)
 }
+
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func folderBytes(dir string) (total int64) {
 	check(filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
